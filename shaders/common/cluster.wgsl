@@ -1,0 +1,147 @@
+// Reads clusters from the page pool, as `asset/pack.rs` packs them. Addresses count words.
+
+struct Cluster {
+    corner: vec3i,
+    vertex_count: u32,
+    triangle_count: u32,
+    position_bits: vec3u,
+    index_bits: u32,
+    streams: u32,
+    // Where each bit stream starts.
+    indices: u32,
+    positions: u32,
+    attributes: u32,
+}
+
+fn field(word: u32, first: u32, bits: u32) -> u32 {
+    return (word >> first) & ((1u << bits) - 1u);
+}
+
+// The 32 bits that start `shift` bits into `low`. Two shifts, since one of 32 would be one of 0.
+fn funnel(low: u32, high: u32, shift: u32) -> u32 {
+    return (low >> shift) | ((high << 1u) << (31u - shift));
+}
+
+// 32 bits of a stream.
+fn stream_bits(stream: u32, bit: u32) -> u32 {
+    let address = stream + bit / 32u;
+    return funnel(pool_word(address), pool_word(address + 1u), bit % 32u);
+}
+
+fn stream_words(count: u32, bits: u32) -> u32 {
+    return (count * bits + 31u) / 32u;
+}
+
+fn pool_words3(address: u32) -> vec3u {
+    return vec3u(pool_word(address), pool_word(address + 1u), pool_word(address + 2u));
+}
+
+fn load_cluster(address: u32) -> Cluster {
+    let shape = pool_word(address + HEADER_SHAPE);
+    var cluster: Cluster;
+    cluster.corner = bitcast<vec3i>(pool_words3(address + HEADER_CORNER));
+    cluster.vertex_count = field(shape, 0u, 8u) + 1u;
+    cluster.triangle_count = field(shape, 8u, 7u) + 1u;
+    cluster.position_bits = (vec3u(shape) >> vec3u(15u, 20u, 25u)) & vec3u(31u);
+    cluster.streams = pool_word(address + HEADER_STREAMS);
+    cluster.index_bits = field(cluster.streams, 16u, 4u);
+    cluster.indices = address + field(cluster.streams, 0u, 16u);
+    cluster.positions = cluster.indices + stream_words(cluster.triangle_count, 3u * cluster.index_bits);
+    cluster.attributes = cluster.positions + stream_words(cluster.vertex_count, position_stride(cluster));
+    return cluster;
+}
+
+fn position_stride(cluster: Cluster) -> u32 {
+    return cluster.position_bits.x + cluster.position_bits.y + cluster.position_bits.z;
+}
+
+fn cluster_triangle(cluster: Cluster, triangle: u32) -> vec3u {
+    let bits = cluster.index_bits;
+    let packed = stream_bits(cluster.indices, 3u * bits * triangle);
+    return (vec3u(packed) >> vec3u(0u, bits, 2u * bits)) & vec3u((1u << bits) - 1u);
+}
+
+// On the mesh's grid.
+fn cluster_position(cluster: Cluster, vertex: u32) -> vec3f {
+    let bits = cluster.position_bits;
+    let first = vertex * position_stride(cluster);
+    let words = pool_words3(cluster.positions + first / 32u);
+    let low = funnel(words.x, words.y, first % 32u);
+    let high = funnel(words.y, words.z, first % 32u);
+    let after_x = funnel(low, high, bits.x);
+    var z = funnel(after_x, high >> bits.x, bits.y);
+    if position_stride(cluster) > 64u {
+        z = stream_bits(cluster.positions, first + bits.x + bits.y);
+    }
+    return vec3f(cluster.corner + vec3i(vec3u(low, after_x, z) & ((vec3u(1u) << bits) - 1u)));
+}
+
+// The header's words that say how attributes are packed.
+struct AttributeCoding {
+    stream: u32,
+    stride: u32,
+    normal: u32,
+    material: u32,
+    // Where the ranges of colours and of texture coordinates are.
+    color_range: u32,
+    uv_range: u32,
+}
+
+fn attribute_coding(address: u32, cluster: Cluster) -> AttributeCoding {
+    let stride = field(cluster.streams, 20u, 8u);
+    let color_range = cluster.attributes + stream_words(cluster.vertex_count, stride);
+    let uv_range = color_range + select(0u, COLOR_RANGE_WORDS, (cluster.streams & CLUSTER_HAS_COLORS) != 0u);
+    let normal = pool_word(address + HEADER_NORMAL);
+    return AttributeCoding(cluster.attributes, stride, normal, pool_word(address + HEADER_MATERIAL), color_range, uv_range);
+}
+
+fn normal_bits(coding: AttributeCoding) -> u32 {
+    return field(coding.normal, 20u, 4u) + field(coding.normal, 24u, 4u);
+}
+
+// Not of unit length.
+fn unfold_normal(folded: vec2f) -> vec3f {
+    let z = 1.0 - abs(folded.x) - abs(folded.y);
+    let inward = max(-z, 0.0);
+    return vec3f(folded + select(vec2f(inward), vec2f(-inward), folded >= vec2f(0.0)), z);
+}
+
+fn cluster_normal(coding: AttributeCoding, vertex: u32) -> vec3f {
+    let packed = stream_bits(coding.stream, vertex * coding.stride);
+    let u_bits = field(coding.normal, 20u, 4u);
+    let u = field(coding.normal, 0u, 10u) + field(packed, 0u, u_bits);
+    let v = field(coding.normal, 10u, 10u) + field(packed, u_bits, field(coding.normal, 24u, 4u));
+    return normalize(unfold_normal(vec2f(vec2u(u, v)) / f32(NORMAL_ZERO) - 1.0));
+}
+
+fn cluster_material(coding: AttributeCoding, vertex: u32) -> u32 {
+    let bits = field(coding.material, 16u, 5u);
+    var material = field(coding.material, 0u, 16u);
+    if bits != 0u {
+        material += field(stream_bits(coding.stream, vertex * coding.stride + normal_bits(coding)), 0u, bits);
+    }
+    return material;
+}
+
+fn bytes_of(word: u32) -> vec4u {
+    return (vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u);
+}
+
+// sRGB-encoded. The cluster must have colours.
+fn cluster_color(coding: AttributeCoding, vertex: u32) -> vec4f {
+    let bits = bytes_of(pool_word(coding.color_range + 1u));
+    let first = vertex * coding.stride + normal_bits(coding) + field(coding.material, 16u, 5u);
+    let shifts = vec4u(0u, bits.x, bits.x + bits.y, bits.x + bits.y + bits.z);
+    let excess = (vec4u(stream_bits(coding.stream, first)) >> shifts) & ((vec4u(1u) << bits) - 1u);
+    return vec4f(bytes_of(pool_word(coding.color_range)) + excess) / 255.0;
+}
+
+// The cluster must have texture coordinates. They are the last of a vertex's attributes.
+fn cluster_uv(coding: AttributeCoding, vertex: u32) -> vec2f {
+    let range = pool_words3(coding.uv_range);
+    let bits = bytes_of(range.z).xy;
+    let end = (vertex + 1u) * coding.stride;
+    let u = field(stream_bits(coding.stream, end - bits.x - bits.y), 0u, bits.x);
+    let v = field(stream_bits(coding.stream, end - bits.y), 0u, bits.y);
+    return vec2f(bitcast<vec2i>(range.xy + vec2u(u, v))) / UV_STEPS;
+}

@@ -1,0 +1,29 @@
+// Colour encodings, and the G-buffer's.
+
+fn linear_from_srgb(color: vec3f) -> vec3f {
+    return select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color <= vec3f(0.04045));
+}
+
+fn srgb_from_linear(color: vec3f) -> vec3f {
+    return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3f(0.0031308));
+}
+
+// A linear colour as the host's target takes it.
+fn for_target(color: vec3f) -> vec4f {
+    let clamped = saturate(color);
+    if frame.encode_srgb != 0u {
+        return vec4f(srgb_from_linear(clamped), 1.0);
+    }
+    return vec4f(clamped, 1.0);
+}
+
+// The octahedral map, from 0 to 1. The normal may have any length but zero.
+fn encode_normal(normal: vec3f) -> vec2f {
+    let n = normal / (abs(normal.x) + abs(normal.y) + abs(normal.z));
+    let folded = (1.0 - abs(n.yx)) * select(vec2f(-1.0), vec2f(1.0), n.xy >= vec2f(0.0));
+    return select(n.xy, folded, n.z < 0.0) * 0.5 + 0.5;
+}
+
+fn decode_normal(encoded: vec2f) -> vec3f {
+    return normalize(unfold_normal(encoded * 2.0 - 1.0));
+}

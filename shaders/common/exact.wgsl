@@ -1,0 +1,42 @@
+// Arithmetic that rounds the same wherever it is compiled.
+//
+// A compiler may fuse or reorder float operations differently in each pipeline, and at each place
+// where a function is inlined. Then a group could count as too coarse in one test and fine enough in
+// the next, or a shared vertex could land in two places: cracks. A value that has passed through an
+// integer operation with an unknown operand cannot be merged with the operations around it.
+
+fn pin(value: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(value) ^ frame.zero);
+}
+
+fn pin3(value: vec3f) -> vec3f {
+    return bitcast<vec3f>(bitcast<vec3u>(value) ^ vec3u(frame.zero));
+}
+
+fn pin4(value: vec4f) -> vec4f {
+    return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(frame.zero));
+}
+
+fn exact_sum(a: vec3f, b: vec3f, c: vec3f) -> vec3f {
+    return pin3(pin3(pin3(a) + pin3(b)) + pin3(c));
+}
+
+fn exact_product(matrix: mat3x3f, vector: vec3f) -> vec3f {
+    return exact_sum(matrix[0] * vector.x, matrix[1] * vector.y, matrix[2] * vector.z);
+}
+
+fn exact_transform(matrix: mat4x3f, point: vec3f) -> vec3f {
+    return pin3(exact_product(mat3x3f(matrix[0], matrix[1], matrix[2]), point) + matrix[3]);
+}
+
+fn largest(value: vec3f) -> f32 {
+    return max(value.x, max(value.y, value.z));
+}
+
+fn least4(value: vec4f) -> f32 {
+    return min(min(value.x, value.y), min(value.z, value.w));
+}
+
+fn largest4(value: vec4f) -> f32 {
+    return max(max(value.x, value.y), max(value.z, value.w));
+}

@@ -1,0 +1,76 @@
+// What every pass knows of the frame. The Rust twins are in `render/layout.rs`.
+//
+// View space has x right, y down and z forward. Depth is near / z for both projections.
+
+struct Lens {
+    view_from_world: mat3x3f,
+    // The eye is the sum of the two parts.
+    eye_high: vec3f,
+    // Pixels per unit of x and y; at z = 1 for a pinhole.
+    focal: f32,
+    eye_low: vec3f,
+    near: f32,
+    perspective: u32,
+    // The allowed error in pixels, over `focal`.
+    error_per_depth: f32,
+}
+
+struct Frame {
+    lens: Lens,
+    previous_lens: Lens,
+    previous_view_from_view: mat4x4f,
+    // For each level from 1: where it starts in the pyramid, its width and its height.
+    pyramid_levels: array<vec4u, PYRAMID_LEVELS>,
+    // For each queue: its first word and its capacity.
+    queue_starts: vec4u,
+    queue_capacities: vec4u,
+    size: vec2u,
+    // The hardware rasteriser's; larger than the picture, around the same centre or half a pixel off.
+    viewport_scale: vec2f,
+    viewport_shift: vec2f,
+    tiles: vec2u,
+    sun_direction: vec3f,
+    exposure: f32,
+    sun_color: vec3f,
+    // Steps per pixel that vertices snap to.
+    subpixels: f32,
+    sky_color: vec3f,
+    // Clusters with no longer edge, in pixels, go to the compute rasteriser.
+    software_edge: f32,
+    ground_color: vec3f,
+    instance_count: u32,
+    bins_start: u32,
+    visible_capacity: u32,
+    has_history: u32,
+    // What a persistent workgroup may spend, in loop iterations, and how often it may find no work.
+    step_budget: u32,
+    idle_rounds: u32,
+    polls: u32,
+    debug_view: u32,
+    encode_srgb: u32,
+    // Always 0, which the shader compiler cannot know.
+    zero: u32,
+}
+
+// The lens that a queue entry's view index stands for. A frame has one view.
+fn lens_of(view: u32) -> Lens {
+    return frame.lens;
+}
+
+fn half_size() -> vec2f {
+    return 0.5 * vec2f(frame.size);
+}
+
+// What x and y are divided by at a depth of z.
+fn divisor(lens: Lens, z: f32) -> f32 {
+    return select(1.0, z, lens.perspective != 0u);
+}
+
+fn view_position(lens: Lens, pixel: vec2f, z: f32) -> vec3f {
+    return vec3f((pixel - half_size()) * divisor(lens, z) / lens.focal, z);
+}
+
+// Counts past the limit of one dimension are folded into two.
+fn folded_index(group: vec3u) -> u32 {
+    return group.y * DISPATCH_WIDTH + group.x;
+}

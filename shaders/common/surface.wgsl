@@ -1,0 +1,96 @@
+// From a pixel of the visibility buffer back to what it shows.
+
+fn visibility_at(pixel: vec2f) -> vec2u {
+    return visibility[pixel_index(vec2u(pixel))];
+}
+
+fn material_bin(id: u32) -> u32 {
+    return select(PLAIN_BIN, VERTEX_COLOR_BIN, (visible_clusters[id / MAX_TRIANGLES].materials & VISIBLE_HAS_COLORS) != 0u);
+}
+
+// Exact in a float. Zero is left for the background.
+fn material_depth(bin: u32) -> f32 {
+    return f32(bin + 1u) / 65536.0;
+}
+
+fn linear_part(transform: mat4x3f) -> mat3x3f {
+    return mat3x3f(transform[0], transform[1], transform[2]);
+}
+
+fn rough_scale(matrix: mat3x3f) -> f32 {
+    return largest(max(abs(matrix[0]), max(abs(matrix[1]), abs(matrix[2]))));
+}
+
+// The inverse transpose times the determinant: what transforms normals.
+fn cofactors(m: mat3x3f) -> mat3x3f {
+    return mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+}
+
+// How far the point at a pixel has moved across the picture since the previous frame, in pixels.
+fn velocity_at(pixel: vec2f, sample: vec2u) -> vec2f {
+    let position = view_position(frame.lens, pixel, frame.lens.near / bitcast<f32>(sample.y));
+    var previous = (frame.previous_view_from_view * vec4f(position, 1.0)).xyz;
+    let visible = visible_clusters[sample.x / MAX_TRIANGLES];
+    let instance = instances[visible.instance];
+    if (instance.chunk & INSTANCE_MOVED) != 0u {
+        let scale = 1.0 / rough_scale(linear_part(transform_of(visible)));
+        let linear = linear_part(transform_of(visible)) * scale;
+        let on_grid = ((position - visible.translation) * scale) * cofactors(linear) / determinant(linear);
+        previous = previous_view_from_grid(instance, shape_of(instance)) * vec4f(on_grid, 1.0);
+    }
+    let lens = frame.previous_lens;
+    let before = previous.xy * lens.focal / divisor(lens, max(previous.z, lens.near)) + half_size();
+    return clamp(pixel - before, vec2f(-60000.0), vec2f(60000.0));
+}
+
+// A triangle under a pixel.
+struct Hit {
+    visible: VisibleCluster,
+    cluster: Cluster,
+    corners: vec3u,
+    // Barycentric, and their changes to the next pixel in x and in y.
+    weights: vec3f,
+    weights_dx: vec3f,
+    weights_dy: vec3f,
+    // In view space, toward the side that is seen. Not of unit length.
+    face_normal: vec3f,
+    is_back: bool,
+}
+
+// Meets the pixel's ray with the triangle in view space, which also holds where it crosses the near plane.
+fn hit_at(pixel: vec2f, id: u32) -> Hit {
+    var hit: Hit;
+    hit.visible = visible_clusters[id / MAX_TRIANGLES];
+    hit.cluster = load_cluster(hit.visible.address);
+    hit.corners = cluster_triangle(hit.cluster, id % MAX_TRIANGLES);
+    let transform = transform_of(hit.visible);
+    let on_grid = cluster_position(hit.cluster, hit.corners.x);
+    // In grid steps, so that the world's unit cannot push products out of a float's range.
+    let scale = 1.0 / rough_scale(linear_part(transform));
+    let linear = linear_part(transform) * scale;
+    let first_edge = linear * (cluster_position(hit.cluster, hit.corners.y) - on_grid);
+    let second_edge = linear * (cluster_position(hit.cluster, hit.corners.z) - on_grid);
+    let corner = transform * vec4f(on_grid, 1.0);
+
+    let lens = frame.lens;
+    let direction = vec3f(select(vec2f(0.0), (pixel - half_size()) / lens.focal, lens.perspective != 0u), 1.0);
+    // The ray's point at the corner's depth is close to it, so their difference is precise.
+    let offset = (view_position(lens, pixel, corner.z) - corner) * scale;
+    let normal = cross(first_edge, second_edge);
+    let facing = dot(normal, direction);
+    let inverse = select(1.0 / facing, 0.0, facing == 0.0);
+    let to_first = cross(second_edge, direction) * inverse;
+    let to_second = cross(direction, first_edge) * inverse;
+    let pixel_width = divisor(lens, corner.z - dot(offset, normal) * inverse / scale) * scale / lens.focal;
+
+    // Snapping lets a pixel's centre lie just outside its triangle.
+    let shares = vec2f(dot(offset, to_first), dot(offset, to_second));
+    let weights = max(vec3f(1.0 - shares.x - shares.y, shares), vec3f(0.0));
+    hit.weights = weights / (weights.x + weights.y + weights.z);
+    hit.weights_dx = vec3f(-to_first.x - to_second.x, to_first.x, to_second.x) * pixel_width;
+    hit.weights_dy = vec3f(-to_first.y - to_second.y, to_first.y, to_second.y) * pixel_width;
+    hit.face_normal = select(normal, -normal, facing > 0.0);
+    let flags = hit.visible.materials;
+    hit.is_back = (flags & VISIBLE_TWO_SIDED) != 0u && (facing > 0.0) != ((flags & VISIBLE_MIRRORED) != 0u);
+    return hit;
+}

@@ -1,0 +1,51 @@
+// Clusters that passed culling, and the visibility buffer that refers to them.
+
+// It holds the transform, so that every later pass uses the very same one.
+struct VisibleCluster {
+    x_axis: vec3f,
+    instance: u32,
+    y_axis: vec3f,
+    // The header's address in the pool.
+    address: u32,
+    z_axis: vec3f,
+    // The address of the asset's materials, and flags.
+    materials: u32,
+    translation: vec3f,
+    // No vertex has a smaller z.
+    nearest: f32,
+}
+
+// What the rasterisers are to draw, and the sizes of indirect calls.
+struct Arguments {
+    cull: vec4u,
+    // For each bin: a dispatch or a draw.
+    raster: array<vec4u, RASTER_BINS>,
+    // For each bin: the first entry to draw, and the end.
+    ranges: array<vec2u, RASTER_BINS>,
+}
+
+fn transform_of(visible: VisibleCluster) -> mat4x3f {
+    return mat4x3f(visible.x_axis, visible.y_axis, visible.z_axis, visible.translation);
+}
+
+// A pixel's two words are its id and its depth. The depth is the upper half of the 64-bit word, and
+// zero where nothing was drawn.
+fn pixel_index(pixel: vec2u) -> u32 {
+    return pixel.y * frame.size.x + pixel.x;
+}
+
+fn pixel_id(visible: u32, triangle: u32) -> u32 {
+    return visible * MAX_TRIANGLES + triangle;
+}
+
+// A vertex on the sub-pixel grid, from the picture's centre. Both rasterisers use this one.
+fn snap(position: vec3f) -> vec2f {
+    let scale = pin(pin(frame.lens.focal * frame.subpixels) * pin(1.0 / divisor(frame.lens, position.z)));
+    return round(pin3(position * scale).xy);
+}
+
+// One triangle that covers the picture.
+@vertex
+fn whole_picture(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
+    return vec4f(vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+}

@@ -1,0 +1,281 @@
+// A workgroup's batch of nodes or of clusters. Both traversals are made of these two functions, and
+// every lane of the group must call them together. `step` is the pass.
+
+const BATCH_NODES = CULL_LANES / TREE_WIDTH;
+
+// What the lanes of a batch add up, so that each list costs the group one global atomic.
+const TAKEN = 0u;
+const DEFERRED = 1u;
+const NODES = 2u;
+const CLUSTERS = 3u;
+const TRIANGLES = 4u;
+const BINNED = 5u;
+const TALLIES = BINNED + RASTER_BINS;
+
+var<workgroup> tallies: array<atomic<u32>, TALLIES>;
+// Where each list's reservation starts.
+var<workgroup> firsts: array<u32, TALLIES>;
+var<workgroup> batch: array<vec2u, BATCH_NODES>;
+var<workgroup> hidden_children: array<atomic<u32>, BATCH_NODES>;
+
+fn tally(list: u32) -> u32 {
+    return atomicLoad(&tallies[list]);
+}
+
+// Tells the streamer that a page is wanted, and how many pixels of error its absence causes.
+fn want_page(links: vec4u, page: u32, error: Deviation, lens: Lens) {
+    let priority = bitcast<u32>(clamp(lens.focal * error.size / error.divisor, 1e-20, 1e20));
+    if atomicLoad(&page_demand[links.w + page]) < priority {
+        atomicMax(&page_demand[links.w + page], priority);
+    }
+}
+
+// What one lane found of one child.
+struct ChildVerdict {
+    hidden: bool,
+    // Zero, or the second word of the entry to push.
+    word: u32,
+    // Zero for a node.
+    cluster_count: u32,
+}
+
+fn test_child(entry: vec2u, child: u32) -> ChildVerdict {
+    var verdict: ChildVerdict;
+    let node = (entry.y >> 8u) * NODE_ALIGNMENT;
+    let address = node + child * CHILD_SIZE;
+    let center_error = table_floats(address);
+    if center_error.w == 0.0 {
+        return verdict;
+    }
+    let lens = lens_of(entry_view(entry));
+    let instance = instances[entry_instance(entry)];
+    let shape = shape_of(instance);
+    let placement = place(instance, shape, lens);
+    let error = deviation(table_floats(address + 2u), center_error.w, placement, lens);
+    if center_error.w < ROOT_ERROR && !is_too_large(error, lens) {
+        return verdict;
+    }
+    let size_link = tables[address + 1u];
+    let box = Box(center_error.xyz, bitcast<vec3f>(size_link.xyz));
+    let area = footprint(box, placement.view_from_grid, lens);
+    if !area.on_screen {
+        return verdict;
+    }
+    verdict.hidden = is_hidden(box, area, instance, shape, lens, step);
+    if verdict.hidden {
+        return verdict;
+    }
+
+    let link = size_link.w;
+    if (link & CHILD_IS_GROUP) == 0u {
+        verdict.word = node_word(node + link * TREE_WIDTH * CHILD_SIZE, 0xffu);
+        return verdict;
+    }
+    let links = mesh_links(instance);
+    let page = field(link, 0u, CHILD_PAGE_BITS);
+    want_page(links, page, error, lens);
+    let resident = page_entry(links, page);
+    if resident != 0u {
+        verdict.word = 1u + (resident - 1u) * (PAGE_WORDS / HEADER_WORDS) + field(link, CHILD_PAGE_BITS + 5u, 8u);
+        verdict.cluster_count = field(link, CHILD_PAGE_BITS, 5u) + 1u;
+    }
+    return verdict;
+}
+
+// Eight lanes to a node, one to each child.
+fn cull_nodes(first: u32, count: u32, lane: u32, may_wait: bool) {
+    let nodes = NODE_QUEUE + step;
+    if lane < BATCH_NODES {
+        var taken = vec2u(0u);
+        if lane < count {
+            taken = take(nodes, first + lane, may_wait);
+        }
+        batch[lane] = taken;
+        atomicStore(&hidden_children[lane], 0u);
+        atomicStore(&tallies[lane], 0u);
+    }
+    workgroupBarrier();
+
+    let node = lane / TREE_WIDTH;
+    let child = lane % TREE_WIDTH;
+    let entry = batch[node];
+    if child == 0u && entry.y != 0u {
+        atomicAdd(&tallies[TAKEN], 1u);
+    }
+    var verdict: ChildVerdict;
+    if field(entry.y, child, 1u) != 0u {
+        verdict = test_child(entry, child);
+    }
+    var list = TAKEN;
+    var pushes = 0u;
+    if verdict.word != 0u {
+        list = select(CLUSTERS, NODES, verdict.cluster_count == 0u);
+        pushes = max(verdict.cluster_count, 1u);
+    } else if verdict.hidden && step == MAIN_PASS && atomicOr(&hidden_children[node], 1u << child) == 0u {
+        // One entry defers all of a node's hidden children.
+        list = DEFERRED;
+        pushes = 1u;
+    }
+    var slot = 0u;
+    if pushes != 0u {
+        slot = atomicAdd(&tallies[list], pushes);
+    }
+    workgroupBarrier();
+
+    if lane == 0u {
+        firsts[NODES] = reserve(nodes, tally(NODES));
+        firsts[CLUSTERS] = reserve(CLUSTER_QUEUE + step, tally(CLUSTERS));
+        firsts[DEFERRED] = reserve(NODE_QUEUE + POST_PASS, tally(DEFERRED));
+    }
+    workgroupBarrier();
+
+    var queue = select(nodes, CLUSTER_QUEUE + step, list == CLUSTERS);
+    if list == DEFERRED {
+        queue = NODE_QUEUE + POST_PASS;
+        verdict.word = (entry.y & ~0xffu) | atomicLoad(&hidden_children[node]);
+    }
+    for (var pushed = 0u; pushed < pushes; pushed++) {
+        push(queue, firsts[list] + slot + pushed, vec2u(entry.x, verdict.word + pushed));
+    }
+    workgroupBarrier();
+
+    if lane == 0u {
+        publish(nodes, tally(NODES));
+        publish(CLUSTER_QUEUE + step, tally(CLUSTERS));
+        publish(NODE_QUEUE + POST_PASS, tally(DEFERRED));
+        retire(nodes, first, count);
+        atomicAdd(&counters.nodes_tested, tally(TAKEN));
+    }
+}
+
+// Marks a batch's entries as dealt with. Those that were dropped past the capacity count too.
+fn retire(queue: u32, first: u32, count: u32) {
+    let dropped = first + count - clamp(frame.queue_capacities[queue], first, first + count);
+    atomicSub(&counters.queues[queue].pending, i32(tally(TAKEN) + dropped));
+}
+
+struct ClusterVerdict {
+    // DEFERRED, a bin from BINNED on, or TAKEN for neither.
+    list: u32,
+    triangle_count: u32,
+    visible: VisibleCluster,
+}
+
+fn upper_halves(word: u32) -> vec2f {
+    return bitcast<vec2f>(vec2u(word << 16u, word & 0xffff0000u));
+}
+
+// The tree has shown that the cluster's simplified form is too coarse.
+fn test_cluster(entry: vec2u) -> ClusterVerdict {
+    var verdict: ClusterVerdict;
+    let address = (entry.y - 1u) * HEADER_WORDS;
+    let lens = lens_of(entry_view(entry));
+    let instance = instances[entry_instance(entry)];
+    let shape = shape_of(instance);
+    let placement = place(instance, shape, lens);
+
+    let size_z_edge = upper_halves(pool_word(address + HEADER_SIZE_Z_EDGE));
+    let half_size = 0.5 * vec3f(upper_halves(pool_word(address + HEADER_SIZE_XY)), size_z_edge.x);
+    let box = Box(pin3(vec3f(bitcast<vec3i>(pool_words3(address + HEADER_CORNER))) + half_size), half_size);
+    let area = footprint(box, placement.view_from_grid, lens);
+    if !area.on_screen {
+        return verdict;
+    }
+    let links = mesh_links(instance);
+    let sphere = bitcast<vec4f>(vec4u(pool_words3(address + HEADER_SPHERE), pool_word(address + HEADER_SPHERE + 3u)));
+    let error = deviation(sphere, bitcast<f32>(pool_word(address + HEADER_ERROR)), placement, lens);
+    if is_too_large(error, lens) {
+        let finer_page = pool_word(address + HEADER_FINER_PAGE);
+        want_page(links, finer_page, error, lens);
+        if page_entry(links, finer_page) != 0u {
+            return verdict;
+        }
+    }
+    if is_hidden(box, area, instance, shape, lens, step) {
+        verdict.list = select(TAKEN, DEFERRED, step == MAIN_PASS);
+        return verdict;
+    }
+
+    let header = pool_word(address + HEADER_SHAPE);
+    let two_sided = (instance.chunk & INSTANCE_TWO_SIDED) != 0u
+        || ((header & CLUSTER_TWO_SIDED) != 0u && (instance.chunk & INSTANCE_ONE_SIDED) == 0u);
+    // Off the axis, a change of depth also moves a point across the picture.
+    let edge = pin(pin(size_z_edge.y * placement.scale) * pin(lens.focal * pin(1.0 + area.slope)));
+    let is_small = area.extent <= frame.software_edge || edge <= pin(frame.software_edge * divisor(lens, area.nearest));
+    let bin = select(select(ONE_SIDED_BIN, TWO_SIDED_BIN, two_sided), SOFTWARE_BIN, is_small && !area.crosses_near);
+    let flags = select(0u, VISIBLE_TWO_SIDED, two_sided)
+        | select(0u, VISIBLE_MIRRORED, placement.mirrored)
+        | select(0u, VISIBLE_SOFTWARE, bin == SOFTWARE_BIN)
+        | select(0u, VISIBLE_HAS_COLORS, (pool_word(address + HEADER_STREAMS) & CLUSTER_HAS_COLORS) != 0u);
+    let m = placement.view_from_grid;
+    verdict.list = BINNED + bin;
+    verdict.triangle_count = field(header, 8u, 7u) + 1u;
+    verdict.visible = VisibleCluster(m[0], entry_instance(entry), m[1], address, m[2], links.z | flags, m[3], area.nearest);
+    return verdict;
+}
+
+// One lane to a cluster.
+fn cull_clusters(first: u32, count: u32, lane: u32, may_wait: bool) {
+    if lane < TALLIES {
+        atomicStore(&tallies[lane], 0u);
+    }
+    workgroupBarrier();
+
+    var entry = vec2u(0u);
+    if lane < count {
+        entry = take(CLUSTER_QUEUE + step, first + lane, may_wait);
+    }
+    var verdict: ClusterVerdict;
+    var slot = 0u;
+    var record = 0u;
+    if entry.y != 0u {
+        atomicAdd(&tallies[TAKEN], 1u);
+        verdict = test_cluster(entry);
+    }
+    if verdict.list != TAKEN {
+        slot = atomicAdd(&tallies[verdict.list], 1u);
+    }
+    if verdict.list >= BINNED {
+        record = atomicAdd(&tallies[CLUSTERS], 1u);
+        atomicAdd(&tallies[TRIANGLES], verdict.triangle_count);
+    }
+    workgroupBarrier();
+
+    if lane == 0u {
+        firsts[DEFERRED] = reserve(CLUSTER_QUEUE + POST_PASS, tally(DEFERRED));
+        publish(CLUSTER_QUEUE + POST_PASS, tally(DEFERRED));
+        reserve_visible();
+        retire(CLUSTER_QUEUE + step, first, count);
+        atomicAdd(&counters.clusters_tested, tally(TAKEN));
+    }
+    workgroupBarrier();
+
+    if verdict.list == DEFERRED {
+        push(CLUSTER_QUEUE + POST_PASS, firsts[DEFERRED] + slot, entry);
+    } else if verdict.list >= BINNED && firsts[CLUSTERS] != NO_ROOM {
+        visible_out[firsts[CLUSTERS] + record] = verdict.visible;
+        let bin_start = frame.bins_start + (verdict.list - BINNED) * frame.visible_capacity;
+        atomicStore(&lists[bin_start + firsts[verdict.list] + slot], firsts[CLUSTERS] + record);
+    }
+}
+
+const NO_ROOM = 0xffffffffu;
+
+// A batch fits whole or not at all, so that the bins have no gaps. The counter shows an overflow.
+fn reserve_visible() {
+    let count = tally(CLUSTERS);
+    firsts[CLUSTERS] = NO_ROOM;
+    if count == 0u {
+        return;
+    }
+    let first = atomicAdd(&counters.visible, count);
+    if first + count <= frame.visible_capacity {
+        firsts[CLUSTERS] = first;
+        atomicAdd(&counters.triangles, tally(TRIANGLES));
+        for (var bin = 0u; bin < RASTER_BINS; bin++) {
+            if tally(BINNED + bin) != 0u {
+                firsts[BINNED + bin] = atomicAdd(&counters.bins[bin], tally(BINNED + bin));
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+// Shows the renderer's workings in place of the lit picture. Colours here are sRGB-encoded.
+
+fn scramble(value: u32) -> u32 {
+    var hash = (value ^ 0x9e3779b9u) * 0x85ebca6bu;
+    hash = (hash ^ (hash >> 15u)) * 0xc2b2ae35u;
+    return hash ^ (hash >> 16u);
+}
+
+fn label_color(label: u32) -> vec3f {
+    return 0.2 + 0.8 * unpack4x8unorm(scramble(label)).rgb;
+}
+
+// Blue through green and yellow to red.
+fn heat(amount: f32) -> vec3f {
+    return saturate(1.5 - abs(4.0 * (0.1 + 0.8 * saturate(amount)) - vec3f(3.0, 2.0, 1.0)));
+}
+
+fn label_view(hit: Hit, sample: vec2u) -> vec3f {
+    let visible = hit.visible;
+    let coding = attribute_coding(visible.address, hit.cluster);
+    // Not the address, which depends on the order in which pages arrived.
+    let name = bitcast<vec3u>(hit.cluster.corner);
+    let cluster = scramble(scramble(scramble(name.x) + name.y) + name.z) + coding.material;
+    switch frame.debug_view {
+        case VIEW_TRIANGLES: { return label_color(scramble(cluster) + sample.x % MAX_TRIANGLES); }
+        case VIEW_CLUSTERS: { return label_color(cluster); }
+        case VIEW_INSTANCES: { return label_color(visible.instance); }
+        case VIEW_LOD: { return heat(f32(field(coding.material, 21u, 8u)) / 12.0); }
+        case VIEW_RASTER: { return select(vec3f(0.95, 0.5, 0.15), vec3f(0.2, 0.55, 0.95), (visible.materials & VISIBLE_SOFTWARE) != 0u); }
+        case VIEW_PAGES: { return label_color(visible.address / PAGE_WORDS); }
+        default: { return label_color((visible.materials & VISIBLE_MATERIALS_MASK) + MATERIAL_SIZE * cluster_material(coding, hit.corners.x)); }
+    }
+}
+
+fn uv_view(hit: Hit) -> vec3f {
+    if (hit.cluster.streams & CLUSTER_HAS_UVS) == 0u {
+        return vec3f(0.0);
+    }
+    let coding = attribute_coding(hit.visible.address, hit.cluster);
+    let uvs = mat3x2f(cluster_uv(coding, hit.corners.x), cluster_uv(coding, hit.corners.y), cluster_uv(coding, hit.corners.z));
+    return vec3f(fract(uvs * hit.weights), 0.0);
+}
+
+fn debug_color(pixel: vec2f, sample: vec2u) -> vec3f {
+    let hit = hit_at(pixel, sample.x);
+    let normal = decode_normal(textureLoad(normal_texture, vec2u(pixel), 0).xy);
+    switch frame.debug_view {
+        case VIEW_ALBEDO: { return srgb_from_linear(textureLoad(albedo_texture, vec2u(pixel), 0).rgb); }
+        case VIEW_NORMALS: { return 0.5 + 0.5 * normal; }
+        case VIEW_UVS: { return uv_view(hit); }
+        // White at the near plane and black 2^20 times as far, with a band for each doubling.
+        case VIEW_DEPTH: {
+            let doublings = -log2(bitcast<f32>(sample.y));
+            return vec3f(saturate(1.0 - doublings / 20.0) * (1.0 - 0.4 * fract(doublings)));
+        }
+        // Grey at rest, and saturated at 16 pixels a frame.
+        case VIEW_VELOCITY: { return vec3f(saturate(0.5 + velocity_at(pixel, sample) / 32.0), 0.5); }
+        case VIEW_OVERDRAW: { return heat((f32(overdraw[pixel_index(vec2u(pixel))]) - 1.0) / 7.0); }
+        // A light at the eye keeps the shape readable.
+        default: { return label_view(hit, sample) * (0.6 + 0.4 * abs((frame.lens.view_from_world * normal).z)); }
+    }
+}
+
+@fragment
+fn debug_view(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let sample = visibility_at(pixel.xy);
+    if sample.y == 0u {
+        return vec4f(0.0, 0.0, 0.0, 1.0);
+    }
+    return for_target(linear_from_srgb(debug_color(pixel.xy, sample)));
+}

@@ -1,0 +1,47 @@
+// From the visibility buffer to the textures that later passes and the host read.
+
+@fragment
+fn emit_depth(@builtin(position) pixel: vec4f) -> @builtin(frag_depth) f32 {
+    return bitcast<f32>(visibility_at(pixel.xy).y);
+}
+
+// Also marks, for each tile, the material bins that it holds.
+@fragment
+fn emit_material_depth(@builtin(position) pixel: vec4f) -> @builtin(frag_depth) f32 {
+    let sample = visibility_at(pixel.xy);
+    if sample.y == 0u {
+        return 0.0;
+    }
+    let bin = material_bin(sample.x);
+    let tile = vec2u(pixel.xy) / MATERIAL_TILE;
+    let index = tile.y * frame.tiles.x + tile.x;
+    if (atomicLoad(&tile_bins_out[index]) & (1u << bin)) == 0u {
+        atomicOr(&tile_bins_out[index], 1u << bin);
+    }
+    return material_depth(bin);
+}
+
+@fragment
+fn emit_stencil(@builtin(position) pixel: vec4f) {
+    if visibility_at(pixel.xy).y == 0u {
+        discard;
+    }
+}
+
+@fragment
+fn emit_velocity(@builtin(position) pixel: vec4f) -> @location(0) vec2f {
+    let sample = visibility_at(pixel.xy);
+    if sample.y == 0u {
+        return vec2f(0.0);
+    }
+    return velocity_at(pixel.xy, sample);
+}
+
+@fragment
+fn emit_instance(@builtin(position) pixel: vec4f) -> @location(0) u32 {
+    let sample = visibility_at(pixel.xy);
+    if sample.y == 0u {
+        return 0xffffffffu;
+    }
+    return visible_clusters[sample.x / MAX_TRIANGLES].instance;
+}

@@ -1,0 +1,42 @@
+// Sizes the next indirect call from the counters. `step` is twice what to plan, plus the pass.
+
+fn folded(groups: u32) -> vec4u {
+    return vec4u(min(groups, DISPATCH_WIDTH), (groups + DISPATCH_WIDTH - 1u) / DISPATCH_WIDTH, 1u, 0u);
+}
+
+fn pending(queue: u32) -> u32 {
+    return u32(max(atomicLoad(&counters.queues[queue].pending), 0));
+}
+
+fn plan_level(queue: u32, start: u32, batch_size: u32) {
+    let end = min(atomicLoad(&counters.queues[queue].tail), frame.queue_capacities[queue]);
+    let first = select(end, start, pending(queue) != 0u);
+    counters.level_first = first;
+    counters.level_end = end;
+    arguments_out.cull = folded((end - first + batch_size - 1u) / batch_size);
+}
+
+fn plan_raster(from_start: bool) {
+    for (var bin = 0u; bin < RASTER_BINS; bin++) {
+        let first = select(arguments_out.ranges[bin].y, 0u, from_start);
+        let end = atomicLoad(&counters.bins[bin]);
+        arguments_out.ranges[bin] = vec2u(first, end);
+        arguments_out.raster[bin] = select(vec4u(3u * MAX_TRIANGLES, end - first, 0u, 0u), folded(end - first), bin == SOFTWARE_BIN);
+    }
+}
+
+@compute @workgroup_size(1)
+fn plan() {
+    let what = step / 2u;
+    let phase = step % 2u;
+    if what == PLAN_LEFTOVER {
+        counters.leftover += pending(NODE_QUEUE + phase) + pending(CLUSTER_QUEUE + phase);
+    }
+    if what == PLAN_RASTER {
+        plan_raster(phase == MAIN_PASS);
+    } else if what == PLAN_CLUSTERS {
+        plan_level(CLUSTER_QUEUE + phase, 0u, CULL_LANES);
+    } else {
+        plan_level(NODE_QUEUE + phase, select(0u, counters.level_end, what == PLAN_NEXT_LEVEL), CULL_LANES / TREE_WIDTH);
+    }
+}

@@ -1,0 +1,88 @@
+// Rasterises small triangles: a workgroup to a cluster, a lane to a vertex and then to a triangle.
+//
+// Coverage is decided by exact integer edge functions and the top-left rule, as the hardware does.
+// They fit 32 bits because no edge is longer than 128 pixels.
+
+const PIXEL = 256;
+
+// In 1/256 of a pixel, from the centre of the first one.
+var<workgroup> points: array<vec2i, MAX_VERTICES>;
+// What is linear across the picture: depth for a pinhole, z otherwise.
+var<workgroup> levels: array<f32, MAX_VERTICES>;
+
+fn cross_2d(a: vec2i, b: vec2i) -> i32 {
+    return a.x * b.y - a.y * b.x;
+}
+
+// A pixel on an edge belongs to the triangle only if that is a top or a left edge.
+fn least_inside(edge: vec2i) -> i32 {
+    return select(1, 0, edge.y < 0 || (edge.y == 0 && edge.x > 0));
+}
+
+fn draw_triangle(corners: vec3u, flags: u32, id: u32) {
+    let a = points[corners.x];
+    var b = points[corners.y];
+    var c = points[corners.z];
+    let area = cross_2d(b - a, c - a);
+    let first = max((min(a, min(b, c)) + (PIXEL - 1)) >> vec2u(8u), vec2i(0));
+    let last = min(max(a, max(b, c)) >> vec2u(8u), vec2i(frame.size) - 1);
+    // With y down, a front face has a negative area.
+    let is_back = (area > 0) != ((flags & VISIBLE_MIRRORED) != 0u);
+    if area == 0 || any(first > last) || (is_back && (flags & VISIBLE_TWO_SIDED) == 0u) {
+        return;
+    }
+    let level = levels[corners.x];
+    var slopes = pin3(vec3f(levels[corners.y] - level, levels[corners.z] - level, 0.0));
+    slopes = pin3(slopes * pin(1.0 / f32(abs(area))));
+    if area < 0 {
+        let swapped = b;
+        b = c;
+        c = swapped;
+        slopes = slopes.yxz;
+    }
+
+    // Each edge's function weighs the corner across from it: b, c, a.
+    let start = first * PIXEL;
+    let least = vec3i(least_inside(a - c), least_inside(b - a), least_inside(c - b));
+    let step_x = vec3i(c.y - a.y, a.y - b.y, b.y - c.y) * PIXEL;
+    let step_y = vec3i(a.x - c.x, b.x - a.x, c.x - b.x) * PIXEL;
+    var row = vec3i(cross_2d(a - c, start - c), cross_2d(b - a, start - a), cross_2d(c - b, start - b));
+    var weights = row;
+    var pixel = first;
+    // One loop for both axes, so that lanes with tall and with wide triangles do not wait for each other.
+    loop {
+        if all(weights >= least) {
+            let value = pin(pin(pin(f32(weights.x) * slopes.x) + pin(f32(weights.y) * slopes.y)) + level);
+            write_pixel(pixel_index(vec2u(pixel)), select(value, frame.lens.near / value, ORTHOGRAPHIC), id, writes_ids());
+        }
+        let row_ends = pixel.x == last.x;
+        row = select(row, row + step_y, row_ends);
+        weights = select(weights + step_x, row, row_ends);
+        pixel = select(vec2i(pixel.x + 1, pixel.y), vec2i(first.x, pixel.y + 1), row_ends);
+        if pixel.y > last.y {
+            break;
+        }
+    }
+}
+
+@compute @workgroup_size(RASTER_LANES)
+fn raster_software(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let range = arguments.ranges[SOFTWARE_BIN];
+    // A folded dispatch has spare groups.
+    let is_spare = folded_index(group) >= range.y - range.x;
+    let index = binned(select(folded_index(group), 0u, is_spare));
+    let visible = visible_clusters[index];
+    let cluster = load_cluster(visible.address);
+
+    let picture_center = (vec2i(frame.size) - 1) * (PIXEL / 2);
+    for (var vertex = lane; vertex < cluster.vertex_count && !is_spare; vertex += RASTER_LANES) {
+        let position = exact_transform(transform_of(visible), cluster_position(cluster, vertex));
+        points[vertex] = vec2i(snap(position)) * (PIXEL / i32(frame.subpixels)) + picture_center;
+        levels[vertex] = select(frame.lens.near * pin(1.0 / position.z), position.z, ORTHOGRAPHIC);
+    }
+    workgroupBarrier();
+
+    for (var triangle = lane; triangle < cluster.triangle_count && !is_spare; triangle += RASTER_LANES) {
+        draw_triangle(cluster_triangle(cluster, triangle), visible.materials, pixel_id(index, triangle));
+    }
+}

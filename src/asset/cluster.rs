@@ -1,0 +1,131 @@
+//! A cluster as plain integers: the form that the bake makes, the file stores and the GPU's is packed from.
+
+use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
+
+pub(crate) const MAX_TRIANGLES: usize = 128;
+pub(crate) const MAX_VERTICES: usize = 256;
+
+/// Grid coordinates stay within this of zero, where an f32 holds them and their differences exactly.
+pub(crate) const GRID_LIMIT: i32 = 1 << 23;
+/// Octahedral normal coordinates run from 0 to twice this, so that the axes are exact.
+pub(crate) const NORMAL_ZERO: i32 = 511;
+/// Steps of a texture coordinate in one repeat of the image.
+pub(crate) const UV_STEPS: f32 = 65536.0;
+pub(crate) const UV_LIMIT: i32 = (1 << 30) - 1;
+
+/// Where each attribute lies in [`Vertex::channels`].
+pub(crate) mod channel {
+    use std::ops::Range;
+
+    pub const POSITION: Range<usize> = 0..3;
+    pub const NORMAL: Range<usize> = 3..5;
+    pub const MATERIAL: usize = 5;
+    pub const COLOR: Range<usize> = 6..10;
+    pub const UV: Range<usize> = 10..12;
+    pub const COUNT: usize = 12;
+}
+
+pub(crate) type Channels = [i32; channel::COUNT];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Vertex {
+    /// On the mesh's grid.
+    pub position: [i32; 3],
+    pub normal: [u16; 2],
+    /// The same at all three corners of a triangle.
+    pub material: u16,
+    pub color: [u8; 4],
+    pub uv: [i32; 2],
+}
+
+impl Vertex {
+    pub const WHITE: [u8; 4] = [255; 4];
+
+    pub fn point(&self) -> Vec3 {
+        IVec3::from(self.position).as_vec3()
+    }
+
+    pub fn channels(&self) -> Channels {
+        let ([x, y, z], [nu, nv], [u, v]) = (self.position, self.normal.map(i32::from), self.uv);
+        let [red, green, blue, alpha] = self.color.map(i32::from);
+        [x, y, z, nu, nv, self.material.into(), red, green, blue, alpha, u, v]
+    }
+
+    /// None where a value is out of its range.
+    pub fn from_channels([x, y, z, nu, nv, material, red, green, blue, alpha, u, v]: Channels) -> Option<Self> {
+        let within = |values: &[i32], low: i32, high: i32| values.iter().all(|value| (low..=high).contains(value));
+        let valid = within(&[x, y, z], -GRID_LIMIT, GRID_LIMIT)
+            && within(&[nu, nv], 0, 2 * NORMAL_ZERO)
+            && within(&[red, green, blue, alpha], 0, 255)
+            && within(&[u, v], -UV_LIMIT, UV_LIMIT);
+        valid.then_some(Self {
+            position: [x, y, z],
+            normal: [nu as u16, nv as u16],
+            material: material.try_into().ok()?,
+            color: [red, green, blue, alpha].map(|value| value as u8),
+            uv: [u, v],
+        })
+    }
+}
+
+/// Up to [`MAX_TRIANGLES`] triangles, all one-sided or all two-sided, and just the vertices they use.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Cluster {
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u8; 3]>,
+    /// The group that this cluster was simplified from; none at full detail.
+    pub finer_group: Option<u32>,
+}
+
+impl Cluster {
+    pub fn bounds(&self) -> GridBox {
+        let points = self.vertices.iter().map(|vertex| IVec3::from(vertex.position));
+        points.fold(GridBox::EMPTY, |bounds, point| bounds.union(GridBox { min: point, max: point }))
+    }
+
+    pub fn corner_points(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.triangles.iter().map(|corners| corners.map(|corner| self.vertices[usize::from(corner)].point()))
+    }
+}
+
+/// An axis-aligned box on a mesh's grid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct GridBox {
+    pub min: IVec3,
+    pub max: IVec3,
+}
+
+impl GridBox {
+    pub const EMPTY: Self = Self { min: IVec3::splat(GRID_LIMIT), max: IVec3::splat(-GRID_LIMIT) };
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn center(&self) -> Vec3 {
+        (self.min + self.max).as_vec3() / 2.0
+    }
+
+    pub fn size(&self) -> Vec3 {
+        (self.max - self.min).as_vec3()
+    }
+}
+
+/// The octahedral map (Cigolle et al., "A survey of efficient representations for independent unit
+/// vectors", 2014). Any length will do; a zero or broken normal becomes +Z.
+pub(crate) fn encode_normal(normal: Vec3) -> [u16; 2] {
+    let normal = normal / normal.abs().element_sum();
+    let normal = if normal.is_finite() { normal } else { Vec3::Z };
+    let folded = if normal.z < 0.0 { (1.0 - normal.yx().abs()).copysign(normal.xy()) } else { normal.xy() };
+    ((folded + 1.0) * NORMAL_ZERO as f32 + 0.5).to_array().map(|value| value as u16)
+}
+
+pub(crate) fn decode_normal(normal: [u16; 2]) -> Vec3 {
+    let folded = Vec2::from(normal.map(f32::from)) / NORMAL_ZERO as f32 - 1.0;
+    let z = 1.0 - folded.abs().element_sum();
+    (folded - Vec2::splat((-z).max(0.0)).copysign(folded)).extend(z).normalize()
+}
+
+pub(crate) fn encode_uv(uv: [f32; 2]) -> [i32; 2] {
+    uv.map(|value| ((value * UV_STEPS).round() as i32).clamp(-UV_LIMIT, UV_LIMIT))
+}

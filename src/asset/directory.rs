@@ -1,0 +1,125 @@
+//! All of an asset but its pages: what is read when it is opened, and stays in memory.
+
+use std::ops::Range;
+
+use glam::{DAffine3, DVec3, Vec3, Vec4};
+
+use super::cluster::GridBox;
+use crate::mesh::{Bounds, Material, Node};
+
+pub(crate) const TREE_WIDTH: usize = 8;
+/// The most clusters in a group. It bounds a loop in the culling shader.
+pub(crate) const MAX_GROUP_CLUSTERS: usize = 32;
+/// The most nodes from a root to a group. It bounds the dispatches of a traversal.
+pub(crate) const MAX_TREE_DEPTH: u32 = 24;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Directory {
+    /// Around the source triangles of all placements.
+    pub bounds: Bounds,
+    pub materials: Vec<Material>,
+    pub nodes: Vec<Node>,
+    pub meshes: Vec<BakedMesh>,
+    /// In the order of their pages: every group comes after those that hold its simplified form.
+    pub groups: Vec<Group>,
+    /// The bounds trees of all meshes. A node's children come after it.
+    pub tree: Vec<Vec<Child>>,
+    pub pages: Vec<Page>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct BakedMesh {
+    pub grid: Grid,
+    pub source_triangles: u64,
+    pub has_colors: bool,
+    /// None for a mesh that has nothing to draw.
+    pub root: Option<u32>,
+}
+
+/// The lattice that a mesh's positions, spheres and errors are measured on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Grid {
+    pub origin: DVec3,
+    /// A power of two.
+    pub step: f64,
+}
+
+impl Grid {
+    pub fn mesh_from_grid(&self) -> DAffine3 {
+        DAffine3::from_translation(self.origin) * DAffine3::from_scale(DVec3::splat(self.step))
+    }
+}
+
+/// Clusters that were simplified together, and so are drawn or replaced together.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Group {
+    pub page: u32,
+    pub cluster_count: u8,
+    pub triangle_count: u16,
+    /// Above the level of every group that its clusters were simplified from; at most 254.
+    pub level: u8,
+    pub bounds: GridBox,
+    /// Holds the clusters, their simplified form, and the spheres of the groups they came from.
+    pub sphere: Sphere,
+    /// How far the simplified form lies from the source. Infinite for a root, which has none.
+    pub error: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Child {
+    Node(u32),
+    Group(u32),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Page {
+    /// Within the file's section of pages.
+    pub bytes: Range<u64>,
+    pub checksum: u32,
+    pub groups: Range<u32>,
+    /// Earlier pages that hold the simplified forms of its groups. They must be resident before it is.
+    pub dependencies: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Sphere {
+    pub center: Vec3,
+    pub radius: f32,
+}
+
+/// The share by which a sphere or an error exceeds those below it, so that no rounding in the LOD
+/// test can make a group look finer than its children.
+pub(crate) const LOD_MARGIN: f32 = 1.0001;
+
+impl Sphere {
+    /// A sphere that holds all of `spheres` with a margin; near the smallest such.
+    pub fn around(spheres: &[Self]) -> Self {
+        let reach = |center: Vec3, sphere: &Self| center.distance(sphere.center) + sphere.radius;
+        let farthest = |center: Vec3| spheres.iter().max_by(|a, b| reach(center, a).total_cmp(&reach(center, b)));
+        let low = spheres.iter().fold(Vec3::INFINITY, |low, sphere| low.min(sphere.center - sphere.radius));
+        let high = spheres.iter().fold(Vec3::NEG_INFINITY, |high, sphere| high.max(sphere.center + sphere.radius));
+        let mut center = (low + high) / 2.0;
+        let mut best = Self { center, radius: f32::INFINITY };
+        // Shrinking steps toward the farthest point (Badoiu and Clarkson, 2003).
+        for round in 0..8 {
+            let Some(outlier) = farthest(center) else { break };
+            let radius = reach(center, outlier);
+            if radius < best.radius {
+                best = Self { center, radius };
+            }
+            center += (outlier.center - center).normalize_or_zero() * radius / (10 + 4 * round) as f32;
+        }
+        // The LOD test also rounds in proportion to the centre's distance from the origin.
+        Self { radius: best.radius * LOD_MARGIN + best.center.length() * 1e-6, ..best }
+    }
+
+    pub fn to_array(self) -> [f32; 4] {
+        self.center.extend(self.radius).into()
+    }
+}
+
+impl From<[f32; 4]> for Sphere {
+    fn from(values: [f32; 4]) -> Self {
+        Self { center: Vec4::from(values).truncate(), radius: values[3] }
+    }
+}

@@ -1,0 +1,140 @@
+//! The layout of a `.scree` file: a header, a table of tagged sections, and the sections.
+
+use std::ops::Range;
+
+use super::bytes::{Stored, stored_as, stored_fields};
+use super::cluster::GridBox;
+use super::directory::{BakedMesh, Child, Directory, Grid, Group, Page, Sphere};
+use super::storage::Storage;
+use crate::error::{Fault, ensure, fault};
+use crate::mesh::{Bounds, Material, Node};
+
+/// The line ends and the Ctrl-Z show a transfer in text mode.
+const MAGIC: [u8; 8] = *b"SCREE\r\n\x1a";
+pub(super) const VERSION: u32 = 1;
+/// The magic number, the version and the count of sections.
+const HEADER_BYTES: u64 = 16;
+const SECTION_ENTRY_BYTES: u64 = 25;
+
+type Tag = [u8; 4];
+const BOUNDS: Tag = *b"BNDS";
+const MATERIALS: Tag = *b"MATS";
+const NODES: Tag = *b"NODE";
+const MESHES: Tag = *b"MESH";
+const GROUPS: Tag = *b"GRPS";
+const TREE: Tag = *b"TREE";
+const PAGE_TABLE: Tag = *b"PTAB";
+const PAGES: Tag = *b"PAGE";
+const KNOWN: [Tag; 8] = [BOUNDS, MATERIALS, NODES, MESHES, GROUPS, TREE, PAGE_TABLE, PAGES];
+
+struct Section {
+    tag: Tag,
+    /// A reader that does not know the tag must refuse the file, rather than skip the section.
+    required: bool,
+    bytes: Range<u64>,
+    /// Zero for the pages, which each have their own.
+    checksum: u32,
+}
+
+const GROUP_CHILD: u32 = 1 << 31;
+
+stored_fields!(Section: tag, required, bytes, checksum);
+stored_fields!(Bounds: min, max);
+stored_fields!(Material: name, base_color, metallic, roughness, double_sided);
+stored_fields!(Node: name, parent, transform, mesh);
+stored_fields!(Grid: origin, step);
+stored_fields!(BakedMesh: grid, source_triangles, has_colors, root);
+stored_fields!(GridBox: min, max);
+stored_fields!(Group: page, cluster_count, triangle_count, level, bounds, sphere, error);
+stored_fields!(Page: bytes, checksum, groups, dependencies);
+stored_as!(Sphere, [f32; 4], |sphere| sphere.to_array(), Sphere::from);
+stored_as!(
+    Child,
+    u32,
+    |&child| match child {
+        Child::Node(node) => node,
+        Child::Group(group) => group | GROUP_CHILD,
+    },
+    |word| if word & GROUP_CHILD == 0 { Child::Node(word) } else { Child::Group(word & !GROUP_CHILD) }
+);
+
+/// All of a file that comes before its pages.
+pub(super) fn write_front(directory: &Directory) -> Vec<u8> {
+    fn stored(value: &impl Stored) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        value.put(&mut bytes);
+        bytes
+    }
+    let contents = [
+        (BOUNDS, stored(&directory.bounds)),
+        (MATERIALS, stored(&directory.materials)),
+        (NODES, stored(&directory.nodes)),
+        (MESHES, stored(&directory.meshes)),
+        (GROUPS, stored(&directory.groups)),
+        (TREE, stored(&directory.tree)),
+        (PAGE_TABLE, stored(&directory.pages)),
+    ];
+    let page_bytes = directory.pages.last().map_or(0, |page| page.bytes.end);
+    let sizes = contents.iter().map(|(tag, bytes)| (*tag, bytes.len() as u64, crc32fast::hash(bytes)));
+    let mut end = table_end(KNOWN.len() as u32) + 4;
+    let sections = sizes.chain([(PAGES, page_bytes, 0)]).map(|(tag, length, checksum)| {
+        end += length;
+        Section { tag, required: true, bytes: end - length..end, checksum }
+    });
+
+    let mut out = MAGIC.to_vec();
+    VERSION.put(&mut out);
+    sections.collect::<Vec<_>>().put(&mut out);
+    crc32fast::hash(&out).put(&mut out);
+    contents.iter().for_each(|(_, bytes)| out.extend(bytes));
+    out
+}
+
+fn table_end(section_count: u32) -> u64 {
+    HEADER_BYTES + SECTION_ENTRY_BYTES * u64::from(section_count)
+}
+
+/// Reads the directory, unchecked but for its checksums, and finds the section of pages.
+pub(super) fn read_front(storage: &Storage) -> Result<(Directory, Range<u64>), Fault> {
+    let sections = read_sections(storage)?;
+    let find = |tag: Tag| {
+        let section = sections.iter().find(|section| section.tag == tag);
+        section.ok_or_else(|| fault!("the section {} is missing", tag.escape_ascii()))
+    };
+    fn content<T: Stored>(storage: &Storage, section: &Section) -> Result<T, Fault> {
+        let (bytes, name) = (storage.read(section.bytes.clone())?, section.tag.escape_ascii());
+        ensure!(crc32fast::hash(&bytes) == section.checksum, "the section {name} is damaged: its checksum is wrong");
+        T::pull(&mut &bytes[..]).map_err(|fault| fault.at(format_args!("the section {name}")))
+    }
+    let directory = Directory {
+        bounds: content(storage, find(BOUNDS)?)?,
+        materials: content(storage, find(MATERIALS)?)?,
+        nodes: content(storage, find(NODES)?)?,
+        meshes: content(storage, find(MESHES)?)?,
+        groups: content(storage, find(GROUPS)?)?,
+        tree: content(storage, find(TREE)?)?,
+        pages: content(storage, find(PAGE_TABLE)?)?,
+    };
+    Ok((directory, find(PAGES)?.bytes.clone()))
+}
+
+fn read_sections(storage: &Storage) -> Result<Vec<Section>, Fault> {
+    let length = storage.length();
+    let header = storage.read(0..HEADER_BYTES.min(length))?;
+    let mut rest = header.strip_prefix(&MAGIC).ok_or_else(|| fault!("not a baked Scree file"))?;
+    let (version, count) = (u32::pull(&mut rest)?, u32::pull(&mut rest)?);
+    ensure!(version == VERSION, "its format version is {version}, and this Scree reads version {VERSION}");
+    ensure!(table_end(count) + 4 <= length, "the file is cut short within its table of sections");
+
+    let front = storage.read(0..table_end(count) + 4)?;
+    let (table, mut checksum) = front.split_at(front.len() - 4);
+    ensure!(crc32fast::hash(table) == u32::pull(&mut checksum)?, "the header is damaged: its checksum is wrong");
+    let sections = Vec::<Section>::pull(&mut &table[MAGIC.len() + 4..])?;
+    for Section { tag, required, bytes, .. } in &sections {
+        let name = tag.escape_ascii();
+        ensure!(!required || KNOWN.contains(tag), "it needs the section {name}, which takes a newer Scree");
+        ensure!(bytes.start <= bytes.end, "the section {name} ends before it starts");
+        ensure!(bytes.end <= length, "the file is cut short: it has {length} bytes, and {name} ends at {}", bytes.end);
+    }
+    Ok(sections)
+}

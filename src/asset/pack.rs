@@ -1,0 +1,167 @@
+//! A page's form on the GPU, which `shaders/common/cluster.wgsl` reads: all cluster headers, then
+//! each cluster's bit-packed indices, positions and attributes.
+//!
+//! Every value is stored as its excess over the cluster's lowest, in as many bits as the highest needs.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Directory;
+use super::bits::{BitWriter, bits_for};
+use super::cluster::{Channels, Cluster, Vertex, channel};
+
+/// The size of a page on the GPU.
+pub(crate) const PAGE_BYTES: usize = 64 << 10;
+pub(crate) const HEADER_WORDS: usize = size_of::<ClusterHeader>() / 4;
+
+/// In [`ClusterHeader::shape`].
+pub(crate) const CLUSTER_TWO_SIDED: u32 = 1 << 30;
+/// In [`ClusterHeader::streams`].
+pub(crate) const CLUSTER_HAS_COLORS: u32 = 1 << 28;
+pub(crate) const CLUSTER_HAS_UVS: u32 = 1 << 29;
+
+/// After the attributes, where the cluster has them: the lowest value and the bits of each channel.
+pub(crate) const COLOR_RANGE_WORDS: usize = 2;
+const UV_RANGE_WORDS: usize = 3;
+
+/// Bit fields are listed from the lowest, with their widths.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct ClusterHeader {
+    pub corner: [i32; 3],
+    /// Vertices - 1 (8), triangles - 1 (7), bits of x, y and z (5 each), flags.
+    pub shape: u32,
+    /// Words from this header to its data (16), bits of an index (4), bits of a vertex's attributes (8), flags.
+    pub streams: u32,
+    /// The box's size in x and y, as the upper halves of floats, rounded up.
+    pub size_xy: u32,
+    /// Likewise the size in z, and the longest edge.
+    pub size_z_edge: u32,
+    /// The page of the group that this cluster was simplified from.
+    pub finer_page: u32,
+    /// That group's sphere and error, which are this cluster's own. The error is zero at full detail.
+    pub sphere: [f32; 4],
+    pub error: f32,
+    /// The lowest of each coordinate (10 each), then their bits (4 each).
+    pub normal: u32,
+    /// The lowest material (16), its bits (5), the level in the LOD graph (8).
+    pub material: u32,
+    pub unused: u32,
+}
+
+/// The widths that one cluster's values need.
+struct Widths {
+    lowest: Channels,
+    bits: [u32; channel::COUNT],
+    index_bits: u32,
+    has_colors: bool,
+    has_uvs: bool,
+}
+
+impl Widths {
+    fn of(cluster: &Cluster) -> Self {
+        let (mut lowest, mut highest) = ([i32::MAX; channel::COUNT], [i32::MIN; channel::COUNT]);
+        for values in cluster.vertices.iter().map(Vertex::channels) {
+            lowest = std::array::from_fn(|i| lowest[i].min(values[i]));
+            highest = std::array::from_fn(|i| highest[i].max(values[i]));
+        }
+        Self {
+            lowest,
+            bits: std::array::from_fn(|i| bits_for(highest[i].abs_diff(lowest[i]))),
+            index_bits: bits_for(cluster.vertices.len() as u32 - 1),
+            has_colors: lowest[channel::COLOR] != [255; 4],
+            has_uvs: lowest[channel::UV] != [0; 2] || highest[channel::UV] != [0; 2],
+        }
+    }
+
+    fn stride(&self, channels: Range<usize>) -> u32 {
+        self.bits[channels].iter().sum()
+    }
+
+    fn write_stream(&self, cluster: &Cluster, channels: Range<usize>, out: &mut BitWriter) {
+        for values in cluster.vertices.iter().map(Vertex::channels) {
+            channels.clone().for_each(|i| out.write(values[i].abs_diff(self.lowest[i]), self.bits[i]));
+        }
+        out.align();
+    }
+}
+
+const ATTRIBUTES: Range<usize> = channel::POSITION.end..channel::COUNT;
+
+/// The bytes that a cluster takes in a page, header included.
+pub(crate) fn packed_bytes(cluster: &Cluster) -> usize {
+    let widths = Widths::of(cluster);
+    let words = |count: usize, bits: u32| (count * bits as usize).div_ceil(32);
+    4 * (HEADER_WORDS
+        + words(cluster.triangles.len(), 3 * widths.index_bits)
+        + words(cluster.vertices.len(), widths.stride(channel::POSITION))
+        + words(cluster.vertices.len(), widths.stride(ATTRIBUTES))
+        + usize::from(widths.has_colors) * COLOR_RANGE_WORDS
+        + usize::from(widths.has_uvs) * UV_RANGE_WORDS)
+}
+
+/// Packs a page's clusters, whose groups and materials must exist in `directory`.
+pub(super) fn pack_page(clusters: &[Cluster], directory: &Directory) -> Vec<u32> {
+    let mut page = vec![0; clusters.len() * HEADER_WORDS];
+    for (number, cluster) in clusters.iter().enumerate() {
+        let (widths, start) = (Widths::of(cluster), number * HEADER_WORDS);
+        let header = header(cluster, &widths, (page.len() - start) as u32, directory);
+        page[start..start + HEADER_WORDS].copy_from_slice(bytemuck::cast_slice(&[header]));
+        page.extend(data(cluster, &widths));
+    }
+    page
+}
+
+fn header(cluster: &Cluster, widths: &Widths, data_offset: u32, directory: &Directory) -> ClusterHeader {
+    let [x, y, z, nu, nv, material, ..] = widths.lowest;
+    let [x_bits, y_bits, z_bits, nu_bits, nv_bits, material_bits, ..] = widths.bits;
+    let finer = cluster.finer_group.map(|group| &directory.groups[group as usize]);
+    let size = cluster.bounds().size();
+    let edges = cluster.corner_points().flat_map(|[a, b, c]| [a - b, b - c, c - a]);
+    let longest_edge = edges.map(|edge| edge.length_squared()).fold(0.0, f32::max).sqrt();
+    let upper_half = |value: f32| value.to_bits().div_ceil(1 << 16);
+    let flag = |set: bool, flag: u32| if set { flag } else { 0 };
+    ClusterHeader {
+        corner: [x, y, z],
+        shape: (cluster.vertices.len() as u32 - 1)
+            | (cluster.triangles.len() as u32 - 1) << 8
+            | x_bits << 15
+            | y_bits << 20
+            | z_bits << 25
+            | flag(directory.materials[material as usize].double_sided, CLUSTER_TWO_SIDED),
+        streams: data_offset
+            | widths.index_bits << 16
+            | widths.stride(ATTRIBUTES) << 20
+            | flag(widths.has_colors, CLUSTER_HAS_COLORS)
+            | flag(widths.has_uvs, CLUSTER_HAS_UVS),
+        size_xy: upper_half(size.x) | upper_half(size.y) << 16,
+        size_z_edge: upper_half(size.z) | upper_half(longest_edge) << 16,
+        finer_page: finer.map_or(0, |group| group.page),
+        sphere: finer.map_or([0.0; 4], |group| group.sphere.to_array()),
+        error: finer.map_or(0.0, |group| group.error),
+        normal: nu as u32 | (nv as u32) << 10 | nu_bits << 20 | nv_bits << 24,
+        material: material as u32 | material_bits << 16 | finer.map_or(0, |group| u32::from(group.level) + 1) << 21,
+        unused: 0,
+    }
+}
+
+fn data(cluster: &Cluster, widths: &Widths) -> Vec<u32> {
+    let mut out = BitWriter::default();
+    cluster.triangles.as_flattened().iter().for_each(|&corner| out.write(corner.into(), widths.index_bits));
+    out.align();
+    widths.write_stream(cluster, channel::POSITION, &mut out);
+    widths.write_stream(cluster, ATTRIBUTES, &mut out);
+    let mut write_range = |channels: Range<usize>, lowest_bits: u32| {
+        channels.clone().for_each(|i| out.write(widths.lowest[i] as u32, lowest_bits));
+        channels.for_each(|i| out.write(widths.bits[i], 8));
+        out.align();
+    };
+    if widths.has_colors {
+        write_range(channel::COLOR, 8);
+    }
+    if widths.has_uvs {
+        write_range(channel::UV, 32);
+    }
+    out.into_words()
+}

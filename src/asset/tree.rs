@@ -1,0 +1,79 @@
+//! The bounds trees as the GPU walks them. A file stores only their shape, so their bounds cannot be wrong.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::cluster::GridBox;
+use super::directory::{Child, Directory, LOD_MARGIN, Sphere, TREE_WIDTH};
+
+/// One of a node's eight children. An unused one is all zeros.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct NodeChild {
+    pub center: [f32; 3],
+    /// The largest error of a simplified form below; [`ROOT_ERROR`] above a root group.
+    pub error: f32,
+    pub half_size: [f32; 3],
+    /// How many nodes further on the child node is. Or for a group, from the lowest bits: its page
+    /// ([`CHILD_PAGE_BITS`]), its clusters - 1 (5), its first cluster in the page (8), and [`CHILD_IS_GROUP`].
+    pub link: u32,
+    pub sphere: [f32; 4],
+}
+
+/// Stands for the infinite error of a root group: shaders need not have infinities.
+pub(crate) const ROOT_ERROR: f32 = 1e18;
+pub(crate) const CHILD_PAGE_BITS: u32 = 18;
+pub(crate) const CHILD_IS_GROUP: u32 = 1 << 31;
+/// The most that a [`NodeChild`] can address.
+pub(crate) const MAX_PAGE_CLUSTERS: usize = 256;
+
+pub(crate) type TreeNode = [NodeChild; TREE_WIDTH];
+
+/// What culling knows of all that lies below a child.
+#[derive(Clone, Copy)]
+pub(crate) struct Subtree {
+    pub bounds: GridBox,
+    pub sphere: Sphere,
+    pub error: f32,
+}
+
+impl Directory {
+    /// The nodes, with numbers and pages counted within the asset, and each one's whole subtree.
+    pub fn bounded_tree(&self) -> (Vec<TreeNode>, Vec<Subtree>) {
+        let mut first_clusters = Vec::with_capacity(self.groups.len());
+        for page in self.groups.chunk_by(|a, b| a.page == b.page) {
+            let counts = page.iter().map(|group| u32::from(group.cluster_count));
+            first_clusters.extend(counts.scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count))));
+        }
+
+        let mut nodes = vec![TreeNode::zeroed(); self.tree.len()];
+        let mut subtrees = vec![Subtree { bounds: GridBox::EMPTY, sphere: [0.0; 4].into(), error: 0.0 }; nodes.len()];
+        for (number, children) in self.tree.iter().enumerate().rev() {
+            let mut spheres = Vec::with_capacity(TREE_WIDTH);
+            for (slot, &child) in nodes[number].iter_mut().zip(children) {
+                let (below, link) = match child {
+                    Child::Node(node) => (subtrees[node as usize], node - number as u32),
+                    Child::Group(index) => {
+                        let (group, first) = (&self.groups[index as usize], first_clusters[index as usize]);
+                        // Cluster headers round their boxes' sizes up, and the group's must hold those.
+                        let max = group.bounds.max + (group.bounds.max - group.bounds.min) / 127 + 1;
+                        let below = Subtree { bounds: GridBox { max, ..group.bounds }, sphere: group.sphere, error: group.error };
+                        let clusters = (u32::from(group.cluster_count) - 1) | first << 5;
+(below, CHILD_IS_GROUP | clusters << CHILD_PAGE_BITS | group.page)
+                    }
+                };
+                *slot = NodeChild {
+                    center: below.bounds.center().into(),
+                    error: below.error.min(ROOT_ERROR),
+                    half_size: (below.bounds.size() / 2.0).into(),
+                    link,
+                    sphere: below.sphere.to_array(),
+                };
+                spheres.push(below.sphere);
+                subtrees[number].bounds = subtrees[number].bounds.union(below.bounds);
+                subtrees[number].error = subtrees[number].error.max(below.error * LOD_MARGIN);
+            }
+            subtrees[number].sphere = Sphere::around(&spheres);
+        }
+        (nodes, subtrees)
+    }
+}

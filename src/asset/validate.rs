@@ -1,0 +1,73 @@
+//! Checks a directory from an untrusted file, so that nothing that uses it can go out of range or loop.
+
+use super::cluster::GRID_LIMIT;
+use super::directory::{Child, Directory, MAX_GROUP_CLUSTERS, MAX_TREE_DEPTH, TREE_WIDTH};
+use super::page::MAX_STORED_BYTES;
+use super::{CHILD_PAGE_BITS, MAX_PAGE_CLUSTERS};
+use crate::error::{Fault, ensure};
+use crate::mesh::validate_nodes;
+
+impl Directory {
+    /// `page_bytes` is the length of the file's section of pages.
+    pub(super) fn validate(&self, page_bytes: u64) -> Result<(), Fault> {
+        validate_nodes(&self.nodes, self.meshes.len())?;
+        for (number, mesh) in self.meshes.iter().enumerate() {
+            let usable = mesh.grid.origin.is_finite() && mesh.grid.step.is_normal() && mesh.grid.step > 0.0;
+            ensure!(usable && mesh.source_triangles < 1 << 32, "mesh {number} has a broken grid or count");
+        }
+        for (number, group) in self.groups.iter().enumerate() {
+            let (min, max) = (group.bounds.min, group.bounds.max);
+            let valid = (1..=MAX_GROUP_CLUSTERS).contains(&group.cluster_count.into())
+                && group.level < u8::MAX
+                && min.cmple(max).all()
+                && min.min_element() >= -GRID_LIMIT
+                && max.max_element() <= GRID_LIMIT
+                && group.sphere.to_array().iter().all(|value| value.abs() < 1e12)
+                && group.sphere.radius >= 0.0
+                && group.error > 0.0;
+            ensure!(valid, "group {number} is broken");
+        }
+        self.validate_pages(page_bytes)?;
+        self.tree_depth().map(drop)
+    }
+
+    fn validate_pages(&self, page_bytes: u64) -> Result<(), Fault> {
+        let most = 1 << CHILD_PAGE_BITS;
+        ensure!(self.pages.len() <= most, "it has {} pages; the limit is {most}", self.pages.len());
+        let (mut next_group, mut next_byte) = (0, 0);
+        for (number, page) in self.pages.iter().enumerate() {
+            let groups = self.groups.get(page.groups.start as usize..page.groups.end as usize).unwrap_or_default();
+            let clusters: usize = groups.iter().map(|group| usize::from(group.cluster_count)).sum();
+            let valid = page.groups.start == next_group
+                && (1..=MAX_PAGE_CLUSTERS).contains(&clusters)
+                && groups.iter().all(|group| group.page as usize == number)
+                && page.bytes.start == next_byte
+                && (next_byte + 1..=page_bytes.min(next_byte + MAX_STORED_BYTES)).contains(&page.bytes.end)
+                && page.dependencies.is_sorted_by(|a, b| a < b)
+                && page.dependencies.iter().all(|&other| (other as usize) < number);
+            ensure!(valid, "the table's entry for page {number} is broken");
+            (next_group, next_byte) = (page.groups.end, page.bytes.end);
+        }
+        ensure!(next_group as usize == self.groups.len(), "some groups are in no page");
+        Ok(())
+    }
+
+    /// The most nodes from any root to a group. An error unless the trees hold each node and group once.
+    pub fn tree_depth(&self) -> Result<u32, Fault> {
+        let (mut depths, mut reached) = (vec![0; self.tree.len()], vec![false; self.groups.len()]);
+        let claim = |depths: &mut [u32], node: u32, depth: u32| {
+            depth <= MAX_TREE_DEPTH && depths.get_mut(node as usize).is_some_and(|old| std::mem::replace(old, depth) == 0)
+        };
+        let mut valid = self.meshes.iter().filter_map(|mesh| mesh.root).all(|root| claim(&mut depths, root, 1));
+        for (number, children) in self.tree.iter().enumerate() {
+            let depth = depths[number];
+            valid &= depth > 0 && (1..=TREE_WIDTH).contains(&children.len());
+            valid &= children.iter().all(|&child| match child {
+                Child::Node(node) => claim(&mut depths, node, depth + 1),
+                Child::Group(group) => reached.get_mut(group as usize).is_some_and(|old| !std::mem::replace(old, true)),
+            });
+        }
+        ensure!(valid && !reached.contains(&false), "the bounds tree is broken");
+        Ok(depths.into_iter().max().unwrap_or(0))
+    }
+}

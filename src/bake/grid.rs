@@ -1,0 +1,51 @@
+//! Chooses the lattice that a mesh's positions are rounded to.
+
+use glam::{DAffine3, DVec3, Vec3};
+
+use crate::asset::Grid;
+use crate::mesh::{Bounds, Mesh};
+
+/// Steps along a typical edge, and across the whole mesh, at least.
+const STEPS_PER_EDGE: f64 = 64.0;
+const STEPS_PER_MESH: f64 = 32_768.0;
+/// A mesh with fewer triangles is looked at more closely for their size, and its bits cost
+/// little, so its grid is finer in proportion.
+const LARGE_MESH_TRIANGLES: f64 = 1_048_576.0;
+/// Centred, this fills half the grid's range, and leaves room for the simplifier to move vertices.
+const MOST_STEPS_PER_MESH: f64 = 8_388_608.0;
+
+pub(super) fn choose(mesh: &Mesh) -> Grid {
+    let bounds = mesh.bounds(&DAffine3::IDENTITY);
+    let extent = bounds.size().max_element();
+    let fineness = (mesh.triangles.len() as f64 / LARGE_MESH_TRIANGLES).min(1.0);
+    let wanted = (median_edge(mesh) / STEPS_PER_EDGE).min(extent / STEPS_PER_MESH) * fineness;
+    with_step(bounds, wanted)
+}
+
+/// The grid whose step is the largest power of two up to `wanted`, or the finest that spans `bounds`.
+fn with_step(bounds: Bounds, wanted: f64) -> Grid {
+    let power_below = |value: f64| f64::from_bits(value.to_bits() & f64::INFINITY.to_bits());
+    let extent = bounds.size().max_element();
+    let step = power_below(wanted.max(2.0 * extent / MOST_STEPS_PER_MESH));
+    let step = if step.is_normal() { step } else { 1.0 };
+    // On the lattice through zero, which all meshes of this step share.
+    Grid { origin: (bounds.center() / step).round() * step, step }
+}
+
+fn median_edge(mesh: &Mesh) -> f64 {
+    let sample = mesh.triangles.iter().step_by((mesh.triangles.len() / 4096) | 1);
+    let corners = sample.map(|corners| corners.map(|corner| position(mesh, corner)));
+    let mut edges: Vec<f64> =
+        corners.flat_map(|[a, b, c]| [a.distance(b), b.distance(c), c.distance(a)]).filter(|&edge| edge > 0.0).collect();
+    edges.sort_by(f64::total_cmp);
+    edges.get(edges.len() / 2).copied().unwrap_or(0.0)
+}
+
+/// Relative to the mesh's origin.
+pub(super) fn position(mesh: &Mesh, vertex: u32) -> DVec3 {
+    Vec3::from(mesh.positions[vertex as usize]).as_dvec3()
+}
+
+pub(super) fn snap(mesh: &Mesh, grid: &Grid, vertex: u32) -> [i32; 3] {
+    ((mesh.origin - grid.origin + position(mesh, vertex)) / grid.step + 0.5).floor().as_ivec3().into()
+}

@@ -1,0 +1,75 @@
+//! A piece of surface while it is worked on.
+
+use glam::Vec3;
+use meshopt::VertexDataAdapter;
+use rustc_hash::FxHashMap;
+
+use crate::asset::cluster::{Cluster, Vertex};
+
+/// Indexed triangles over distinct vertices. Vertices at one position differ in an attribute.
+#[derive(Clone, Default)]
+pub(super) struct Patch {
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// Numbers distinct values in the order in which they are first seen.
+pub(super) struct Numbering<T> {
+    numbers: FxHashMap<T, u32>,
+    pub values: Vec<T>,
+}
+
+impl<T: Copy + Eq + std::hash::Hash> Numbering<T> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        let numbers = FxHashMap::with_capacity_and_hasher(capacity, Default::default());
+        Self { numbers, values: Vec::with_capacity(capacity) }
+    }
+
+    pub fn number(&mut self, value: T) -> u32 {
+        *self.numbers.entry(value).or_insert_with(|| {
+            self.values.push(value);
+            self.values.len() as u32 - 1
+        })
+    }
+}
+
+impl Patch {
+    /// Leaves out triangles with two corners at one position.
+    pub fn from_corners(triangles: impl Iterator<Item = [Vertex; 3]>) -> Self {
+        let mut vertices = Numbering::with_capacity(triangles.size_hint().1.unwrap_or(0) * 3 / 4);
+        let proper = triangles.filter(|[a, b, c]| a.position != b.position && b.position != c.position && c.position != a.position);
+        let triangles = proper.map(|corners| corners.map(|corner| vertices.number(corner))).collect();
+        Self { vertices: vertices.values, triangles }
+    }
+
+    pub fn from_clusters<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone) -> Self {
+        let mut vertices = Numbering::with_capacity(clusters.clone().map(|cluster| cluster.vertices.len()).sum());
+        let mut triangles = Vec::new();
+        for cluster in clusters {
+            let numbers: Vec<u32> = cluster.vertices.iter().map(|&vertex| vertices.number(vertex)).collect();
+            triangles.extend(cluster.triangles.iter().map(|corners| corners.map(|corner| numbers[usize::from(corner)])));
+        }
+        Self { vertices: vertices.values, triangles }
+    }
+
+    pub fn corners(&self) -> impl Iterator<Item = [Vertex; 3]> {
+        self.triangles.iter().map(|corners| corners.map(|corner| self.vertices[corner as usize]))
+    }
+
+    pub fn corner_points(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.corners().map(|corners| corners.map(|corner| corner.point()))
+    }
+
+    /// The distinct positions, and for each vertex the number of its own.
+    pub fn welded(&self) -> (Vec<[i32; 3]>, Vec<u32>) {
+        let mut positions = Numbering::with_capacity(self.vertices.len());
+        let numbers = self.vertices.iter().map(|vertex| positions.number(vertex.position)).collect();
+        (positions.values, numbers)
+    }
+}
+
+/// Points in the form that meshoptimizer takes.
+pub(super) fn adapter(points: &[[f32; 3]]) -> VertexDataAdapter<'_> {
+    let reader = std::io::Cursor::new(bytemuck::cast_slice(points));
+    VertexDataAdapter { reader, vertex_count: points.len(), vertex_stride: size_of::<[f32; 3]>(), position_offset: 0 }
+}

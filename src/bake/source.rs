@@ -1,0 +1,118 @@
+//! The first step of the bake: a mesh's triangles to clusters at full detail.
+
+use std::ops::Range;
+
+use glam::Vec3;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::normals::Fans;
+use super::patch::Patch;
+use super::{grid, split, weld};
+use crate::asset::Grid;
+use crate::asset::cluster::{Cluster, Vertex, encode_normal, encode_uv};
+use crate::mesh::{Material, Mesh};
+
+/// Triangles that one thread splits into clusters at a time.
+const CHUNK_TRIANGLES: usize = 1 << 15;
+
+struct Source<'a> {
+    mesh: &'a Mesh,
+    grid: &'a Grid,
+    /// For each vertex, the first at its position on the grid.
+    welded: &'a [u32],
+    /// Present if any vertex lacks a normal.
+    fans: Option<Fans<'a>>,
+}
+
+pub(super) fn clusters(mesh: &Mesh, grid: &Grid, materials: &[Material]) -> Vec<Cluster> {
+    let welded = &weld::first_equal((0..mesh.positions.len() as u32).map(|vertex| grid::snap(mesh, grid, vertex)));
+    let mut source = Source { mesh, grid, welded, fans: None };
+    let has_normals = (0..mesh.positions.len() as u32).all(|vertex| source.given_normal(vertex).is_some());
+    let mut triangles: Vec<u32> = (0..mesh.triangles.len() as u32).filter(|&t| source.has_three_corners(t)).collect();
+    let (fans, chunks) =
+        rayon::join(|| (!has_normals).then(|| Fans::new(mesh, grid.step, welded)), || source.chunks(&mut triangles));
+    source.fans = fans;
+    chunks.par_iter().flat_map_iter(|chunk| split::into_clusters(&source.patch(chunk), materials)).collect()
+}
+
+impl Source<'_> {
+    fn corners(&self, triangle: u32) -> [u32; 3] {
+        self.mesh.triangles[triangle as usize].map(|corner| self.welded[corner as usize])
+    }
+
+    /// A flat triangle with three distinct corners stays: it may be what closes the mesh.
+    fn has_three_corners(&self, triangle: u32) -> bool {
+        let [a, b, c] = self.corners(triangle);
+        a != b && b != c && c != a
+    }
+
+    fn given_normal(&self, vertex: u32) -> Option<Vec3> {
+        Vec3::from(*self.mesh.normals.get(vertex as usize)?).try_normalize()
+    }
+
+    /// Halves the triangles in space until the parts are small. Repeats of a triangle stay together.
+    fn chunks<'t>(&self, triangles: &'t mut [u32]) -> Vec<&'t [u32]> {
+        if triangles.len() <= CHUNK_TRIANGLES {
+            return vec![triangles];
+        }
+        let place = |triangle: u32| {
+            let [a, b, c] = self.corners(triangle).map(|corner| Vec3::from(self.mesh.positions[corner as usize]));
+            a.min(b).min(c) / 2.0 + a.max(b).max(c) / 2.0
+        };
+        let mut sample: Vec<Vec3> = triangles.iter().step_by(triangles.len() / 511).map(|&t| place(t)).collect();
+        let (low, high) = sample.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &p| (low.min(p), high.max(p)));
+        let axis = (high - low).max_position();
+        sample.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+        let median = sample[sample.len() / 2][axis];
+
+        let mut below = 0;
+        for index in 0..triangles.len() {
+            if place(triangles[index])[axis] < median {
+                triangles.swap(below, index);
+                below += 1;
+            }
+        }
+        let lopsided = below.min(triangles.len() - below) < triangles.len() / 64;
+        let (first, second) = triangles.split_at_mut(if lopsided { triangles.len() / 2 } else { below });
+        let (mut first, second) = rayon::join(|| self.chunks(first), || self.chunks(second));
+        first.extend(second);
+        first
+    }
+
+    /// The triangles on the grid, with all their attributes, and without repeats.
+    fn patch(&self, triangles: &[u32]) -> Patch {
+        let mut seen = FxHashSet::with_capacity_and_hasher(triangles.len(), Default::default());
+        let mut generated: FxHashMap<u32, Range<usize>> = FxHashMap::default();
+        let (mut faces, mut normals) = (Vec::new(), Vec::new());
+        Patch::from_corners(triangles.iter().filter_map(|&triangle| {
+            let material = self.mesh.triangle_materials.get(triangle as usize).copied().unwrap_or(0);
+            let mut key = self.corners(triangle);
+            let lowest = (0..3).min_by_key(|&corner| key[corner])?;
+            key.rotate_left(lowest);
+            if !seen.insert((key, material)) {
+                return None;
+            }
+            let mut generate = |vertex: u32| {
+                let fans = self.fans.as_ref()?;
+                let choices = generated.entry(vertex).or_insert_with(|| {
+                    let first = normals.len();
+                    fans.append_normals(vertex, &mut faces, &mut normals);
+                    first..normals.len()
+                });
+                let face = if choices.len() > 1 { fans.face_normal(triangle) } else { Vec3::ZERO };
+                normals[choices.clone()].iter().copied().max_by(|a, b| a.dot(face).total_cmp(&b.dot(face)))
+            };
+            Some(self.mesh.triangles[triangle as usize].map(|vertex| {
+                let normal = self.given_normal(vertex).or_else(|| generate(self.welded[vertex as usize]));
+                Vertex {
+                    position: grid::snap(self.mesh, self.grid, vertex),
+                    normal: encode_normal(normal.unwrap_or_default()),
+                    material,
+                    color: self.mesh.colors.get(vertex as usize).copied().unwrap_or(Vertex::WHITE),
+                    uv: self.mesh.uvs.get(vertex as usize).copied().map_or([0; 2], encode_uv),
+                }
+            }))
+        }))
+    }
+}

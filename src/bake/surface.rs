@@ -1,0 +1,163 @@
+//! Distances from points to the triangles of a set of clusters, four boxes or triangles at a time.
+
+use glam::{Vec3, Vec3A};
+use rayon::prelude::*;
+
+use super::spatial;
+use super::wide::{FourBoxes, FourTriangles, Wide, lowest};
+use crate::asset::cluster::Cluster;
+
+#[derive(Clone, Copy)]
+struct Item {
+    low: Vec3,
+    high: Vec3,
+    link: u32,
+}
+
+/// Marks a link to a leaf or a cluster rather than a node.
+const LEAF: u32 = 1 << 31;
+
+struct Node {
+    boxes: FourBoxes,
+    links: [u32; 4],
+}
+
+/// A four-wide box tree.
+struct Tree {
+    nodes: Vec<Node>,
+    root: Item,
+}
+
+impl Tree {
+    fn new(mut items: Vec<Item>) -> Self {
+        let mut nodes = Vec::with_capacity(items.len().div_ceil(3) + 1);
+        let root = Self::build(&mut items, &mut nodes);
+        Self { nodes, root }
+    }
+
+    fn build(items: &mut [Item], nodes: &mut Vec<Node>) -> Item {
+        if let [item] = *items {
+            return Item { link: item.link | LEAF, ..item };
+        }
+        let mut node = Node { boxes: FourBoxes::EMPTY, links: [0; 4] };
+        let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+        for (lane, part) in spatial::branch(items, 4, |item| item.low + item.high).into_iter().enumerate() {
+            let child = Self::build(part, nodes);
+            node.boxes.grow(lane, child.low.into(), child.high.into());
+            node.links[lane] = child.link;
+            (low, high) = (low.min(child.low), high.max(child.high));
+        }
+        nodes.push(node);
+        Item { low, high, link: nodes.len() as u32 - 1 }
+    }
+
+    /// Visits the leaves below `link` that could hold a better answer, nearest first.
+    fn search(&self, link: u32, query: &mut Query, visit: &impl Fn(u32, &mut Query)) {
+        if link & LEAF != 0 {
+            return visit(link & !LEAF, query);
+        }
+        let node = &self.nodes[link as usize];
+        let mut distances = node.boxes.squared_distances(query.point);
+        while !query.is_answered() {
+            let (nearest, child) = lowest(distances);
+            if nearest >= query.best {
+                break;
+            }
+            distances[child] = f32::INFINITY;
+            self.search(node.links[child], query, visit);
+        }
+    }
+}
+
+struct Query {
+    point: Wide,
+    /// Squared, like `best`.
+    near_enough: f32,
+    best: f32,
+    found: Hit,
+}
+
+impl Query {
+    fn is_answered(&self) -> bool {
+        self.best <= self.near_enough
+    }
+}
+
+/// Where a search ended. The next one starts there, since it is usually close by.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Hit {
+    pub cluster: u32,
+    leaf: u32,
+}
+
+struct ClusterSurface {
+    points: Vec<Vec3>,
+    leaves: Vec<[[u8; 3]; 4]>,
+    tree: Tree,
+}
+
+impl ClusterSurface {
+    fn new(cluster: &Cluster) -> Self {
+        let points: Vec<Vec3> = cluster.vertices.iter().map(|vertex| vertex.point()).collect();
+        let leaves: Vec<[[u8; 3]; 4]> =
+            cluster.triangles.chunks(4).map(|four| std::array::from_fn(|i| four[i.min(four.len() - 1)])).collect();
+        let items = leaves.iter().zip(0..).map(|(leaf, link)| {
+            let corners = leaf.as_flattened().iter().map(|&corner| points[usize::from(corner)]);
+            let (low, high) = corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
+            Item { low, high, link }
+        });
+        Self { tree: Tree::new(items.collect()), points, leaves }
+    }
+
+    fn test(&self, at: Hit, query: &mut Query) {
+        let leaf = &self.leaves[at.leaf as usize];
+        let point = |corner: u8| Vec3A::from(self.points[usize::from(corner)]);
+        let corners = |i: usize| [point(leaf[i][0]), point(leaf[i][1]), point(leaf[i][2])];
+        let triangles = FourTriangles::new([corners(0), corners(1), corners(2), corners(3)]);
+        let distance = triangles.squared_distances(query.point).min_element();
+        if distance < query.best {
+            (query.best, query.found) = (distance, at);
+        }
+    }
+}
+
+pub(super) struct Surface {
+    clusters: Vec<ClusterSurface>,
+    tree: Tree,
+}
+
+impl Surface {
+    /// There must be a cluster.
+    pub fn new(clusters: &[Cluster]) -> Self {
+        let clusters: Vec<ClusterSurface> = clusters.par_iter().with_min_len(64).map(ClusterSurface::new).collect();
+        let items = clusters.iter().zip(0..).map(|(cluster, link)| Item { link, ..cluster.tree.root });
+        Self { tree: Tree::new(items.collect()), clusters }
+    }
+
+    /// The distance from `point` to the surface, or to any triangle that is within `near_enough`.
+    pub fn distance(&self, point: Vec3, near_enough: f32, hit: &mut Hit) -> f32 {
+        let start = *hit;
+        let mut query = Query { point: Wide::splat(point.into()), near_enough: near_enough * near_enough, best: f32::INFINITY, found: start };
+        self.clusters[start.cluster as usize].test(start, &mut query);
+        let search_cluster = |cluster: u32, query: &mut Query| {
+            let surface = &self.clusters[cluster as usize];
+            surface.tree.search(surface.tree.root.link, query, &|leaf, query| {
+                if (cluster, leaf) != (start.cluster, start.leaf) {
+                    surface.test(Hit { cluster, leaf }, query);
+                }
+            });
+        };
+        if !query.is_answered() {
+            search_cluster(start.cluster, &mut query);
+        }
+        if !query.is_answered() {
+            self.tree.search(self.tree.root.link, &mut query, &|cluster, query| {
+                if cluster != start.cluster {
+                    search_cluster(cluster, query);
+                }
+            });
+        }
+        *hit = query.found;
+        query.best.sqrt()
+    }
+}

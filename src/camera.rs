@@ -1,0 +1,99 @@
+//! Where a picture is taken from.
+
+use glam::{DMat3, DVec3};
+
+use crate::error::{Result, ensure};
+use crate::mesh::Bounds;
+
+/// How a camera maps the world to the picture. Neither kind has a far plane.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Projection {
+    /// A pinhole.
+    Perspective {
+        /// The vertical field of view in degrees, between 0 and 180.
+        fov_y: f64,
+    },
+    /// Parallel rays.
+    Orthographic {
+        /// World units from the picture's bottom to its top.
+        height: f64,
+    },
+}
+
+/// A camera in a right-handed world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// Where it stands.
+    pub eye: DVec3,
+    /// The point at the picture's centre.
+    pub target: DVec3,
+    /// The direction that points up in the picture. Looking along it, -Z or +X takes its place.
+    pub up: DVec3,
+    /// Perspective or orthographic.
+    pub projection: Projection,
+    /// Nothing closer than this along the axis is drawn. Above zero.
+    pub near: f64,
+}
+
+impl Camera {
+    /// A camera with +Y up, a field of view of 60 degrees and a near plane at 0.01.
+    pub fn looking_at(eye: DVec3, target: DVec3) -> Self {
+        Self { eye, target, up: DVec3::Y, projection: Projection::Perspective { fov_y: 60.0 }, near: 0.01 }
+    }
+
+    /// A camera that shows all of `bounds` in a picture whose width over height is `aspect`.
+    pub fn framing(bounds: Bounds, projection: Projection, aspect: f64) -> Self {
+        let radius = if bounds.size().length() > 0.0 { bounds.size().length() / 2.0 } else { 1.0 };
+        let backward = DVec3::new(0.45, 0.4, 0.8).normalize();
+        let view_from_world = Self::looking_at(backward, DVec3::ZERO).view_from_world();
+        let distance = match projection {
+            Projection::Perspective { fov_y } => {
+                let slope = (fov_y.to_radians() / 2.0).tan() / 1.08;
+                let corners = bounds.corners().map(|corner| view_from_world * (corner - bounds.center()));
+                corners.iter().map(|c| (c.x.abs() / aspect).max(c.y.abs()) / slope - c.z).fold(1.1 * radius, f64::max)
+            }
+            Projection::Orthographic { .. } => 2.0 * radius,
+        };
+        let target = bounds.center();
+        Self { projection, near: radius / 1000.0, ..Self::looking_at(target + backward * distance, target) }
+    }
+
+    /// The rotation into view space, where x points right, y down and z forward.
+    pub(crate) fn view_from_world(&self) -> DMat3 {
+        let forward = (self.target - self.eye).normalize();
+        let right = [self.up.normalize_or_zero(), DVec3::NEG_Z, DVec3::X]
+            .map(|up| forward.cross(up))
+            .into_iter()
+            .find(|right| right.length() > 1e-9)
+            .map_or(DVec3::X, DVec3::normalize);
+        DMat3::from_cols(right, forward.cross(right), forward).transpose()
+    }
+
+    /// Pixels per world unit in a picture `height` pixels high, at distance 1 for a pinhole.
+    pub(crate) fn focal_length(&self, height: u32) -> f64 {
+        match self.projection {
+            Projection::Perspective { fov_y } => f64::from(height) / (2.0 * (fov_y.to_radians() / 2.0).tan()),
+            Projection::Orthographic { height: world_height } => f64::from(height) / world_height,
+        }
+    }
+
+    /// Checks that a picture can be taken with this camera.
+    pub fn validate(&self) -> Result<()> {
+        let finite = self.eye.as_vec3().is_finite() && self.target.as_vec3().is_finite() && self.up.is_finite();
+        ensure!(finite, "the camera's eye, target and up must be finite");
+        ensure!((self.target - self.eye).try_normalize().is_some(), "the camera's eye and target are the same point");
+        let positive = |value: f64| value > 0.0 && (value as f32).is_normal();
+        ensure!(positive(self.near), "the camera's near distance is {}; it must be above 0", self.near);
+        match self.projection {
+            Projection::Perspective { fov_y } => {
+                ensure!(positive(fov_y) && fov_y < 180.0, "the field of view is {fov_y}; it must be between 0 and 180");
+            }
+            Projection::Orthographic { height } => {
+                ensure!(positive(height), "the orthographic height is {height}; it must be above 0");
+            }
+        }
+        Ok(())
+    }
+}

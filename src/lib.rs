@@ -1,0 +1,21 @@
+//! Scree
+mod asset;
+mod bake;
+mod camera;
+mod error;
+mod files;
+mod import;
+mod mesh;
+mod render;
+mod scene;
+mod task;
+pub use render::{AssetId, Atomics, ColorTarget, DebugView, InstanceId, Lighting, Output, Outputs, Raster, Renderer, RendererSettings, Sides, Statistics, Traversal, Tuning, View, ViewSettings};
+pub use scene::{CameraPath, SceneFile, SceneNode};
+pub use task::Worker;
+pub use asset::{Asset, AssetInfo};
+pub use bake::{bake, bake_with_progress};
+pub use camera::{Camera, Projection};
+pub use error::{Error, Result};
+pub use import::{MESH_EXTENSIONS, import, side_files};
+pub use mesh::{Bounds, Material, Mesh, Model, Node, Placement};
+pub use {glam, wgpu};

@@ -1,0 +1,56 @@
+//! Axis-aligned boxes in world precision.
+
+use glam::{BVec3, DAffine3, DVec3};
+
+/// An axis-aligned box. Collect one from an iterator of points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The lowest coordinates.
+    pub min: DVec3,
+    /// The highest coordinates.
+    pub max: DVec3,
+}
+
+impl Bounds {
+    /// The box that holds no point.
+    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
+    /// Whether it holds no point.
+    pub fn is_empty(&self) -> bool {
+        !self.min.cmple(self.max).all()
+    }
+
+    /// The middle; the origin for an empty box.
+    pub fn center(&self) -> DVec3 {
+        if self.is_empty() { DVec3::ZERO } else { (self.min + self.max) / 2.0 }
+    }
+
+    /// The extent along each axis; zero for an empty box.
+    pub fn size(&self) -> DVec3 {
+        (self.max - self.min).max(DVec3::ZERO)
+    }
+
+    /// The smallest box that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The box around this one's corners after `transform`.
+    pub fn transformed(&self, transform: &DAffine3) -> Self {
+        if self.is_empty() {
+            return Self::EMPTY;
+        }
+        self.corners().into_iter().map(|corner| transform.transform_point3(corner)).collect()
+    }
+
+    pub(crate) fn corners(&self) -> [DVec3; 8] {
+        let (min, max) = if self.is_empty() { (DVec3::ZERO, DVec3::ZERO) } else { (self.min, self.max) };
+        std::array::from_fn(|i| DVec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), max, min))
+    }
+}
+
+impl FromIterator<DVec3> for Bounds {
+    fn from_iter<I: IntoIterator<Item = DVec3>>(points: I) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
+    }
+}

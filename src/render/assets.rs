@@ -1,0 +1,103 @@
+//! An asset's resident part on the GPU: its trees, meshes, materials and page table.
+
+use std::ops::Range;
+
+use glam::DAffine3;
+
+use super::layout::{MaterialRecord, MeshRecord, NODE_ALIGNMENT, Row, rows};
+use super::streaming::Streamer;
+use super::tables::Tables;
+use crate::asset::{Asset, TreeNode};
+use crate::error::Result;
+use crate::mesh::Material;
+
+/// An asset that a [`Renderer`](super::Renderer) holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AssetId(pub(super) u64);
+
+pub(super) struct LoadedAsset {
+    rows: Range<u32>,
+    pages: Range<u32>,
+    pub meshes: Vec<LoadedMesh>,
+    pub tree_depth: u32,
+    pub has_colors: bool,
+}
+
+/// What an instance needs of its mesh.
+#[derive(Clone, Copy)]
+pub(super) struct LoadedMesh {
+    /// Its record's address, or none if it has nothing to draw.
+    pub address: Option<u32>,
+    pub mesh_from_grid: DAffine3,
+    /// On the grid.
+    pub diameter: f64,
+    pub source_triangles: u64,
+}
+
+impl LoadedAsset {
+    pub fn load(asset: &Asset, tables: &mut Tables, streamer: &mut Streamer) -> Result<Self> {
+        let directory = asset.directory();
+        let tree_depth = directory.tree_depth()?;
+        let (nodes, subtrees) = directory.bounded_tree();
+        let materials: Vec<MaterialRecord> = directory.materials.iter().map(material_record).collect();
+        let page_table = vec![Row::default(); directory.pages.len().div_ceil(4)];
+        let sizes = [
+            nodes.len() * rows::<TreeNode>() as usize,
+            materials.len() * rows::<MaterialRecord>() as usize,
+            page_table.len(),
+            directory.meshes.len() * rows::<MeshRecord>() as usize,
+        ];
+        let all_rows = tables.allocate(sizes.iter().sum::<usize>() + NODE_ALIGNMENT as usize)?;
+        let mut end = all_rows.start.next_multiple_of(NODE_ALIGNMENT);
+        let [nodes_at, materials_at, page_table_at, meshes_at] = sizes.map(|size| {
+            end += size as u32;
+            end - size as u32
+        });
+        tables.write(nodes_at, &nodes);
+        tables.write(materials_at, &materials);
+        tables.write(page_table_at, &page_table);
+        let added = streamer.add(asset, page_table_at, size_of_val(nodes.as_slice()) as u64, tables);
+        let pages = added.inspect_err(|_| tables.free(all_rows.clone()))?;
+
+        let addresses = (meshes_at..).step_by(rows::<MeshRecord>() as usize);
+        let meshes = directory.meshes.iter().zip(addresses).map(|(mesh, address)| {
+            let mut diameter = 0.0;
+            if let Some(root) = mesh.root {
+                let bounds = subtrees[root as usize].bounds;
+                diameter = bounds.size().length().into();
+                let record = MeshRecord {
+                    center: bounds.center().extend(0.0).into(),
+                    half_size: (bounds.size() / 2.0).extend(0.0).into(),
+                    root: nodes_at + root * rows::<TreeNode>(),
+                    page_table: page_table_at,
+                    materials: materials_at,
+                    first_page: pages.start,
+                };
+                tables.write(address, &[record]);
+            }
+            LoadedMesh {
+                address: mesh.root.map(|_| address),
+                mesh_from_grid: mesh.grid.mesh_from_grid(),
+                diameter,
+                source_triangles: mesh.source_triangles,
+            }
+        });
+        let has_colors = directory.meshes.iter().any(|mesh| mesh.has_colors);
+        Ok(Self { meshes: meshes.collect(), rows: all_rows, pages, tree_depth, has_colors })
+    }
+
+    pub fn unload(self, tables: &mut Tables, streamer: &mut Streamer) {
+        streamer.remove(self.pages);
+        tables.free(self.rows);
+    }
+}
+
+fn material_record(material: &Material) -> MaterialRecord {
+    let unit = |value: f32| if value.is_nan() { 0.0 } else { value.clamp(0.0, 1.0) };
+    MaterialRecord {
+        base_color: material.base_color.map(unit),
+        metallic: unit(material.metallic),
+        roughness: unit(material.roughness),
+        padding: [0; 2],
+    }
+}

@@ -1,0 +1,120 @@
+//! Pipelines, each compiled when a frame first needs it.
+
+use rustc_hash::FxHashMap;
+use wgpu::TextureFormat;
+use wgpu::util::DeviceExt;
+
+use super::bindings::{self, STEP_STRIDE, Slot};
+use super::program::{Program, Stage, Variant};
+
+/// More than any pass needs.
+const STEPS: u32 = 32;
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Formats {
+    pub colors: Vec<TextureFormat>,
+    pub depth_stencil: Option<TextureFormat>,
+}
+
+pub(in crate::render) struct Pipelines {
+    /// Behind [`Slot::Step`]: the numbers from zero, each at its own offset.
+    pub steps: wgpu::Buffer,
+    compute: FxHashMap<(&'static str, Variant), (wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
+    render: FxHashMap<(&'static str, Stage, Variant, Formats), (wgpu::RenderPipeline, wgpu::BindGroupLayout)>,
+}
+
+/// Shaders set up their own workgroup memory.
+const OPTIONS: wgpu::PipelineCompilationOptions =
+    wgpu::PipelineCompilationOptions { constants: &[], zero_initialize_workgroup_memory: false };
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let numbers: Vec<u32> = (0..STEPS).flat_map(|step| [step; STEP_STRIDE as usize / 4]).collect();
+        let steps = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some("steps"),
+            contents: bytemuck::cast_slice(&numbers),
+            usage: wgpu::BufferUsages::UNIFORM,
+        });
+        Self { steps, compute: FxHashMap::default(), render: FxHashMap::default() }
+    }
+
+    pub(super) fn compute(&mut self, device: &wgpu::Device, program: &Program, variant: Variant) -> &(wgpu::ComputePipeline, wgpu::BindGroupLayout) {
+        self.compute.entry((program.entry, variant)).or_insert_with(|| {
+            let (module, group, layout) = prepare(device, program, variant);
+            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(program.entry),
+                layout: Some(&layout),
+                module: &module,
+                entry_point: Some(program.entry),
+                compilation_options: OPTIONS,
+                cache: None,
+            });
+            (pipeline, group)
+        })
+    }
+
+    pub(super) fn render(
+        &mut self,
+        device: &wgpu::Device,
+        program: &Program,
+        variant: Variant,
+        formats: &Formats,
+    ) -> &(wgpu::RenderPipeline, wgpu::BindGroupLayout) {
+        self.render.entry((program.entry, program.stage, variant, formats.clone())).or_insert_with(|| {
+            let Stage::Render { vertex, cull, depth } = program.stage else {
+                unreachable!("{} is a compute program", program.entry)
+            };
+            let (module, group, layout) = prepare(device, program, variant);
+            // A rasteriser's attachment is there only because a pass must have one.
+            let write_mask = match program.slots.contains(&Slot::VisibilityOut) {
+                true => wgpu::ColorWrites::empty(),
+                false => wgpu::ColorWrites::ALL,
+            };
+            let targets: Vec<_> = formats.colors.iter().map(|&format| Some(wgpu::ColorTargetState { format, blend: None, write_mask })).collect();
+            let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(program.entry),
+                layout: Some(&layout),
+                vertex: wgpu::VertexState { module: &module, entry_point: Some(vertex), compilation_options: OPTIONS, buffers: &[] },
+                primitive: wgpu::PrimitiveState { cull_mode: cull, ..Default::default() },
+                depth_stencil: formats.depth_stencil.map(|format| depth_stencil(format, depth)),
+                multisample: wgpu::MultisampleState::default(),
+                fragment: Some(wgpu::FragmentState {
+                    module: &module,
+                    entry_point: Some(program.entry),
+                    compilation_options: OPTIONS,
+                    targets: &targets,
+                }),
+                multiview_mask: None,
+                cache: None,
+            });
+            (pipeline, group)
+        })
+    }
+}
+
+fn prepare(device: &wgpu::Device, program: &Program, variant: Variant) -> (wgpu::ShaderModule, wgpu::BindGroupLayout, wgpu::PipelineLayout) {
+    let source = wgpu::ShaderSource::Wgsl(program.source(variant).into());
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(program.entry), source });
+    let group = bindings::layout(device, program.slots, variant.pool_banks, program.stage == Stage::Compute);
+    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label: None,
+        bind_group_layouts: &[Some(&group)],
+        immediate_size: 0,
+    });
+    (module, group, layout)
+}
+
+/// With a test, the attachment is only read. Without one, each fragment replaces what is there.
+fn depth_stencil(format: TextureFormat, test: Option<wgpu::CompareFunction>) -> wgpu::DepthStencilState {
+    let mark = wgpu::StencilFaceState { pass_op: wgpu::StencilOperation::Replace, ..wgpu::StencilFaceState::IGNORE };
+    wgpu::DepthStencilState {
+        format,
+        depth_write_enabled: format.has_depth_aspect().then_some(test.is_none()),
+        depth_compare: format.has_depth_aspect().then_some(test.unwrap_or(wgpu::CompareFunction::Always)),
+        stencil: match format.has_stencil_aspect() {
+            true => wgpu::StencilState { front: mark, back: mark, read_mask: 0xff, write_mask: 0xff },
+            false => wgpu::StencilState::default(),
+        },
+        bias: wgpu::DepthBiasState::default(),
+    }
+}

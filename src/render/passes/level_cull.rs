@@ -1,0 +1,24 @@
+//! Culls whatever is in the queues, with one dispatch for each level of the trees and one for clusters.
+
+use std::mem::offset_of;
+
+use super::plan;
+use crate::render::gpu::{Groups, Program, Recorder, Stage};
+use crate::render::layout::{Arguments, PLAN_CLUSTERS, PLAN_FIRST_LEVEL, PLAN_LEFTOVER, PLAN_NEXT_LEVEL};
+
+const LEVEL: Program = Program {
+    entry: "level_nodes",
+    sources: &[super::CULL, include_str!("../../../shaders/level_cull.wgsl")],
+    slots: super::CULL_SLOTS,
+    stage: Stage::Compute,
+};
+pub(in crate::render) static NODES: Program = LEVEL;
+pub(in crate::render) static CLUSTERS: Program = Program { entry: "level_clusters", ..LEVEL };
+
+pub(in crate::render) fn record(recorder: &mut Recorder, pass: u32, tree_depth: u32, after_persistent: bool) {
+    let first = if after_persistent { PLAN_LEFTOVER } else { PLAN_FIRST_LEVEL };
+    let levels = (0..tree_depth).map(|level| (if level == 0 { first } else { PLAN_NEXT_LEVEL }, &NODES));
+    let groups = Groups::Indirect(offset_of!(Arguments, cull));
+    let steps = levels.chain([(PLAN_CLUSTERS, &CLUSTERS)]);
+    recorder.compute("level_cull", steps.flat_map(|(what, program)| [plan::call(what, pass), (program, pass, groups)]));
+}

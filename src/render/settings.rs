@@ -1,0 +1,232 @@
+//! What a host may choose for a renderer and for each view.
+
+use glam::Vec3;
+
+/// Fixed when a [`Renderer`](super::Renderer) is made.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RendererSettings {
+    /// How pixels are written.
+    pub atomics: Atomics,
+    /// The most GPU memory for geometry: resident pages and trees together. The device's limits
+    /// may lower it. Memory is taken as it is needed.
+    pub pool_bytes: u64,
+    /// The most bytes of pages that one frame uploads; at least one page goes.
+    pub upload_bytes_per_frame: u64,
+}
+
+impl Default for RendererSettings {
+    fn default() -> Self {
+        Self { atomics: Atomics::Auto, pool_bytes: 512 << 20, upload_bytes_per_frame: 8 << 20 }
+    }
+}
+
+/// The atomics that fill the visibility buffer. Both kinds give the same depth.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Atomics {
+    /// 64 bits if the device has them.
+    #[default]
+    Auto,
+    /// One pass. An error on a device without them.
+    Bits64,
+    /// A depth pass, then an id pass. It needs no optional feature.
+    Bits32,
+}
+
+/// How a [`View`](super::View) is drawn. It may change from frame to frame.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ViewSettings {
+    /// The largest geometric error on screen, in pixels. 0 is full detail.
+    pub error_px: f32,
+    /// How the bounds trees are walked.
+    pub traversal: Traversal,
+    /// Which rasteriser clusters go to.
+    pub raster: Raster,
+    /// Whether hidden geometry is culled. The picture is the same either way.
+    pub occlusion: bool,
+    /// What the colour target shows.
+    pub debug_view: DebugView,
+    /// The textures to write for the host.
+    pub outputs: Outputs,
+    /// The sun and the sky.
+    pub lighting: Lighting,
+    /// Overrides of what is otherwise chosen for the adapter.
+    pub tuning: Tuning,
+}
+
+impl Default for ViewSettings {
+    fn default() -> Self {
+        Self {
+            error_px: 1.0,
+            traversal: Traversal::default(),
+            raster: Raster::default(),
+            occlusion: true,
+            debug_view: DebugView::default(),
+            outputs: Outputs::default(),
+            lighting: Lighting::default(),
+            tuning: Tuning::default(),
+        }
+    }
+}
+
+/// Both traversals select the same clusters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Traversal {
+    /// One dispatch, whose workgroups drain a shared queue.
+    #[default]
+    Persistent,
+    /// One dispatch for each level of the trees.
+    Levels,
+}
+
+/// The choice between the compute rasteriser and the hardware's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Raster {
+    /// By the size of a cluster's triangles on screen.
+    #[default]
+    Auto,
+    /// Compute, except for clusters that cross the near plane or may have an edge over 120 pixels.
+    Software,
+    /// The hardware for all.
+    Hardware,
+}
+
+/// Textures that cost a pass each, and so are written only on request. [`View::output`](super::View::output) gives them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outputs {
+    /// [`Output::Depth`].
+    pub depth: bool,
+    /// [`Output::Stencil`].
+    pub stencil: bool,
+    /// [`Output::Velocity`].
+    pub velocity: bool,
+    /// [`Output::Instances`].
+    pub instances: bool,
+    /// [`Output::Albedo`] and [`Output::Normal`]. A frame with a colour target writes them anyway.
+    pub g_buffer: bool,
+}
+
+/// A texture of a view. Each can be sampled, copied from and attached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Output {
+    /// `Depth32Float`: the camera's near distance over the distance along its axis, for either
+    /// projection. That is reversed Z with an infinite far plane; the background is 0.
+    Depth,
+    /// `Stencil8`: 1 where Scree drew, and 0 elsewhere.
+    Stencil,
+    /// `Rg16Float`: pixels moved since the view's previous frame, with y down. The background is 0.
+    Velocity,
+    /// `R32Uint`: the [`InstanceId::index`](super::InstanceId::index). The background is `u32::MAX`.
+    Instances,
+    /// `Rgba8UnormSrgb`: base colour, and metallic in alpha.
+    Albedo,
+    /// `Rgb10a2Unorm`: the world's normal in the octahedral map, then roughness. Alpha is 0 for the background.
+    Normal,
+}
+
+macro_rules! debug_views {
+    ($($(#[$attribute:meta])* $variant:ident $name:literal,)*) => {
+        /// What the colour target shows.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum DebugView {
+            $($(#[$attribute])* $variant,)*
+        }
+
+        impl DebugView {
+            /// Every view.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name in lower case, as `--view` takes it.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+debug_views! {
+    /// The lit picture.
+    #[default]
+    Lit "lit",
+    /// Base colour.
+    Albedo "albedo",
+    /// The world's normal, with x, y and z as red, green and blue.
+    Normals "normals",
+    /// White at the near plane and darker further off, with a band for each doubling.
+    Depth "depth",
+    /// Motion in red and green: grey at rest, saturated at 16 pixels a frame.
+    Velocity "velocity",
+    /// A colour for each triangle.
+    Triangles "triangles",
+    /// A colour for each cluster.
+    Clusters "clusters",
+    /// A colour for each instance.
+    Instances "instances",
+    /// The level in the LOD graph, from blue (full detail) to red (12 or coarser).
+    Lod "lod",
+    /// Blue for the compute rasteriser, orange for the hardware's.
+    Raster "raster",
+    /// Triangles rasterised at each pixel, from blue (1) to red (8 or more).
+    Overdraw "overdraw",
+    /// A colour for each material.
+    Materials "materials",
+    /// A colour for each page in the pool.
+    Pages "pages",
+    /// The fraction of the texture coordinates, in red and green.
+    Uvs "uvs",
+}
+
+/// A sun, and a sky over a ground. Colours are linear.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Lighting {
+    /// Toward the sun, in a world with +Y up.
+    pub sun_direction: Vec3,
+    /// The irradiance on a surface that faces the sun.
+    pub sun_color: Vec3,
+    /// The radiance from straight above.
+    pub sky_color: Vec3,
+    /// The radiance from below the horizon.
+    pub ground_color: Vec3,
+    /// Multiplies all light before tone mapping.
+    pub exposure: f32,
+}
+
+impl Default for Lighting {
+    fn default() -> Self {
+        Self {
+            sun_direction: Vec3::new(-0.5, 0.7, 0.45),
+            sun_color: Vec3::new(3.1, 2.85, 2.45),
+            sky_color: Vec3::new(0.22, 0.34, 0.58),
+            ground_color: Vec3::new(0.13, 0.12, 0.11),
+            exposure: 1.0,
+        }
+    }
+}
+
+/// For benchmarks and for tests of an adapter. `None` leaves the choice to Scree.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// Workgroups of the persistent kernel, from 1 to 65,535.
+    pub workgroups: Option<u32>,
+    /// The loop iterations after which such a group gives up, at most 50,000. With 0 it does at once.
+    pub step_budget: Option<u32>,
+    /// How often it reads a claimed entry that is not written yet, at most 256.
+    pub polls: Option<u32>,
+    /// The longest edge in pixels that [`Raster::Auto`] gives to the compute rasteriser, at most 120.
+    pub software_edge_px: Option<f32>,
+    /// The entries that each GPU list starts with.
+    pub first_list_entries: Option<u32>,
+    /// The entries that each may grow to. Past that, the error rises.
+    pub most_list_entries: Option<u32>,
+}

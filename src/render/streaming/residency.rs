@@ -1,0 +1,202 @@
+//! Decides which pages are in the pool. It knows nothing of files or of the GPU.
+//!
+//! A page is loaded after the pages that it depends on, and evicted before them, so the resident
+//! pages always hold a whole cut. Pages that no view wants go first, least recently used first.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+/// A wanted page gives way only to one whose absence shows this much more. Otherwise two pages of
+/// about the same worth would take turns.
+const HYSTERESIS: f32 = 1.25;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum State {
+    #[default]
+    Absent,
+    /// With the slot that is kept for it.
+    Loading(u32),
+    Resident(u32),
+    /// It could not be read, and is not tried again.
+    Failed,
+}
+
+#[derive(Clone, Default)]
+struct Page {
+    state: State,
+    /// Numbered below it.
+    dependencies: Vec<u32>,
+    /// Loading and resident pages that depend on it.
+    dependents: u32,
+    is_root: bool,
+    /// The error in pixels that its absence would show; zero if no view wants it.
+    priority: f32,
+    last_used: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Plan {
+    /// Each comes after those that it depends on.
+    pub loads: Vec<u32>,
+    pub evictions: Vec<u32>,
+    /// The highest priority among the wanted pages that do not fit, or cannot be read.
+    pub unmet_error: f32,
+    /// There were more loads than allowed.
+    pub is_partial: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Residency {
+    pages: Vec<Page>,
+    /// The most slots in use at once.
+    pub capacity: u32,
+    slot_count: u32,
+    free_slots: BinaryHeap<Reverse<u32>>,
+    clock: u64,
+}
+
+/// Pages that could go, the first to go on top: by priority, then by last use, then finer first.
+type Victims = BinaryHeap<Reverse<(u32, u64, Reverse<u32>)>>;
+
+impl Residency {
+    pub fn used_slots(&self) -> u32 {
+        self.slot_count - self.free_slots.len() as u32
+    }
+
+    pub fn state(&self, page: u32) -> State {
+        self.pages[page as usize].state
+    }
+
+    /// Registers pages from `first` on, each with its dependencies. The first `roots` are always wanted.
+    pub fn add(&mut self, first: u32, dependencies: impl Iterator<Item = Vec<u32>>, roots: usize) {
+        for (index, dependencies) in dependencies.enumerate() {
+            let number = first as usize + index;
+            self.pages.resize_with(self.pages.len().max(number + 1), Page::default);
+            self.pages[number] = Page { dependencies, is_root: index < roots, ..Page::default() };
+        }
+    }
+
+    /// Forgets pages that no other page depends on.
+    pub fn remove(&mut self, pages: Range<u32>) {
+        for page in pages.rev() {
+            self.release(page, State::Absent);
+            self.pages[page as usize] = Page { state: State::Failed, ..Page::default() };
+        }
+    }
+
+    /// Gives up a load. Those that depend on it must be given up too.
+    pub fn abandon(&mut self, page: u32) {
+        self.release(page, State::Absent);
+    }
+
+    /// Ends a load, in the order in which they were planned. Gives the slot if the page is now resident.
+    pub fn arrive(&mut self, page: u32, was_read: bool) -> Option<u32> {
+        let State::Loading(slot) = self.state(page) else { return None };
+        let is_supported = self.pages[page as usize].dependencies.iter().all(|&other| matches!(self.state(other), State::Resident(_)));
+        if !(was_read && is_supported) {
+            self.release(page, State::Failed);
+            return None;
+        }
+        self.pages[page as usize].state = State::Resident(slot);
+        Some(slot)
+    }
+
+    /// Takes each page's priority, and starts up to `most_loads` of the loads that would help most.
+    pub fn plan(&mut self, demand: impl Fn(u32) -> f32, most_loads: usize) -> Plan {
+        let mut plan = Plan::default();
+        let wanted = self.prioritize(demand, &mut plan);
+        if wanted.is_empty() && self.used_slots() <= self.capacity {
+            return plan;
+        }
+        let mut victims: Victims = (0..self.pages.len() as u32).filter_map(|page| self.as_victim(page)).collect();
+        while self.used_slots() > self.capacity && self.evict(&mut victims, f32::INFINITY, &mut plan) {}
+
+        for page in wanted {
+            let priority = self.pages[page as usize].priority;
+            if plan.loads.len() >= most_loads && priority.is_finite() {
+                plan.is_partial = true;
+                break;
+            }
+            // Held first, so that making room cannot evict them.
+            self.count_dependent(page, 1);
+            let is_supported = self.pages[page as usize].dependencies.iter().all(|&other| self.state(other) != State::Absent);
+            if !is_supported || (self.used_slots() >= self.capacity && !self.evict(&mut victims, priority / HYSTERESIS, &mut plan)) {
+                self.count_dependent(page, -1);
+                plan.unmet_error = plan.unmet_error.max(priority);
+                break;
+            }
+            let slot = self.free_slots.pop().map_or(self.slot_count, |Reverse(slot)| slot);
+            self.slot_count = self.slot_count.max(slot + 1);
+            self.pages[page as usize].state = State::Loading(slot);
+            plan.loads.push(page);
+        }
+        plan
+    }
+
+    /// Passes priorities on to dependencies, and gives the absent pages that are wanted, most wanted first.
+    fn prioritize(&mut self, demand: impl Fn(u32) -> f32, plan: &mut Plan) -> Vec<u32> {
+        self.clock += 1;
+        for number in 0..self.pages.len() {
+            let is_cut_off = self.pages[number].dependencies.iter().any(|&other| self.state(other) == State::Failed);
+            let page = &mut self.pages[number];
+            if is_cut_off && page.state == State::Absent {
+                page.state = State::Failed;
+            }
+            page.priority = if page.is_root { f32::INFINITY } else { demand(number as u32) };
+            if page.state == State::Failed {
+                plan.unmet_error = plan.unmet_error.max(std::mem::take(&mut page.priority));
+            }
+        }
+        let mut wanted = Vec::new();
+        for number in (0..self.pages.len()).rev() {
+            let (coarser, [page, ..]) = self.pages.split_at_mut(number) else { continue };
+            if page.priority > 0.0 {
+                page.last_used = self.clock;
+                for &other in &page.dependencies {
+                    coarser[other as usize].priority = coarser[other as usize].priority.max(page.priority);
+                }
+                wanted.extend((page.state == State::Absent).then_some(number as u32));
+            }
+        }
+        // A dependency's priority is at least as high, and its number lower, so it comes first.
+        wanted.sort_unstable_by_key(|&page| (Reverse(self.pages[page as usize].priority.to_bits()), page));
+        wanted
+    }
+
+    fn as_victim(&self, number: u32) -> Option<Reverse<(u32, u64, Reverse<u32>)>> {
+        let page = &self.pages[number as usize];
+        let can_go = matches!(page.state, State::Resident(_)) && page.dependents == 0 && !page.is_root;
+        can_go.then_some(Reverse((page.priority.to_bits(), page.last_used, Reverse(number))))
+    }
+
+    /// Evicts one page whose priority is below `worth`, if there is one.
+    fn evict(&mut self, victims: &mut Victims, worth: f32, plan: &mut Plan) -> bool {
+        while let Some(Reverse((priority, _, Reverse(page)))) = victims.pop() {
+            if f32::from_bits(priority) >= worth {
+                return false;
+            }
+            if self.as_victim(page).is_some() {
+                self.release(page, State::Absent);
+                victims.extend(self.pages[page as usize].dependencies.iter().filter_map(|&other| self.as_victim(other)));
+                plan.evictions.push(page);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn release(&mut self, page: u32, state: State) {
+        if let State::Loading(slot) | State::Resident(slot) = std::mem::replace(&mut self.pages[page as usize].state, state) {
+            self.free_slots.push(Reverse(slot));
+            self.count_dependent(page, -1);
+        }
+    }
+
+    fn count_dependent(&mut self, page: u32, change: i32) {
+        let (coarser, rest) = self.pages.split_at_mut(page as usize);
+        for &other in &rest[0].dependencies {
+            coarser[other as usize].dependents = coarser[other as usize].dependents.saturating_add_signed(change);
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A view's buffers and textures that follow its size.
+
+use glam::UVec2;
+use rustc_hash::FxHashMap;
+use wgpu::{TextureFormat, TextureUsages};
+
+use super::adapter::Profile;
+use super::gpu;
+use super::layout::{MATERIAL_TILE, PYRAMID_LEVELS};
+use super::settings::Output;
+use crate::error::{Error, Result, ensure};
+
+/// The hardware's viewport reaches this far past the picture. Then it never clips an edge that a
+/// cluster of the compute rasteriser shares, which would move the edge.
+const VIEWPORT_MARGIN: u32 = 128;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Image {
+    Output(Output),
+    MaterialDepth,
+    /// Attached while the hardware rasterises, and never written.
+    Placeholder,
+}
+
+impl Image {
+    pub fn format(self) -> TextureFormat {
+        match self {
+            Self::Output(Output::Depth) | Self::MaterialDepth => TextureFormat::Depth32Float,
+            Self::Output(Output::Stencil) => TextureFormat::Stencil8,
+            Self::Output(Output::Velocity) => TextureFormat::Rg16Float,
+            Self::Output(Output::Instances) => TextureFormat::R32Uint,
+            Self::Output(Output::Albedo) => TextureFormat::Rgba8UnormSrgb,
+            Self::Output(Output::Normal) => TextureFormat::Rgb10a2Unorm,
+            Self::Placeholder => TextureFormat::R8Unorm,
+        }
+    }
+}
+
+pub(super) struct Targets {
+    pub size: UVec2,
+    pub visibility: wgpu::Buffer,
+    pub pyramid: wgpu::Buffer,
+    /// From level 1: its start, width and height.
+    pub pyramid_levels: Vec<[u32; 4]>,
+    pub tile_bins: wgpu::Buffer,
+    pub overdraw: wgpu::Buffer,
+    /// x, y, width and height.
+    pub viewport: [f32; 4],
+    /// Those that the latest frame used.
+    pub images: FxHashMap<Image, wgpu::TextureView>,
+}
+
+impl Targets {
+    pub fn new(device: &wgpu::Device, profile: &Profile, size: UVec2) -> Result<Self> {
+        let (UVec2 { x: width, y: height }, side, most_pixels) = (size, profile.largest_side, profile.binding_bytes / 8);
+        ensure!(width > 0 && height > 0, "a picture of {width}x{height} has no pixels");
+        if size.max_element() > side || size.as_u64vec2().element_product() > most_pixels {
+            let limits = format!("{side} a side and {most_pixels} pixels");
+            return Err(Error::Device(format!("a picture of {width}x{height} passes this device's limits of {limits}")));
+        }
+        let (mut pyramid_levels, mut texels, mut level) = (Vec::new(), 0, size);
+        // In pairs, since a dispatch builds two.
+        while (level.max_element() > 1 || pyramid_levels.is_empty() || pyramid_levels.len() % 2 == 1) && pyramid_levels.len() < PYRAMID_LEVELS as usize {
+            level = (level + 1) / 2;
+            pyramid_levels.push([texels, level.x, level.y, 0]);
+            texels += level.element_product();
+        }
+        // A power of two, so that snapped positions pass through clip space unchanged.
+        let viewport = size.map(|length| (length + 2 * VIEWPORT_MARGIN).next_power_of_two().min(side));
+        let corner = -((viewport - size) / 2).as_vec2();
+        Ok(Self {
+            size,
+            visibility: gpu::storage_buffer(device, "visibility", 8 * u64::from(size.element_product())),
+            pyramid: gpu::storage_buffer(device, "pyramid", 4 * u64::from(texels)),
+            pyramid_levels,
+            tile_bins: gpu::storage_buffer(device, "tile bins", 4 * u64::from(tiles(size).element_product())),
+            overdraw: gpu::storage_buffer(device, "overdraw", 0),
+            viewport: [corner.x, corner.y, viewport.x as f32, viewport.y as f32],
+            images: FxHashMap::default(),
+        })
+    }
+
+    /// Keeps just these images, and the overdraw counts if they are wanted.
+    pub fn provide(&mut self, device: &wgpu::Device, images: &[Image], counts_overdraw: bool) {
+        self.images.retain(|image, _| images.contains(image));
+        for &image in images {
+            self.images.entry(image).or_insert_with(|| {
+                let for_hosts = match image {
+                    Image::Output(_) => TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
+                    Image::MaterialDepth | Image::Placeholder => TextureUsages::empty(),
+                };
+                let texture = device.create_texture(&wgpu::TextureDescriptor {
+                    label: None,
+                    size: wgpu::Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: 1 },
+                    mip_level_count: 1,
+                    sample_count: 1,
+                    dimension: wgpu::TextureDimension::D2,
+                    format: image.format(),
+                    usage: TextureUsages::RENDER_ATTACHMENT | for_hosts,
+                    view_formats: &[],
+                });
+                texture.create_view(&wgpu::TextureViewDescriptor::default())
+            });
+        }
+        let overdraw_bytes = 4 * u64::from(self.size.element_product());
+        if counts_overdraw && self.overdraw.size() < overdraw_bytes {
+            self.overdraw = gpu::storage_buffer(device, "overdraw", overdraw_bytes);
+        }
+    }
+
+    pub fn output(&self, output: Output) -> Option<(&wgpu::TextureView, TextureFormat)> {
+        Some((self.images.get(&Image::Output(output))?, Image::Output(output).format()))
+    }
+}
+
+pub(super) fn tiles(size: UVec2) -> UVec2 {
+    size.map(|length| length.div_ceil(MATERIAL_TILE))
+}

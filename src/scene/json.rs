@@ -1,0 +1,116 @@
+//! The scene file's JSON, and messages for what is wrong with it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::de::{Deserializer, Error, MapAccess, Visitor};
+use serde::Deserialize;
+
+use crate::error::{Fault, ensure, fault};
+
+const VERSION: u64 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a scene object")]
+pub(super) struct Scene {
+    #[serde(rename = "version")]
+    _version: Option<u64>,
+    #[serde(default, deserialize_with = "distinct_names")]
+    pub meshes: BTreeMap<String, PathBuf>,
+    #[serde(default)]
+    pub nodes: Vec<Node>,
+    pub camera: Option<Camera>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a node object")]
+pub(super) struct Node {
+    pub mesh: Option<String>,
+    #[serde(default)]
+    pub translation: [f64; 3],
+    pub rotation: Option<[f64; 4]>,
+    pub scale: Option<[f64; 3]>,
+    pub double_sided: Option<bool>,
+    pub repeat: Option<Repeat>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with a count and a step")]
+pub(super) struct Repeat {
+    /// Floats, since some programs write every number with a point.
+    pub count: [f64; 3],
+    pub step: [f64; 3],
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a camera object")]
+pub(super) struct Camera {
+    pub fov_y: Option<f64>,
+    pub near: Option<f64>,
+    pub ortho_height: Option<f64>,
+    pub path: Vec<Key>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with an eye and a target")]
+pub(super) struct Key {
+    pub eye: [f64; 3],
+    pub target: [f64; 3],
+}
+
+pub(super) fn parse(text: &[u8]) -> Result<Scene, Fault> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u64,
+    }
+    // First, so that a newer file is not blamed for keys that this version does not know.
+    if let Ok(Versioned { version }) = serde_json::from_slice(text) {
+        ensure!(version == VERSION, "its version is {version}, and this Scree reads version {VERSION}");
+    }
+    serde_json::from_slice(text).map_err(|error| {
+        let (place, message) = (format!("line {} column {}", error.line(), error.column()), error.to_string());
+        let message = message.strip_suffix(&format!(" at {place}")).unwrap_or(&message);
+        // serde quotes the unknown key, and then the known ones.
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        match quoted.next().filter(|_| message.starts_with("unknown field")) {
+            Some(key) => fault!("{place}: unknown key {key:?}; {}", suggest(key, quoted)),
+            None => fault!("{place}: {message}"),
+        }
+    })
+}
+
+/// Names the choice that `wrong` is closest to, or all if none is close.
+pub(super) fn suggest<'a>(wrong: &str, choices: impl Iterator<Item = &'a str> + Clone) -> String {
+    let likeness = |choice: &str| strsim::jaro_winkler(&wrong.to_lowercase(), &choice.to_lowercase());
+    match choices.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(best) if likeness(best) > 0.7 => format!("did you mean {best:?}?"),
+        _ => format!("there are {:?}", choices.take(20).collect::<Vec<_>>()),
+    }
+}
+
+/// A plain map would keep the last of two entries with one name, without a word.
+fn distinct_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, PathBuf>, D::Error> {
+    struct Names;
+
+    impl<'de> Visitor<'de> for Names {
+        type Value = BTreeMap<String, PathBuf>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("an object from names to paths")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+            let mut paths = BTreeMap::new();
+            while let Some((name, path)) = entries.next_entry::<String, String>()? {
+                // Backslashes come from Windows, which reads slashes too.
+                if paths.insert(name.clone(), path.replace('\\', "/").into()).is_some() {
+                    return Err(A::Error::custom(format!("the mesh {name:?} is named twice")));
+                }
+            }
+            Ok(paths)
+        }
+    }
+
+    deserializer.deserialize_map(Names)
+}
