@@ -61,4 +61,3 @@ pub(crate) fn decode_text<'a>(mut reader: impl BufRead + 'a) -> io::Result<Box<d
     let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
     Ok(Box::new(Cursor::new(String::from_utf16_lossy(&units).trim_start_matches('\u{feff}').to_owned())))
 }
-

@@ -13,13 +13,11 @@ pub(crate) const NORMAL_ZERO: i32 = 511;
 pub(crate) const UV_STEPS: f32 = 65536.0;
 pub(crate) const UV_LIMIT: i32 = (1 << 30) - 1;
 
-/// Where each attribute lies in [`Vertex::channels`].
+/// Where attributes lie in [`Vertex::channels`]. The normal and the material come after the position.
 pub(crate) mod channel {
     use std::ops::Range;
 
     pub const POSITION: Range<usize> = 0..3;
-    pub const NORMAL: Range<usize> = 3..5;
-    pub const MATERIAL: usize = 5;
     pub const COLOR: Range<usize> = 6..10;
     pub const UV: Range<usize> = 10..12;
     pub const COUNT: usize = 12;

@@ -140,7 +140,8 @@ impl Encoder<'_> {
             Some(_) => Across::EarlierVertex,
         };
         self.tokens.push(Token::Across(across));
-        let third = known.filter(|_| across != Across::EarlierVertex).unwrap_or_else(|| self.corner(corner, Some(gate)));
+        let third =
+            known.filter(|_| across != Across::EarlierVertex).unwrap_or_else(|| self.corner(corner, Some(gate)));
         self.walk.add_triangle([gate.from, gate.to, third]);
     }
 
@@ -205,8 +206,13 @@ impl Encoder<'_> {
 
 /// Encodes all but `finer_group`. Vertices and triangles may come back in another order.
 pub(crate) fn encode(cluster: &Cluster) -> Vec<u8> {
-    let mut encoder =
-        Encoder { cluster, walk: Walk::new(), tokens: Vec::new(), renumbered: [None; MAX_VERTICES], original: Vec::new() };
+    let mut encoder = Encoder {
+        cluster,
+        walk: Walk::new(),
+        tokens: Vec::new(),
+        renumbered: [None; MAX_VERTICES],
+        original: Vec::new(),
+    };
     encoder.walk();
     let shifts = encoder.shifts();
     let has_twins = encoder.tokens.iter().any(|token| matches!(token, Token::Vertex { same_position_as: Some(_), .. }));
@@ -225,7 +231,8 @@ pub(crate) fn encode(cluster: &Cluster) -> Vec<u8> {
                 if let Some((twin, bits)) = same_position_as {
                     out.write(twin, bits);
                 }
-                for i in (first_channel(same_position_as.is_some())..channel::COUNT).filter(|&i| active[i] != CONSTANT) {
+                for i in (first_channel(same_position_as.is_some())..channel::COUNT).filter(|&i| active[i] != CONSTANT)
+                {
                     out.write_rice(differences[i], active[i]);
                 }
                 active = &shifts;

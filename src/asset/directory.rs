@@ -15,6 +15,7 @@ pub(crate) const MAX_TREE_DEPTH: u32 = 24;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Directory {
+    pub source_tag: String,
     /// Around the source triangles of all placements.
     pub bounds: Bounds,
     pub materials: Vec<Material>,

@@ -17,6 +17,7 @@ const HEADER_BYTES: u64 = 16;
 const SECTION_ENTRY_BYTES: u64 = 25;
 
 type Tag = [u8; 4];
+const SOURCE: Tag = *b"SRCE";
 const BOUNDS: Tag = *b"BNDS";
 const MATERIALS: Tag = *b"MATS";
 const NODES: Tag = *b"NODE";
@@ -25,7 +26,7 @@ const GROUPS: Tag = *b"GRPS";
 const TREE: Tag = *b"TREE";
 const PAGE_TABLE: Tag = *b"PTAB";
 const PAGES: Tag = *b"PAGE";
-const KNOWN: [Tag; 8] = [BOUNDS, MATERIALS, NODES, MESHES, GROUPS, TREE, PAGE_TABLE, PAGES];
+const KNOWN: [Tag; 9] = [SOURCE, BOUNDS, MATERIALS, NODES, MESHES, GROUPS, TREE, PAGE_TABLE, PAGES];
 
 struct Section {
     tag: Tag,
@@ -66,6 +67,7 @@ pub(super) fn write_front(directory: &Directory) -> Vec<u8> {
         bytes
     }
     let contents = [
+        (SOURCE, stored(&directory.source_tag)),
         (BOUNDS, stored(&directory.bounds)),
         (MATERIALS, stored(&directory.materials)),
         (NODES, stored(&directory.nodes)),
@@ -107,6 +109,7 @@ pub(super) fn read_front(storage: &Storage) -> Result<(Directory, Range<u64>), F
         T::pull(&mut &bytes[..]).map_err(|fault| fault.at(format_args!("the section {name}")))
     }
     let directory = Directory {
+        source_tag: content(storage, find(SOURCE)?)?,
         bounds: content(storage, find(BOUNDS)?)?,
         materials: content(storage, find(MATERIALS)?)?,
         nodes: content(storage, find(NODES)?)?,

@@ -21,7 +21,7 @@ use std::{fmt, io};
 
 use rayon::prelude::*;
 
-use crate::error::Result;
+use crate::error::{Fault, Result, ensure};
 use crate::files;
 use crate::mesh::{self, Bounds, Node, Placement};
 use cluster::Cluster;
@@ -114,6 +114,16 @@ impl Asset {
         pages.find_map_first(|page| self.read_page(page).err()).map_or(Ok(()), Err)
     }
 
+    /// Like [`Asset::verify`] but much faster, since it decodes nothing. It finds damage, and not a faulty writer.
+    pub fn verify_checksums(&self) -> Result<()> {
+        (0..self.directory().pages.len()).try_for_each(|page| self.with_page(page, |_| Ok(())))
+    }
+
+    /// What [`BakeSettings::source_tag`](crate::BakeSettings::source_tag) was.
+    pub fn source_tag(&self) -> &str {
+        &self.directory().source_tag
+    }
+
     /// The model's node tree.
     pub fn nodes(&self) -> &[Node] {
         &self.directory().nodes
@@ -155,11 +165,18 @@ impl Asset {
 
     /// A page's clusters, group by group.
     pub(crate) fn read_page(&self, number: usize) -> Result<Vec<Cluster>> {
+        self.with_page(number, |bytes| page::decode(bytes, number, self.directory()))
+    }
+
+    /// Reads a page's bytes, and passes them on if their checksum is right.
+    fn with_page<T>(&self, number: usize, then: impl FnOnce(&[u8]) -> Result<T, Fault>) -> Result<T> {
         let Contents { directory, storage, pages, .. } = &*self.0;
-        let within = &directory.pages[number].bytes;
-        let bytes = storage.read(pages.start + within.start..pages.start + within.end);
-        let clusters = bytes.and_then(|bytes| page::decode(&bytes, number, directory));
-        clusters.map_err(|fault| storage.blame(fault.at(format_args!("page {number}"))))
+        let page = &directory.pages[number];
+        let result = storage.read(pages.start + page.bytes.start..pages.start + page.bytes.end).and_then(|bytes| {
+            ensure!(crc32fast::hash(&bytes) == page.checksum, "it is damaged: its checksum is wrong");
+            then(&bytes)
+        });
+        result.map_err(|fault| storage.blame(fault.at(format_args!("page {number}"))))
     }
 
     /// A page in its form for the GPU: at most [`PAGE_BYTES`].

@@ -18,7 +18,6 @@ pub(crate) fn append_cluster(page: &mut Vec<u8>, finer_group: Option<u32>, code:
 /// Decodes a page's untrusted bytes, and checks all that the shaders rely on.
 pub(super) fn decode(mut bytes: &[u8], number: usize, directory: &Directory) -> Result<Vec<Cluster>, Fault> {
     let page = &directory.pages[number];
-    ensure!(crc32fast::hash(bytes) == page.checksum, "it is damaged: its checksum is wrong");
     let (mut clusters, mut packed) = (Vec::new(), 0);
     for group in &directory.groups[page.groups.start as usize..page.groups.end as usize] {
         let mut triangle_count = 0;

@@ -13,7 +13,11 @@ use crate::files;
 pub(super) enum Storage {
     Memory(Vec<u8>),
     /// Held open, so that a file that is renamed or replaced goes on serving its own pages.
-    File { file: Mutex<File>, path: PathBuf, length: u64 },
+    File {
+        file: Mutex<File>,
+        path: PathBuf,
+        length: u64,
+    },
 }
 
 impl Storage {

@@ -56,9 +56,13 @@ impl Directory {
                         let (group, first) = (&self.groups[index as usize], first_clusters[index as usize]);
                         // Cluster headers round their boxes' sizes up, and the group's must hold those.
                         let max = group.bounds.max + (group.bounds.max - group.bounds.min) / 127 + 1;
-                        let below = Subtree { bounds: GridBox { max, ..group.bounds }, sphere: group.sphere, error: group.error };
+                        let below = Subtree {
+                            bounds: GridBox { max, ..group.bounds },
+                            sphere: group.sphere,
+                            error: group.error,
+                        };
                         let clusters = (u32::from(group.cluster_count) - 1) | first << 5;
-(below, CHILD_IS_GROUP | clusters << CHILD_PAGE_BITS | group.page)
+                        (below, CHILD_IS_GROUP | clusters << CHILD_PAGE_BITS | group.page)
                     }
                 };
                 *slot = NodeChild {

@@ -56,7 +56,8 @@ impl Directory {
     pub fn tree_depth(&self) -> Result<u32, Fault> {
         let (mut depths, mut reached) = (vec![0; self.tree.len()], vec![false; self.groups.len()]);
         let claim = |depths: &mut [u32], node: u32, depth: u32| {
-            depth <= MAX_TREE_DEPTH && depths.get_mut(node as usize).is_some_and(|old| std::mem::replace(old, depth) == 0)
+            depth <= MAX_TREE_DEPTH
+                && depths.get_mut(node as usize).is_some_and(|old| std::mem::replace(old, depth) == 0)
         };
         let mut valid = self.meshes.iter().filter_map(|mesh| mesh.root).all(|root| claim(&mut depths, root, 1));
         for (number, children) in self.tree.iter().enumerate() {

@@ -10,6 +10,7 @@ use super::surface::Surface;
 use super::weld;
 use crate::asset::cluster::{Cluster, GridBox};
 use crate::asset::{Group, LOD_MARGIN, Sphere, codec, packed_bytes};
+use crate::error::Result;
 use crate::mesh::Material;
 
 /// In grid steps. Above zero, so that an allowed error of zero draws the source triangles.
@@ -36,13 +37,17 @@ struct Builder<'a> {
     materials: &'a [Material],
     groups: Vec<BakedGroup>,
     /// Told of the triangles that each group removes.
-    progress: &'a (dyn Fn(usize) + Sync),
+    progress: &'a (dyn Fn(usize) -> Result<()> + Sync),
 }
 
 /// The groups, finest first.
-pub(super) fn build(clusters: Vec<Cluster>, materials: &[Material], progress: &(dyn Fn(usize) + Sync)) -> Vec<BakedGroup> {
+pub(super) fn build(
+    clusters: Vec<Cluster>,
+    materials: &[Material],
+    progress: &(dyn Fn(usize) -> Result<()> + Sync),
+) -> Result<Vec<BakedGroup>> {
     if clusters.is_empty() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let mut builder = Builder { source: Surface::new(&clusters), materials, groups: Vec::new(), progress };
     let mut pending = with_witnesses(clusters);
@@ -50,9 +55,9 @@ pub(super) fn build(clusters: Vec<Cluster>, materials: &[Material], progress: &(
         if pending.is_empty() {
             break;
         }
-        pending = builder.add_level(pending, level);
+        pending = builder.add_level(pending, level)?;
     }
-    builder.groups
+    Ok(builder.groups)
 }
 
 /// Makes each source position a witness, held by the first cluster that has it.
@@ -75,7 +80,7 @@ enum Outcome {
 
 impl Builder<'_> {
     /// Gives the clusters of the next level.
-    fn add_level(&mut self, pending: Vec<Pending>, level: u8) -> Vec<Pending> {
+    fn add_level(&mut self, pending: Vec<Pending>, level: u8) -> Result<Vec<Pending>> {
         let clusters: Vec<&Cluster> = pending.iter().map(|pending| &pending.cluster).collect();
         let bytes: Vec<usize> = clusters.par_iter().map(|cluster| packed_bytes(cluster)).collect();
         let neighbours = partition(&clusters, &bytes);
@@ -84,14 +89,19 @@ impl Builder<'_> {
             (members.into_iter().filter_map(|member| pending[member].take()).collect(), border)
         };
         let groups: Vec<(Vec<Pending>, Vec<[i32; 3]>)> = neighbours.into_iter().map(with_members).collect();
-        let outcomes: Vec<Outcome> =
-            groups.into_par_iter().with_max_len(1).map(|(members, border)| self.replace(members, &border, level)).collect();
+        let outcomes: Vec<Outcome> = groups
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|(members, border)| self.replace(members, &border, level))
+            .collect::<Result<_>>()?;
 
         let is_last = outcomes.iter().all(|outcome| matches!(outcome, Outcome::Stuck(_)));
         let mut next = Vec::new();
         for outcome in outcomes {
             match outcome {
-                Outcome::Stuck(members) if is_last => self.groups.push(self.finish(&members, &[], f32::INFINITY, level)),
+                Outcome::Stuck(members) if is_last => {
+                    self.groups.push(self.finish(&members, &[], f32::INFINITY, level))
+                }
                 Outcome::Stuck(members) => next.extend(members),
                 Outcome::Replaced(group, mut coarser) => {
                     coarser.iter_mut().for_each(|pending| pending.cluster.finer_group = Some(self.groups.len() as u32));
@@ -100,14 +110,14 @@ impl Builder<'_> {
                 }
             }
         }
-        next
+        Ok(next)
     }
 
     fn finer_groups(&self, members: &[Pending]) -> impl Iterator<Item = &Group> {
         members.iter().filter_map(|member| Some(&self.groups[member.cluster.finer_group? as usize].group))
     }
 
-    fn replace(&self, members: Vec<Pending>, border: &[[i32; 3]], level: u8) -> Outcome {
+    fn replace(&self, members: Vec<Pending>, border: &[[i32; 3]], level: u8) -> Result<Outcome> {
         let job = Job {
             patch: Patch::from_clusters(members.iter().map(|member| &member.cluster)),
             witnesses: members.iter().map(|member| member.witnesses.as_slice()).collect(),
@@ -117,25 +127,29 @@ impl Builder<'_> {
             materials: self.materials,
         };
         let Some(Reduction { clusters, measurement }) = (level < MOST_LEVELS).then(|| job.reduce()).flatten() else {
-            return Outcome::Stuck(members);
+            return Ok(Outcome::Stuck(members));
         };
-        (self.progress)(job.patch.triangles.len() - clusters.iter().map(|cluster| cluster.triangles.len()).sum::<usize>());
+        (self.progress)(
+            job.patch.triangles.len() - clusters.iter().map(|cluster| cluster.triangles.len()).sum::<usize>(),
+        )?;
 
         let group = self.finish(&members, &clusters, measurement.error, level);
-        let mut coarser: Vec<Pending> = clusters.into_iter().map(|cluster| Pending { cluster, witnesses: Vec::new() }).collect();
+        let mut coarser: Vec<Pending> =
+            clusters.into_iter().map(|cluster| Pending { cluster, witnesses: Vec::new() }).collect();
         let witnesses = job.witnesses.iter().copied().flatten().copied().zip(measurement.holders);
         for (witness, holder) in witnesses.chain(measurement.new_witnesses) {
             coarser[usize::from(holder)].witnesses.push(witness);
         }
         coarser.iter_mut().for_each(|pending| pending.witnesses.shrink_to_fit());
-        Outcome::Replaced(group, coarser)
+        Ok(Outcome::Replaced(group, coarser))
     }
 
     fn finish(&self, members: &[Pending], simplified: &[Cluster], error: f32, level: u8) -> BakedGroup {
         let clusters = || members.iter().map(|member| &member.cluster);
         // A cluster with a finer group lies within that group's sphere already.
         let unbounded = clusters().filter(|cluster| cluster.finer_group.is_none()).chain(simplified);
-        let spheres: Vec<Sphere> = unbounded.map(sphere_of).chain(self.finer_groups(members).map(|finer| finer.sphere)).collect();
+        let spheres: Vec<Sphere> =
+            unbounded.map(sphere_of).chain(self.finer_groups(members).map(|finer| finer.sphere)).collect();
         BakedGroup {
             group: Group {
                 page: 0,
@@ -154,6 +168,7 @@ impl Builder<'_> {
 
 fn sphere_of(cluster: &Cluster) -> Sphere {
     let center = cluster.bounds().center();
-    let distances = cluster.vertices.iter().map(|vertex| IVec3::from(vertex.position).as_vec3().distance_squared(center));
+    let distances =
+        cluster.vertices.iter().map(|vertex| IVec3::from(vertex.position).as_vec3().distance_squared(center));
     Sphere { center, radius: distances.fold(0.0, f32::max).sqrt() }
 }

@@ -14,12 +14,12 @@ const LARGE_MESH_TRIANGLES: f64 = 1_048_576.0;
 /// Centred, this fills half the grid's range, and leaves room for the simplifier to move vertices.
 const MOST_STEPS_PER_MESH: f64 = 8_388_608.0;
 
-pub(super) fn choose(mesh: &Mesh) -> Grid {
+pub(super) fn choose(mesh: &Mesh, precision: Option<f64>) -> Grid {
     let bounds = mesh.bounds(&DAffine3::IDENTITY);
     let extent = bounds.size().max_element();
     let fineness = (mesh.triangles.len() as f64 / LARGE_MESH_TRIANGLES).min(1.0);
     let wanted = (median_edge(mesh) / STEPS_PER_EDGE).min(extent / STEPS_PER_MESH) * fineness;
-    with_step(bounds, wanted)
+    with_step(bounds, precision.unwrap_or(wanted))
 }
 
 /// The grid whose step is the largest power of two up to `wanted`, or the finest that spans `bounds`.
@@ -35,8 +35,10 @@ fn with_step(bounds: Bounds, wanted: f64) -> Grid {
 fn median_edge(mesh: &Mesh) -> f64 {
     let sample = mesh.triangles.iter().step_by((mesh.triangles.len() / 4096) | 1);
     let corners = sample.map(|corners| corners.map(|corner| position(mesh, corner)));
-    let mut edges: Vec<f64> =
-        corners.flat_map(|[a, b, c]| [a.distance(b), b.distance(c), c.distance(a)]).filter(|&edge| edge > 0.0).collect();
+    let mut edges: Vec<f64> = corners
+        .flat_map(|[a, b, c]| [a.distance(b), b.distance(c), c.distance(a)])
+        .filter(|&edge| edge > 0.0)
+        .collect();
     edges.sort_by(f64::total_cmp);
     edges.get(edges.len() / 2).copied().unwrap_or(0.0)
 }

@@ -22,22 +22,18 @@ pub(super) struct Measurement {
     pub holders: Vec<u8>,
     /// Points between the replaced vertices that lie far out, and become witnesses too.
     pub new_witnesses: Vec<(Vec3, u8)>,
-    /// The samples that lay furthest out, with their distances.
-    pub outliers: Vec<(Vec3, f32)>,
 }
 
-/// `least` is an error that the group has anyway; smaller distances are not resolved. Samples
-/// further out than `outlying` are reported.
+/// `least` is an error that the group has anyway; smaller distances are not resolved.
 pub(super) fn measure<'a>(
     replaced: &Patch,
     witnesses: impl Iterator<Item = &'a Vec3>,
     simplified: &[Cluster],
     source: &Surface,
     least: f32,
-    outlying: f32,
 ) -> Measurement {
     let target = Surface::new(simplified);
-    let mut probe = Probe { surface: &target, hit: Hit::default(), largest: least / SAMPLING_MARGIN, outlying, outliers: Vec::new(), far: Vec::new() };
+    let mut probe = Probe { surface: &target, hit: Hit::default(), largest: least / SAMPLING_MARGIN };
     let holders = witnesses
         .map(|&witness| {
             probe.sample(witness, 1.0);
@@ -45,39 +41,33 @@ pub(super) fn measure<'a>(
         })
         .collect();
 
+    let mut new_witnesses = Vec::new();
     for corners in replaced.corner_points() {
         let center = (corners[0] + corners[1] + corners[2]) / 3.0;
         if probe.sample(center, 1.0) >= probe.largest {
-            probe.far.push((center, probe.hit.cluster as u8));
+            new_witnesses.push((center, probe.hit.cluster as u8));
             probe.triangle(corners, 1);
         }
     }
-    let new_witnesses = std::mem::take(&mut probe.far);
 
     (probe.surface, probe.hit) = (source, Hit::default());
     for cluster in simplified {
         cluster.vertices.iter().for_each(|vertex| _ = probe.sample(vertex.point(), 1.0));
         cluster.corner_points().for_each(|corners| probe.triangle(corners, REFINEMENTS));
     }
-    Measurement { error: (probe.largest * SAMPLING_MARGIN).max(least), holders, new_witnesses, outliers: probe.outliers }
+    Measurement { error: (probe.largest * SAMPLING_MARGIN).max(least), holders, new_witnesses }
 }
 
 struct Probe<'a> {
     surface: &'a Surface,
     hit: Hit,
     largest: f32,
-    outlying: f32,
-    outliers: Vec<(Vec3, f32)>,
-    far: Vec<(Vec3, u8)>,
 }
 
 impl Probe<'_> {
     /// The distance at `point`; exact if it is more than `share` of the largest.
     fn sample(&mut self, point: Vec3, share: f32) -> f32 {
-        let distance = self.surface.distance(point, (share * self.largest).min(self.outlying), &mut self.hit);
-        if distance > self.outlying {
-            self.outliers.push((point, distance));
-        }
+        let distance = self.surface.distance(point, share * self.largest, &mut self.hit);
         self.largest = self.largest.max(distance);
         distance
     }

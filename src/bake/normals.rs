@@ -49,7 +49,9 @@ impl<'a> Fans<'a> {
     pub fn append_normals(&self, vertex: u32, faces: &mut Vec<(f32, Vec3)>, normals: &mut Vec<Vec3>) {
         let around = &self.triangles[self.starts[vertex as usize] as usize..self.starts[vertex as usize + 1] as usize];
         faces.clear();
-        faces.extend(around.iter().take(MOST_FACES).map(|&triangle| self.face_normal(triangle)).map(|n| (n.length(), n)));
+        faces.extend(
+            around.iter().take(MOST_FACES).map(|&triangle| self.face_normal(triangle)).map(|n| (n.length(), n)),
+        );
         let first = normals.len();
         let negligible = NEGLIGIBLE_AREA * faces.iter().fold(0.0, |largest, face| face.0.max(largest));
         // The largest face that is left gathers those that bend little from it.

@@ -63,11 +63,14 @@ fn fill_pages(meshes: &[Vec<BakedGroup>]) -> Vec<Vec<Address>> {
         let bytes = |&(mesh, index): &Address| meshes[mesh][index].packed_bytes;
         let clusters = |&(mesh, index): &Address| meshes[mesh][index].clusters.len();
         while !waiting.is_empty() {
-            let fitting = waiting.iter().take(LOOKAHEAD).position(|address| bytes(address) <= room && clusters(address) <= cluster_room);
+            let fitting = waiting
+                .iter()
+                .take(LOOKAHEAD)
+                .position(|address| bytes(address) <= room && clusters(address) <= cluster_room);
             match (fitting.and_then(|position| waiting.remove(position)), pages.last_mut()) {
                 (Some(address), Some(page)) => {
                     room -= bytes(&address);
-cluster_room -= clusters(&address);
+                    cluster_room -= clusters(&address);
                     page.push(address);
                 }
                 _ => {

@@ -23,13 +23,19 @@ pub(super) struct Neighbours {
 pub(super) fn partition(clusters: &[&Cluster], bytes: &[usize]) -> Vec<Neighbours> {
     let shared = SharedPositions::of(clusters);
     let mut labels = vec![0; clusters.len()];
-    let size = crate::bake::knob("GROUP", GROUP_CLUSTERS as f32) as usize;
     let mut count = 1;
-    if clusters.len() > size + size / 3 {
+    if clusters.len() > GROUP_CLUSTERS + GROUP_CLUSTERS / 3 {
         let counts: Vec<u32> = shared.of_cluster.iter().map(|own| own.len() as u32).collect();
-        let points: Vec<[f32; 3]> = shared.positions.iter().map(|position| position.map(|value| value as f32)).collect();
+        let points: Vec<[f32; 3]> =
+            shared.positions.iter().map(|position| position.map(|value| value as f32)).collect();
         let indices = shared.of_cluster.concat();
-        count = meshopt::partition_clusters_with_positions(&mut labels, &indices, &counts, &adapter(&points), size);
+        count = meshopt::partition_clusters_with_positions(
+            &mut labels,
+            &indices,
+            &counts,
+            &adapter(&points),
+            GROUP_CLUSTERS,
+        );
     }
     let mut labelled = vec![Vec::new(); count];
     labels.iter().enumerate().for_each(|(cluster, &label)| labelled[label as usize].push(cluster));
@@ -56,7 +62,8 @@ fn fit_in_pages(members: &mut [usize], clusters: &[&Cluster], bytes: &[usize], g
         groups.extend((!members.is_empty()).then(|| members.to_vec()));
         return;
     }
-    let (first, second) = super::spatial::halve(members, members.len() / 2, |&member| clusters[member].bounds().center());
+    let (first, second) =
+        super::spatial::halve(members, members.len() / 2, |&member| clusters[member].bounds().center());
     fit_in_pages(first, clusters, bytes, groups);
     fit_in_pages(second, clusters, bytes, groups);
 }
@@ -70,7 +77,8 @@ struct SharedPositions {
 
 impl SharedPositions {
     fn of(clusters: &[&Cluster]) -> Self {
-        let first = weld::first_equal(clusters.iter().flat_map(|cluster| &cluster.vertices).map(|vertex| vertex.position));
+        let first =
+            weld::first_equal(clusters.iter().flat_map(|cluster| &cluster.vertices).map(|vertex| vertex.position));
         let spans = || {
             let counts = clusters.iter().map(|cluster| cluster.vertices.len());
             counts.scan(0, |end, count| Some(std::mem::replace(end, *end + count)..*end))
@@ -86,7 +94,9 @@ impl SharedPositions {
                 [(0..own.len()).min_by_key(along), (0..own.len()).max_by_key(along)]
             });
             let seen_before = own.iter().copied().filter(|&earliest| (earliest as usize) < span.start);
-            seen_before.chain(extremes.flatten().map(|vertex| own[vertex])).for_each(|earliest| numbers[earliest as usize] = SHARED);
+            seen_before
+                .chain(extremes.flatten().map(|vertex| own[vertex]))
+                .for_each(|earliest| numbers[earliest as usize] = SHARED);
         }
 
         let mut shared = Self { positions: Vec::new(), of_cluster: Vec::with_capacity(clusters.len()) };

@@ -37,7 +37,8 @@ impl Patch {
     /// Leaves out triangles with two corners at one position.
     pub fn from_corners(triangles: impl Iterator<Item = [Vertex; 3]>) -> Self {
         let mut vertices = Numbering::with_capacity(triangles.size_hint().1.unwrap_or(0) * 3 / 4);
-        let proper = triangles.filter(|[a, b, c]| a.position != b.position && b.position != c.position && c.position != a.position);
+        let proper = triangles
+            .filter(|[a, b, c]| a.position != b.position && b.position != c.position && c.position != a.position);
         let triangles = proper.map(|corners| corners.map(|corner| vertices.number(corner))).collect();
         Self { vertices: vertices.values, triangles }
     }
@@ -47,7 +48,8 @@ impl Patch {
         let mut triangles = Vec::new();
         for cluster in clusters {
             let numbers: Vec<u32> = cluster.vertices.iter().map(|&vertex| vertices.number(vertex)).collect();
-            triangles.extend(cluster.triangles.iter().map(|corners| corners.map(|corner| numbers[usize::from(corner)])));
+            triangles
+                .extend(cluster.triangles.iter().map(|corners| corners.map(|corner| numbers[usize::from(corner)])));
         }
         Self { vertices: vertices.values, triangles }
     }

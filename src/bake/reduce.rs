@@ -43,16 +43,10 @@ impl Job<'_> {
         if simplified.triangles.is_empty() || simplified.triangles.len() as f32 > MOST_KEPT * count as f32 {
             return None;
         }
-        let reduction = self.measured(&simplified, estimate, f32::INFINITY);
-        if crate::bake::knob("TRACE", 0.0) > 0.0 { eprintln!("G {count} {} least {:.0} est {estimate:.0} err {:.0}", simplified.triangles.len(), self.least_error, reduction.measurement.error); }
-        Some(reduction)
-    }
-
-    fn measured(&self, simplified: &Patch, estimate: f32, outlying: f32) -> Reduction {
-        let clusters = split::into_clusters(simplified, self.materials);
+        let clusters = split::into_clusters(&simplified, self.materials);
         let witnesses = self.witnesses.iter().copied().flatten();
-        let measurement = measure(&self.patch, witnesses, &clusters, self.source, self.least_error.max(estimate), outlying);
-        Reduction { clusters, measurement }
+        let measurement = measure(&self.patch, witnesses, &clusters, self.source, self.least_error.max(estimate));
+        Some(Reduction { clusters, measurement })
     }
 }
 

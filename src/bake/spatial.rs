@@ -5,7 +5,8 @@ use glam::Vec3;
 /// Splits along the longest axis, with `count` items in the first part.
 pub(super) fn halve<T>(items: &mut [T], count: usize, place: impl Fn(&T) -> Vec3) -> (&mut [T], &mut [T]) {
     if count > 0 && count < items.len() {
-        let (low, high) = items.iter().map(&place).fold((Vec3::MAX, Vec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
+        let (low, high) =
+            items.iter().map(&place).fold((Vec3::MAX, Vec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
         let axis = (high - low).max_position();
         items.select_nth_unstable_by(count, |a, b| place(a)[axis].total_cmp(&place(b)[axis]));
     }

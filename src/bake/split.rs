@@ -12,7 +12,8 @@ const MIN_TRIANGLES: usize = 48;
 const SPLIT_FACTOR: f32 = 2.0;
 
 pub(super) fn into_clusters(patch: &Patch, materials: &[Material]) -> Vec<Cluster> {
-    let two_sided = |corners: &[u32; 3]| materials[usize::from(patch.vertices[corners[0] as usize].material)].double_sided;
+    let two_sided =
+        |corners: &[u32; 3]| materials[usize::from(patch.vertices[corners[0] as usize].material)].double_sided;
     let (two_sided, one_sided): (Vec<[u32; 3]>, Vec<[u32; 3]>) = patch.triangles.iter().copied().partition(two_sided);
     let mut clusters = Vec::new();
     for triangles in [one_sided, two_sided] {
@@ -34,17 +35,22 @@ fn neighbourhoods(patch: &Patch, triangles: &[[u32; 3]]) -> Vec<Vec<[u32; 3]>> {
         &indices,
         &adapter(&points),
         MAX_VERTICES - 1,
-        crate::bake::knob("MINT", MIN_TRIANGLES as f32) as usize,
+        MIN_TRIANGLES,
         MAX_TRIANGLES,
         0.0,
-        crate::bake::knob("SPLIT", SPLIT_FACTOR),
+        SPLIT_FACTOR,
     );
 
     // Meshlets give positions, in any rotation. Triangles with the same ones form a linked list.
     let key = |[a, b, c]: [u32; 3]| [a, b, c].min([b, c, a]).min([c, a, b]);
     let mut latest = FxHashMap::with_capacity_and_hasher(triangles.len(), Default::default());
-    let earlier: Vec<Option<usize>> =
-        indices.as_chunks().0.iter().enumerate().map(|(number, &corners)| latest.insert(key(corners), number)).collect();
+    let earlier: Vec<Option<usize>> = indices
+        .as_chunks()
+        .0
+        .iter()
+        .enumerate()
+        .map(|(number, &corners)| latest.insert(key(corners), number))
+        .collect();
     let mut original = |corners: [u32; 3]| {
         let head = latest.get_mut(&key(corners))?;
         let number = *head;
@@ -53,7 +59,8 @@ fn neighbourhoods(patch: &Patch, triangles: &[[u32; 3]]) -> Vec<Vec<[u32; 3]>> {
     };
     let mut parts = Vec::with_capacity(meshlets.len());
     for meshlet in meshlets.iter() {
-        let corners = meshlet.triangles.as_chunks().0.iter().map(|c| c.map(|corner| meshlet.vertices[usize::from(corner)]));
+        let corners =
+            meshlet.triangles.as_chunks().0.iter().map(|c| c.map(|corner| meshlet.vertices[usize::from(corner)]));
         parts.push(corners.filter_map(&mut original).collect());
     }
     parts
@@ -69,7 +76,10 @@ fn append_cluster(patch: &Patch, triangles: &[[u32; 3]], clusters: &mut Vec<Clus
     } else if !triangles.is_empty() {
         clusters.push(Cluster {
             vertices: used.iter().map(|&vertex| patch.vertices[vertex as usize]).collect(),
-            triangles: triangles.iter().map(|corners| corners.map(|c| used.partition_point(|&v| v < c) as u8)).collect(),
+            triangles: triangles
+                .iter()
+                .map(|corners| corners.map(|c| used.partition_point(|&v| v < c) as u8))
+                .collect(),
             finer_group: None,
         });
     }

@@ -137,7 +137,12 @@ impl Surface {
     /// The distance from `point` to the surface, or to any triangle that is within `near_enough`.
     pub fn distance(&self, point: Vec3, near_enough: f32, hit: &mut Hit) -> f32 {
         let start = *hit;
-        let mut query = Query { point: Wide::splat(point.into()), near_enough: near_enough * near_enough, best: f32::INFINITY, found: start };
+        let mut query = Query {
+            point: Wide::splat(point.into()),
+            near_enough: near_enough * near_enough,
+            best: f32::INFINITY,
+            found: start,
+        };
         self.clusters[start.cluster as usize].test(start, &mut query);
         let search_cluster = |cluster: u32, query: &mut Query| {
             let surface = &self.clusters[cluster as usize];

@@ -15,7 +15,8 @@ pub(super) fn triangulate(corners: &[u32], positions: &[DVec3], triangles: &mut 
     let mut next: Vec<usize> = (0..count).map(|corner| (corner + 1) % count).collect();
     let turn = |a: usize, b: usize, c: usize| (points[b] - points[a]).perp_dot(points[c] - points[a]);
     // Only a corner that turns inward can lie in an ear.
-    let mut inward: Vec<usize> = (0..count).filter(|&a| turn(a, next[a], next[next[a]]) < 0.0).map(|a| next[a]).collect();
+    let mut inward: Vec<usize> =
+        (0..count).filter(|&a| turn(a, next[a], next[next[a]]) < 0.0).map(|a| next[a]).collect();
 
     let (mut a, mut left, mut misses, mut tests) = (0, count, 0, 0);
     while left >= 3 {

@@ -55,7 +55,8 @@ impl Mesh {
     fn validate(&self, material_count: usize) -> Result<(), Fault> {
         let vertex_count = self.positions.len();
         ensure!(vertex_count.max(self.triangles.len()) < 1 << 30, "it has 2^30 vertices or triangles, or more");
-        for (name, count) in [("normals", self.normals.len()), ("UVs", self.uvs.len()), ("colours", self.colors.len())] {
+        for (name, count) in [("normals", self.normals.len()), ("UVs", self.uvs.len()), ("colours", self.colors.len())]
+        {
             ensure!(count == 0 || count == vertex_count, "it has {count} {name} for {vertex_count} positions");
         }
         ensure!(self.origin.is_finite(), "its origin is not finite");

@@ -26,7 +26,8 @@ impl Mesh {
 /// A ball cut by planes, then weathered.
 fn surface(direction: Vec3, fractures: &[(Vec3, f32)], seed: u32) -> Vec3 {
     // A high power mean is a maximum with rounded edges.
-    let closeness: f32 = fractures.iter().map(|(normal, offset)| (normal.dot(direction).max(0.0) / offset).powi(32)).sum();
+    let closeness: f32 =
+        fractures.iter().map(|(normal, offset)| (normal.dot(direction).max(0.0) / offset).powi(32)).sum();
     let point = direction * (closeness + 0.02).powf(-1.0 / 32.0);
     let weathering: f32 = (0..7)
         .map(|octave| {

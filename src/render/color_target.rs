@@ -26,7 +26,8 @@ impl ColorTarget<'_> {
         let texture = self.view.texture();
         let own = UVec2::new(texture.width(), texture.height());
         ensure!(own == size, "the colour target is {}x{}, but the view is {}x{}", own.x, own.y, size.x, size.y);
-        let takes_color = matches!(self.format.sample_type(None, Some(device.features())), Some(TextureSampleType::Float { .. }));
+        let takes_color =
+            matches!(self.format.sample_type(None, Some(device.features())), Some(TextureSampleType::Float { .. }));
         ensure!(takes_color, "the colour target's format {:?} does not hold colours", self.format);
         let is_plain = texture.usage().contains(TextureUsages::RENDER_ATTACHMENT) && texture.sample_count() == 1;
         ensure!(is_plain, "the colour target must be a render attachment with one sample");

@@ -98,7 +98,14 @@ impl Instances {
         live.collect()
     }
 
-    pub fn add(&mut self, name: (AssetId, u32), mesh: &LoadedMesh, transform: &DAffine3, sides: Sides, tables: &mut Tables) -> Result<InstanceId> {
+    pub fn add(
+        &mut self,
+        name: (AssetId, u32),
+        mesh: &LoadedMesh,
+        transform: &DAffine3,
+        sides: Sides,
+        tables: &mut Tables,
+    ) -> Result<InstanceId> {
         let index = self.free.last().copied().unwrap_or(self.slots.len() as u32);
         if u64::from(index) >= self.records.limit() {
             return Err(Error::Device(format!("this device holds {} instances at most", self.records.limit())));
@@ -115,10 +122,20 @@ impl Instances {
         Ok(InstanceId { index, generation: slot.generation })
     }
 
-    pub fn set_transform(&mut self, id: InstanceId, mesh: &LoadedMesh, transform: &DAffine3, tables: &mut Tables) -> Result<()> {
+    pub fn set_transform(
+        &mut self,
+        id: InstanceId,
+        mesh: &LoadedMesh,
+        transform: &DAffine3,
+        tables: &mut Tables,
+    ) -> Result<()> {
         let old = self.records.values()[id.index as usize];
         let was_drawn = (id.index as usize) < self.drawn_slots && old.chunk != 0;
-        let previous = self.moving.get(&id.index).copied().unwrap_or_else(|| was_drawn.then(|| self.world_from_grid(&old, tables)));
+        let previous = self
+            .moving
+            .get(&id.index)
+            .copied()
+            .unwrap_or_else(|| was_drawn.then(|| self.world_from_grid(&old, tables)));
         let record = self.record(mesh, transform, self.slots[id.index as usize].sides, previous, tables)?;
         self.replace(id.index, record, tables);
         self.moving.insert(id.index, previous);
@@ -155,7 +172,14 @@ impl Instances {
     }
 
     /// Takes a place in a chunk and a side entry, which [`Instances::replace`] gives back.
-    fn record(&mut self, mesh: &LoadedMesh, transform: &DAffine3, sides: Sides, previous: Option<DAffine3>, tables: &mut Tables) -> Result<Instance> {
+    fn record(
+        &mut self,
+        mesh: &LoadedMesh,
+        transform: &DAffine3,
+        sides: Sides,
+        previous: Option<DAffine3>,
+        tables: &mut Tables,
+    ) -> Result<Instance> {
         let world_from_grid = *transform * mesh.mesh_from_grid;
         ensure!(world_from_grid.is_finite(), "an instance's transform is not finite");
         let (shape, stretch) = Shape::of(world_from_grid.matrix3);
@@ -177,7 +201,8 @@ impl Instances {
             shape: shape.rows()[0].map(f32::to_bits),
         };
         if side_rows(flags) > 0 {
-            let side = tables.allocate(side_rows(flags) as usize).inspect_err(|_| self.chunks.leave(chunk, tables))?.start;
+            let side =
+                tables.allocate(side_rows(flags) as usize).inspect_err(|_| self.chunks.leave(chunk, tables))?.start;
             tables.write(side, shape.rows());
             if let Some(previous) = previous {
                 tables.write(side + SIDE_PREVIOUS, &shape::columns(previous.matrix3, previous.translation - origin));
@@ -196,7 +221,8 @@ impl Instances {
     }
 
     fn world_from_grid(&self, record: &Instance, tables: &Tables) -> DAffine3 {
-        let translation = self.chunks.origin(record.chunk & INSTANCE_CHUNK_MASK) + Vec3::from(record.translation).as_dvec3();
+        let translation =
+            self.chunks.origin(record.chunk & INSTANCE_CHUNK_MASK) + Vec3::from(record.translation).as_dvec3();
         DAffine3::from_mat3_translation(stored_shape(record, tables).linear(), translation)
     }
 }

@@ -57,9 +57,11 @@ impl Capacities {
     /// Grows one list toward `wanted`, as far as the limits let it.
     fn grow(&mut self, list: usize, wanted: u64, profile: &Profile, tuning: &Tuning) {
         let spare = profile.binding_bytes.saturating_sub(self.shared_bytes()) / ENTRY_BYTES[list];
-        let mut most = (u64::from(self.0[list]) + spare).min(tuning.most_list_entries.unwrap_or(u32::MAX).max(LEAST_ENTRIES).into());
+        let mut most = (u64::from(self.0[list]) + spare)
+            .min(tuning.most_list_entries.unwrap_or(u32::MAX).max(LEAST_ENTRIES).into());
         if list == VISIBLE {
-            most = most.min(profile.binding_bytes / size_of::<VisibleCluster>() as u64).min(MAX_VISIBLE_CLUSTERS.into());
+            most =
+                most.min(profile.binding_bytes / size_of::<VisibleCluster>() as u64).min(MAX_VISIBLE_CLUSTERS.into());
         } else {
             // No queue may starve the others.
             most = most.min(profile.binding_bytes / ENTRY_BYTES[list] * 3 / 8);
@@ -99,8 +101,14 @@ impl Lists {
         }
         for list in 0..LISTS {
             // Every instance may be in view. Queue entries are small enough to be ready for that.
-            let seeds = if [NODE_QUEUE, CLUSTER_QUEUE].contains(&(list as u32)) { instances.next_power_of_two() } else { 0 };
-            self.wanted.grow(list, tuning.first_list_entries.unwrap_or(FIRST_ENTRIES.max(seeds)).into(), profile, tuning);
+            let seeds =
+                if [NODE_QUEUE, CLUSTER_QUEUE].contains(&(list as u32)) { instances.next_power_of_two() } else { 0 };
+            self.wanted.grow(
+                list,
+                tuning.first_list_entries.unwrap_or(FIRST_ENTRIES.max(seeds)).into(),
+                profile,
+                tuning,
+            );
         }
         if self.wanted != self.capacities {
             // A new buffer is zeroed, as the queues must be.
@@ -115,7 +123,14 @@ impl Lists {
 
     /// Reacts to a frame that had these capacities and this error, where `asked_error` was asked for.
     /// Tells whether the error is now another.
-    pub fn adapt(&mut self, counters: &Counters, had: Capacities, error: f32, asked_error: f32, profile: &Profile) -> bool {
+    pub fn adapt(
+        &mut self,
+        counters: &Counters,
+        had: Capacities,
+        error: f32,
+        asked_error: f32,
+        profile: &Profile,
+    ) -> bool {
         let demand = Capacities::demand(counters).map(u64::from);
         for (list, wanted) in demand.into_iter().enumerate() {
             // Ahead of need, so that a moving camera seldom overflows.
@@ -127,7 +142,11 @@ impl Lists {
         if error != asked_error.max(self.error_floor) {
             return true;
         }
-        let load = demand.iter().zip(self.wanted.0).map(|(&wanted, capacity)| wanted as f32 / capacity as f32).fold(0.0, f32::max);
+        let load = demand
+            .iter()
+            .zip(self.wanted.0)
+            .map(|(&wanted, capacity)| wanted as f32 / capacity as f32)
+            .fold(0.0, f32::max);
         if load > 1.0 {
             self.error_floor = (error.max(0.1) * load.sqrt().clamp(1.25, 2.0)).min(HIGHEST_ERROR);
         } else if load < 0.3 {

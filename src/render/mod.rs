@@ -27,6 +27,8 @@ pub use assets::AssetId;
 pub use color_target::ColorTarget;
 pub use instances::{InstanceId, Sides};
 pub use renderer::Renderer;
-pub use settings::{Atomics, DebugView, Lighting, Output, Outputs, Raster, RendererSettings, Traversal, Tuning, ViewSettings};
+pub use settings::{
+    Atomics, DebugView, Lighting, Output, Outputs, Raster, RendererSettings, Traversal, Tuning, ViewSettings,
+};
 pub use statistics::Statistics;
 pub use view::View;

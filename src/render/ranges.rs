@@ -29,7 +29,9 @@ impl Ranges {
     }
 
     pub fn free(&mut self, mut range: Range<u32>) {
-        if let Some((&start, &gap)) = self.gaps.range(..range.start).next_back().filter(|(start, gap)| *start + *gap == range.start) {
+        if let Some((&start, &gap)) =
+            self.gaps.range(..range.start).next_back().filter(|(start, gap)| *start + *gap == range.start)
+        {
             self.remove_gap(start, gap);
             range.start = start;
         }

@@ -49,7 +49,12 @@ impl Renderer {
         Self::with_profile(device, queue, settings, Profile::of(device, settings)?)
     }
 
-    pub(super) fn with_profile(device: &wgpu::Device, queue: &wgpu::Queue, settings: &RendererSettings, profile: Profile) -> Result<Self> {
+    pub(super) fn with_profile(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        settings: &RendererSettings,
+        profile: Profile,
+    ) -> Result<Self> {
         Ok(Self {
             id: next_id(),
             device: device.clone(),
@@ -94,7 +99,13 @@ impl Renderer {
     /// Places one mesh of an asset in the world. [`Asset::placements`] lists those that make up the model.
     ///
     /// The transform may stretch, shear and mirror. One that scales to nothing draws nothing.
-    pub fn add_instance(&mut self, asset: AssetId, mesh: usize, transform: DAffine3, sides: Sides) -> Result<InstanceId> {
+    pub fn add_instance(
+        &mut self,
+        asset: AssetId,
+        mesh: usize,
+        transform: DAffine3,
+        sides: Sides,
+    ) -> Result<InstanceId> {
         let loaded = loaded_mesh(&self.assets, asset, mesh)?;
         self.instances.add((asset, mesh as u32), loaded, &transform, sides, &mut self.tables)
     }
@@ -102,7 +113,12 @@ impl Renderer {
     /// Moves an instance. After an error it stays where it was.
     pub fn set_transform(&mut self, instance: InstanceId, transform: DAffine3) -> Result<()> {
         let (asset, mesh) = self.instances.mesh_of(instance)?;
-        self.instances.set_transform(instance, loaded_mesh(&self.assets, asset, mesh as usize)?, &transform, &mut self.tables)
+        self.instances.set_transform(
+            instance,
+            loaded_mesh(&self.assets, asset, mesh as usize)?,
+            &transform,
+            &mut self.tables,
+        )
     }
 
     /// Takes an instance out of the world.
@@ -122,7 +138,13 @@ impl Renderer {
     ///
     /// Submit every encoder that this has recorded into, in order. After an error nothing was recorded.
     /// Make all changes to instances before drawing a frame's first view.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, view: &mut View, camera: &Camera, color: Option<ColorTarget>) -> Result<()> {
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &mut View,
+        camera: &Camera,
+        color: Option<ColorTarget>,
+    ) -> Result<()> {
         ensure!(view.renderer == self.id, "the view belongs to another renderer");
         camera.validate()?;
         color.map(|target| target.validate(view.size, &self.device)).transpose()?;
@@ -133,7 +155,13 @@ impl Renderer {
         self.upload(encoder, view, camera, color);
         self.record_passes(encoder, view, camera, color);
         let recorded = self.recorded(view);
-        view.read_back.record(&self.device, encoder, &mut view.timer, [&view.buffers.counters, &view.buffers.page_demand], recorded);
+        view.read_back.record(
+            &self.device,
+            encoder,
+            &mut view.timer,
+            [&view.buffers.counters, &view.buffers.page_demand],
+            recorded,
+        );
 
         (view.previous_camera, view.has_pyramid) = (Some(*camera), view.settings.occlusion);
         (view.drawn_in, view.frames) = (Some(self.frame), view.frames + 1);
@@ -181,12 +209,23 @@ impl Renderer {
         self.instances.records.upload(&mut uploader);
         self.tables.rows.upload(&mut uploader);
         if let Some(targets) = &view.targets {
-            let (instance_slots, encodes_srgb) = (self.instances.records.values().len() as u32, color.is_some_and(|c| c.needs_encoding()));
-            uploader.write(&view.buffers.frame, 0, &[uniform::frame(view, targets, camera, &self.profile, instance_slots, encodes_srgb)]);
+            let (instance_slots, encodes_srgb) =
+                (self.instances.records.values().len() as u32, color.is_some_and(|c| c.needs_encoding()));
+            uploader.write(
+                &view.buffers.frame,
+                0,
+                &[uniform::frame(view, targets, camera, &self.profile, instance_slots, encodes_srgb)],
+            );
         }
     }
 
-    fn record_passes(&mut self, encoder: &mut wgpu::CommandEncoder, view: &mut View, camera: &Camera, color: Option<ColorTarget>) {
+    fn record_passes(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &mut View,
+        camera: &Camera,
+        color: Option<ColorTarget>,
+    ) {
         let Some(targets) = &view.targets else { return };
         let (buffers, pool, steps) = (&view.buffers, &self.streamer.pool, self.pipelines.steps.clone());
         let mut bindings = Bindings::default();
@@ -216,7 +255,8 @@ impl Renderer {
             pool_banks: pool.banks.len() as u32,
             bank_pages: pool.bank_pages,
         };
-        let accumulators = [&buffers.counters, &buffers.page_demand, &targets.visibility, &targets.tile_bins, &targets.overdraw];
+        let accumulators =
+            [&buffers.counters, &buffers.page_demand, &targets.visibility, &targets.tile_bins, &targets.overdraw];
         let passes = FramePasses {
             settings: &view.settings,
             targets,
@@ -250,13 +290,20 @@ impl Renderer {
             error_px: view.error_px(),
             ..Statistics::default()
         };
-        Recorded { statistics, capacities: view.lists.capacities, asked_error: view.settings.error_px, residency_version: self.streamer.version }
+        Recorded {
+            statistics,
+            capacities: view.lists.capacities,
+            asked_error: view.settings.error_px,
+            residency_version: self.streamer.version,
+        }
     }
 }
 
 fn loaded_mesh(assets: &FxHashMap<AssetId, LoadedAsset>, asset: AssetId, mesh: usize) -> Result<&LoadedMesh> {
     let meshes = &assets.get(&asset).ok_or_else(unknown_asset)?.meshes;
-    meshes.get(mesh).ok_or_else(|| Error::Invalid(format!("mesh {mesh} does not exist; the asset has {}", meshes.len())))
+    meshes
+        .get(mesh)
+        .ok_or_else(|| Error::Invalid(format!("mesh {mesh} does not exist; the asset has {}", meshes.len())))
 }
 
 fn unknown_asset() -> Error {

@@ -52,15 +52,20 @@ pub(super) struct Targets {
 
 impl Targets {
     pub fn new(device: &wgpu::Device, profile: &Profile, size: UVec2) -> Result<Self> {
-        let (UVec2 { x: width, y: height }, side, most_pixels) = (size, profile.largest_side, profile.binding_bytes / 8);
+        let (UVec2 { x: width, y: height }, side, most_pixels) =
+            (size, profile.largest_side, profile.binding_bytes / 8);
         ensure!(width > 0 && height > 0, "a picture of {width}x{height} has no pixels");
         if size.max_element() > side || size.as_u64vec2().element_product() > most_pixels {
             let limits = format!("{side} a side and {most_pixels} pixels");
-            return Err(Error::Device(format!("a picture of {width}x{height} passes this device's limits of {limits}")));
+            return Err(Error::Device(format!(
+                "a picture of {width}x{height} passes this device's limits of {limits}"
+            )));
         }
         let (mut pyramid_levels, mut texels, mut level) = (Vec::new(), 0, size);
         // In pairs, since a dispatch builds two.
-        while (level.max_element() > 1 || pyramid_levels.is_empty() || pyramid_levels.len() % 2 == 1) && pyramid_levels.len() < PYRAMID_LEVELS as usize {
+        while (level.max_element() > 1 || pyramid_levels.is_empty() || pyramid_levels.len() % 2 == 1)
+            && pyramid_levels.len() < PYRAMID_LEVELS as usize
+        {
             level = (level + 1) / 2;
             pyramid_levels.push([texels, level.x, level.y, 0]);
             texels += level.element_product();

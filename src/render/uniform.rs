@@ -25,7 +25,14 @@ pub(super) fn lens(camera: &Camera, height: u32, error_px: f32) -> Lens {
 }
 
 /// `encodes_srgb`: the colour target stores what it is given, so the shader must encode.
-pub(super) fn frame(view: &View, targets: &Targets, camera: &Camera, profile: &Profile, instance_count: u32, encodes_srgb: bool) -> Frame {
+pub(super) fn frame(
+    view: &View,
+    targets: &Targets,
+    camera: &Camera,
+    profile: &Profile,
+    instance_count: u32,
+    encodes_srgb: bool,
+) -> Frame {
     let (settings, capacities) = (&view.settings, &view.lists.capacities);
     let (lighting, constants) = (&settings.lighting, profile.constants(settings));
     let previous = view.previous_camera.as_ref().unwrap_or(camera);

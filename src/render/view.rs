@@ -52,9 +52,19 @@ pub(super) struct Buffers {
 impl View {
     pub(super) fn new(device: &wgpu::Device, renderer: u64, size: UVec2) -> Self {
         let buffers = Buffers {
-            frame: gpu::buffer(device, "frame", size_of::<Frame>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST),
+            frame: gpu::buffer(
+                device,
+                "frame",
+                size_of::<Frame>() as u64,
+                BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+            ),
             counters: gpu::storage_buffer(device, "counters", size_of::<Counters>() as u64),
-            arguments: gpu::buffer(device, "arguments", size_of::<Arguments>() as u64, BufferUsages::STORAGE | BufferUsages::INDIRECT),
+            arguments: gpu::buffer(
+                device,
+                "arguments",
+                size_of::<Arguments>() as u64,
+                BufferUsages::STORAGE | BufferUsages::INDIRECT,
+            ),
             hidden_instances: gpu::storage_buffer(device, "hidden instances", 0),
             page_demand: gpu::storage_buffer(device, "page demand", 0),
         };
@@ -91,7 +101,14 @@ impl View {
     }
 
     /// Sizes everything for the next frame.
-    pub(super) fn prepare(&mut self, device: &wgpu::Device, profile: &Profile, instances: u32, pages: u32, has_color: bool) -> Result<()> {
+    pub(super) fn prepare(
+        &mut self,
+        device: &wgpu::Device,
+        profile: &Profile,
+        instances: u32,
+        pages: u32,
+        has_color: bool,
+    ) -> Result<()> {
         let error = self.settings.error_px;
         ensure!(error >= 0.0 && error.is_finite(), "the allowed error is {error}; it must be 0 or more");
         let targets = match &mut self.targets {
@@ -119,7 +136,9 @@ impl View {
 
         self.lists.prepare(device, profile, &self.settings.tuning, instances);
         let Buffers { hidden_instances, page_demand, .. } = &mut self.buffers;
-        for (buffer, label, words) in [(hidden_instances, "hidden instances", instances.div_ceil(32)), (page_demand, "page demand", pages)] {
+        for (buffer, label, words) in
+            [(hidden_instances, "hidden instances", instances.div_ceil(32)), (page_demand, "page demand", pages)]
+        {
             if buffer.size() < 4 * u64::from(words) {
                 *buffer = gpu::storage_buffer(device, label, 4 * u64::from(words.next_power_of_two()));
             }
@@ -146,7 +165,8 @@ impl View {
             triangles_rasterized: counters.triangles,
             error_px: error.max(streamer.unmet_error),
             overflow,
-            overflowed_frames: self.statistics.as_ref().map_or(0, |earlier| earlier.overflowed_frames) + u64::from(overflow),
+            overflowed_frames: self.statistics.as_ref().map_or(0, |earlier| earlier.overflowed_frames)
+                + u64::from(overflow),
             settled: has_all_pages && !overflow && !error_changed,
             ..recorded.statistics
         });

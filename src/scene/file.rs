@@ -60,7 +60,10 @@ impl SceneFile {
         for (index, node) in source.nodes.iter().enumerate() {
             let mut number_of = |name: &String| {
                 let names = source.meshes.keys().map(String::as_str);
-                let path = source.meshes.get(name).ok_or_else(|| fault!("no mesh is named {name:?}; {}", json::suggest(name, names)))?;
+                let path = source
+                    .meshes
+                    .get(name)
+                    .ok_or_else(|| fault!("no mesh is named {name:?}; {}", json::suggest(name, names)))?;
                 Ok::<_, Fault>(*numbers.entry(path).or_insert_with(|| {
                     scene.meshes.push(folder.join(path));
                     scene.meshes.len() - 1
@@ -90,7 +93,8 @@ impl SceneNode {
     pub fn copies(&self) -> impl Iterator<Item = DAffine3> {
         let (along_y, along_z) = (u64::from(self.count.y), u64::from(self.count.z));
         (0..self.copy_count()).map(move |copy| {
-            let place = DVec3::from([copy / along_z / along_y, copy / along_z % along_y, copy % along_z].map(|i| i as f64));
+            let place =
+                DVec3::from([copy / along_z / along_y, copy / along_z % along_y, copy % along_z].map(|i| i as f64));
             DAffine3 { translation: self.transform.translation + place * self.step, ..self.transform }
         })
     }
@@ -107,10 +111,15 @@ impl SceneNode {
 
 fn scene_node(node: &json::Node, mesh: Option<usize>) -> Result<SceneNode, Fault> {
     let rotation = node.rotation.map_or(DVec4::W, DVec4::from).try_normalize();
-    let rotation = DQuat::from_vec4(rotation.ok_or_else(|| fault!("its rotation has no length; none is [0, 0, 0, 1]"))?);
+    let rotation =
+        DQuat::from_vec4(rotation.ok_or_else(|| fault!("its rotation has no length; none is [0, 0, 0, 1]"))?);
     let scale = node.scale.map_or(DVec3::ONE, DVec3::from);
-    let (count, step) = node.repeat.as_ref().map_or((DVec3::ONE, DVec3::ZERO), |repeat| (repeat.count.into(), repeat.step.into()));
-    ensure!(count.min_element() >= 0.0 && count.round() == count, "its repeat count {count} is not three whole numbers");
+    let (count, step) =
+        node.repeat.as_ref().map_or((DVec3::ONE, DVec3::ZERO), |repeat| (repeat.count.into(), repeat.step.into()));
+    ensure!(
+        count.min_element() >= 0.0 && count.round() == count,
+        "its repeat count {count} is not three whole numbers"
+    );
     let copies = count.element_product().max(count.max_element());
     ensure!(copies <= MOST_COPIES as f64, "its repeat makes {copies} copies; the limit is {MOST_COPIES}");
     Ok(SceneNode {
@@ -127,12 +136,16 @@ fn camera_path(source: &json::Camera) -> Result<CameraPath, Fault> {
         let mut camera = Camera::looking_at(key.eye.into(), key.target.into());
         camera.near = source.near.unwrap_or(camera.near);
         let orthographic = source.ortho_height.map(|height| Projection::Orthographic { height });
-        camera.projection = orthographic.or(source.fov_y.map(|fov_y| Projection::Perspective { fov_y })).unwrap_or(camera.projection);
+        camera.projection =
+            orthographic.or(source.fov_y.map(|fov_y| Projection::Perspective { fov_y })).unwrap_or(camera.projection);
         camera
     };
     for (index, key) in source.path.iter().enumerate() {
         at_key(key).validate().map_err(|error| fault!("camera key {index}: {error}"))?;
     }
     let (first, later) = source.path.split_first().ok_or_else(|| fault!("the camera's path has no key"))?;
-    Ok(CameraPath { start: at_key(first), later_keys: later.iter().map(|key| (key.eye.into(), key.target.into())).collect() })
+    Ok(CameraPath {
+        start: at_key(first),
+        later_keys: later.iter().map(|key| (key.eye.into(), key.target.into())).collect(),
+    })
 }

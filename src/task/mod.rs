@@ -1,7 +1,13 @@
 //! Work in the background: one-off tasks, and workers that stay.
 
+mod one_off;
+mod progress;
+#[cfg(test)]
+mod tests;
 mod worker;
 
+pub use one_off::{Continuation, Task};
+pub use progress::Progress;
 pub use worker::Worker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

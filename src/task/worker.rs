@@ -54,7 +54,8 @@ impl<Job, Output> Shared<Job, Output> {
 impl<Job: Send + 'static, Output: Send + 'static> Worker<Job, Output> {
     /// Starts a thread of this name.
     pub fn spawn(name: &str, mut work: impl FnMut(Job) -> Result<Output> + Send + 'static) -> Result<Self> {
-        let state = State { jobs: VecDeque::new(), results: VecDeque::new(), busy: false, paused: false, stopped: false };
+        let state =
+            State { jobs: VecDeque::new(), results: VecDeque::new(), busy: false, paused: false, stopped: false };
         let shared = Arc::new(Shared { state: Mutex::new(state), changed: Condvar::new() });
         let theirs = shared.clone();
         let run = move || {

@@ -12,6 +12,8 @@ use crate::bake::wide::{FourBoxes, FourTriangles, Wide, lowest};
 const END: u32 = u32::MAX;
 /// Triangles that share a box in the search beyond the ring.
 const BLOCK: usize = 8;
+/// In allowed distances. Closer to the limit, another surface is rarely nearer, and the search is dear.
+const SEARCH_ABOVE: f32 = 2.0;
 
 pub(super) struct Coverage {
     samples: Vec<Vec3A>,
@@ -84,8 +86,7 @@ impl Coverage {
                 if nearest.0 > worst {
                     self.search_ring(ring, &mut nearest, |four| four.squared_distances_to_edges(at));
                 }
-                // Close to the limit, another surface is rarely nearer, and the search is dear.
-                if nearest.0 > worst && nearest.0 > crate::bake::K.beyond * allowed {
+                if nearest.0 > worst && nearest.0 > SEARCH_ABOVE * SEARCH_ABOVE * allowed {
                     self.search_beyond(topology, ring, at, worst, &mut nearest);
                 }
                 worst = worst.max(nearest.0);
@@ -106,7 +107,14 @@ impl Coverage {
         }
     }
 
-    fn search_beyond(&mut self, topology: &Topology, ring: &Ring, at: Wide, near_enough: f32, nearest: &mut (f32, usize)) {
+    fn search_beyond(
+        &mut self,
+        topology: &Topology,
+        ring: &Ring,
+        at: Wide,
+        near_enough: f32,
+        nearest: &mut (f32, usize),
+    ) {
         ring.triangles().for_each(|triangle| self.in_ring[triangle] = true);
         // From the ring's own block on, since triangles that are close in the list are close in space.
         let start = ring.removed[0].triangle / (4 * BLOCK);

@@ -16,11 +16,28 @@ use glam::{IVec3, Vec3A};
 use super::partition::Positions;
 use super::patch::Patch;
 use crate::asset::cluster::GRID_LIMIT;
-use crate::bake::K;
 use coverage::Coverage;
 use quadric::Quadric;
 use topology::{Corner, Ring, Topology, area_normal};
 use wedges::{Merged, Wedges};
+
+/// Collapses below this share of the error that the group has anyway are all as good as each other.
+const FREE_SHARE: f32 = 0.5;
+/// A collapse may cost this much more than its place in the queue, so that few go back in.
+const SLACK: f32 = 1.15;
+/// A quadric gives a mean distance, and the largest is about this much more.
+const PEAK_OVER_MEAN: f32 = 2.0;
+/// Where all is flat, short edges go first, which keeps the triangles well shaped.
+const LENGTH_WEIGHT: f32 = 0.002;
+/// The volume is kept only where the mean normal around an edge is at least this long.
+const LEAST_FLATNESS: f32 = 0.6;
+/// A triangle that turns further counts as folded over.
+const FOLD_COSINE: f32 = 0.2;
+/// Where triangles bend further, their middles are sampled too.
+const ROUGH_COSINE: f32 = 0.6;
+/// Where they bend further still, their edge is held like a border.
+const RIM_COSINE: f32 = -0.8;
+const BORDER_WEIGHT: f32 = 2.0;
 
 /// An edge in the queue: its cost's bits, then its number. Positive floats order as their bits do.
 type Queued = Reverse<u64>;
@@ -56,14 +73,20 @@ pub(super) fn simplify(patch: &Patch, locked: &Positions, target: usize, least_e
     // Relative to one vertex, so that f32 has bits to spare for what lies between the grid's points.
     let reference = IVec3::from(positions[0]);
     let points = positions.iter().map(|&position| (IVec3::from(position) - reference).as_vec3a()).collect();
-    let topology = Topology::new(points, patch.triangles.iter().map(|c| c.map(|corner| welded[corner as usize])).collect());
-    let mut simplifier = Simplifier::new(patch, topology, positions.iter().map(|position| locked.contains(position)).collect());
+    let topology =
+        Topology::new(points, patch.triangles.iter().map(|c| c.map(|corner| welded[corner as usize])).collect());
+    let mut simplifier =
+        Simplifier::new(patch, topology, positions.iter().map(|position| locked.contains(position)).collect());
     let estimate = simplifier.run(target, least_error);
 
     let position = |point: u32| {
         let offset = (simplifier.topology.points[point as usize] + 0.5).floor().as_ivec3();
         let position = offset.saturating_add(reference).clamp(IVec3::splat(-GRID_LIMIT), IVec3::splat(GRID_LIMIT));
-        if simplifier.changed_at[point as usize] == 0 || simplifier.locked[point as usize] { positions[point as usize] } else { position.into() }
+        if simplifier.changed_at[point as usize] == 0 || simplifier.locked[point as usize] {
+            positions[point as usize]
+        } else {
+            position.into()
+        }
     };
     (simplifier.wedges.finish(&simplifier.topology, position), estimate)
 }
@@ -93,7 +116,7 @@ impl Simplifier {
             self.add_edges(point, point, &mut neighbours, &mut fresh);
         }
         let mut queue = BinaryHeap::from(std::mem::take(&mut fresh));
-        let (mut level, mut estimate) = (least_error * K.least, 0.0f32);
+        let (mut level, mut estimate) = (least_error * FREE_SHARE, 0.0f32);
         while self.topology.alive_count > target {
             let Some(Reverse(key)) = queue.pop() else { break };
             let edge = self.edges[key as u32 as usize];
@@ -108,8 +131,10 @@ impl Simplifier {
             let point = self.keep_volume(edge);
             let slip = self.wedges.slip(&self.topology, &self.ring, point);
             let cost = slip.max(self.fold(point));
-            let allowed = level * K.slack;
-            let objection = (cost > allowed).then_some(cost).or_else(|| self.coverage.objection(&self.topology, &self.ring, point, allowed));
+            let allowed = level * SLACK;
+            let objection = (cost > allowed)
+                .then_some(cost)
+                .or_else(|| self.coverage.objection(&self.topology, &self.ring, point, allowed));
             if let Some(cost) = objection {
                 queue.extend(cost.is_finite().then(|| queued(cost, key as u32)));
                 continue;
@@ -129,9 +154,16 @@ impl Simplifier {
             let points = self.topology.from(corner);
             for steps in [1, 2] {
                 let other = points[steps];
-                if other >= lowest && !neighbours.contains(&other) && !(self.locked[point as usize] && self.locked[other as usize]) {
+                if other >= lowest
+                    && !neighbours.contains(&other)
+                    && !(self.locked[point as usize] && self.locked[other as usize])
+                {
                     neighbours.push(other);
-                    let edge = self.price(if self.locked[other as usize] { [other, point] } else { [point, other] }, corner, steps);
+                    let edge = self.price(
+                        if self.locked[other as usize] { [other, point] } else { [point, other] },
+                        corner,
+                        steps,
+                    );
                     queue.push(queued(edge.1, self.edges.len() as u32));
                     self.edges.push(edge.0);
                 }
@@ -148,24 +180,24 @@ impl Simplifier {
         // Planes that are nearly parallel can meet far away.
         let point = if point.distance_squared(middle) <= length * length { point } else { middle };
         let (distance, shading) = (quadric.distance(point), self.wedges.difference(corner, steps) * length);
-        // Where all is flat, short edges go first, which keeps the triangles well shaped.
-        let cost = (K.quad * distance).max(shading) + K.len * length;
+        let cost = (PEAK_OVER_MEAN * distance).max(shading) + LENGTH_WEIGHT * length;
         (Edge { ends, queued_at: self.collapses, point, estimate: distance.max(shading) }, cost)
     }
 
     /// Moves the edge's point along the surface's normal so that the enclosed volume stays the same
     /// (Lindstrom and Turk, 1998). Otherwise outlines would creep inward, level after level.
     fn keep_volume(&self, edge: Edge) -> Vec3A {
-        if self.locked[edge.ends[0] as usize] || K.volume == 0.0 {
+        if self.locked[edge.ends[0] as usize] {
             return edge.point;
         }
         let (mut gradient, mut area, mut gained) = (Vec3A::ZERO, 0.0, 0.0);
         for &corner in self.ring.removed.iter().chain(&self.ring.kept) {
             let corners = self.topology.locate(self.topology.from(corner));
             let normal = area_normal(corners);
-            (gradient, area, gained) = (gradient + normal, area + normal.length(), gained + normal.dot(edge.point - corners[0]));
+            (gradient, area, gained) =
+                (gradient + normal, area + normal.length(), gained + normal.dot(edge.point - corners[0]));
         }
-        if gradient.length() <= K.volume * area {
+        if gradient.length() <= LEAST_FLATNESS * area {
             return edge.point;
         }
         edge.point - gradient * (gained / gradient.length_squared())
@@ -176,7 +208,7 @@ impl Simplifier {
         let folds = self.ring.kept.iter().map(|&corner| {
             let [a, b, c] = self.topology.locate(self.topology.from(corner));
             let (old, new) = (area_normal([a, b, c]), area_normal([point, b, c]));
-            if old.dot(new) < K.fold * old.length() * new.length() { a.distance(point) } else { 0.0 }
+            if old.dot(new) < FOLD_COSINE * old.length() * new.length() { a.distance(point) } else { 0.0 }
         });
         folds.fold(0.0, f32::max)
     }
@@ -220,12 +252,12 @@ fn quadrics(topology: &Topology, wedges: &Wedges, locked: &[bool]) -> (Vec<Quadr
             let across = opposite.max_by(|a, b| bend_to(a).total_cmp(&bend_to(b)));
             let bend = across.as_ref().map_or(-1.0, bend_to);
             let is_group_border = locked[point as usize] && locked[next as usize];
-            is_rough[point as usize] |= bend < K.rough && !is_group_border;
+            is_rough[point as usize] |= bend < ROUGH_COSINE && !is_group_border;
             // A plane upright on the edge holds a border, a seam or the rim of a flattened part in place.
-            if !is_group_border && (bend < K.rim || across.is_none_or(|other| wedges.is_seam(corner, other))) {
+            if !is_group_border && (bend < RIM_COSINE || across.is_none_or(|other| wedges.is_seam(corner, other))) {
                 let (start, end) = (topology.points[point as usize], topology.points[next as usize]);
                 let outward = (end - start).cross(normals[corner.triangle]).normalize_or_zero();
-                add(Quadric::plane(outward, start, K.border * start.distance_squared(end)), &[point, next]);
+                add(Quadric::plane(outward, start, BORDER_WEIGHT * start.distance_squared(end)), &[point, next]);
             }
         }
     }

@@ -44,13 +44,14 @@ impl Quadric {
     /// The root of the mean squared distance to the planes.
     pub fn distance(&self, point: Vec3A) -> f32 {
         let p = point.as_dvec3();
-        let sum = p.dot(self.diagonal * p + 2.0 * (self.mixed * DVec3::new(p.y, p.z, p.x) + self.linear)) + self.constant;
+        let sum =
+            p.dot(self.diagonal * p + 2.0 * (self.mixed * DVec3::new(p.y, p.z, p.x) + self.linear)) + self.constant;
         ((sum / self.weight()).max(0.0) as f32).sqrt()
     }
 
     /// The point nearest to the planes and, among those about as near, to `anchor`.
     pub fn best_point(&self, anchor: Vec3A) -> Vec3A {
-        let pull = f64::from(crate::bake::K.reg) * self.weight();
+        let pull = REGULARIZATION * self.weight();
         let (d, m) = (self.diagonal + pull, self.mixed);
         let rows = [DVec3::new(d.x, m.x, m.z), DVec3::new(m.x, d.y, m.y), DVec3::new(m.z, m.y, d.z)];
         let right = anchor.as_dvec3() * pull - self.linear;

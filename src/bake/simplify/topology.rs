@@ -63,7 +63,8 @@ impl Topology {
 
     fn link(&mut self, corner: Corner, point: u32) {
         self.triangles[corner.triangle][corner.place] = point;
-        self.next_corner[corner.number()] = std::mem::replace(&mut self.first_corner[point as usize], corner.number() as u32);
+        self.next_corner[corner.number()] =
+            std::mem::replace(&mut self.first_corner[point as usize], corner.number() as u32);
     }
 
     #[inline]

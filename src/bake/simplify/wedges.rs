@@ -75,7 +75,7 @@ impl Wedges {
     pub fn difference(&self, corner: Corner, steps: usize) -> f32 {
         let (a, b) = (self.at(corner, 0), self.at(corner, steps));
         let color = if self.has_colors { (a.color - b.color).abs().max_element() / 255.0 } else { 0.0 };
-        (crate::bake::K.normal * a.unit_normal.distance(b.unit_normal)).max(COLOR_WEIGHT * color)
+        (NORMAL_WEIGHT * a.unit_normal.distance(b.unit_normal)).max(COLOR_WEIGHT * color)
     }
 
     /// How far textures would slide over the kept triangles if their corners moved to `point`.
@@ -132,7 +132,14 @@ impl Wedges {
     }
 
     /// Call it before the topology collapses. A locked end keeps its attributes, which other groups share.
-    pub fn collapse(&mut self, topology: &Topology, ring: &Ring, point: Vec3A, is_locked: bool, scratch: &mut Vec<Merged>) {
+    pub fn collapse(
+        &mut self,
+        topology: &Topology,
+        ring: &Ring,
+        point: Vec3A,
+        is_locked: bool,
+        scratch: &mut Vec<Merged>,
+    ) {
         scratch.clear();
         // The corners at the end that stays come first, and so are the ones that others merge into.
         for &corner in &ring.kept {
@@ -141,13 +148,19 @@ impl Wedges {
                 continue;
             }
             let mut wedge = self.wedges[number as usize];
-            let partner = self.partner(topology, ring, number).filter(|&p| self.partner(topology, ring, p) == Some(number));
+            let partner =
+                self.partner(topology, ring, number).filter(|&p| self.partner(topology, ring, p) == Some(number));
             if self.has_uvs && !(stays && is_locked) {
                 wedge.uv = self.uv_at(topology, ring, number, point);
             }
-            let similar = |other: &Merged| same_chart(&other.wedge, &wedge) && other.wedge.unit_normal.dot(wedge.unit_normal) > SAME_NORMAL;
+            let similar = |other: &Merged| {
+                same_chart(&other.wedge, &wedge) && other.wedge.unit_normal.dot(wedge.unit_normal) > SAME_NORMAL
+            };
             let mut standing = scratch.iter().enumerate().filter(|(_, other)| !stays && other.old == other.new);
-            let into = standing.clone().find(|(_, other)| Some(other.old) == partner).or_else(|| standing.find(|(_, other)| similar(other)));
+            let into = standing
+                .clone()
+                .find(|(_, other)| Some(other.old) == partner)
+                .or_else(|| standing.find(|(_, other)| similar(other)));
             let into = into.map(|(index, _)| index);
             if let Some(into) = into.filter(|_| !is_locked) {
                 scratch[into].wedge.absorb(&wedge);

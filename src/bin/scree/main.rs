@@ -1,1 +1,31 @@
-fn main(){}
+//! The `scree` program: the viewer and the headless commands. It uses the library's public API alone.
+
+mod arguments;
+mod cache;
+mod commands;
+mod content;
+mod demo;
+mod gpu;
+mod headless;
+mod inputs;
+mod reports;
+mod saving;
+mod terminal;
+mod viewer;
+
+use std::process::ExitCode;
+
+use arguments::Command;
+
+fn main() -> ExitCode {
+    terminal::start_logging();
+    let result = match arguments::parse() {
+        Command::View(arguments) => viewer::run(arguments),
+        Command::Render(arguments) => commands::render::run(&arguments),
+        Command::Bench(arguments) => commands::bench::run(&arguments),
+        Command::Bake(arguments) => commands::bake::run(&arguments),
+        Command::Info(arguments) => commands::info::run(&arguments),
+        Command::Check(arguments) => commands::check::run(&arguments),
+    };
+    result.inspect_err(|error| log::error!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

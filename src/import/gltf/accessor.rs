@@ -52,7 +52,8 @@ impl Accessors<'_> {
         least: usize,
         convert: impl Fn([f64; N]) -> T,
     ) -> Result<Vec<T>, Fault> {
-        let width = ["SCALAR", "VEC2", "VEC3", "VEC4"].iter().position(|&shape| shape == accessor.shape).map_or(0, |i| i + 1);
+        let width =
+            ["SCALAR", "VEC2", "VEC3", "VEC4"].iter().position(|&shape| shape == accessor.shape).map_or(0, |i| i + 1);
         ensure!((least..=N).contains(&width), "its type {:?} does not suit its use", accessor.shape);
         let component = Component::of(accessor.component_type)?;
         let decode = |bytes: &[u8]| {
@@ -69,28 +70,41 @@ impl Accessors<'_> {
         let mut elements: Vec<T> = match accessor.buffer_view {
             Some(view) => self.elements(view, accessor.byte_offset, accessor.count, size)?.map(decode).collect(),
             None => {
-                ensure!(accessor.count <= MOST_IMPLICIT_ELEMENTS, "it counts {} elements but has no data", accessor.count);
+                ensure!(
+                    accessor.count <= MOST_IMPLICIT_ELEMENTS,
+                    "it counts {} elements but has no data",
+                    accessor.count
+                );
                 vec![decode(&[0; 16][..size]); accessor.count]
             }
         };
         if let Some(sparse) = &accessor.sparse {
             let index = Component::of(sparse.indices.component_type)?;
-            let indices = self.elements(sparse.indices.buffer_view, sparse.indices.byte_offset, sparse.count, index.bytes)?;
+            let indices =
+                self.elements(sparse.indices.buffer_view, sparse.indices.byte_offset, sparse.count, index.bytes)?;
             let values = self.elements(sparse.values.buffer_view, sparse.values.byte_offset, sparse.count, size)?;
             for (at, value) in indices.map(index.decode).zip(values) {
-                *elements.get_mut(at as usize).ok_or_else(|| fault!("the sparse index {at} is out of range"))? = decode(value);
+                *elements.get_mut(at as usize).ok_or_else(|| fault!("the sparse index {at} is out of range"))? =
+                    decode(value);
             }
         }
         Ok(elements)
     }
 
     /// The bytes of `count` elements of `size` bytes each.
-    fn elements(&self, view: usize, offset: usize, count: usize, size: usize) -> Result<impl Iterator<Item = &[u8]>, Fault> {
+    fn elements(
+        &self,
+        view: usize,
+        offset: usize,
+        count: usize,
+        size: usize,
+    ) -> Result<impl Iterator<Item = &[u8]>, Fault> {
         let index = view;
         let view = entry(&self.document.buffer_views, index, "buffer view")?;
         let buffer = entry(self.buffers, view.buffer, "buffer")?;
         let bytes = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length));
-        let bytes = bytes.ok_or_else(|| fault!("buffer view {index} passes the end of its {}-byte buffer", buffer.len()))?;
+        let bytes =
+            bytes.ok_or_else(|| fault!("buffer view {index} passes the end of its {}-byte buffer", buffer.len()))?;
         let stride = view.byte_stride.filter(|&stride| stride > 0).unwrap_or(size);
         ensure!(stride >= size, "the stride of buffer view {index} is shorter than an element");
         let bytes = bytes.get(offset..).unwrap_or_default();

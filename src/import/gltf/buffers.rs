@@ -17,12 +17,16 @@ pub(super) fn load(document: &Document, rest: &mut impl Read, gltf: &Path) -> Re
             Some(path) => files::read(&path).map_err(|error| fault!("{error}")),
             None => {
                 let (_, data) = uri.split_once(";base64,").ok_or_else(|| fault!("its data URI is not base64"))?;
-                STANDARD_NO_PAD.decode(data.trim_end_matches('=')).map_err(|error| fault!("its data URI is broken: {error}"))
+                STANDARD_NO_PAD
+                    .decode(data.trim_end_matches('='))
+                    .map_err(|error| fault!("its data URI is broken: {error}"))
             }
         },
     };
     let buffers = document.buffers.iter().enumerate();
-    buffers.map(|(index, buffer)| load(buffer.uri.as_deref()).map_err(|f| f.at(format_args!("buffer {index}")))).collect()
+    buffers
+        .map(|(index, buffer)| load(buffer.uri.as_deref()).map_err(|f| f.at(format_args!("buffer {index}"))))
+        .collect()
 }
 
 /// The file that a URI names, or none for a data URI.

@@ -10,8 +10,13 @@ use crate::error::{Fault, ensure, fault};
 use crate::import::text;
 
 /// Extensions that a file may require: they change no geometry, or only its number types.
-const HARMLESS_EXTENSIONS: &[&str] =
-    &["KHR_mesh_quantization", "KHR_materials_unlit", "KHR_texture_transform", "KHR_texture_basisu", "EXT_texture_webp"];
+const HARMLESS_EXTENSIONS: &[&str] = &[
+    "KHR_mesh_quantization",
+    "KHR_materials_unlit",
+    "KHR_texture_transform",
+    "KHR_texture_basisu",
+    "EXT_texture_webp",
+];
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
@@ -148,7 +153,8 @@ impl Document {
         };
         // Some writers pad the chunk with NUL, and some write names in a local code page.
         let json = String::from_utf8_lossy(&json);
-        let document: Self = serde_json::from_str(json.trim_end_matches('\0')).map_err(|e| fault!("not valid glTF: {e}"))?;
+        let document: Self =
+            serde_json::from_str(json.trim_end_matches('\0')).map_err(|e| fault!("not valid glTF: {e}"))?;
 
         let Version { version, min_version } = &document.asset;
         ensure!(version.starts_with("2."), "its glTF version is {version:?}; version 2 is read");
@@ -156,7 +162,10 @@ impl Document {
             ensure!(least == "2.0", "it needs a reader of glTF {least:?}; version 2.0 is read");
         }
         for name in &document.extensions_required {
-            ensure!(HARMLESS_EXTENSIONS.contains(&name.as_str()), "it requires the extension {name:?}, which is not supported");
+            ensure!(
+                HARMLESS_EXTENSIONS.contains(&name.as_str()),
+                "it requires the extension {name:?}, which is not supported"
+            );
         }
         Ok(document)
     }
@@ -169,7 +178,11 @@ pub(super) fn read_chunk(reader: &mut impl Read, tag: &[u8; 4]) -> Result<Vec<u8
     let length = u32::from_le_bytes(header[0]);
     let mut bytes = Vec::new();
     reader.take(length.into()).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() == length as usize, "the file ends too early: a chunk has {} of its {length} bytes", bytes.len());
+    ensure!(
+        bytes.len() == length as usize,
+        "the file ends too early: a chunk has {} of its {length} bytes",
+        bytes.len()
+    );
     Ok(bytes)
 }
 

@@ -60,7 +60,12 @@ fn extend<T: Clone>(
     absent: T,
 ) -> Result<(), Fault> {
     if let Some(values) = values {
-        ensure!(values.len() == vertices.len(), "an attribute has {} values for {} vertices", values.len(), vertices.len());
+        ensure!(
+            values.len() == vertices.len(),
+            "an attribute has {} values for {} vertices",
+            values.len(),
+            vertices.len()
+        );
         all.resize(vertices.start, absent);
         all.extend(values);
     } else if !all.is_empty() {
@@ -74,6 +79,7 @@ fn narrow<const N: usize>(values: [f64; N]) -> [f32; N] {
 }
 
 fn encode_color([red, green, blue, alpha]: [f64; 4]) -> [u8; 4] {
-    let srgb = |linear: f64| if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
+    let srgb =
+        |linear: f64| if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
     [srgb(red), srgb(green), srgb(blue), alpha].map(color_byte)
 }

@@ -90,7 +90,8 @@ impl Header {
         }
         let encoding = encoding.ok_or_else(|| fault!("the header has no \"format\" line"))?;
         for Element { name, count, properties } in &elements {
-            let bytes = |p: &Property| if encoding == Encoding::Text { 1 } else { p.length.unwrap_or(p.scalar).bytes() };
+            let bytes =
+                |p: &Property| if encoding == Encoding::Text { 1 } else { p.length.unwrap_or(p.scalar).bytes() };
             let least = properties.iter().map(bytes).sum::<usize>().max(1) as u64;
             ensure!(*count <= length / least, "the header counts {count} of {name:?}, too many for {length} bytes");
         }

@@ -87,7 +87,12 @@ struct Record {
 }
 
 impl Record {
-    fn read(&mut self, properties: &[Property], index_list: Option<usize>, values: &mut impl Values) -> Result<(), Fault> {
+    fn read(
+        &mut self,
+        properties: &[Property],
+        index_list: Option<usize>,
+        values: &mut impl Values,
+    ) -> Result<(), Fault> {
         self.indices.clear();
         for (column, property) in properties.iter().enumerate() {
             let Some(length) = property.length else {
@@ -119,7 +124,10 @@ struct VertexLayout {
 
 impl VertexLayout {
     fn of(element: &Element) -> Result<Self, Fault> {
-        let color = columns(element, &[["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]]);
+        let color = columns(
+            element,
+            &[["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]],
+        );
         Ok(Self {
             position: columns(element, &[["x", "y", "z"]]).ok_or_else(|| fault!("vertices have no x, y and z"))?,
             normal: columns(element, &[["nx", "ny", "nz"]]),

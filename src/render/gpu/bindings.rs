@@ -86,7 +86,10 @@ pub(super) fn declarations(banks: u32, bank_pages: u32) -> String {
 /// Each slot with its binding numbers.
 fn numbered(slots: &[Slot], banks: u32) -> impl Iterator<Item = (Slot, u32)> {
     let count = move |slot: Slot| if slot == Slot::Pool { banks } else { 1 };
-    [Slot::Frame, Slot::Step].iter().chain(slots).flat_map(move |&slot| (0..count(slot)).map(move |i| (slot, slot as u32 + i)))
+    [Slot::Frame, Slot::Step]
+        .iter()
+        .chain(slots)
+        .flat_map(move |&slot| (0..count(slot)).map(move |i| (slot, slot as u32 + i)))
 }
 
 /// The layout for a program that binds `slots`, besides the frame and the step.
@@ -124,7 +127,8 @@ impl<'a> Bindings<'a> {
     pub fn buffer(&mut self, slots: &[Slot], buffer: &'a wgpu::Buffer) {
         for &slot in slots {
             let size = wgpu::BufferSize::new(if slot == Slot::Step { 16 } else { 0 });
-            self.resources.push((slot as u32, wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size })));
+            self.resources
+                .push((slot as u32, wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size })));
         }
     }
 
@@ -136,11 +140,21 @@ impl<'a> Bindings<'a> {
         self.resources.extend((Slot::Pool as u32..).zip(banks.iter().map(wgpu::Buffer::as_entire_binding)));
     }
 
-    pub(super) fn group(&self, device: &wgpu::Device, layout: &wgpu::BindGroupLayout, slots: &[Slot], banks: u32) -> wgpu::BindGroup {
+    pub(super) fn group(
+        &self,
+        device: &wgpu::Device,
+        layout: &wgpu::BindGroupLayout,
+        slots: &[Slot],
+        banks: u32,
+    ) -> wgpu::BindGroup {
         let entries = numbered(slots, banks).filter_map(|(_, binding)| {
             let (_, resource) = self.resources.iter().find(|(number, _)| *number == binding)?;
             Some(wgpu::BindGroupEntry { binding, resource: resource.clone() })
         });
-        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries.collect::<Vec<_>>() })
+        device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries.collect::<Vec<_>>(),
+        })
     }
 }

@@ -38,7 +38,12 @@ impl Pipelines {
         Self { steps, compute: FxHashMap::default(), render: FxHashMap::default() }
     }
 
-    pub(super) fn compute(&mut self, device: &wgpu::Device, program: &Program, variant: Variant) -> &(wgpu::ComputePipeline, wgpu::BindGroupLayout) {
+    pub(super) fn compute(
+        &mut self,
+        device: &wgpu::Device,
+        program: &Program,
+        variant: Variant,
+    ) -> &(wgpu::ComputePipeline, wgpu::BindGroupLayout) {
         self.compute.entry((program.entry, variant)).or_insert_with(|| {
             let (module, group, layout) = prepare(device, program, variant);
             let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -70,11 +75,20 @@ impl Pipelines {
                 true => wgpu::ColorWrites::empty(),
                 false => wgpu::ColorWrites::ALL,
             };
-            let targets: Vec<_> = formats.colors.iter().map(|&format| Some(wgpu::ColorTargetState { format, blend: None, write_mask })).collect();
+            let targets: Vec<_> = formats
+                .colors
+                .iter()
+                .map(|&format| Some(wgpu::ColorTargetState { format, blend: None, write_mask }))
+                .collect();
             let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(program.entry),
                 layout: Some(&layout),
-                vertex: wgpu::VertexState { module: &module, entry_point: Some(vertex), compilation_options: OPTIONS, buffers: &[] },
+                vertex: wgpu::VertexState {
+                    module: &module,
+                    entry_point: Some(vertex),
+                    compilation_options: OPTIONS,
+                    buffers: &[],
+                },
                 primitive: wgpu::PrimitiveState { cull_mode: cull, ..Default::default() },
                 depth_stencil: formats.depth_stencil.map(|format| depth_stencil(format, depth)),
                 multisample: wgpu::MultisampleState::default(),
@@ -92,7 +106,11 @@ impl Pipelines {
     }
 }
 
-fn prepare(device: &wgpu::Device, program: &Program, variant: Variant) -> (wgpu::ShaderModule, wgpu::BindGroupLayout, wgpu::PipelineLayout) {
+fn prepare(
+    device: &wgpu::Device,
+    program: &Program,
+    variant: Variant,
+) -> (wgpu::ShaderModule, wgpu::BindGroupLayout, wgpu::PipelineLayout) {
     let source = wgpu::ShaderSource::Wgsl(program.source(variant).into());
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(program.entry), source });
     let group = bindings::layout(device, program.slots, variant.pool_banks, program.stage == Stage::Compute);

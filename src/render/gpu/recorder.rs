@@ -49,7 +49,8 @@ impl Recorder<'_> {
             beginning_of_pass_write_index: Some(first),
             end_of_pass_write_index: Some(first + 1),
         });
-        let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes });
+        let mut pass =
+            self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes });
         for (program, step, groups) in calls {
             let variant = program.narrow(self.variant);
             let (pipeline, layout) = self.pipelines.compute(self.device, program, variant);
@@ -57,7 +58,9 @@ impl Recorder<'_> {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &*self.groups.entry(program.entry).or_insert_with(create), &[step * STEP_STRIDE]);
             match groups {
-                Groups::Count(count) => pass.dispatch_workgroups(count.min(DISPATCH_WIDTH), count.div_ceil(DISPATCH_WIDTH), 1),
+                Groups::Count(count) => {
+                    pass.dispatch_workgroups(count.min(DISPATCH_WIDTH), count.div_ceil(DISPATCH_WIDTH), 1)
+                }
                 Groups::Grid(x, y) => pass.dispatch_workgroups(x, y, 1),
                 Groups::Indirect(offset) => pass.dispatch_workgroups_indirect(self.arguments, offset as u64),
             }
@@ -74,13 +77,16 @@ impl Recorder<'_> {
             colors: draw.colors.iter().map(|&(_, format)| format).collect(),
             depth_stencil: draw.depth_stencil.map(|view| view.texture().format()),
         };
-        let tests_depth = calls.iter().any(|(program, ..)| matches!(program.stage, Stage::Render { depth: Some(_), .. }));
+        let tests_depth =
+            calls.iter().any(|(program, ..)| matches!(program.stage, Stage::Render { depth: Some(_), .. }));
         let depth_stencil_attachment = draw.depth_stencil.zip(formats.depth_stencil).map(|(view, format)| {
             let load = if tests_depth { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(0.0) };
             wgpu::RenderPassDepthStencilAttachment {
                 view,
                 depth_ops: format.has_depth_aspect().then_some(wgpu::Operations { load, store }),
-                stencil_ops: format.has_stencil_aspect().then_some(wgpu::Operations { load: wgpu::LoadOp::Clear(0), store }),
+                stencil_ops: format
+                    .has_stencil_aspect()
+                    .then_some(wgpu::Operations { load: wgpu::LoadOp::Clear(0), store }),
             }
         });
         let mut pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -113,7 +119,13 @@ impl Recorder<'_> {
     }
 
     /// Runs a fragment shader for every pixel of one attachment.
-    pub fn fill(&mut self, name: &'static str, program: &'static Program, view: &wgpu::TextureView, format: wgpu::TextureFormat) {
+    pub fn fill(
+        &mut self,
+        name: &'static str,
+        program: &'static Program,
+        view: &wgpu::TextureView,
+        format: wgpu::TextureFormat,
+    ) {
         let draw = match format.is_depth_stencil_format() {
             true => Draw { depth_stencil: Some(view), ..Draw::default() },
             false => Draw { colors: &[(view, format)], ..Draw::default() },

@@ -14,7 +14,8 @@ impl Timer {
 
     pub fn new(device: &wgpu::Device) -> Self {
         let queries = device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
-            let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MOST_SPANS };
+            let descriptor =
+                wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MOST_SPANS };
             let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
             (device.create_query_set(&descriptor), super::buffer(device, "timestamps", Self::BYTES, usage))
         });

@@ -22,6 +22,7 @@ pub(in crate::render) fn record(recorder: &mut Recorder, targets: &Targets, has_
     let (Some(albedo), Some(normal)) = (targets.output(Output::Albedo), targets.output(Output::Normal)) else { return };
     let vertices = Groups::Count(6 * targets::tiles(targets.size).element_product());
     let bins = [(&PLAIN, PLAIN_BIN, vertices), (&VERTEX_COLOR, VERTEX_COLOR_BIN, vertices)];
-    let draw = Draw { colors: &[albedo, normal], depth_stencil: targets.images.get(&Image::MaterialDepth), viewport: None };
+    let draw =
+        Draw { colors: &[albedo, normal], depth_stencil: targets.images.get(&Image::MaterialDepth), viewport: None };
     recorder.render("base_pass", &draw, &bins[..1 + usize::from(has_colors)]);
 }

@@ -6,7 +6,16 @@ use crate::render::gpu::{Program, Recorder, Slot, Stage};
 pub(in crate::render) static PROGRAM: Program = Program {
     entry: "debug_view",
     sources: &[include_str!("../../../shaders/debug_view.wgsl")],
-    slots: &[Slot::Albedo, Slot::Normal, Slot::Visibility, Slot::Visible, Slot::Pool, Slot::Instances, Slot::Tables, Slot::Overdraw],
+    slots: &[
+        Slot::Albedo,
+        Slot::Normal,
+        Slot::Visibility,
+        Slot::Visible,
+        Slot::Pool,
+        Slot::Instances,
+        Slot::Tables,
+        Slot::Overdraw,
+    ],
     stage: Stage::WHOLE_PICTURE,
 };
 

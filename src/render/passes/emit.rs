@@ -11,7 +11,10 @@ const fn program(entry: &'static str, slots: &'static [Slot]) -> Program {
 pub(in crate::render) static PROGRAMS: [(Image, Program); 5] = [
     (Image::Output(Output::Depth), program("emit_depth", &[Slot::Visibility])),
     (Image::Output(Output::Stencil), program("emit_stencil", &[Slot::Visibility])),
-    (Image::Output(Output::Velocity), program("emit_velocity", &[Slot::Visibility, Slot::Visible, Slot::Instances, Slot::Tables])),
+    (
+        Image::Output(Output::Velocity),
+        program("emit_velocity", &[Slot::Visibility, Slot::Visible, Slot::Instances, Slot::Tables]),
+    ),
     (Image::Output(Output::Instances), program("emit_instance", &[Slot::Visibility, Slot::Visible])),
     (Image::MaterialDepth, program("emit_material_depth", &[Slot::Visibility, Slot::Visible, Slot::TileBinsOut])),
 ];

@@ -18,8 +18,16 @@ use super::gpu::Slot;
 
 /// The batches that both traversals are made of, and what they bind.
 const CULL: &str = include_str!("../../../shaders/cull.wgsl");
-const CULL_SLOTS: &[Slot] =
-    &[Slot::Instances, Slot::Tables, Slot::Pool, Slot::Counters, Slot::Lists, Slot::VisibleOut, Slot::Pyramid, Slot::PageDemand];
+const CULL_SLOTS: &[Slot] = &[
+    Slot::Instances,
+    Slot::Tables,
+    Slot::Pool,
+    Slot::Counters,
+    Slot::Lists,
+    Slot::VisibleOut,
+    Slot::Pyramid,
+    Slot::PageDemand,
+];
 
 /// What both rasterisers bind.
 const RASTER_SLOTS: &[Slot] =

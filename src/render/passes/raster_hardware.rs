@@ -19,6 +19,9 @@ pub(in crate::render) static TWO_SIDED: Program = program(None);
 
 pub(in crate::render) fn record(recorder: &mut Recorder, targets: &Targets, writes_ids: bool) {
     let colors = &[(&targets.images[&Image::Placeholder], Image::Placeholder.format())];
-    let calls = [plan::raster_call(&ONE_SIDED, ONE_SIDED_BIN, writes_ids), plan::raster_call(&TWO_SIDED, TWO_SIDED_BIN, writes_ids)];
+    let calls = [
+        plan::raster_call(&ONE_SIDED, ONE_SIDED_BIN, writes_ids),
+        plan::raster_call(&TWO_SIDED, TWO_SIDED_BIN, writes_ids),
+    ];
     recorder.render("raster_hardware", &Draw { colors, depth_stencil: None, viewport: Some(targets.viewport) }, &calls);
 }

@@ -14,5 +14,8 @@ pub(in crate::render) static PROGRAM: Program = Program {
 /// Also plans the hardware's draws. The main pass starts at each bin's first cluster, and the post
 /// pass where that one ended.
 pub(in crate::render) fn record(recorder: &mut Recorder, pass: u32, writes_ids: bool) {
-    recorder.compute("raster_software", [plan::call(PLAN_RASTER, pass), plan::raster_call(&PROGRAM, SOFTWARE_BIN, writes_ids)]);
+    recorder.compute(
+        "raster_software",
+        [plan::call(PLAN_RASTER, pass), plan::raster_call(&PROGRAM, SOFTWARE_BIN, writes_ids)],
+    );
 }

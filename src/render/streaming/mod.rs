@@ -102,14 +102,18 @@ impl Streamer {
     /// Registers an asset and reads its root pages, so that it is whole from its first frame.
     pub fn add(&mut self, asset: &Asset, page_table: u32, tree_bytes: u64, tables: &mut Tables) -> Result<Range<u32>> {
         let directory = asset.directory();
-        let all_roots = self.sources.values().map(|source| source.asset.root_pages()).sum::<usize>() + asset.root_pages();
+        let all_roots =
+            self.sources.values().map(|source| source.asset.root_pages()).sum::<usize>() + asset.root_pages();
         let all_trees = self.tree_bytes() + tree_bytes;
         let capacity = self.capacity(all_trees);
         if all_roots > capacity as usize {
             let needed = (all_trees + (all_roots * PAGE_BYTES) as u64) as f64 / f64::from(1 << 20);
-            return Err(Error::Device(format!("the geometry pool is too small: trees and root pages alone need {needed:.2} MiB")));
+            return Err(Error::Device(format!(
+                "the geometry pool is too small: trees and root pages alone need {needed:.2} MiB"
+            )));
         }
-        let roots: Vec<Vec<u32>> = (0..asset.root_pages()).into_par_iter().map(|page| asset.packed_page(page)).collect::<Result<_>>()?;
+        let roots: Vec<Vec<u32>> =
+            (0..asset.root_pages()).into_par_iter().map(|page| asset.packed_page(page)).collect::<Result<_>>()?;
         let pages = self.numbers.allocate(directory.pages.len() as u32, 1 << 24);
         let pages = pages.ok_or_else(|| Error::Device("the assets have more than 2^24 pages together".to_owned()))?;
 
@@ -117,7 +121,8 @@ impl Streamer {
             self.abandon_loads();
         }
         self.sources.insert(pages.start, Source { asset: asset.clone(), page_table, tree_bytes });
-        let dependencies = directory.pages.iter().map(|page| page.dependencies.iter().map(|other| pages.start + other).collect());
+        let dependencies =
+            directory.pages.iter().map(|page| page.dependencies.iter().map(|other| pages.start + other).collect());
         self.residency.add(pages.start, dependencies, roots.len());
         self.residency.capacity = capacity;
         // With no loads allowed, only roots are planned.
@@ -157,7 +162,8 @@ impl Streamer {
     fn plan_loads(&mut self, most_loads: usize, tables: &mut Tables) -> Vec<u32> {
         let demands: Vec<Demand> = self.demands.iter().filter_map(Weak::upgrade).collect();
         self.demands.retain(|demand| demand.strong_count() > 0);
-        let highest = |page: u32| demands.iter().filter_map(|demand| demand.get(page as usize).copied()).max().unwrap_or(0);
+        let highest =
+            |page: u32| demands.iter().filter_map(|demand| demand.get(page as usize).copied()).max().unwrap_or(0);
         let plan = self.residency.plan(|page| f32::from_bits(highest(page)), most_loads);
         plan.evictions.iter().for_each(|&page| self.write_entry(page, tables));
         (self.has_more_to_load, self.unmet_error) = (plan.is_partial, plan.unmet_error);
@@ -183,7 +189,8 @@ impl Streamer {
     fn install(&mut self, page: u32, was_read: bool, tables: &mut Tables) -> Option<u32> {
         let slot = self.residency.arrive(page, was_read);
         self.write_entry(page, tables);
-        let stored = self.source_of(page).map(|(source, within)| source.asset.directory().pages[within as usize].bytes.clone());
+        let stored =
+            self.source_of(page).map(|(source, within)| source.asset.directory().pages[within as usize].bytes.clone());
         self.read_bytes += stored.map_or(0, |bytes| bytes.end - bytes.start);
         slot
     }

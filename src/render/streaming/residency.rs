@@ -93,7 +93,8 @@ impl Residency {
     /// Ends a load, in the order in which they were planned. Gives the slot if the page is now resident.
     pub fn arrive(&mut self, page: u32, was_read: bool) -> Option<u32> {
         let State::Loading(slot) = self.state(page) else { return None };
-        let is_supported = self.pages[page as usize].dependencies.iter().all(|&other| matches!(self.state(other), State::Resident(_)));
+        let is_supported =
+            self.pages[page as usize].dependencies.iter().all(|&other| matches!(self.state(other), State::Resident(_)));
         if !(was_read && is_supported) {
             self.release(page, State::Failed);
             return None;
@@ -120,8 +121,11 @@ impl Residency {
             }
             // Held first, so that making room cannot evict them.
             self.count_dependent(page, 1);
-            let is_supported = self.pages[page as usize].dependencies.iter().all(|&other| self.state(other) != State::Absent);
-            if !is_supported || (self.used_slots() >= self.capacity && !self.evict(&mut victims, priority / HYSTERESIS, &mut plan)) {
+            let is_supported =
+                self.pages[page as usize].dependencies.iter().all(|&other| self.state(other) != State::Absent);
+            if !is_supported
+                || (self.used_slots() >= self.capacity && !self.evict(&mut victims, priority / HYSTERESIS, &mut plan))
+            {
                 self.count_dependent(page, -1);
                 plan.unmet_error = plan.unmet_error.max(priority);
                 break;
@@ -178,7 +182,8 @@ impl Residency {
             }
             if self.as_victim(page).is_some() {
                 self.release(page, State::Absent);
-                victims.extend(self.pages[page as usize].dependencies.iter().filter_map(|&other| self.as_victim(other)));
+                victims
+                    .extend(self.pages[page as usize].dependencies.iter().filter_map(|&other| self.as_victim(other)));
                 plan.evictions.push(page);
                 return true;
             }
@@ -187,7 +192,9 @@ impl Residency {
     }
 
     fn release(&mut self, page: u32, state: State) {
-        if let State::Loading(slot) | State::Resident(slot) = std::mem::replace(&mut self.pages[page as usize].state, state) {
+        if let State::Loading(slot) | State::Resident(slot) =
+            std::mem::replace(&mut self.pages[page as usize].state, state)
+        {
             self.free_slots.push(Reverse(slot));
             self.count_dependent(page, -1);
         }

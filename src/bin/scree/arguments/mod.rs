@@ -1,0 +1,152 @@
+//! The command line.
+
+mod drawing;
+mod values;
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use scree::BakeSettings;
+
+pub use drawing::Drawing;
+pub use values::Shard;
+
+/// Draws billions of triangles at a cost that follows the pixels.
+///
+/// FILE is a mesh file, a baked .scree or a scene .json. Without a command, FILE opens in the viewer.
+#[derive(Parser)]
+#[command(name = "scree", version, args_conflicts_with_subcommands = true)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: View,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Opens a file in a window
+    View(View),
+    /// Draws one picture, without a window
+    Render(Render),
+    /// Times frames of files and folders, without a window
+    Bench(Bench),
+    /// Writes .scree files
+    Bake(Bake),
+    /// Prints counts and bounds, without a GPU and without baking
+    Info(Info),
+    /// Verifies baked files, scenes and mesh files
+    Check(Check),
+}
+
+/// Wrong usage ends the program with status 2.
+pub fn parse() -> Command {
+    let line = CommandLine::parse();
+    line.command.unwrap_or(Command::View(line.view))
+}
+
+#[derive(Args)]
+pub struct View {
+    /// What to show [default: the demo]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub drawing: Drawing,
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// What to draw [default: the demo]
+    pub file: Option<PathBuf>,
+    /// The picture
+    #[arg(short, long, value_name = "OUT.png")]
+    pub output: PathBuf,
+    /// Play the camera's path in N frames, and keep the last
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    pub frames: Option<u32>,
+    /// Also write each pixel's distance along the camera's axis
+    #[arg(long, value_name = "F.npy")]
+    pub depth: Option<PathBuf>,
+    /// Also write each pixel's instance
+    #[arg(long, value_name = "F.npy")]
+    pub ids: Option<PathBuf>,
+    /// Also write the frame's statistics
+    #[arg(long, value_name = "F.json")]
+    pub stats: Option<PathBuf>,
+    #[command(flatten)]
+    pub drawing: Drawing,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    /// Files, and folders to search [default: the demo]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Print JSON instead of a table
+    #[arg(long)]
+    pub json: bool,
+    /// Timed frames along the camera's path
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = values::count)]
+    pub frames: u32,
+    /// Frames at the first key before timing starts; more if streaming has not settled
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    pub warmup: u32,
+    /// Take only every Nth input, starting at number I (0 to N-1)
+    #[arg(long, value_name = "I/N", default_value = "0/1", value_parser = values::shard)]
+    pub shard: Shard,
+    #[command(flatten)]
+    pub drawing: Drawing,
+}
+
+#[derive(Args)]
+pub struct Bake {
+    /// Mesh files, and folders to search
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The .scree file for one input, or a folder for any number [default: beside each input]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// Threads to bake on [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Bake also what is up to date
+    #[arg(long)]
+    pub force: bool,
+    /// Take only every Nth input, starting at number I (0 to N-1)
+    #[arg(long, value_name = "I/N", default_value = "0/1", value_parser = values::shard)]
+    pub shard: Shard,
+    #[command(flatten)]
+    pub baking: Baking,
+}
+
+#[derive(Args)]
+pub struct Info {
+    /// What to describe [default: the demo]
+    pub file: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Files, and folders to search
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+}
+
+/// How mesh files are baked.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Baking")]
+pub struct Baking {
+    /// The largest step that positions are rounded to, in the mesh's units [default: chosen from the mesh]
+    #[arg(long, value_name = "STEP", value_parser = values::positive)]
+    precision: Option<f64>,
+}
+
+impl Baking {
+    pub fn settings(&self) -> BakeSettings {
+        let mut settings = BakeSettings::default();
+        settings.precision = self.precision;
+        settings
+    }
+}

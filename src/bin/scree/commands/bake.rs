@@ -1,0 +1,91 @@
+//! `scree bake`: mesh files to `.scree` files.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use scree::Asset;
+
+use crate::arguments::Bake;
+use crate::inputs::{self, Input, Kind};
+use crate::reports::grouped;
+use crate::{cache, terminal};
+
+pub fn run(arguments: &Bake) -> Result<()> {
+    if let Some(threads) = arguments.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    // Named before sharding, so that shards agree on every name.
+    let inputs = inputs::find(&arguments.inputs, &[Kind::Mesh]);
+    let outputs = outputs(&inputs, arguments);
+    let mut writers = HashMap::new();
+    let jobs = inputs
+        .iter()
+        .zip(&outputs)
+        .map(|(input, output)| (input, output, *writers.entry(output).or_insert(&input.path)));
+    let jobs = arguments.shard.select(jobs.collect());
+
+    let mut failures = Vec::new();
+    for &(input, output, first_writer) in &jobs {
+        let result = input.file().and_then(|file| {
+            ensure!(
+                file == first_writer,
+                "{}: {} is written for {} already",
+                file.display(),
+                output.display(),
+                first_writer.display()
+            );
+            bake(file, output, arguments)
+        });
+        match result {
+            Ok(outcome) => terminal::print(&format!("{}: {outcome}", output.display()))?,
+            Err(error) => failures.push(error),
+        }
+    }
+    inputs::conclude(failures, jobs.len())
+}
+
+/// `a.ply` becomes `a.scree`; or `a.ply.scree`, where `a.obj` would take the same name.
+fn outputs(inputs: &[Input], arguments: &Bake) -> Vec<PathBuf> {
+    let names_file = |output: &&PathBuf| {
+        let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
+        !is_folder
+            && (Kind::of(output) == Some(Kind::Baked) || matches!(&arguments.inputs[..], [only] if !only.is_dir()))
+    };
+    if let Some(file) = arguments.output.as_ref().filter(names_file) {
+        return vec![file.clone(); inputs.len()];
+    }
+    let place =
+        |input: &Input| arguments.output.as_ref().map_or(input.path.clone(), |folder| folder.join(&input.relative));
+    let mut claims: HashMap<PathBuf, usize> = HashMap::new();
+    inputs.iter().for_each(|input| *claims.entry(place(input).with_extension("scree")).or_default() += 1);
+    let name = |place: PathBuf| match place.with_extension("scree") {
+        short if claims[&short] == 1 => short,
+        _ => place.with_added_extension("scree"),
+    };
+    inputs.iter().map(place).map(name).collect()
+}
+
+fn bake(file: &Path, output: &Path, arguments: &Bake) -> Result<String> {
+    let is_source = Kind::of(output).is_some_and(|kind| kind != Kind::Baked);
+    ensure!(!is_source, "{}: that is the name of a source file; baked files end in .scree", output.display());
+    let (start, mut settings) = (Instant::now(), arguments.baking.settings());
+    settings.source_tag = cache::key_of(file, &settings)?.to_string();
+    let is_current = |asset: Asset| asset.source_tag() == settings.source_tag && asset.verify_checksums().is_ok();
+    if !arguments.force && Asset::open(output).is_ok_and(is_current) {
+        return Ok("up to date".to_owned());
+    }
+    let asset = cache::bake_file(file, &settings)?;
+    if let Some(folder) = output.parent() {
+        std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+    }
+    asset.save(output)?;
+    let info = asset.info();
+    Ok(format!(
+        "{} triangles, {} bytes, {:.1} s",
+        grouped(info.triangles),
+        grouped(info.file_bytes),
+        start.elapsed().as_secs_f64()
+    ))
+}

@@ -1,0 +1,7 @@
+//! The commands that need no window.
+
+pub mod bake;
+pub mod bench;
+pub mod check;
+pub mod info;
+pub mod render;

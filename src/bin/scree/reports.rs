@@ -1,0 +1,32 @@
+//! What several commands' reports share.
+
+use scree::Statistics;
+use serde_json::{Value, json};
+
+pub fn statistics(statistics: &Statistics) -> Value {
+    json!({
+        "instances": statistics.instances,
+        "source_triangles": statistics.source_triangles,
+        "nodes_tested": statistics.nodes_tested,
+        "clusters_tested": statistics.clusters_tested,
+        "queue_leftover": statistics.queue_leftover,
+        "clusters_software": statistics.clusters_software,
+        "clusters_hardware": statistics.clusters_hardware,
+        "triangles_rasterized": statistics.triangles_rasterized,
+        "resident_bytes": statistics.resident_bytes,
+        "streamed_bytes": statistics.streamed_bytes,
+        "error_px": rounded(statistics.error_px.into()),
+        "overflow": statistics.overflow,
+        "overflowed_frames": statistics.overflowed_frames,
+    })
+}
+
+/// To four places, which is all that a measurement or a setting means.
+pub fn rounded(value: f64) -> f64 {
+    (value * 1e4).round() / 1e4
+}
+
+/// With commas between the thousands.
+pub fn grouped(count: impl Into<u64>) -> String {
+    indicatif::HumanCount(count.into()).to_string()
+}

@@ -1,0 +1,34 @@
+//! Writes pictures and arrays.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use scree::glam::UVec2;
+
+pub fn bytes(path: &Path, contents: &[u8]) -> Result<()> {
+    std::fs::write(path, contents).with_context(|| path.display().to_string())
+}
+
+/// Encodes sRGB pixels, without their alpha.
+pub fn png(size: UVec2, pixels: &[[u8; 4]]) -> Result<Vec<u8>> {
+    let mut encoded = Vec::new();
+    let mut encoder = png::Encoder::new(&mut encoded, size.x, size.y);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    let mut writer = encoder.write_header()?;
+    writer
+        .write_image_data(&pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect::<Vec<u8>>())?;
+    writer.finish()?;
+    Ok(encoded)
+}
+
+/// Encodes an array in NumPy's format 1.0. `kind` is NumPy's name for the values' type, such as `<f4`.
+pub fn npy(size: UVec2, kind: &str, values: &[[u8; 4]]) -> Vec<u8> {
+    const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
+    // With the magic and its own length, the header fills 128 bytes.
+    const HEADER_BYTES: usize = 118;
+    let header = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({}, {}), }}", size.y, size.x);
+    let header = format!("{header:<width$}\n", width = HEADER_BYTES - 1);
+    [MAGIC, &(HEADER_BYTES as u16).to_le_bytes(), header.as_bytes(), values.as_flattened()].concat()
+}

@@ -1,0 +1,75 @@
+//! Results to standard output; progress, warnings and errors to standard error.
+
+use std::io::{ErrorKind, Write};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use log::Level;
+use scree::{Progress, Task};
+
+/// Messages go through it, so that they do not tear a bar.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+struct Logger {
+    /// Whether wgpu's and the drivers' messages are shown too.
+    shows_all: bool,
+}
+
+impl log::Log for Logger {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        let is_validation = metadata.level() == Level::Error && std::env::var_os("WGPU_VALIDATION").is_some();
+        self.shows_all || is_validation || metadata.target().starts_with("scree")
+    }
+
+    fn log(&self, record: &log::Record) {
+        if self.enabled(record.metadata()) {
+            let prefix = match record.level() {
+                Level::Error => "error: ",
+                Level::Warn => "warning: ",
+                _ => "",
+            };
+            BARS.suspend(|| _ = writeln!(std::io::stderr(), "{prefix}{}", printable(&record.args().to_string())));
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+pub fn start_logging() {
+    if log::set_logger(Box::leak(Box::new(Logger { shows_all: std::env::var_os("SCREE_LOG").is_some() }))).is_ok() {
+        log::set_max_level(log::LevelFilter::Info);
+    }
+}
+
+/// Names from files must not reach the terminal as control codes.
+fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
+}
+
+/// Prints a line. A reader that has stopped reading is no failure.
+pub fn print(text: &str) -> Result<()> {
+    match BARS.suspend(|| writeln!(std::io::stdout(), "{}", printable(text))) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("standard output"),
+        _ => Ok(()),
+    }
+}
+
+/// Runs work under a progress bar, which shows if standard error is a terminal and the work takes a while.
+pub fn with_progress<T: Send + 'static>(
+    label: String,
+    work: impl FnOnce(&Progress) -> scree::Result<T> + Send + 'static,
+) -> scree::Result<T> {
+    const STEPS: u64 = 1000;
+    let task = Task::spawn(work);
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = BARS.add(ProgressBar::new(STEPS).with_style(style)).with_message(printable(&label));
+    while !task.wait_for(Duration::from_millis(100)) {
+        bar.set_position((task.progress() * STEPS as f32) as u64);
+    }
+    bar.finish_and_clear();
+    BARS.remove(&bar);
+    task.wait()
+}
