@@ -15,6 +15,9 @@ use crate::mesh::Material;
 
 /// In grid steps. Above zero, so that an allowed error of zero draws the source triangles.
 const LEAST_ERROR: f32 = 0.5;
+/// An edge that would cross the whole mesh in fewer steps is long.
+const WITNESSES_ACROSS: f32 = 64.0;
+const MOST_WITNESSES_PER_EDGE: f32 = 8.0;
 const MOST_LEVELS: u8 = 100;
 
 /// A finished group, waiting for its page.
@@ -60,15 +63,30 @@ pub(super) fn build(
     Ok(builder.groups)
 }
 
-/// Makes each source position a witness, held by the first cluster that has it.
+/// Makes each source position a witness, held by the first cluster that has it. Long edges get some too.
 fn with_witnesses(clusters: Vec<Cluster>) -> Vec<Pending> {
     let first = weld::first_equal(clusters.iter().flat_map(|cluster| &cluster.vertices).map(|vertex| vertex.position));
     let mut is_first = first.into_iter().zip(0..).map(|(first, own)| first == own);
+    let extent = clusters.iter().map(Cluster::bounds).fold(GridBox::EMPTY, GridBox::union).size().max_element();
     let pending = clusters.into_iter().map(|cluster| {
         let own = cluster.vertices.iter().filter(|_| is_first.next() == Some(true));
-        Pending { witnesses: own.map(|vertex| vertex.point()).collect(), cluster }
+        let mut witnesses: Vec<Vec3> = own.map(|vertex| vertex.point()).collect();
+        witnesses.extend(along_edges(&cluster, extent / WITNESSES_ACROSS));
+        Pending { witnesses, cluster }
     });
     pending.collect()
+}
+
+/// Points about `spacing` apart within the edges that are longer.
+fn along_edges(cluster: &Cluster, spacing: f32) -> impl Iterator<Item = Vec3> {
+    let triangles =
+        cluster.corner_points().take(if cluster.bounds().size().length() > spacing { usize::MAX } else { 0 });
+    let edges =
+        triangles.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]).filter(|(from, to)| from.to_array() < to.to_array());
+    edges.flat_map(move |(from, to)| {
+        let count = (from.distance(to) / spacing).ceil().min(MOST_WITNESSES_PER_EDGE);
+        (1..count as u32).map(move |number| from.lerp(to, number as f32 / count))
+    })
 }
 
 /// What became of one group.

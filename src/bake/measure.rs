@@ -13,6 +13,11 @@ use crate::asset::cluster::Cluster;
 /// A triangle is sampled more densely where a sample passes this share of the largest distance so far.
 const REFINE_ABOVE: f32 = 0.75;
 const REFINEMENTS: u32 = 2;
+/// A sliver is this much longer than it is wide. Rods and rims are made of them, and there the distance has sharp peaks.
+const SLIVER_ASPECT: f32 = 5.0;
+/// Along a sliver, samples are at most this far apart, in largest distances, and at most this many.
+const SLIVER_SPACING: f32 = 1.5;
+const MOST_SLIVER_SAMPLES: f32 = 32.0;
 /// Covers the peaks between samples.
 const SAMPLING_MARGIN: f32 = 1.08;
 
@@ -33,7 +38,7 @@ pub(super) fn measure<'a>(
     least: f32,
 ) -> Measurement {
     let target = Surface::new(simplified);
-    let mut probe = Probe { surface: &target, hit: Hit::default(), largest: least / SAMPLING_MARGIN };
+    let mut probe = Probe { surface: &target, hit: Hit::default(), largest: least / SAMPLING_MARGIN, far: Vec::new() };
     let holders = witnesses
         .map(|&witness| {
             probe.sample(witness, 1.0);
@@ -41,19 +46,24 @@ pub(super) fn measure<'a>(
         })
         .collect();
 
-    let mut new_witnesses = Vec::new();
     for corners in replaced.corner_points() {
         let center = (corners[0] + corners[1] + corners[2]) / 3.0;
         if probe.sample(center, 1.0) >= probe.largest {
-            new_witnesses.push((center, probe.hit.cluster as u8));
+            probe.far.push((center, probe.hit.cluster as u8));
             probe.triangle(corners, 1);
         }
+        probe.sliver(corners);
     }
+
+    let new_witnesses = std::mem::take(&mut probe.far);
 
     (probe.surface, probe.hit) = (source, Hit::default());
     for cluster in simplified {
         cluster.vertices.iter().for_each(|vertex| _ = probe.sample(vertex.point(), 1.0));
-        cluster.corner_points().for_each(|corners| probe.triangle(corners, REFINEMENTS));
+        for corners in cluster.corner_points() {
+            probe.triangle(corners, REFINEMENTS);
+            probe.sliver(corners);
+        }
     }
     Measurement { error: (probe.largest * SAMPLING_MARGIN).max(least), holders, new_witnesses }
 }
@@ -62,6 +72,8 @@ struct Probe<'a> {
     surface: &'a Surface,
     hit: Hit,
     largest: f32,
+    /// Samples between vertices that lay far out, and the cluster nearest to each.
+    far: Vec<(Vec3, u8)>,
 }
 
 impl Probe<'_> {
@@ -70,6 +82,30 @@ impl Probe<'_> {
         let distance = self.surface.distance(point, share * self.largest, &mut self.hit);
         self.largest = self.largest.max(distance);
         distance
+    }
+
+    /// Samples along a triangle, if it is a sliver.
+    fn sliver(&mut self, [a, b, c]: [Vec3; 3]) {
+        let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+        if (SLIVER_ASPECT * (b - a).cross(c - a)).length_squared() > longest * longest {
+            return;
+        }
+        // A neighbour takes each edge that runs the other way.
+        for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from.to_array() < to.to_array()) {
+            let count = (from.distance(to) / (SLIVER_SPACING * self.largest)).ceil().min(MOST_SLIVER_SAMPLES);
+            for number in 1..count as u32 {
+                self.climb(from.lerp(to, number as f32 / count), (to - from) / count, REFINEMENTS);
+            }
+        }
+    }
+
+    /// Samples a point of a line and, if it lies far out, between it and the samples one `step` away.
+    fn climb(&mut self, point: Vec3, step: Vec3, refinements: u32) {
+        let share = if refinements == 0 { 1.0 } else { REFINE_ABOVE };
+        if self.sample(point, share) > share * self.largest {
+            self.far.extend((refinements == REFINEMENTS).then_some((point, self.hit.cluster as u8)));
+            [-0.5, 0.5].into_iter().for_each(|side| self.climb(point + side * step, step / 2.0, refinements - 1));
+        }
     }
 
     /// Samples the middles of a triangle and of its edges.

@@ -50,9 +50,9 @@ pub(super) struct Profile {
     pub largest_side: u32,
     /// Steps per pixel that the hardware rasteriser is known to resolve.
     pub subpixels: f32,
-    workgroups: u32,
-    idle_rounds: u32,
-    software_edge: f32,
+    pub workgroups: u32,
+    pub idle_rounds: u32,
+    pub software_edge: f32,
 }
 
 /// A profile's constants after a view's overrides.

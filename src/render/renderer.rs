@@ -201,7 +201,7 @@ impl Renderer {
     fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, view: &View, camera: &Camera, color: Option<ColorTarget>) {
         let mut uploader = Uploader::new(&self.device, encoder);
         // Views that are drawn one after another share a frame, and so see the same motion.
-        if self.instances.records.has_changes() || view.drawn_in.is_some_and(|frame| frame == self.frame) {
+        if self.instances.records.changed_values() > 0 || view.drawn_in.is_some_and(|frame| frame == self.frame) {
             self.instances.begin_frame(&mut self.tables);
             self.frame += 1;
         }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail};
 use scree::{RendererSettings, wgpu};
-use wgpu::{Backend, DeviceType};
+use wgpu::DeviceType;
 
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
@@ -14,14 +14,18 @@ pub struct Gpu {
     failure: Arc<OnceLock<String>>,
 }
 
+/// wgpu's environment variables apply. GL is left out: it has too few bindings, and does not round exactly.
+pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    // Older validation layers cannot read the debug information of shaders.
+    let flags = descriptor.flags - wgpu::InstanceFlags::DEBUG;
+    let mut descriptor = wgpu::InstanceDescriptor { flags, ..descriptor }.with_env();
+    descriptor.backends &= wgpu::Backends::PRIMARY;
+    wgpu::Instance::new(descriptor)
+}
+
 impl Gpu {
     pub fn headless(wanted: Option<&str>, settings: &RendererSettings) -> Result<Self> {
-        Self::open(
-            &wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()),
-            None,
-            wanted,
-            settings,
-        )
+        Self::open(&instance(wgpu::InstanceDescriptor::new_without_display_handle()), None, wanted, settings)
     }
 
     /// `wanted` is part of an adapter's name.
@@ -66,9 +70,7 @@ fn choose(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>, wanted: Op
         | wgpu::DownlevelFlags::FRAGMENT_WRITABLE_STORAGE
         | wgpu::DownlevelFlags::VERTEX_STORAGE;
     adapters.retain(|adapter| {
-        // GL has neither the bindings nor the exact rounding that the shaders rely on.
-        adapter.get_info().backend != Backend::Gl
-            && adapter.get_downlevel_capabilities().flags.contains(needs)
+        adapter.get_downlevel_capabilities().flags.contains(needs)
             && surface.is_none_or(|surface| adapter.is_surface_supported(surface))
     });
     if adapters.is_empty() {

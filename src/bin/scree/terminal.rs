@@ -19,8 +19,7 @@ struct Logger {
 
 impl log::Log for Logger {
     fn enabled(&self, metadata: &log::Metadata) -> bool {
-        let is_validation = metadata.level() == Level::Error && std::env::var_os("WGPU_VALIDATION").is_some();
-        self.shows_all || is_validation || metadata.target().starts_with("scree")
+        self.shows_all || metadata.target().starts_with("scree")
     }
 
     fn log(&self, record: &log::Record) {

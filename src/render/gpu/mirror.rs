@@ -35,8 +35,9 @@ impl<T: Pod> Mirror<T> {
         &self.buffer
     }
 
-    pub fn has_changes(&self) -> bool {
-        !self.changed.is_empty()
+    /// How many values the next upload carries, at most.
+    pub fn changed_values(&self) -> usize {
+        self.changed.len() * BLOCK
     }
 
     /// Values to change. The array grows to hold them.

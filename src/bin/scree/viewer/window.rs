@@ -15,7 +15,7 @@ use winit::window::Window;
 use super::orbit;
 use crate::arguments::Drawing;
 use crate::content::Content;
-use crate::gpu::Gpu;
+use crate::gpu::{self, Gpu};
 use crate::reports::grouped;
 
 const HELP: &str =
@@ -45,7 +45,7 @@ impl Viewer {
             .map_or(Size::from(LogicalSize::new(1280, 720)), |size| PhysicalSize::new(size.x, size.y).into());
         let window =
             Arc::new(event_loop.create_window(Window::default_attributes().with_title("Scree").with_inner_size(size))?);
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(
+        let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
             event_loop.owned_display_handle(),
         )));
         let surface = instance.create_surface(window.clone());

@@ -1,0 +1,146 @@
+//! What a host gets: outputs, pictures, errors, and its own encoder.
+
+use glam::{DAffine3, DVec3, UVec2};
+use wgpu::TextureFormat;
+
+use super::stage::*;
+use crate::testing::*;
+use crate::*;
+
+fn half_to_f32(bits: u16) -> f32 {
+    f32::from_bits(u32::from(bits & 0x8000) << 16 | u32::from(bits & 0x7fff) << 13) * 2f32.powi(112)
+}
+
+#[test]
+fn stencil_instances_and_velocity_describe_the_same_pixels_as_depth() {
+    let mut stage = Stage::new(90, 40);
+    let at = |x: f64, y: f64| DAffine3::from_translation(DVec3::new(x, y, 0.0));
+    let rocks = stage.add(&ROCK, &[at(-2.0, 0.0), at(2.0, 0.0)], Sides::Front);
+    stage.view.settings.outputs =
+        Outputs { depth: true, stencil: true, velocity: true, instances: true, g_buffer: false };
+    // Ten pixels to a unit.
+    let camera = |x: f64| Camera {
+        projection: Projection::Orthographic { height: 4.0 },
+        ..looking([x, 0.0, 5.0], [x, 0.0, 0.0])
+    };
+    stage.settle(&camera(0.0));
+    stage.renderer.set_transform(rocks[1], at(2.0, 0.3)).unwrap();
+    for velocities in [[[-2.0, 0.0], [-2.0, -3.0]], [[0.0; 2]; 2]] {
+        stage.draw(&camera(0.2));
+        let (stencil, instances) = (stage.output::<u8>(Output::Stencil), stage.output::<u32>(Output::Instances));
+        assert!(covered(&stage.depth()) > 300);
+        for (pixel, (depth, velocity)) in
+            stage.depth().into_iter().zip(stage.output::<[u16; 2]>(Output::Velocity)).enumerate()
+        {
+            let rock = (depth != 0).then_some(pixel % 90 / 45);
+            assert_eq!((stencil[pixel], instances[pixel]), rock.map_or((0, u32::MAX), |rock| (1, rocks[rock].index())));
+            let expected = rock.map_or([0.0; 2], |rock| velocities[rock]);
+            assert!(glam::Vec2::from(velocity.map(half_to_f32)).abs_diff_eq(expected.into(), 0.01));
+        }
+    }
+}
+
+/// A square that fills the picture: red by its material on the left, and green by its vertices on the right.
+fn two_colors(format: TextureFormat) -> (Stage, Camera) {
+    let mut stage = Stage::new(140, 70).with_picture(format);
+    let mut red = Model::from(terrain(8, [-1.0, -0.5], |_, _| 0.0));
+    red.materials[0].base_color = [0.5, 0.0, 0.0, 1.0];
+    let mut green = terrain(8, [0.0, -0.5], |_, _| 0.0);
+    green.colors = vec![[0, 200, 0, 255]; green.positions.len()];
+    for asset in [baked(red), baked(green)] {
+        stage.add(&asset, &[DAffine3::IDENTITY], Sides::Front);
+    }
+    (stage, looking([0.0, 0.8, 0.0], [0.0; 3]))
+}
+
+#[test]
+fn each_material_bin_shades_its_own_pixels() {
+    let (mut stage, camera) = two_colors(TextureFormat::Rgba8UnormSrgb);
+    stage.settle(&camera);
+    for (pixel, [red, green, blue, _]) in stage.output::<[u8; 4]>(Output::Albedo).into_iter().enumerate() {
+        let expected = if pixel % 140 < 70 { [188, 0, 0] } else { [0, 200, 0] };
+        assert!(
+            [red, green, blue].iter().zip(expected).all(|(value, expected)| value.abs_diff(expected) <= 1),
+            "pixel {pixel}"
+        );
+    }
+}
+
+#[test]
+fn the_sun_lights_what_faces_it_in_any_target_format() {
+    let [srgb, plain] = [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm].map(|format| {
+        let (mut stage, camera) = two_colors(format);
+        [1.0, -1.0].map(|height| {
+            stage.view.settings.lighting.sun_direction = glam::Vec3::new(1.0, height, 0.0);
+            stage.settle(&camera);
+            stage.colors()[35 * 140 + 20]
+        })
+    });
+    let [lit, unlit] = srgb;
+    assert!(lit[0] > unlit[0] + 40 && unlit[0] > 40 && lit[0] > 2 * lit[1], "{srgb:?}");
+    assert!(srgb.as_flattened().iter().zip(plain.as_flattened()).all(|(a, b)| a.abs_diff(*b) <= 1));
+}
+
+#[test]
+fn every_debug_view_shows_something_of_its_own() {
+    let mut stage = Stage::new(80, 60).with_picture(TextureFormat::Rgba8UnormSrgb);
+    stage.add(&ROCK, &heap(20), Sides::Front);
+    let mut pictures = Vec::new();
+    for &view in DebugView::ALL {
+        stage.view.settings.debug_view = view;
+        stage.settle(&looking([0.0, 1.0, 7.0], [0.0; 3]));
+        assert!(!pictures.contains(&stage.colors()), "{view:?}");
+        pictures.push(stage.colors());
+    }
+}
+
+#[test]
+fn a_frame_runs_only_when_the_host_submits_it() {
+    let (mut stage, camera) = (Stage::new(32, 32), looking([0.0, 0.0, 3.0], [0.0; 3]));
+    stage.add(&ROCK, &[DAffine3::IDENTITY], Sides::Front);
+    let mut encoder = stage.gpu.device.create_command_encoder(&Default::default());
+    stage.renderer.draw(&mut encoder, &mut stage.view, &camera, None).unwrap();
+    assert_eq!(covered(&stage.depth()), 0);
+    assert!(stage.renderer.statistics(&mut stage.view).is_none());
+    stage.gpu.queue.submit([encoder.finish()]);
+    assert!(covered(&stage.depth()) > 0);
+}
+
+#[test]
+fn uploads_follow_what_changed_and_not_the_instances() {
+    let (mut stage, camera) = (Stage::new(16, 16), looking([0.0, 0.0, 300.0], [0.0; 3]));
+    let rocks = stage.add(&ROCK, &heap(20_000), Sides::Front);
+    stage.settle(&camera);
+    assert_eq!(stage.renderer.instances.records.changed_values(), 0);
+    stage.renderer.set_transform(rocks[7_000], DAffine3::IDENTITY).unwrap();
+    assert!((1..=64).contains(&stage.renderer.instances.records.changed_values()));
+}
+
+#[test]
+fn bad_arguments_are_errors_and_change_nothing() {
+    let (mut stage, camera) = (Stage::new(32, 32), looking([0.0, 0.0, 3.0], [0.0; 3]));
+    assert_eq!((stage.draw(&camera).instances, covered(&stage.depth())), (0, 0));
+    let rocks = stage.add(&ROCK, &[DAffine3::IDENTITY; 2], Sides::Front);
+    stage.renderer.remove_instance(rocks[1]).unwrap();
+    stage.settle(&camera);
+    let expected = stage.depth();
+
+    let Stage { renderer, gpu, .. } = &mut stage;
+    assert_fails(renderer.set_transform(rocks[0], DAffine3::NAN), "not finite");
+    assert_fails(renderer.remove_instance(rocks[1]), "has been removed");
+    let asset = renderer.add_asset(&ROCK).unwrap();
+    assert_fails(renderer.add_instance(asset, 1, DAffine3::IDENTITY, Sides::Both), "mesh 1 does not exist");
+    renderer.remove_asset(asset).unwrap();
+    assert_fails(renderer.add_instance(asset, 0, DAffine3::IDENTITY, Sides::Both), "has been removed");
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    for (size, camera, expected) in
+        [(0, camera, "no pixels"), (1 << 20, camera, "limits"), (8, looking([1.0; 3], [1.0; 3]), "the same point")]
+    {
+        assert_fails(
+            renderer.draw(&mut encoder, &mut renderer.create_view(UVec2::splat(size)), &camera, None),
+            expected,
+        );
+    }
+    stage.settle(&camera);
+    assert_same(&stage.depth(), &expected, "after errors");
+}

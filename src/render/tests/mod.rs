@@ -1,0 +1,11 @@
+//! The renderer's promises. All but those in `shaders` and `barriers` need an adapter, and fail without one.
+
+mod barriers;
+mod culling;
+mod host;
+mod queue;
+mod raster;
+mod shaders;
+mod stage;
+mod streaming;
+mod twin;

@@ -1,0 +1,95 @@
+//! Checks of the shaders that need no GPU.
+
+use std::mem::offset_of;
+
+use naga::Module;
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use rayon::prelude::*;
+
+use crate::render::gpu::{Program, Variant};
+use crate::render::layout::*;
+use crate::render::passes::*;
+
+pub fn programs() -> Vec<&'static Program> {
+    let culling = [
+        &instance_cull::PROGRAM,
+        &persistent_cull::PROGRAM,
+        &level_cull::NODES,
+        &level_cull::CLUSTERS,
+        &plan::PROGRAM,
+        &pyramid::PROGRAM,
+    ];
+    let raster = [&raster_software::PROGRAM, &raster_hardware::ONE_SIDED];
+    let shading = [&base_pass::PLAIN, &base_pass::VERTEX_COLOR, &light::PROGRAM, &debug_view::PROGRAM];
+    culling.into_iter().chain(raster).chain(shading).chain(emit::PROGRAMS.iter().map(|(_, program)| program)).collect()
+}
+
+pub fn variants(program: &Program) -> Vec<Variant> {
+    let all = (0..16).map(|bits| Variant {
+        wide_atomics: bits & 1 != 0,
+        orthographic: bits & 2 != 0,
+        counts_overdraw: bits & 4 != 0,
+        pool_banks: if bits & 8 != 0 { 3 } else { 1 },
+        bank_pages: 2048,
+    });
+    all.map(|variant| program.narrow(variant)).collect::<std::collections::HashSet<_>>().into_iter().collect()
+}
+
+/// The 32-bit tier must validate without any optional capability.
+pub fn validated(source: &str, wide_atomics: bool) -> (Module, ModuleInfo) {
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let wide = Capabilities::SHADER_INT64 | Capabilities::SHADER_INT64_ATOMIC_MIN_MAX;
+    let capabilities = if wide_atomics { Capabilities::default() | wide } else { Capabilities::default() };
+    let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+    (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
+}
+
+#[test]
+fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
+    use naga::back::{hlsl, msl, spv};
+    let jobs: Vec<_> = programs()
+        .into_iter()
+        .flat_map(|program| variants(program).into_iter().map(move |variant| (program, variant)))
+        .collect();
+    jobs.into_par_iter().for_each(|(program, variant)| {
+        let (module, info) = validated(&program.source(variant), variant.wide_atomics);
+        assert!(!spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap().is_empty());
+
+        let options = msl::Options { lang_version: (2, 4), fake_missing_bindings: true, ..Default::default() };
+        let (metal, translated) =
+            msl::write_string(&module, &info, &options, &msl::PipelineOptions::default()).unwrap();
+        assert!(translated.entry_point_names.iter().all(Result::is_ok) && metal.contains(program.entry));
+
+        let shader_model = if variant.wide_atomics { hlsl::ShaderModel::V6_6 } else { hlsl::ShaderModel::V5_1 };
+        let (options, pipeline, mut direct3d) =
+            (hlsl::Options { shader_model, ..Default::default() }, hlsl::PipelineOptions::default(), String::new());
+        let translated = hlsl::Writer::new(&mut direct3d, &options, &pipeline).write(&module, &info, None).unwrap();
+        assert!(translated.entry_point_names.iter().all(Result::is_ok) && direct3d.contains(program.entry));
+    });
+}
+
+#[test]
+fn structs_are_laid_out_like_their_wgsl_twins() {
+    let (module, _) = validated(&plan::PROGRAM.source(variants(&plan::PROGRAM)[0]), false);
+    macro_rules! check {
+        ($($name:ident: $($field:ident)*;)*) => {$({
+            let (_, twin) = module.types.iter().find(|(_, twin)| twin.name.as_deref() == Some(stringify!($name))).unwrap();
+            let naga::TypeInner::Struct { members, span } = &twin.inner else { panic!("not a struct") };
+            let offsets: Vec<_> = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+            assert_eq!((offsets, *span as usize), (vec![$((stringify!($field), offset_of!($name, $field))),*], size_of::<$name>()));
+        })*};
+    }
+    check! {
+        Lens: view_from_world eye_high focal eye_low near perspective error_per_depth;
+        Frame: lens previous_lens previous_view_from_view pyramid_levels queue_starts queue_capacities size
+            viewport_scale viewport_shift tiles sun_direction exposure sun_color subpixels sky_color software_edge
+            ground_color instance_count bins_start visible_capacity has_history step_budget idle_rounds polls
+            debug_view encode_srgb zero;
+        Queue: head tail available pending;
+        Counters: queues visible bins nodes_tested clusters_tested triangles leftover level_first level_end;
+        Arguments: cull raster ranges;
+        VisibleCluster: x_axis instance y_axis address z_axis materials translation nearest;
+        Instance: translation chunk shape;
+    }
+}

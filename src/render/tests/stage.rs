@@ -1,0 +1,207 @@
+//! A renderer and a view on a device that the tests share.
+
+use std::sync::LazyLock;
+
+use glam::{DAffine3, DQuat, DVec3, UVec2};
+
+use crate::testing::{ROCK, Random};
+use crate::*;
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+}
+
+static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
+    // Without the debug flag, Vulkan's validation layer prints to standard output, where `.ci/run` looks for it.
+    let flags = wgpu::InstanceFlags::debugging() - wgpu::InstanceFlags::DEBUG;
+    let descriptor = wgpu::InstanceDescriptor {
+        backends: wgpu::Backends::PRIMARY,
+        flags,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
+    let instance = wgpu::Instance::new(descriptor.with_env());
+    pollster::block_on(instance.request_adapter(&Default::default()))
+        .expect("the tests need a graphics adapter; scripts/test installs one")
+});
+
+fn open(atomics: Atomics) -> Gpu {
+    let descriptor = RendererSettings { atomics, ..Default::default() }.device_descriptor(&ADAPTER);
+    let (device, queue) = pollster::block_on(ADAPTER.request_device(&descriptor)).unwrap();
+    Gpu { device, queue }
+}
+
+pub static BEST: LazyLock<Gpu> = LazyLock::new(|| open(Atomics::Auto));
+/// With the default limits and no optional feature.
+pub static PLAIN: LazyLock<Gpu> = LazyLock::new(|| open(Atomics::Bits32));
+
+pub struct Stage {
+    pub gpu: &'static Gpu,
+    pub renderer: Renderer,
+    pub view: View,
+    pub picture: Option<wgpu::TextureView>,
+}
+
+impl Stage {
+    pub fn new(width: u32, height: u32) -> Self {
+        Self::with(&RendererSettings::default(), width, height)
+    }
+
+    pub fn with(settings: &RendererSettings, width: u32, height: u32) -> Self {
+        let gpu: &Gpu = if settings.atomics == Atomics::Bits32 { &PLAIN } else { &BEST };
+        Self::around(gpu, Renderer::new(&gpu.device, &gpu.queue, settings).unwrap(), UVec2::new(width, height))
+    }
+
+    pub fn around(gpu: &'static Gpu, renderer: Renderer, size: UVec2) -> Self {
+        let mut view = renderer.create_view(size);
+        view.settings.outputs.depth = true;
+        Self { gpu, renderer, view, picture: None }
+    }
+
+    pub fn add(&mut self, asset: &Asset, transforms: &[DAffine3], sides: Sides) -> Vec<InstanceId> {
+        let id = self.renderer.add_asset(asset).unwrap();
+        let placed = transforms.iter().flat_map(|&transform| {
+            asset.placements().into_iter().map(move |placement| (placement.mesh, transform * placement.transform))
+        });
+        placed.map(|(mesh, transform)| self.renderer.add_instance(id, mesh, transform, sides).unwrap()).collect()
+    }
+
+    pub fn with_picture(mut self, format: wgpu::TextureFormat) -> Self {
+        let texture = self.gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: self.view.size.x, height: self.view.size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+            view_formats: &[],
+        });
+        self.picture = Some(texture.create_view(&Default::default()));
+        self
+    }
+
+    pub fn draw(&mut self, camera: &Camera) -> Statistics {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.renderer.draw(&mut encoder, &mut self.view, camera, self.picture.as_ref().map(Into::into)).unwrap();
+        self.finish(encoder);
+        // Another test's thread may have taken the callbacks, and still be running them.
+        let frame = self.view.frames - 1;
+        while self.renderer.statistics(&mut self.view).is_none_or(|statistics| statistics.frame < frame) {
+            std::thread::yield_now();
+        }
+        self.view.statistics.clone().unwrap()
+    }
+
+    pub fn settle(&mut self, camera: &Camera) -> Statistics {
+        for _ in 0..200 {
+            self.renderer.wait_for_pages();
+            let statistics = self.draw(camera);
+            if statistics.settled {
+                return statistics;
+            }
+        }
+        panic!("the view does not settle: {:?}", self.view.statistics);
+    }
+
+    /// Makes every page that a rock at the origin has resident, so that no later frame streams.
+    pub fn load_everything(&mut self) {
+        let (settings, camera) =
+            (self.view.settings.clone(), Camera::looking_at(DVec3::new(0.0, 0.0, 3.0), DVec3::ZERO));
+        (self.view.settings.error_px, self.view.settings.occlusion) = (0.0, false);
+        assert_eq!(self.settle(&camera).resident_bytes, ROCK.info().gpu_bytes);
+        self.view.settings = settings;
+    }
+
+    /// The bits of the latest frame's depth.
+    pub fn depth(&self) -> Vec<u32> {
+        self.output(Output::Depth)
+    }
+
+    pub fn output<T: bytemuck::Pod>(&self, output: Output) -> Vec<T> {
+        self.read_texture(self.view.output(output).unwrap())
+    }
+
+    pub fn colors(&self) -> Vec<[u8; 4]> {
+        self.read_texture(self.picture.as_ref().unwrap().texture())
+    }
+
+    fn read_texture<T: bytemuck::Pod>(&self, texture: &wgpu::Texture) -> Vec<T> {
+        let row = texture.width() as usize * size_of::<T>();
+        let stride = row.next_multiple_of(256);
+        let bytes: Vec<u8> = self.read(stride as u64 * u64::from(texture.height()), |encoder, buffer| {
+            let layout =
+                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride as u32), rows_per_image: None };
+            encoder.copy_texture_to_buffer(
+                texture.as_image_copy(),
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                texture.size(),
+            );
+        });
+        bytes.chunks(stride).flat_map(|bytes| bytemuck::pod_collect_to_vec(&bytes[..row])).collect()
+    }
+
+    pub fn read_buffer<T: bytemuck::Pod>(&self, source: &wgpu::Buffer) -> Vec<T> {
+        self.read(source.size(), |encoder, buffer| encoder.copy_buffer_to_buffer(source, 0, buffer, 0, source.size()))
+    }
+
+    fn read<T: bytemuck::Pod>(
+        &self,
+        bytes: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Vec<T> {
+        let buffer = crate::render::gpu::buffer(
+            &self.gpu.device,
+            "test",
+            bytes,
+            wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+        );
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        copy(&mut encoder, &buffer);
+        let (mapped, is_mapped) = std::sync::mpsc::channel();
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| mapped.send(result).unwrap());
+        self.finish(encoder);
+        is_mapped.recv().unwrap().unwrap();
+        bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..).unwrap())
+    }
+
+    fn finish(&self, encoder: wgpu::CommandEncoder) {
+        let submission_index = Some(self.gpu.queue.submit([encoder.finish()]));
+        self.gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).unwrap();
+    }
+}
+
+/// Rocks that hide each other, of every kind of transform. The first stands unchanged at the origin.
+pub fn heap(count: usize) -> Vec<DAffine3> {
+    let mut random = Random(7);
+    let others = (1..count).map(|number| {
+        let turn = DQuat::from_scaled_axis(3.0 * random.point());
+        let scale = if number % 3 == 0 {
+            random.point().signum() * (0.8 + 0.4 * random.point())
+        } else {
+            DVec3::splat(random.between(0.3, 1.2))
+        };
+        let placed = DAffine3::from_scale_rotation_translation(scale, turn, random.point() * DVec3::new(5.0, 3.0, 5.0));
+        if number % 6 == 0 {
+            placed * DAffine3::from_rotation_x(1.0) * DAffine3::from_scale(DVec3::new(1.0, 0.5, 1.2))
+        } else {
+            placed
+        }
+    });
+    [DAffine3::IDENTITY].into_iter().chain(others).collect()
+}
+
+pub fn looking(eye: [f64; 3], target: [f64; 3]) -> Camera {
+    Camera::looking_at(eye.into(), target.into())
+}
+
+pub fn covered(depth: &[u32]) -> usize {
+    depth.iter().filter(|&&bits| bits != 0).count()
+}
+
+#[track_caller]
+pub fn assert_same(depth: &[u32], expected: &[u32], what: impl std::fmt::Debug) {
+    let differing = depth.iter().zip(expected).filter(|(a, b)| a != b).count();
+    assert!(depth.len() == expected.len() && differing == 0, "{differing} pixels differ: {what:?}");
+    assert!(covered(expected) > 0, "the picture is empty: {what:?}");
+}

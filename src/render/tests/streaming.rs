@@ -1,0 +1,107 @@
+//! Streaming changes how fine the picture is, and never opens it.
+
+use glam::{DAffine3, UVec2};
+
+use super::stage::*;
+use crate::asset::PAGE_BYTES;
+use crate::render::adapter::Profile;
+use crate::testing::*;
+use crate::*;
+
+const PIXELS: usize = 96 * 64;
+
+/// A stage that shows a rock from inside, at full detail if it can.
+fn cave(mut stage: Stage, asset: &Asset) -> Stage {
+    stage.add(asset, &[DAffine3::IDENTITY], Sides::Both);
+    stage.view.settings.error_px = 0.0;
+    stage
+}
+
+fn turned(step: u32) -> Camera {
+    let angle = f64::from(step) * 0.4;
+    looking([0.0; 3], [angle.cos(), (0.7 * angle).sin(), angle.sin()])
+}
+
+fn with_pool(pages: u64) -> RendererSettings {
+    RendererSettings {
+        pool_bytes: pages * PAGE_BYTES as u64,
+        upload_bytes_per_frame: 2 * PAGE_BYTES as u64,
+        ..Default::default()
+    }
+}
+
+#[test]
+fn a_settled_picture_is_the_fully_resident_one() {
+    let [mut resident, mut streamed] =
+        [1000, u64::from(ROCK.info().pages) - 2].map(|pages| cave(Stage::with(&with_pool(pages), 96, 64), &ROCK));
+    resident.load_everything();
+    for camera in (0..12).map(|step| turned(3 * step)) {
+        resident.draw(&camera);
+        assert_eq!(streamed.settle(&camera).error_px, 0.0);
+        assert_same(&streamed.depth(), &resident.depth(), camera);
+    }
+    assert!(streamed.draw(&turned(0)).streamed_bytes > resident.draw(&turned(0)).streamed_bytes, "nothing was evicted");
+}
+
+#[test]
+fn a_small_pool_raises_the_error_and_leaves_no_hole() {
+    let settings = with_pool(5);
+    let mut stage = cave(Stage::with(&settings, 96, 64), &ROCK);
+    for step in 0..40 {
+        stage.renderer.wait_for_pages();
+        assert!(stage.draw(&turned(step)).resident_bytes <= settings.pool_bytes);
+        assert_eq!(covered(&stage.depth()), PIXELS, "frame {step}");
+    }
+    let settled = stage.settle(&turned(0));
+    assert!(settled.error_px > 0.0);
+    assert_eq!(stage.settle(&turned(0)).streamed_bytes, settled.streamed_bytes);
+    assert_fails(Stage::with(&with_pool(1), 8, 8).renderer.add_asset(&ROCK), "the geometry pool is too small");
+}
+
+#[test]
+fn a_pool_may_span_several_bindings() {
+    let settings = RendererSettings::default();
+    let profile = Profile {
+        binding_bytes: (u64::from(ROCK.info().pages) / 2 + 1) * PAGE_BYTES as u64,
+        ..Profile::of(&BEST.device, &settings).unwrap()
+    };
+    let banked = Renderer::with_profile(&BEST.device, &BEST.queue, &settings, profile).unwrap();
+    let [banked, plain] = [Stage::around(&BEST, banked, UVec2::new(96, 64)), Stage::new(96, 64)].map(|stage| {
+        let mut stage = cave(stage, &ROCK);
+        stage.view.settings.tuning.first_list_entries = Some(1024);
+        stage.load_everything();
+        stage
+    });
+    assert_eq!(banked.renderer.streamer.pool.banks.len(), 2);
+    assert_same(&banked.depth(), &plain.depth(), "two banks");
+}
+
+#[test]
+fn pages_that_cannot_be_read_leave_the_coarser_geometry_on_screen() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rock.scree");
+    let damages: [(fn(&mut Vec<u8>), &str); 2] =
+        [(|bytes| bytes.truncate(bytes.len() / 3), "ends too early"), (|bytes| bytes[200_000..].fill(1), "checksum")];
+    for (damage, expected) in damages {
+        ROCK.save(&path).unwrap();
+        let mut stage = cave(Stage::new(96, 64), &Asset::open(&path).unwrap());
+        let mut bytes = std::fs::read(&path).unwrap();
+        damage(&mut bytes);
+        std::fs::write(&path, bytes).unwrap();
+        assert!(stage.settle(&turned(0)).error_px > 0.0);
+        assert_eq!(covered(&stage.depth()), PIXELS);
+        let message = stage.renderer.take_streaming_error().unwrap().to_string();
+        assert!(message.contains("rock.scree: page") && message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn paused_streaming_loads_nothing() {
+    let mut stage = cave(Stage::new(96, 64), &ROCK);
+    stage.renderer.pause_streaming(true);
+    let first = stage.draw(&turned(0));
+    stage.renderer.wait_for_pages();
+    assert_eq!(stage.draw(&turned(0)).triangles_rasterized, first.triangles_rasterized);
+    stage.renderer.pause_streaming(false);
+    assert!(stage.settle(&turned(0)).triangles_rasterized > 2 * first.triangles_rasterized);
+}

@@ -1,0 +1,124 @@
+//! A plain CPU twin of culling, which looks at every cluster and uses no tree.
+
+use glam::{DAffine3, DVec2, DVec3};
+use rustc_hash::FxHashSet;
+
+use super::stage::*;
+use crate::asset::cluster::Cluster;
+use crate::asset::{Group, HEADER_WORDS};
+use crate::render::layout::VisibleCluster;
+use crate::render::shape::Shape;
+use crate::testing::{ROCK, clusters_of};
+use crate::*;
+
+struct Twin<'a> {
+    camera: &'a Camera,
+    size: DVec2,
+    error_px: f64,
+    view_from_grid: DAffine3,
+    stretch: f64,
+}
+
+impl Twin<'_> {
+    fn pixels_per_unit(&self, z: f64) -> f64 {
+        let is_pinhole = matches!(self.camera.projection, Projection::Perspective { .. });
+        self.camera.focal_length(self.size.y as u32) / if is_pinhole { z.max(self.camera.near) } else { 1.0 }
+    }
+
+    /// The error of a group's simplified form, over the allowed one.
+    fn coarseness(&self, group: &Group) -> f64 {
+        let nearest = self.view_from_grid.transform_point3(group.sphere.center.as_dvec3()).z
+            - f64::from(group.sphere.radius) * self.stretch;
+        f64::from(group.error) * self.stretch * self.pixels_per_unit(nearest) / self.error_px
+    }
+
+    /// Whether the rectangle around the cluster's box, moved out by `margin` pixels, holds a pixel's centre.
+    fn is_on_screen(&self, cluster: &Cluster, margin: f64, growth: f64) -> bool {
+        let (min, size) = (cluster.bounds().min.as_dvec3(), cluster.bounds().size().as_dvec3());
+        let corners = Bounds { min, max: min + size * growth }
+            .corners()
+            .map(|corner| self.view_from_grid.transform_point3(corner));
+        assert!(corners.iter().all(|corner| corner.z > self.camera.near));
+        let pixels: Bounds = corners.iter().map(|corner| *corner * self.pixels_per_unit(corner.z)).collect();
+        let first = (pixels.min.truncate() + self.size / 2.0 - 0.5 - margin).ceil().max(DVec2::ZERO);
+        first.cmple((pixels.max.truncate() + self.size / 2.0 - 0.5 + margin).floor().min(self.size - 1.0)).all()
+    }
+
+    /// Rounding may decide a close case either way. With `leeway` 1 all of them are selected, and with -1 none.
+    fn selects(&self, group: &Group, cluster: &Cluster, leeway: f64) -> bool {
+        let own = cluster.finer_group.map_or(0.0, |finer| self.coarseness(&ROCK.directory().groups[finer as usize]));
+        self.coarseness(group) > 1.0 - 1e-5 * leeway
+            && own <= 1.0 + 1e-5 * leeway
+            && self.is_on_screen(cluster, 0.06 * leeway, 1.0 + leeway.max(0.0) / 127.0)
+    }
+}
+
+#[test]
+fn the_gpu_selects_the_clusters_that_the_twin_does() {
+    let (transforms, clusters, directory) = (heap(40), clusters_of(&ROCK), ROCK.directory());
+    let headers = (0..directory.pages.len()).flat_map(|page| {
+        ROCK.packed_page(page).unwrap().as_chunks::<HEADER_WORDS>().0[..ROCK.read_page(page).unwrap().len()].to_vec()
+    });
+    let headers: Vec<_> = headers.collect();
+    let mut stage = Stage::new(203, 151);
+    stage.add(&ROCK, &transforms, Sides::Both);
+    stage.load_everything();
+    let pool: Vec<u32> = stage.read_buffer(&stage.renderer.streamer.pool.banks[0]);
+
+    let orthographic =
+        Camera { projection: Projection::Orthographic { height: 5.0 }, ..looking([9.0, 3.0, 9.0], [0.0; 3]) };
+    for (camera, error_px) in [
+        (looking([1.0, 2.0, 9.0], [3.0, 0.0, 0.0]), 0.2),
+        (looking([0.0, 30.0, 40.0], [0.0; 3]), 0.1),
+        (orthographic, 0.4),
+    ] {
+        let twin_selection = |leeway: f64| {
+            let mut selected = FxHashSet::default();
+            for (instance, transform) in (0..).zip(&transforms) {
+                let world_from_grid = *transform * directory.meshes[0].grid.mesh_from_grid();
+                let view_from_grid = DAffine3::from_mat3(camera.view_from_world())
+                    * DAffine3::from_translation(DVec3::ZERO - camera.eye)
+                    * world_from_grid;
+                let twin = Twin {
+                    camera: &camera,
+                    size: stage.view.size.as_dvec2(),
+                    error_px,
+                    view_from_grid,
+                    stretch: Shape::of(world_from_grid.matrix3).1,
+                };
+                let chosen = clusters
+                    .iter()
+                    .zip(&headers)
+                    .filter(|((group, cluster), _)| twin.selects(&directory.groups[*group], cluster, leeway));
+                selected.extend(chosen.map(|(_, header)| (instance, &header[..])));
+            }
+            selected
+        };
+        let (certain, possible) = (twin_selection(-1.0), twin_selection(1.0));
+        assert!(
+            certain.len() > 100 && 100 * certain.len() >= 98 * possible.len(),
+            "{} and {}",
+            certain.len(),
+            possible.len()
+        );
+        let selections = [Traversal::Persistent, Traversal::Levels].map(|traversal| {
+            let settings = &mut stage.view.settings;
+            (settings.traversal, settings.occlusion, settings.error_px) = (traversal, false, error_px as f32);
+            let statistics = stage.draw(&camera);
+            let mut visible: Vec<VisibleCluster> = stage.read_buffer(&stage.view.lists.visible);
+            visible.truncate((statistics.clusters_software + statistics.clusters_hardware) as usize);
+            let selected: FxHashSet<_> = visible
+                .iter()
+                .map(|cluster| (cluster.instance, &pool[cluster.address as usize..][..HEADER_WORDS]))
+                .collect();
+            assert_eq!(selected.len(), visible.len(), "a cluster is drawn twice");
+            assert_eq!(
+                (certain.difference(&selected).count(), selected.difference(&possible).count()),
+                (0, 0),
+                "{traversal:?}"
+            );
+            selected
+        });
+        assert!(selections[0] == selections[1]);
+    }
+}

@@ -1,0 +1,193 @@
+//! Each command, on generated files.
+
+use serde_json::{Value, json};
+
+use crate::program::{Folder, Run, rock_obj};
+
+const SQUARE: &str = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n";
+
+/// Two squares, in the top left and the top right of an 8x4 picture.
+fn two_squares() -> Folder {
+    let folder = Folder::new();
+    let scene = json!({
+        "version": 1,
+        "meshes": {"square": "square.obj"},
+        "nodes": [{"mesh": "square", "translation": [-3, 1, 0], "repeat": {"count": [2, 1, 1], "step": [6, 0, 0]}}],
+        "camera": {"ortho_height": 4, "path": [{"eye": [0, 0, 5], "target": [0, 0, 0]}, {"eye": [0, 0, 9], "target": [0, 0, 0]}]},
+    });
+    folder.write("square.obj", SQUARE);
+    folder.write("scene.json", scene.to_string());
+    folder
+}
+
+#[test]
+fn render_writes_the_picture_depth_ids_and_statistics() {
+    let folder = two_squares();
+    for (flags, distance) in
+        [("--no-shadows --aa none", 5.0), ("--frames 3 --atomics 32 --raster hardware --traversal levels", 9.0)]
+    {
+        folder
+            .scree(&format!("render scene.json -o a.png --size 8x4 --depth d.npy --ids i.npy --stats s.json {flags}"))
+            .succeeds();
+        let row = [0, 0, u32::MAX, u32::MAX, u32::MAX, u32::MAX, 1, 1];
+        let ids = [row, row, [u32::MAX; 8], [u32::MAX; 8]].concat();
+        assert_eq!(folder.array::<u32>("i.npy", "'<u4', 'fortran_order': False, 'shape': (4, 8)"), ids);
+        for (depth, id) in folder.array::<f32>("d.npy", "'<f4'").into_iter().zip(ids) {
+            assert!(if id == u32::MAX { depth == f32::INFINITY } else { (depth - distance).abs() < 1e-4 });
+        }
+        let statistics = folder.json("s.json");
+        assert_eq!(
+            ["instances", "source_triangles", "triangles_rasterized"].map(|key| statistics[key].as_u64()),
+            [2, 4, 4].map(Some)
+        );
+        let picture = png::Decoder::new(std::io::Cursor::new(folder.read("a.png"))).read_info().unwrap();
+        assert_eq!(picture.info().size(), (8, 4));
+    }
+}
+
+#[test]
+fn without_a_camera_the_whole_model_is_framed() {
+    let folder = Folder::new();
+    folder.write("rock.obj", rock_obj(1, 8));
+    folder.scree("render rock.obj -o a.png --size 40x60 --ids i.npy").succeeds();
+    let covered: Vec<usize> =
+        (0..).zip(folder.array::<u32>("i.npy", "<u4")).filter(|&(_, id)| id == 0).map(|(pixel, _)| pixel).collect();
+    assert!(
+        covered.len() > 200
+            && covered.iter().all(|pixel| (1..39).contains(&(pixel % 40)) && (1..59).contains(&(pixel / 40)))
+    );
+}
+
+#[test]
+fn info_describes_meshes_scenes_and_baked_files_and_bakes_nothing() {
+    let folder = two_squares();
+    let expected = json!({"triangles": 4, "bbox_min": [-4.0, 0.0, 0.0], "bbox_max": [4.0, 2.0, 0.0]});
+    assert_eq!(folder.scree("info scene.json --json").env("WGPU_BACKEND", "noop").prints_json(), expected);
+    assert!(!folder.path("cache").exists());
+    folder.scree("bake square.obj").succeeds();
+    let baked = folder.scree("info square.scree --json").prints_json();
+    assert_eq!(baked["file_bytes"], folder.read("square.scree").len());
+    assert_eq!(
+        ["triangles", "clusters", "levels", "pages", "root_triangles"].map(|key| baked[key].as_u64()),
+        [2, 1, 1, 1, 2].map(Some)
+    );
+}
+
+#[test]
+fn bench_goes_on_after_a_bad_input() {
+    let (results, messages) =
+        two_squares().scree("bench missing.ply scene.json --json --size 32x16 --frames 3 --warmup 1").ends_with(1);
+    let results: Value = serde_json::from_str(&results).unwrap();
+    assert!(results[0]["error"].as_str().unwrap().contains("missing.ply") && messages.contains("1 of 2"));
+    let times = ["min", "median", "p95"].map(|key| results[1]["frame_ms"][key].as_f64().unwrap());
+    assert!(times[0] > 0.0 && times.is_sorted());
+    assert_eq!((&results[1]["scene"], &results[1]["stats"]["instances"]), (&json!("scene.json"), &json!(2)));
+}
+
+#[test]
+fn bake_takes_folders_skips_what_is_current_and_lists_failures() {
+    let folder = Folder::new();
+    for (name, contents) in
+        [("in/a.obj", SQUARE), ("in/b.obj", "v 0 0"), ("in/deep/c.obj", SQUARE), ("in/notes.txt", "")]
+    {
+        folder.write(name, contents);
+    }
+    let (results, messages) = folder.scree("bake in -o out --threads 2").ends_with(1);
+    assert!(
+        results.lines().count() == 2 && messages.contains("1 of 3") && messages.contains("b.obj: line 1"),
+        "{messages}"
+    );
+    folder.write("in/b.obj", SQUARE);
+    folder.write("in/a.obj", rock_obj(1, 4));
+    let skipped = |results: String| results.lines().map(|line| line.ends_with("up to date")).collect::<Vec<_>>();
+    assert_eq!(skipped(folder.scree("bake in -o out").succeeds()), [false, false, true]);
+    assert_eq!(skipped(folder.scree("bake in -o out --precision 0.01").succeeds()), [false; 3]);
+    assert_eq!(folder.scree("check out").succeeds().lines().count(), 3);
+
+    folder.scree("bake in -o second --shard 1/2").succeeds();
+    assert_eq!(folder.list("second"), ["b.scree"]);
+    folder.scree("bake in -o second --shard 0/2").succeeds();
+    assert_eq!(folder.list("second"), ["a.scree", "b.scree", "deep"]);
+}
+
+#[test]
+fn bake_overwrites_neither_a_source_nor_its_own_result() {
+    let folder = Folder::new();
+    ["a/rock.obj", "b/rock.obj"].into_iter().for_each(|name| folder.write(name, SQUARE));
+    folder.scree("bake a/rock.obj -o b/rock.obj").fails(&["source file"]);
+    assert!(folder.scree("bake a b -o out").ends_with(1).1.contains("already"));
+    assert_eq!(folder.read("b/rock.obj"), SQUARE.as_bytes());
+}
+
+#[test]
+fn a_bake_that_is_killed_leaves_the_earlier_output_whole() {
+    let folder = Folder::new();
+    folder.write("a.obj", SQUARE);
+    folder.scree("bake a.obj").succeeds();
+    folder.write("a.obj", rock_obj(1, 64));
+    for delay in [0, 30, 100, 200, 400] {
+        let mut bake = folder.scree("bake a.obj --force").stdout(std::process::Stdio::null()).spawn().unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(delay));
+        bake.kill().and_then(|()| bake.wait()).unwrap();
+        folder.scree("check a.scree").succeeds();
+    }
+}
+
+#[test]
+fn the_cache_is_shared_follows_contents_heals_and_keeps_to_its_limit() {
+    let folder = Folder::new();
+    let render = || folder.scree("render a.obj -o a.png --size 8x8 --stats s.json");
+    folder.write("a.obj", rock_obj(1, 32));
+    for mut process in [0; 2].map(|_| render().spawn().unwrap()) {
+        assert!(process.wait().unwrap().success());
+    }
+    let [entry] = &folder.list("cache")[..] else { panic!("{:?}", folder.list("cache")) };
+    let (entry, whole) = (format!("cache/{entry}"), folder.read(&format!("cache/{entry}")));
+    folder.write(&entry, [&whole[..whole.len() - 9], &[0; 9]].concat());
+    render().succeeds();
+    assert!(folder.read(&entry) == whole);
+
+    folder.write("cache/mine.scree", "not the cache's own");
+    folder.write("a.obj", SQUARE);
+    render().env("SCREE_CACHE_MB", "0").succeeds();
+    assert_eq!(folder.json("s.json")["source_triangles"], 2);
+    assert!(
+        folder.list("cache").len() == 2 && !folder.path(&entry).exists() && folder.path("cache/mine.scree").exists()
+    );
+    assert!(render().env("SCREE_CACHE", "a.obj/cache").ends_with(0).1.contains("not cached"));
+}
+
+#[test]
+fn each_failure_gives_one_clear_message() {
+    let folder = two_squares();
+    folder.write("nan.obj", SQUARE.replace("v 1 1", "v nan 1"));
+    folder.write("points.obj", "v 0 0 0");
+    folder.write("broken.scree", "SCREE\r\n\x1a\x01");
+    folder.write("lost.json", r#"{"meshes": {"a": "gone.ply"}, "nodes": [{"mesh": "a"}]}"#);
+    for (file, cause) in [
+        ("gone.ply", "os error 2"),
+        ("nan.obj", "line 3"),
+        ("points.obj", "no triangles"),
+        ("broken.scree", "ends too early"),
+        ("lost.json", "gone.ply"),
+    ] {
+        folder.scree(&format!("render {file} -o a.png")).fails(&[file, cause]);
+    }
+    folder.scree("check broken.scree").fails(&["broken.scree"]);
+    folder.scree("render scene.json -o a.png").env("WGPU_BACKEND", "noop").fails(&["no usable graphics adapter"]);
+    folder.scree("render scene.json -o a.png --adapter unheard-of").fails(&["unheard-of"]);
+    folder.scree("render scene.json -o a.png --size 99999x99999").fails(&["99999x99999"]);
+    folder.scree("render scene.json -o a.png --eye 0,0,0").fails(&["the same point"]);
+    assert!(!folder.path("a.png").exists());
+    folder.scree("render scene.json -o gone/a.png --size 8x8").fails(&["gone/a.png"]);
+    for usage in [
+        "render",
+        "render -o a.png --size 0x4",
+        "render -o a.png --error nan",
+        "bake",
+        "bench --shard 2/2",
+        "--view nothing",
+    ] {
+        folder.scree(usage).ends_with(2);
+    }
+}

@@ -1,0 +1,110 @@
+//! Checks on real meshes. They run with `--ignored`, and need `SCREE_TEST_DATA` to name the folder
+//! that has `MANIFEST.tsv`, with `scenes/` and `oracle/` beside it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::program::{Folder, Run};
+
+fn data(name: &str) -> PathBuf {
+    std::path::absolute(std::env::var_os("SCREE_TEST_DATA").expect("SCREE_TEST_DATA is not set")).unwrap().join(name)
+}
+
+fn scene(name: &str) -> PathBuf {
+    data(&format!("../scenes/{name}.json"))
+}
+
+/// Renders a scene, and gives the statistics. Its depth is left in `d.npy`.
+fn render(folder: &Folder, scene: &Path, flags: &str) -> Value {
+    folder.scree_on(&format!("render -o a.png --size 960x540 --depth d.npy --stats s.json {flags}"), scene).succeeds();
+    folder.json("s.json")
+}
+
+#[track_caller]
+fn matches_oracle(folder: &Folder, scene: &Path, error: u32, flags: &str) -> Value {
+    let statistics = render(folder, scene, &format!("--error {error} {flags}"));
+    Command::new(data("../oracle/check"))
+        .arg(scene)
+        .arg(folder.path("d.npy"))
+        .args(["--error", &error.to_string()])
+        .succeeds();
+    assert_eq!(statistics["overflow"], false);
+    statistics
+}
+
+#[test]
+#[ignore = "needs SCREE_TEST_DATA"]
+fn every_scene_matches_the_oracle() {
+    let folder = Folder::new();
+    for name in ["hero", "field", "machines", "block", "horde", "million", "motorbike", "sponza", "terrain"] {
+        let statistics = matches_oracle(&folder, &scene(name), 1, "");
+        assert_eq!((&statistics["queue_leftover"], &statistics["error_px"]), (&json!(0), &json!(1.0)), "{name}");
+        if ["hero", "motorbike", "sponza", "terrain"].contains(&name) {
+            matches_oracle(&folder, &scene(name), 0, "");
+            matches_oracle(&folder, &scene(name), 1, "--raster hardware");
+        }
+    }
+    let [with, without] = ["", "--no-occlusion"].map(|flags| {
+        let triangles = render(&folder, &scene("block"), flags)["triangles_rasterized"].as_u64().unwrap();
+        (triangles, folder.read("d.npy"))
+    });
+    assert!(2 * with.0 <= without.0 && with.1 == without.1, "{} and {} triangles", with.0, without.0);
+}
+
+#[test]
+#[ignore = "needs SCREE_TEST_DATA"]
+fn odd_transforms_and_cameras_match_the_oracle() {
+    let folder = Folder::new();
+    let key = |eye: [f64; 3], target: [f64; 3]| json!([{"eye": eye, "target": target}]);
+    let (front, far) = (key([0.05, 0.2, 0.3], [0.0, 0.12, 0.0]), 5e6);
+    let cases = [
+        (json!({"scale": [-1, 1, 1], "double_sided": false}), json!({"path": front})),
+        (
+            json!({"scale": [2, 1, -0.4], "rotation": [0.1, 0.3, 0, 0.95], "double_sided": false}),
+            json!({"path": front}),
+        ),
+        (json!({"double_sided": false}), json!({"ortho_height": 0.2, "path": front})),
+        (json!({}), json!({"near": 0.0005, "path": key([-0.01, 0.135, -0.015], [0.03, 0.12, -0.01])})),
+        (
+            json!({"translation": [far, far, -far]}),
+            json!({"path": key([far + 0.05, far + 0.2, 0.3 - far], [far, far + 0.12, -far])}),
+        ),
+    ];
+    for (mut node, camera) in cases {
+        node["mesh"] = json!("dragon");
+        let contents = json!({"version": 1, "meshes": {"dragon": data("large/stanford_dragon.ply")}, "nodes": [node], "camera": camera});
+        folder.write("scene.json", contents.to_string());
+        for (error, flags) in [(0, ""), (1, ""), (1, "--raster hardware")] {
+            matches_oracle(&folder, &folder.path("scene.json"), error, flags);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs SCREE_TEST_DATA"]
+fn the_dragon_bakes_small_and_ends_in_one_cluster() {
+    let folder = Folder::new();
+    folder.scree_on("bake -o a.scree", &data("large/stanford_dragon.ply")).succeeds();
+    let info = folder.scree("info a.scree --json").prints_json();
+    let count = |key: &str| info[key].as_u64().unwrap();
+    assert!(count("cluster_triangles") >= 115 * count("clusters") && count("root_clusters") == 1, "{info}");
+    assert!(count("file_bytes") <= 10 * count("triangles") && count("gpu_bytes") <= 16 * count("triangles"), "{info}");
+}
+
+#[test]
+#[ignore = "needs SCREE_TEST_DATA"]
+fn the_terrain_in_one_mebibyte_is_coarser_and_has_no_holes() {
+    let folder = Folder::new();
+    let full = render(&folder, &scene("terrain"), "--error 0");
+    let small = render(&folder, &scene("terrain"), "--error 0 --pool-mb 1");
+    let error = small["error_px"].as_f64().unwrap();
+    assert!(small["resident_bytes"].as_u64() <= Some(1 << 20) && error > 0.0, "{small}");
+    assert!(small["triangles_rasterized"].as_u64() < full["triangles_rasterized"].as_u64());
+    let mut oracle = Command::new(data("../oracle/check"));
+    assert_eq!(
+        oracle.arg(scene("terrain")).arg(folder.path("d.npy")).args(["--error", &error.to_string()]).prints_json()["holes"],
+        0
+    );
+}
