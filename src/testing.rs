@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::asset::cluster::Cluster;
@@ -66,6 +66,25 @@ pub fn scaffold(random: &mut Random) -> Mesh {
         mesh.triangles.extend(rock.triangles.iter().map(|corners| corners.map(|corner| corner + first)));
     }
     mesh
+}
+
+/// A closed rock as four meshes, each in a space of its own.
+pub fn broken_rock() -> Model {
+    let (whole, mut model) = (Mesh::rock(1, 48), Model::from(Mesh::default()));
+    (model.meshes, model.nodes) = Default::default();
+    let scales = [DVec3::ONE, DVec3::splat(3.7), DVec3::new(-1.0, 1.0, 1.0), DVec3::new(0.5, 2.0, 1.0)];
+    for (index, (triangles, scale)) in whole.triangles.chunks(whole.triangles.len() / 4).zip(scales).enumerate() {
+        let offset = DVec3::new(0.3, -0.7, 0.1) * index as f64;
+        let transform = DAffine3::from_scale_rotation_translation(scale, glam::DQuat::from_scaled_axis(offset), offset);
+        let positions = whole
+            .positions
+            .iter()
+            .map(|&position| transform.inverse().transform_point3(Vec3::from(position).as_dvec3()).as_vec3().into());
+        let wound = triangles.iter().map(|&[a, b, c]| if scale.x < 0.0 { [c, b, a] } else { [a, b, c] });
+        model.meshes.push(Mesh::new(positions.collect(), wound.collect()));
+        model.nodes.push(crate::Node { transform, mesh: Some(index), ..Default::default() });
+    }
+    model
 }
 
 /// Every cluster, with the number of its group.

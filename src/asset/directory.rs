@@ -43,11 +43,13 @@ pub(crate) struct Grid {
     pub origin: DVec3,
     /// A power of two.
     pub step: f64,
+    /// From the lattice's space to the mesh's. They differ where meshes that meet share a lattice.
+    pub frame: DAffine3,
 }
 
 impl Grid {
     pub fn mesh_from_grid(&self) -> DAffine3 {
-        DAffine3::from_translation(self.origin) * DAffine3::from_scale(DVec3::splat(self.step))
+        self.frame * DAffine3::from_translation(self.origin) * DAffine3::from_scale(DVec3::splat(self.step))
     }
 }
 

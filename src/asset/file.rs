@@ -43,7 +43,7 @@ stored_fields!(Section: tag, required, bytes, checksum);
 stored_fields!(Bounds: min, max);
 stored_fields!(Material: name, base_color, metallic, roughness, double_sided);
 stored_fields!(Node: name, parent, transform, mesh);
-stored_fields!(Grid: origin, step);
+stored_fields!(Grid: origin, step, frame);
 stored_fields!(BakedMesh: grid, source_triangles, has_colors, root);
 stored_fields!(GridBox: min, max);
 stored_fields!(Group: page, cluster_count, triangle_count, level, bounds, sphere, error);

@@ -12,7 +12,7 @@ impl Directory {
     pub(super) fn validate(&self, page_bytes: u64) -> Result<(), Fault> {
         validate_nodes(&self.nodes, self.meshes.len())?;
         for (number, mesh) in self.meshes.iter().enumerate() {
-            let usable = mesh.grid.origin.is_finite() && mesh.grid.step.is_normal() && mesh.grid.step > 0.0;
+            let usable = mesh.grid.mesh_from_grid().is_finite() && mesh.grid.step.is_normal() && mesh.grid.step > 0.0;
             ensure!(usable && mesh.source_triangles < 1 << 32, "mesh {number} has a broken grid or count");
         }
         for (number, group) in self.groups.iter().enumerate() {

@@ -3,11 +3,11 @@
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
-use super::partition::{Neighbours, partition};
+use super::partition::{Neighbours, Positions, partition};
 use super::patch::Patch;
 use super::reduce::{Job, Reduction};
 use super::surface::Surface;
-use super::weld;
+use super::witnesses;
 use crate::asset::cluster::{Cluster, GridBox};
 use crate::asset::{Group, LOD_MARGIN, Sphere, codec, packed_bytes};
 use crate::error::Result;
@@ -15,9 +15,6 @@ use crate::mesh::Material;
 
 /// In grid steps. Above zero, so that an allowed error of zero draws the source triangles.
 const LEAST_ERROR: f32 = 0.5;
-/// An edge that would cross the whole mesh in fewer steps is long.
-const WITNESSES_ACROSS: f32 = 64.0;
-const MOST_WITNESSES_PER_EDGE: f32 = 8.0;
 const MOST_LEVELS: u8 = 100;
 
 /// A finished group, waiting for its page.
@@ -35,58 +32,57 @@ struct Pending {
     witnesses: Vec<Vec3>,
 }
 
-struct Builder<'a> {
-    source: Surface,
-    materials: &'a [Material],
-    groups: Vec<BakedGroup>,
+/// A LOD graph, or the finer levels of one.
+#[derive(Default)]
+pub(super) struct Graph {
+    /// Each comes after those that its clusters were simplified from.
+    pub groups: Vec<BakedGroup>,
+    pending: Vec<Pending>,
+}
+
+/// What all levels of a graph are built with.
+#[derive(Clone, Copy)]
+pub(super) struct Builder<'a> {
+    pub source: &'a Surface,
+    pub materials: &'a [Material],
+    /// Positions that must stay at every level.
+    pub pinned: &'a Positions,
     /// Told of the triangles that each group removes.
-    progress: &'a (dyn Fn(usize) -> Result<()> + Sync),
+    pub progress: &'a (dyn Fn(usize) -> Result<()> + Sync),
 }
 
-/// The groups, finest first.
-pub(super) fn build(
-    clusters: Vec<Cluster>,
-    materials: &[Material],
-    progress: &(dyn Fn(usize) -> Result<()> + Sync),
-) -> Result<Vec<BakedGroup>> {
-    if clusters.is_empty() {
-        return Ok(Vec::new());
+impl Graph {
+    /// From clusters at full detail, of a mesh that is `extent` grid steps across.
+    pub fn new(clusters: Vec<Cluster>, extent: f32) -> Self {
+        let witnesses = witnesses::of(&clusters, extent);
+        let pending = clusters.into_iter().zip(witnesses).map(|(cluster, witnesses)| Pending { cluster, witnesses });
+        Self { groups: Vec::new(), pending: pending.collect() }
     }
-    let mut builder = Builder { source: Surface::new(&clusters), materials, groups: Vec::new(), progress };
-    let mut pending = with_witnesses(clusters);
-    for level in 0.. {
-        if pending.is_empty() {
-            break;
+
+    pub fn join(&mut self, mut other: Self) {
+        let of_groups = other.groups.iter_mut().flat_map(|group| &mut group.clusters).map(|(finer, _)| finer);
+        let finer_groups = of_groups.chain(other.pending.iter_mut().map(|pending| &mut pending.cluster.finer_group));
+        finer_groups.flatten().for_each(|finer| *finer += self.groups.len() as u32);
+        self.groups.extend(other.groups);
+        self.pending.extend(other.pending);
+    }
+
+    /// The clusters at full detail, most of them decoded again.
+    pub fn source_clusters(&self) -> impl ParallelIterator<Item = Cluster> {
+        let codes = self.groups.par_iter().flat_map_iter(|group| &group.clusters).filter(|(finer, _)| finer.is_none());
+        let waiting =
+            self.pending.par_iter().map(|pending| &pending.cluster).filter(|cluster| cluster.finer_group.is_none());
+        codes.filter_map(|(_, code)| Some(codec::decode(code)?.0)).chain(waiting.cloned())
+    }
+
+    /// Adds levels from `level` on, until nothing simplifies any further. What is left then becomes the roots.
+    pub fn complete(&mut self, builder: Builder, mut level: u8) -> Result<()> {
+        while !self.pending.is_empty() {
+            self.add_level(builder, level, true)?;
+            level += 1;
         }
-        pending = builder.add_level(pending, level)?;
+        Ok(())
     }
-    Ok(builder.groups)
-}
-
-/// Makes each source position a witness, held by the first cluster that has it. Long edges get some too.
-fn with_witnesses(clusters: Vec<Cluster>) -> Vec<Pending> {
-    let first = weld::first_equal(clusters.iter().flat_map(|cluster| &cluster.vertices).map(|vertex| vertex.position));
-    let mut is_first = first.into_iter().zip(0..).map(|(first, own)| first == own);
-    let extent = clusters.iter().map(Cluster::bounds).fold(GridBox::EMPTY, GridBox::union).size().max_element();
-    let pending = clusters.into_iter().map(|cluster| {
-        let own = cluster.vertices.iter().filter(|_| is_first.next() == Some(true));
-        let mut witnesses: Vec<Vec3> = own.map(|vertex| vertex.point()).collect();
-        witnesses.extend(along_edges(&cluster, extent / WITNESSES_ACROSS));
-        Pending { witnesses, cluster }
-    });
-    pending.collect()
-}
-
-/// Points about `spacing` apart within the edges that are longer.
-fn along_edges(cluster: &Cluster, spacing: f32) -> impl Iterator<Item = Vec3> {
-    let triangles =
-        cluster.corner_points().take(if cluster.bounds().size().length() > spacing { usize::MAX } else { 0 });
-    let edges =
-        triangles.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]).filter(|(from, to)| from.to_array() < to.to_array());
-    edges.flat_map(move |(from, to)| {
-        let count = (from.distance(to) / spacing).ceil().min(MOST_WITNESSES_PER_EDGE);
-        (1..count as u32).map(move |number| from.lerp(to, number as f32 / count))
-    })
 }
 
 /// What became of one group.
@@ -96,9 +92,9 @@ enum Outcome {
     Stuck(Vec<Pending>),
 }
 
-impl Builder<'_> {
-    /// Gives the clusters of the next level.
-    fn add_level(&mut self, pending: Vec<Pending>, level: u8) -> Result<Vec<Pending>> {
+impl Graph {
+    pub fn add_level(&mut self, builder: Builder, level: u8, may_be_last: bool) -> Result<()> {
+        let pending = std::mem::take(&mut self.pending);
         let clusters: Vec<&Cluster> = pending.iter().map(|pending| &pending.cluster).collect();
         let bytes: Vec<usize> = clusters.par_iter().map(|cluster| packed_bytes(cluster)).collect();
         let neighbours = partition(&clusters, &bytes);
@@ -110,44 +106,46 @@ impl Builder<'_> {
         let outcomes: Vec<Outcome> = groups
             .into_par_iter()
             .with_max_len(1)
-            .map(|(members, border)| self.replace(members, &border, level))
+            .map(|(members, border)| self.replace(builder, members, &border, level))
             .collect::<Result<_>>()?;
 
-        let is_last = outcomes.iter().all(|outcome| matches!(outcome, Outcome::Stuck(_)));
-        let mut next = Vec::new();
+        let is_last = may_be_last && outcomes.iter().all(|outcome| matches!(outcome, Outcome::Stuck(_)));
         for outcome in outcomes {
             match outcome {
                 Outcome::Stuck(members) if is_last => {
                     self.groups.push(self.finish(&members, &[], f32::INFINITY, level))
                 }
-                Outcome::Stuck(members) => next.extend(members),
+                Outcome::Stuck(members) => self.pending.extend(members),
                 Outcome::Replaced(group, mut coarser) => {
                     coarser.iter_mut().for_each(|pending| pending.cluster.finer_group = Some(self.groups.len() as u32));
                     self.groups.push(group);
-                    next.extend(coarser);
+                    self.pending.extend(coarser);
                 }
             }
         }
-        Ok(next)
+        Ok(())
     }
 
     fn finer_groups(&self, members: &[Pending]) -> impl Iterator<Item = &Group> {
         members.iter().filter_map(|member| Some(&self.groups[member.cluster.finer_group? as usize].group))
     }
 
-    fn replace(&self, members: Vec<Pending>, border: &[[i32; 3]], level: u8) -> Result<Outcome> {
+    fn replace(&self, builder: Builder, members: Vec<Pending>, border: &[[i32; 3]], level: u8) -> Result<Outcome> {
+        let patch = Patch::from_clusters(members.iter().map(|member| &member.cluster));
+        let pinned =
+            patch.vertices.iter().map(|vertex| vertex.position).filter(|position| builder.pinned.contains(position));
         let job = Job {
-            patch: Patch::from_clusters(members.iter().map(|member| &member.cluster)),
             witnesses: members.iter().map(|member| member.witnesses.as_slice()).collect(),
-            locked: border.iter().copied().collect(),
+            locked: border.iter().copied().chain(pinned).collect(),
+            patch,
             least_error: self.finer_groups(&members).map(|finer| finer.error * LOD_MARGIN).fold(LEAST_ERROR, f32::max),
-            source: &self.source,
-            materials: self.materials,
+            source: builder.source,
+            materials: builder.materials,
         };
         let Some(Reduction { clusters, measurement }) = (level < MOST_LEVELS).then(|| job.reduce()).flatten() else {
             return Ok(Outcome::Stuck(members));
         };
-        (self.progress)(
+        (builder.progress)(
             job.patch.triangles.len() - clusters.iter().map(|cluster| cluster.triangles.len()).sum::<usize>(),
         )?;
 

@@ -14,22 +14,20 @@ const LARGE_MESH_TRIANGLES: f64 = 1_048_576.0;
 /// Centred, this fills half the grid's range, and leaves room for the simplifier to move vertices.
 const MOST_STEPS_PER_MESH: f64 = 8_388_608.0;
 
-pub(super) fn choose(mesh: &Mesh, precision: Option<f64>) -> Grid {
-    let bounds = mesh.bounds(&DAffine3::IDENTITY);
-    let extent = bounds.size().max_element();
+/// A step that loses nothing that can be seen of a mesh with these bounds.
+pub(super) fn step_for(mesh: &Mesh, bounds: Bounds) -> f64 {
     let fineness = (mesh.triangles.len() as f64 / LARGE_MESH_TRIANGLES).min(1.0);
-    let wanted = (median_edge(mesh) / STEPS_PER_EDGE).min(extent / STEPS_PER_MESH) * fineness;
-    with_step(bounds, precision.unwrap_or(wanted))
+    (median_edge(mesh) / STEPS_PER_EDGE).min(bounds.size().max_element() / STEPS_PER_MESH) * fineness
 }
 
 /// The grid whose step is the largest power of two up to `wanted`, or the finest that spans `bounds`.
-fn with_step(bounds: Bounds, wanted: f64) -> Grid {
+pub(super) fn with_step(bounds: Bounds, wanted: f64) -> Grid {
     let power_below = |value: f64| f64::from_bits(value.to_bits() & f64::INFINITY.to_bits());
     let extent = bounds.size().max_element();
     let step = power_below(wanted.max(2.0 * extent / MOST_STEPS_PER_MESH));
     let step = if step.is_normal() { step } else { 1.0 };
     // On the lattice through zero, which all meshes of this step share.
-    Grid { origin: (bounds.center() / step).round() * step, step }
+    Grid { origin: (bounds.center() / step).round() * step, step, frame: DAffine3::IDENTITY }
 }
 
 fn median_edge(mesh: &Mesh) -> f64 {

@@ -1,5 +1,6 @@
 //! Models to assets: clusters, the LOD graph, the bounds tree and pages.
 
+mod contacts;
 mod graph;
 mod grid;
 mod measure;
@@ -8,6 +9,8 @@ mod pages;
 mod partition;
 mod patch;
 mod reduce;
+mod regions;
+mod seams;
 mod simplify;
 mod source;
 mod spatial;
@@ -18,6 +21,7 @@ mod tests;
 mod tree;
 mod weld;
 mod wide;
+mod witnesses;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -40,9 +44,6 @@ pub struct BakeSettings {
     pub source_tag: String,
 }
 
-/// The share of the work that comes before the first simplification.
-const CLUSTERING_SHARE: f32 = 0.2;
-
 /// Bakes a model on rayon's current thread pool. The result is the same at any thread count.
 ///
 /// It is an error if the model has no triangle, an index out of range or a position that is not finite.
@@ -52,22 +53,27 @@ pub fn bake(model: &Model, settings: &BakeSettings) -> Result<Asset> {
 
 /// Like [`bake`], and reports to `progress`, through which it can be cancelled.
 pub fn bake_with_progress(model: &Model, settings: &BakeSettings, progress: &Progress) -> Result<Asset> {
+    bake_in_regions(model, settings, progress, regions::REGION_TRIANGLES)
+}
+
+fn bake_in_regions(
+    model: &Model,
+    settings: &BakeSettings,
+    progress: &Progress,
+    region_triangles: usize,
+) -> Result<Asset> {
     model.validate()?;
     ensure!(model.triangle_count() > 0, "it has no triangles");
+    ensure!(settings.precision.is_none_or(|step| step > 0.0 && step.is_finite()), "the precision must be above 0");
     let total: usize = model.meshes.iter().map(|mesh| mesh.triangles.len()).sum();
     let done = AtomicU64::new(0);
-    let advance = |triangles: usize, share: f32| {
-        let work = (triangles as f32 * share) as u64;
-        progress.report((done.fetch_add(work, Ordering::Relaxed) + work) as f32 / total as f32)
-    };
+    let advance =
+        |work: f32| progress.report((done.fetch_add(work as u64, Ordering::Relaxed) as f32 + work) / total as f32);
 
-    let bake_mesh = |mesh| {
-        let grid = grid::choose(mesh, settings.precision);
-        let clusters = source::clusters(mesh, &grid, &model.materials);
-        advance(mesh.triangles.len(), CLUSTERING_SHARE)?;
-        Ok((grid, graph::build(clusters, &model.materials, &|removed| advance(removed, 1.0 - CLUSTERING_SHARE))?))
-    };
-    let (grids, graphs): (Vec<_>, Vec<_>) = model.meshes.par_iter().map(bake_mesh).collect::<Result<_>>()?;
+    let pieces = seams::pieces(model, settings.precision).into_par_iter();
+    let baked =
+        pieces.map(|piece| Ok((piece.grid, regions::bake(&piece, &model.materials, region_triangles, &advance)?)));
+    let (grids, graphs): (Vec<_>, Vec<_>) = baked.collect::<Result<_>>()?;
     let paged = pages::paginate(graphs);
     ensure!(!paged.groups.is_empty(), "all of its triangles are degenerate");
 

@@ -87,8 +87,9 @@ fn fill_pages(meshes: &[Vec<BakedGroup>]) -> Vec<Vec<Address>> {
 fn runs(meshes: &[Vec<BakedGroup>]) -> Vec<Vec<Address>> {
     let mut runs = vec![Vec::new()];
     for (mesh, groups) in meshes.iter().enumerate() {
-        let addresses: Vec<Address> = (0..groups.len()).rev().map(|index| (mesh, index)).collect();
+        let mut addresses: Vec<Address> = (0..groups.len()).rev().map(|index| (mesh, index)).collect();
         let group = |address: &Address| &groups[address.1].group;
+        addresses.sort_by_key(|address| std::cmp::Reverse(group(address).level));
         for level in addresses.chunk_by(|a, b| group(a).level == group(b).level) {
             let mut level = level.to_vec();
             spatial::sort(&mut level, |address| group(address).bounds.center());

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::normals::Fans;
+use super::partition::Positions;
 use super::patch::Patch;
 use super::{grid, split, weld};
 use crate::asset::Grid;
@@ -16,27 +17,48 @@ use crate::mesh::{Material, Mesh};
 /// Triangles that one thread splits into clusters at a time.
 const CHUNK_TRIANGLES: usize = 1 << 15;
 
-struct Source<'a> {
+pub(super) struct Source<'a> {
     mesh: &'a Mesh,
     grid: &'a Grid,
     /// For each vertex, the first at its position on the grid.
-    welded: &'a [u32],
+    welded: Vec<u32>,
     /// Present if any vertex lacks a normal.
     fans: Option<Fans<'a>>,
 }
 
-pub(super) fn clusters(mesh: &Mesh, grid: &Grid, materials: &[Material]) -> Vec<Cluster> {
-    let welded = &weld::first_equal((0..mesh.positions.len() as u32).map(|vertex| grid::snap(mesh, grid, vertex)));
-    let mut source = Source { mesh, grid, welded, fans: None };
-    let has_normals = (0..mesh.positions.len() as u32).all(|vertex| source.given_normal(vertex).is_some());
-    let mut triangles: Vec<u32> = (0..mesh.triangles.len() as u32).filter(|&t| source.has_three_corners(t)).collect();
-    let (fans, chunks) =
-        rayon::join(|| (!has_normals).then(|| Fans::new(mesh, grid.step, welded)), || source.chunks(&mut triangles));
-    source.fans = fans;
-    chunks.par_iter().flat_map_iter(|chunk| split::into_clusters(&source.patch(chunk), materials)).collect()
-}
+impl<'a> Source<'a> {
+    pub fn new(mesh: &'a Mesh, grid: &'a Grid) -> Self {
+        let welded = weld::first_equal((0..mesh.positions.len() as u32).map(|vertex| grid::snap(mesh, grid, vertex)));
+        let mut source = Self { mesh, grid, welded, fans: None };
+        let has_normals = (0..mesh.positions.len() as u32).all(|vertex| source.given_normal(vertex).is_some());
+        source.fans = (!has_normals).then(|| Fans::new(mesh, grid.step, &source.welded));
+        source
+    }
 
-impl Source<'_> {
+    /// The numbers of the triangles that are to be baked.
+    pub fn triangles(&self) -> Vec<u32> {
+        (0..self.mesh.triangles.len() as u32).filter(|&triangle| self.has_three_corners(triangle)).collect()
+    }
+
+    pub fn clusters(&self, triangles: &mut [u32], materials: &[Material]) -> Vec<Cluster> {
+        let chunks = self.divide(triangles, CHUNK_TRIANGLES);
+        chunks.par_iter().flat_map_iter(|chunk| split::into_clusters(&self.patch(chunk), materials)).collect()
+    }
+
+    /// The positions that more than one of these parts has.
+    pub fn borders(&self, parts: &[&mut [u32]]) -> Positions {
+        let mut first_parts = vec![None; self.welded.len()];
+        let mut borders = Positions::default();
+        for (triangles, part) in parts.iter().zip(0..=u16::MAX) {
+            for vertex in triangles.iter().flat_map(|&triangle| self.corners(triangle)) {
+                if *first_parts[vertex as usize].get_or_insert(part) != part {
+                    borders.insert(grid::snap(self.mesh, self.grid, vertex));
+                }
+            }
+        }
+        borders
+    }
+
     fn corners(&self, triangle: u32) -> [u32; 3] {
         self.mesh.triangles[triangle as usize].map(|corner| self.welded[corner as usize])
     }
@@ -51,16 +73,17 @@ impl Source<'_> {
         Vec3::from(*self.mesh.normals.get(vertex as usize)?).try_normalize()
     }
 
-    /// Halves the triangles in space until the parts are small. Repeats of a triangle stay together.
-    fn chunks<'t>(&self, triangles: &'t mut [u32]) -> Vec<&'t [u32]> {
-        if triangles.len() <= CHUNK_TRIANGLES {
+    /// Halves the triangles in space until no part has more than `most`. Repeats of a triangle stay together.
+    pub fn divide<'t>(&self, triangles: &'t mut [u32], most: usize) -> Vec<&'t mut [u32]> {
+        if triangles.len() <= most {
             return vec![triangles];
         }
         let place = |triangle: u32| {
             let [a, b, c] = self.corners(triangle).map(|corner| Vec3::from(self.mesh.positions[corner as usize]));
             a.min(b).min(c) / 2.0 + a.max(b).max(c) / 2.0
         };
-        let mut sample: Vec<Vec3> = triangles.iter().step_by(triangles.len() / 511).map(|&t| place(t)).collect();
+        let mut sample: Vec<Vec3> =
+            triangles.iter().step_by((triangles.len() / 511).max(1)).map(|&t| place(t)).collect();
         let (low, high) = sample.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &p| (low.min(p), high.max(p)));
         let axis = (high - low).max_position();
         sample.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
@@ -75,7 +98,7 @@ impl Source<'_> {
         }
         let lopsided = below.min(triangles.len() - below) < triangles.len() / 64;
         let (first, second) = triangles.split_at_mut(if lopsided { triangles.len() / 2 } else { below });
-        let (mut first, second) = rayon::join(|| self.chunks(first), || self.chunks(second));
+        let (mut first, second) = rayon::join(|| self.divide(first, most), || self.divide(second, most));
         first.extend(second);
         first
     }

@@ -1,5 +1,7 @@
 //! Distances from points to the triangles of a set of clusters, four boxes or triangles at a time.
 
+use std::borrow::Borrow;
+
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
@@ -129,7 +131,12 @@ pub(super) struct Surface {
 impl Surface {
     /// There must be a cluster.
     pub fn new(clusters: &[Cluster]) -> Self {
-        let clusters: Vec<ClusterSurface> = clusters.par_iter().with_min_len(64).map(ClusterSurface::new).collect();
+        Self::gather(clusters.par_iter().with_min_len(64))
+    }
+
+    /// Like [`Surface::new`], for clusters that need not all be in memory at once.
+    pub fn gather(clusters: impl ParallelIterator<Item = impl Borrow<Cluster>>) -> Self {
+        let clusters: Vec<ClusterSurface> = clusters.map(|cluster| ClusterSurface::new(cluster.borrow())).collect();
         let items = clusters.iter().zip(0..).map(|(cluster, link)| Item { link, ..cluster.tree.root });
         Self { tree: Tree::new(items.collect()), clusters }
     }

@@ -10,6 +10,12 @@ fn file_bytes(asset: &Asset) -> Vec<u8> {
     std::fs::read(folder.path().join("a.scree")).unwrap()
 }
 
+/// Bakes a small mesh as a huge one is baked.
+fn in_regions(mesh: Mesh) -> Asset {
+    let region_triangles = mesh.triangles.len() / 5;
+    bake_in_regions(&mesh.into(), &BakeSettings::default(), &Progress::default(), region_triangles).unwrap()
+}
+
 /// Opens random groups, each only after all that hold its simplified form.
 fn random_openings(
     asset: &Asset,
@@ -34,7 +40,7 @@ fn random_cuts_of_a_closed_mesh_are_closed() {
     let mut seamed = Model::from(Mesh::rock(2, 48));
     seamed.materials.push(crate::Material { double_sided: false, ..Default::default() });
     seamed.meshes[0].triangle_materials = (0..8 * 48 * 48).map(|triangle| (triangle / 700 % 2) as u16).collect();
-    for asset in [ROCK.clone(), baked(seamed), baked(scaffold(&mut random))] {
+    for asset in [ROCK.clone(), baked(seamed), baked(scaffold(&mut random)), in_regions(Mesh::rock(3, 64))] {
         let clusters = clusters_of(&asset);
         let mut sizes = Vec::new();
         for _ in 0..40 {
@@ -77,6 +83,7 @@ fn full_detail_is_the_source_without_degenerates_and_repeats() {
 
 #[test]
 fn clusters_are_full_and_the_graph_ends_in_a_few_triangles() {
+    assert_eq!(in_regions(Mesh::rock(3, 64)).info().root_clusters, 1);
     let info = ROCK.info();
     assert!(info.cluster_triangles >= 115 * info.clusters, "{info:?}");
     assert!(info.root_clusters == 1 && info.root_triangles <= 8, "{info:?}");
@@ -141,7 +148,7 @@ fn no_cut_lies_further_from_the_source_than_its_error() {
         ("scaffold", scaffold(&mut Random(3))),
         ("rough rock", Mesh::rock(5, 14)),
     ] {
-        let asset = baked(mesh);
+        let asset = if name == "rock" { in_regions(mesh) } else { baked(mesh) };
         let (clusters, groups) = (clusters_of(&asset), &asset.directory().groups);
         let surface = |error: f32| -> Vec<[DVec3; 3]> {
             let triangles = triangles_of(cut(&clusters, |group| groups[group].error > error));
@@ -168,7 +175,7 @@ fn the_bytes_are_the_same_at_any_thread_count() {
             .num_threads(count)
             .build()
             .unwrap()
-            .install(|| file_bytes(&baked(Mesh::rock(1, 96))))
+            .install(|| [baked(Mesh::rock(1, 96)), in_regions(Mesh::rock(1, 64))].map(|asset| file_bytes(&asset)))
     };
     assert!(on_threads(1) == on_threads(5));
 }
@@ -226,4 +233,30 @@ fn a_cancelled_bake_stops_early() {
     progress.cancel();
     assert_fails(bake_with_progress(&Mesh::rock(1, 32).into(), &BakeSettings::default(), &progress), "cancelled");
     assert!(progress.share() < 0.5);
+}
+
+#[test]
+fn meshes_that_meet_are_closed_together_at_any_two_levels() {
+    let asset = baked(broken_rock());
+    let (clusters, directory, mut random) = (clusters_of(&asset), asset.directory(), Random(5));
+    for placement in asset.placements() {
+        let model_from_grid =
+            |placement: crate::Placement| placement.transform * directory.meshes[placement.mesh].grid.mesh_from_grid();
+        assert!(model_from_grid(placement).abs_diff_eq(model_from_grid(asset.placements()[0]), 1e-14));
+    }
+    for _ in 0..20 {
+        let is_open = random_openings(&asset, &clusters, &mut random);
+        assert!(open_edges(&triangles_of(cut(&clusters, |group| is_open[group]))).is_empty());
+    }
+    assert!(asset.info().root_triangles < asset.info().triangles / 10);
+}
+
+#[test]
+fn copies_of_a_tile_keep_only_the_edges_that_they_share() {
+    let mut model =
+        Model::from(terrain(32, [0.0; 2], |x, z| 0.1 * (x * std::f32::consts::TAU).cos() * (5.0 * z).sin()));
+    let alone = baked(model.clone()).info().root_triangles;
+    model.nodes.push(crate::Node { transform: glam::DAffine3::from_translation(DVec3::X), ..model.nodes[0].clone() });
+    let beside = baked(model).info().root_triangles;
+    assert!(alone <= 8 && (64..100).contains(&beside), "{alone} and {beside}");
 }

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use glam::DAffine3;
+use rustc_hash::FxHashMap;
 
 use super::layout::{MaterialRecord, MeshRecord, NODE_ALIGNMENT, Row, rows};
 use super::streaming::Streamer;
 use super::tables::Tables;
-use crate::asset::{Asset, TreeNode};
+use crate::asset::{Asset, BakedMesh, TreeNode};
 use crate::error::Result;
 use crate::mesh::Material;
 
@@ -59,12 +60,18 @@ impl LoadedAsset {
         let added = streamer.add(asset, page_table_at, size_of_val(nodes.as_slice()) as u64, tables);
         let pages = added.inspect_err(|_| tables.free(all_rows.clone()))?;
 
+        // Meshes on one lattice must get one chunk origin, or their shared vertices would round apart.
+        let lattice = |mesh: &BakedMesh| mesh.grid.origin.extend(mesh.grid.step).to_array().map(f64::to_bits);
+        let mut diameters: FxHashMap<_, f32> = FxHashMap::default();
+        for (mesh, root) in directory.meshes.iter().filter_map(|mesh| Some((mesh, mesh.root?))) {
+            let diameter = diameters.entry(lattice(mesh)).or_default();
+            *diameter = diameter.max(subtrees[root as usize].bounds.size().length());
+        }
+
         let addresses = (meshes_at..).step_by(rows::<MeshRecord>() as usize);
         let meshes = directory.meshes.iter().zip(addresses).map(|(mesh, address)| {
-            let mut diameter = 0.0;
             if let Some(root) = mesh.root {
                 let bounds = subtrees[root as usize].bounds;
-                diameter = bounds.size().length().into();
                 let record = MeshRecord {
                     center: bounds.center().extend(0.0).into(),
                     half_size: (bounds.size() / 2.0).extend(0.0).into(),
@@ -78,7 +85,7 @@ impl LoadedAsset {
             LoadedMesh {
                 address: mesh.root.map(|_| address),
                 mesh_from_grid: mesh.grid.mesh_from_grid(),
-                diameter,
+                diameter: diameters.get(&lattice(mesh)).map_or(0.0, |&diameter| diameter.into()),
                 source_triangles: mesh.source_triangles,
             }
         });

@@ -11,17 +11,19 @@ pub(super) struct Accessors<'a> {
     pub buffers: &'a [Vec<u8>],
 }
 
+type Decode = fn(&[u8]) -> f64;
+
 /// A component type: its size, its decoder, and the value that a normalised 1 has.
 #[derive(Clone, Copy)]
 struct Component {
     bytes: usize,
-    decode: fn(&[u8]) -> f64,
+    decode: Decode,
     unit: f64,
 }
 
 impl Component {
     fn of(code: u32) -> Result<Self, Fault> {
-        let (bytes, unit, decode): (usize, f64, fn(&[u8]) -> f64) = match code {
+        let (bytes, unit, decode): (usize, f64, Decode) = match code {
             5120 => (1, 127.0, |b| (b[0] as i8).into()),
             5121 => (1, 255.0, |b| b[0].into()),
             5122 => (2, 32767.0, |b| i16::from_le_bytes([b[0], b[1]]).into()),

@@ -80,7 +80,8 @@ fn a_pool_may_span_several_bindings() {
 fn pages_that_cannot_be_read_leave_the_coarser_geometry_on_screen() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("rock.scree");
-    let damages: [(fn(&mut Vec<u8>), &str); 2] =
+    type Damage = fn(&mut Vec<u8>);
+    let damages: [(Damage, &str); 2] =
         [(|bytes| bytes.truncate(bytes.len() / 3), "ends too early"), (|bytes| bytes[200_000..].fill(1), "checksum")];
     for (damage, expected) in damages {
         ROCK.save(&path).unwrap();

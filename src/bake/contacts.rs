@@ -1,0 +1,136 @@
+//! Finds the open edges that two placements of a model's meshes share.
+
+use glam::{DAffine3, DVec3, I64Vec3, Vec3};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::weld;
+use crate::mesh::{Mesh, Model, Placement};
+
+/// Vertices meet if they are this close, as a share of their meshes' coordinates: a few roundings of an f32.
+const TOLERANCE: f64 = 1e-6;
+/// And no further apart than this share of their edges.
+const MOST_SHIFT: f64 = 1.0 / 32.0;
+/// A mesh whose copies have more open edges than this is foliage or the like, and is not searched.
+const MOST_REPEATED_EDGES: usize = 1 << 20;
+/// Bounds the search where a great many points crowd together.
+const MOST_POINTS_PER_CELL: usize = 32;
+
+/// A vertex on a shared edge.
+pub(super) struct Contact {
+    pub vertex: u32,
+    /// Where all who share it agree that it is, in the model's space.
+    pub point: DVec3,
+    /// The first mesh that has it.
+    pub first_mesh: usize,
+}
+
+/// Points that are close enough get one number.
+struct Points {
+    cell_size: f64,
+    cells: FxHashMap<I64Vec3, Vec<u32>>,
+    /// Each with its tolerance and its first mesh.
+    points: Vec<(DVec3, f64, usize)>,
+}
+
+impl Points {
+    fn number(&mut self, point: DVec3, tolerance: f64, most_shift: f64, mesh: usize) -> u32 {
+        let cell = |point: DVec3| (point / self.cell_size).floor().as_i64vec3();
+        // A cell is twice the largest tolerance wide, so these eight hold all that is near.
+        let first = cell(point - self.cell_size / 2.0);
+        let near = (0..8)
+            .filter_map(|i| self.cells.get(&first.wrapping_add(I64Vec3::new(i & 1, i >> 1 & 1, i >> 2))))
+            .flatten();
+        let distance = |number: u32| self.points[number as usize].0.distance(point);
+        let near = near
+            .copied()
+            .filter(|&number| distance(number) <= tolerance.max(self.points[number as usize].1).min(most_shift));
+        near.min_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or_else(|| {
+            let (number, members) = (self.points.len() as u32, self.cells.entry(cell(point)).or_default());
+            members.extend((members.len() < MOST_POINTS_PER_CELL).then_some(number));
+            self.points.push((point, tolerance, mesh));
+            number
+        })
+    }
+}
+
+/// Each mesh's contacts.
+pub(super) fn find(model: &Model, placements: &[Placement]) -> Vec<Vec<Contact>> {
+    let mut copies = vec![0; model.meshes.len()];
+    placements.iter().for_each(|placement| copies[placement.mesh] += 1);
+    let rims = model.meshes.par_iter().zip(copies).map(|(mesh, copies)| {
+        let rim = if placements.len() > 1 { Rim::of(mesh) } else { Rim::default() };
+        if copies > 1 && copies * rim.edges.len() > MOST_REPEATED_EDGES { Rim::default() } else { rim }
+    });
+    let rims: Vec<Rim> = rims.collect();
+    let tolerance = |placement: &Placement| TOLERANCE * rims[placement.mesh].reach * stretch(&placement.transform);
+    let cell_size = 2.0 * placements.iter().map(tolerance).fold(f64::MIN_POSITIVE, f64::max);
+    let mut points = Points { cell_size, cells: FxHashMap::default(), points: Vec::new() };
+
+    // Each edge's points, its placement, and its vertices there.
+    let mut edges: Vec<([u32; 2], usize, [u32; 2])> = Vec::new();
+    for (index, placement) in placements.iter().enumerate() {
+        let mesh = &model.meshes[placement.mesh];
+        for &vertices in &rims[placement.mesh].edges {
+            let [a, b] = vertices
+                .map(|vertex| placement.transform.transform_point3(mesh.origin + super::grid::position(mesh, vertex)));
+            let [a, b] = [a, b]
+                .map(|point| points.number(point, tolerance(placement), MOST_SHIFT * a.distance(b), placement.mesh));
+            edges.push(if a < b { ([a, b], index, vertices) } else { ([b, a], index, [vertices[1], vertices[0]]) });
+        }
+    }
+    edges.par_sort_unstable();
+    let mut shared = vec![FxHashMap::default(); model.meshes.len()];
+    for same in edges.chunk_by(|a, b| a.0 == b.0).filter(|same| same[0].1 != same[same.len() - 1].1) {
+        same.iter().for_each(|&(numbers, index, vertices)| {
+            shared[placements[index].mesh].extend(vertices.into_iter().zip(numbers))
+        });
+    }
+    let contacts = rims.iter().zip(shared).map(|(rim, shared)| {
+        let of_vertex = |&(vertex, welded): &(u32, u32)| {
+            let (point, _, first_mesh) = points.points[*shared.get(&welded)? as usize];
+            Some(Contact { vertex, point, first_mesh })
+        };
+        rim.vertices.iter().filter_map(of_vertex).collect()
+    });
+    contacts.collect()
+}
+
+fn stretch(transform: &DAffine3) -> f64 {
+    (0..3).map(|axis| transform.matrix3.col(axis).length()).fold(0.0, f64::max)
+}
+
+/// The edges of a mesh that only one triangle has.
+#[derive(Default)]
+struct Rim {
+    /// Between the first vertices at each position.
+    edges: Vec<[u32; 2]>,
+    /// All vertices at those positions, each with the first.
+    vertices: Vec<(u32, u32)>,
+    /// The largest coordinate among them.
+    reach: f64,
+}
+
+impl Rim {
+    fn of(mesh: &Mesh) -> Self {
+        // Adding zero makes -0 and 0 the same.
+        let welded = weld::first_equal(
+            mesh.positions.iter().map(|position| position.map(|value| (value + 0.0).to_bits() as i32)),
+        );
+        let triangles = mesh.triangles.iter().map(|corners| corners.map(|corner| welded[corner as usize]));
+        let proper = triangles.filter(|[a, b, c]| a != b && b != c && c != a);
+        let mut edges: Vec<[u32; 2]> =
+            proper.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]).map(|(a, b)| [a.min(b), a.max(b)]).collect();
+        edges.par_sort_unstable();
+        let edges: Vec<[u32; 2]> =
+            edges.chunk_by(|a, b| a == b).filter(|same| same.len() == 1).map(|same| same[0]).collect();
+        let ends: FxHashSet<u32> = edges.as_flattened().iter().copied().collect();
+        let reach =
+            ends.iter().map(|&end| Vec3::from(mesh.positions[end as usize]).abs().max_element()).fold(0.0, f32::max);
+        Self {
+            edges,
+            vertices: (0..).zip(welded).filter(|(_, first)| ends.contains(first)).collect(),
+            reach: reach.into(),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Bakes a mesh one region of space at a time, so that only a few regions' clusters are in memory
+//! at full detail. The borders between regions stay until the regions are coarse enough to join.
+
+use rayon::prelude::*;
+
+use super::graph::{BakedGroup, Builder, Graph};
+use super::partition::Positions;
+use super::seams::Piece;
+use super::source::Source;
+use super::surface::Surface;
+use crate::error::Result;
+use crate::mesh::Material;
+
+pub(super) const REGION_TRIANGLES: usize = 1 << 20;
+/// Leaves a sixteenth of the triangles, among which the border's are still few.
+const REGION_LEVELS: u8 = 4;
+/// The share of the work that comes before the first simplification.
+const CLUSTERING_SHARE: f32 = 0.2;
+
+/// The groups of a mesh's LOD graph. `advance` is told of work that is done, in triangles.
+pub(super) fn bake(
+    piece: &Piece,
+    materials: &[Material],
+    region_triangles: usize,
+    advance: &(dyn Fn(f32) -> Result<()> + Sync),
+) -> Result<Vec<BakedGroup>> {
+    let progress = &|removed: usize| advance(removed as f32 * (1.0 - CLUSTERING_SHARE));
+    let source = Source::new(&piece.mesh, &piece.grid);
+    let mut triangles = source.triangles();
+    if triangles.is_empty() {
+        return Ok(Vec::new());
+    }
+    let start = |triangles: &mut [u32]| {
+        let clusters = source.clusters(triangles, materials);
+        advance(triangles.len() as f32 * CLUSTERING_SHARE)
+            .map(|()| (Surface::new(&clusters), Graph::new(clusters, piece.extent)))
+    };
+    let (surface, mut graph, level) = if triangles.len() <= region_triangles {
+        start(&mut triangles).map(|(surface, graph)| (surface, graph, 0))?
+    } else {
+        let mut regions = source.divide(&mut triangles, region_triangles);
+        let pinned: &Positions = &source.borders(&regions).union(&piece.pinned).copied().collect();
+        let bake_region = |region: &mut &mut [u32]| {
+            let (surface, mut graph) = start(region)?;
+            let builder = Builder { source: &surface, materials, pinned, progress };
+            (0..REGION_LEVELS).try_for_each(|level| graph.add_level(builder, level, false)).map(|()| graph)
+        };
+        let mut graph = Graph::default();
+        // Several at once, so that the serial steps of one leave no core idle.
+        for batch in regions.chunks_mut(rayon::current_num_threads().clamp(2, 4)) {
+            batch
+                .par_iter_mut()
+                .map(bake_region)
+                .collect::<Result<Vec<_>>>()?
+                .into_iter()
+                .for_each(|part| graph.join(part));
+        }
+        // They take as much memory as the surface will.
+        drop((source, triangles));
+        (Surface::gather(graph.source_clusters()), graph, REGION_LEVELS)
+    };
+    graph.complete(Builder { source: &surface, materials, pinned: &piece.pinned, progress }, level)?;
+    Ok(graph.groups)
+}
