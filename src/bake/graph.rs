@@ -7,7 +7,6 @@ use super::partition::{Neighbours, Positions, partition};
 use super::patch::Patch;
 use super::reduce::{Job, Reduction};
 use super::surface::Surface;
-use super::witnesses;
 use crate::asset::cluster::{Cluster, GridBox};
 use crate::asset::{Group, LOD_MARGIN, Sphere, codec, packed_bytes};
 use crate::error::Result;
@@ -52,9 +51,8 @@ pub(super) struct Builder<'a> {
 }
 
 impl Graph {
-    /// From clusters at full detail, of a mesh that is `extent` grid steps across.
-    pub fn new(clusters: Vec<Cluster>, extent: f32) -> Self {
-        let witnesses = witnesses::of(&clusters, extent);
+    /// From clusters at full detail, and the witnesses of each.
+    pub fn new(clusters: Vec<Cluster>, witnesses: Vec<Vec<Vec3>>) -> Self {
         let pending = clusters.into_iter().zip(witnesses).map(|(cluster, witnesses)| Pending { cluster, witnesses });
         Self { groups: Vec::new(), pending: pending.collect() }
     }

@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::patch::Patch;
 use super::surface::{Hit, Surface};
-use crate::asset::cluster::Cluster;
+use crate::asset::cluster::{Cluster, MAX_VERTICES};
 
 /// A triangle is sampled more densely where a sample passes this share of the largest distance so far.
 const REFINE_ABOVE: f32 = 0.75;
@@ -37,8 +37,14 @@ pub(super) fn measure<'a>(
     source: &Surface,
     least: f32,
 ) -> Measurement {
-    let target = Surface::new(simplified);
-    let mut probe = Probe { surface: &target, hit: Hit::default(), largest: least / SAMPLING_MARGIN, far: Vec::new() };
+    let target = Surface::new(simplified).prepared();
+    let mut probe = Probe {
+        surface: &target,
+        hit: Hit::default(),
+        largest: least / SAMPLING_MARGIN,
+        far: Vec::new(),
+        latest: NOWHERE,
+    };
     let holders = witnesses
         .map(|&witness| {
             probe.sample(witness, 1.0);
@@ -48,7 +54,8 @@ pub(super) fn measure<'a>(
 
     for corners in replaced.corner_points() {
         let center = (corners[0] + corners[1] + corners[2]) / 3.0;
-        if probe.sample(center, 1.0) >= probe.largest {
+        let before = probe.largest;
+        if probe.sample(center, 1.0) > before {
             probe.far.push((center, probe.hit.cluster as u8));
             probe.triangle(corners, 1);
         }
@@ -57,21 +64,21 @@ pub(super) fn measure<'a>(
 
     let new_witnesses = std::mem::take(&mut probe.far);
 
-    (probe.surface, probe.hit) = (source, Hit::default());
+    (probe.surface, probe.hit, probe.latest) = (source, Hit::default(), NOWHERE);
     for cluster in simplified {
-        cluster.vertices.iter().for_each(|vertex| _ = probe.sample(vertex.point(), 1.0));
-        for corners in cluster.corner_points() {
-            probe.triangle(corners, REFINEMENTS);
-            probe.sliver(corners);
-        }
+        probe.cluster(cluster);
     }
     Measurement { error: (probe.largest * SAMPLING_MARGIN).max(least), holders, new_witnesses }
 }
+
+const NOWHERE: (Vec3, f32) = (Vec3::ZERO, f32::INFINITY);
 
 struct Probe<'a> {
     surface: &'a Surface,
     hit: Hit,
     largest: f32,
+    /// The point of the latest search, and its distance.
+    latest: (Vec3, f32),
     /// Samples between vertices that lay far out, and the cluster nearest to each.
     far: Vec<(Vec3, u8)>,
 }
@@ -79,9 +86,38 @@ struct Probe<'a> {
 impl Probe<'_> {
     /// The distance at `point`; exact if it is more than `share` of the largest.
     fn sample(&mut self, point: Vec3, share: f32) -> f32 {
+        // At coarse levels, samples lie far closer to each other than to the limit.
+        let room = share * self.largest - self.latest.1;
+        if room > 0.0 && point.distance_squared(self.latest.0) <= room * room {
+            return share * self.largest;
+        }
         let distance = self.surface.distance(point, share * self.largest, &mut self.hit);
+        self.latest = (point, distance);
         self.largest = self.largest.max(distance);
         distance
+    }
+
+    /// Samples each vertex and each edge's middle once, in the order of the triangles, so that searches are short.
+    fn cluster(&mut self, cluster: &Cluster) {
+        let mut is_sampled = [false; MAX_VERTICES];
+        // For each vertex, edges to higher ones that one triangle has sampled, and the distances there.
+        let mut edges = [[(0, 0.0); 4]; MAX_VERTICES];
+        for (corners, points) in cluster.triangles.iter().zip(cluster.corner_points()) {
+            let mut furthest = self.sample((points[0] + points[1] + points[2]) / 3.0, REFINE_ABOVE);
+            for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+                let (low, high) = (corners[from].min(corners[to]), corners[from].max(corners[to]));
+                let known = &mut edges[usize::from(low)][usize::from(high % 4)];
+                if known.0 != high {
+                    *known = (high, self.sample(points[from].midpoint(points[to]), REFINE_ABOVE));
+                }
+                furthest = furthest.max(known.1);
+                if !std::mem::replace(&mut is_sampled[usize::from(corners[to])], true) {
+                    self.sample(points[to], 1.0);
+                }
+            }
+            self.refine(points, furthest, REFINEMENTS);
+            self.sliver(points);
+        }
     }
 
     /// Samples along a triangle, if it is a sliver.
@@ -114,7 +150,13 @@ impl Probe<'_> {
         let share = if refinements == 0 { 1.0 } else { REFINE_ABOVE };
         let samples = [ab, (a + b + c) / 3.0, bc, ca];
         let furthest = samples.into_iter().map(|point| self.sample(point, share)).fold(0.0, f32::max);
+        self.refine([a, b, c], furthest, refinements);
+    }
+
+    /// Samples the quarters of a triangle in which a sample lay far out.
+    fn refine(&mut self, [a, b, c]: [Vec3; 3], furthest: f32, refinements: u32) {
         if refinements > 0 && furthest > REFINE_ABOVE * self.largest {
+            let [ab, bc, ca] = [a.midpoint(b), b.midpoint(c), c.midpoint(a)];
             for quarter in [[a, ab, ca], [ab, b, bc], [ab, bc, ca], [ca, bc, c]] {
                 self.triangle(quarter, refinements - 1);
             }

@@ -8,6 +8,7 @@ use super::partition::Positions;
 use super::seams::Piece;
 use super::source::Source;
 use super::surface::Surface;
+use super::witnesses;
 use crate::error::Result;
 use crate::mesh::Material;
 
@@ -25,15 +26,17 @@ pub(super) fn bake(
     advance: &(dyn Fn(f32) -> Result<()> + Sync),
 ) -> Result<Vec<BakedGroup>> {
     let progress = &|removed: usize| advance(removed as f32 * (1.0 - CLUSTERING_SHARE));
-    let source = Source::new(&piece.mesh, &piece.grid);
-    let mut triangles = source.triangles();
+    let (source, mut triangles) = Source::new(&piece.mesh, &piece.grid);
     if triangles.is_empty() {
         return Ok(Vec::new());
     }
     let start = |triangles: &mut [u32]| {
         let clusters = source.clusters(triangles, materials);
-        advance(triangles.len() as f32 * CLUSTERING_SHARE)
-            .map(|()| (Surface::new(&clusters), Graph::new(clusters, piece.extent)))
+        advance(triangles.len() as f32 * CLUSTERING_SHARE).map(|()| {
+            let (surface, witnesses) =
+                rayon::join(|| Surface::new(&clusters), || witnesses::of(&clusters, piece.extent));
+            (surface, Graph::new(clusters, witnesses))
+        })
     };
     let (surface, mut graph, level) = if triangles.len() <= region_triangles {
         start(&mut triangles).map(|(surface, graph)| (surface, graph, 0))?

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::normals::Fans;
 use super::partition::Positions;
-use super::patch::Patch;
+use super::patch::{Numbering, Patch};
 use super::{grid, split, weld};
 use crate::asset::Grid;
 use crate::asset::cluster::{Cluster, Vertex, encode_normal, encode_uv};
@@ -27,17 +27,16 @@ pub(super) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(mesh: &'a Mesh, grid: &'a Grid) -> Self {
+    /// Also gives the numbers of the triangles that are to be baked.
+    pub fn new(mesh: &'a Mesh, grid: &'a Grid) -> (Self, Vec<u32>) {
         let welded = weld::first_equal((0..mesh.positions.len() as u32).map(|vertex| grid::snap(mesh, grid, vertex)));
-        let mut source = Self { mesh, grid, welded, fans: None };
+        let source = Self { mesh, grid, welded, fans: None };
         let has_normals = (0..mesh.positions.len() as u32).all(|vertex| source.given_normal(vertex).is_some());
-        source.fans = (!has_normals).then(|| Fans::new(mesh, grid.step, &source.welded));
-        source
-    }
-
-    /// The numbers of the triangles that are to be baked.
-    pub fn triangles(&self) -> Vec<u32> {
-        (0..self.mesh.triangles.len() as u32).filter(|&triangle| self.has_three_corners(triangle)).collect()
+        let (fans, triangles) = rayon::join(
+            || (!has_normals).then(|| Fans::new(mesh, grid.step, &source.welded)),
+            || (0..mesh.triangles.len() as u32).filter(|&triangle| source.has_three_corners(triangle)).collect(),
+        );
+        (Self { fans, ..source }, triangles)
     }
 
     pub fn clusters(&self, triangles: &mut [u32], materials: &[Material]) -> Vec<Cluster> {
@@ -108,34 +107,47 @@ impl<'a> Source<'a> {
         let mut seen = FxHashSet::with_capacity_and_hasher(triangles.len(), Default::default());
         let mut generated: FxHashMap<u32, Range<usize>> = FxHashMap::default();
         let (mut faces, mut normals) = (Vec::new(), Vec::new());
-        Patch::from_corners(triangles.iter().filter_map(|&triangle| {
+        // A mesh vertex with only one normal needs no second look, unless its material changes.
+        let mut settled: FxHashMap<u32, (u16, u32)> =
+            FxHashMap::with_capacity_and_hasher(triangles.len(), Default::default());
+        let mut vertices = Numbering::with_capacity(triangles.len());
+        let triangles = triangles.iter().filter_map(|&triangle| {
             let material = self.mesh.triangle_materials.get(triangle as usize).copied().unwrap_or(0);
-            let mut key = self.corners(triangle);
-            let lowest = (0..3).min_by_key(|&corner| key[corner])?;
-            key.rotate_left(lowest);
-            if !seen.insert((key, material)) {
+            let [a, b, c] = self.corners(triangle);
+            if !seen.insert(([a, b, c].min([b, c, a]).min([c, a, b]), material)) {
                 return None;
             }
-            let mut generate = |vertex: u32| {
-                let fans = self.fans.as_ref()?;
-                let choices = generated.entry(vertex).or_insert_with(|| {
-                    let first = normals.len();
-                    fans.append_normals(vertex, &mut faces, &mut normals);
-                    first..normals.len()
-                });
-                let face = if choices.len() > 1 { fans.face_normal(triangle) } else { Vec3::ZERO };
-                normals[choices.clone()].iter().copied().max_by(|a, b| a.dot(face).total_cmp(&b.dot(face)))
-            };
             Some(self.mesh.triangles[triangle as usize].map(|vertex| {
-                let normal = self.given_normal(vertex).or_else(|| generate(self.welded[vertex as usize]));
-                Vertex {
-                    position: grid::snap(self.mesh, self.grid, vertex),
-                    normal: encode_normal(normal.unwrap_or_default()),
-                    material,
-                    color: self.mesh.colors.get(vertex as usize).copied().unwrap_or(Vertex::WHITE),
-                    uv: self.mesh.uvs.get(vertex as usize).copied().map_or([0; 2], encode_uv),
+                if let Some(&(_, number)) = settled.get(&vertex).filter(|known| known.0 == material) {
+                    return number;
                 }
+                let mut has_choice = false;
+                let normal = self.given_normal(vertex).or_else(|| {
+                    let (fans, welded) = (self.fans.as_ref()?, self.welded[vertex as usize]);
+                    let choices = generated.entry(welded).or_insert_with(|| {
+                        let first = normals.len();
+                        fans.append_normals(welded, &mut faces, &mut normals);
+                        first..normals.len()
+                    });
+                    has_choice = choices.len() > 1;
+                    let face = if has_choice { fans.face_normal(triangle) } else { Vec3::ZERO };
+                    normals[choices.clone()].iter().copied().max_by(|a, b| a.dot(face).total_cmp(&b.dot(face)))
+                });
+                let number = vertices.number(self.vertex(vertex, normal.unwrap_or_default(), material));
+                settled.extend((!has_choice).then_some((vertex, (material, number))));
+                number
             }))
-        }))
+        });
+        Patch { triangles: triangles.collect(), vertices: vertices.values }
+    }
+
+    fn vertex(&self, vertex: u32, normal: Vec3, material: u16) -> Vertex {
+        Vertex {
+            position: grid::snap(self.mesh, self.grid, vertex),
+            normal: encode_normal(normal),
+            material,
+            color: self.mesh.colors.get(vertex as usize).copied().unwrap_or(Vertex::WHITE),
+            uv: self.mesh.uvs.get(vertex as usize).copied().map_or([0; 2], encode_uv),
+        }
     }
 }

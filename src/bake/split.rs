@@ -1,7 +1,5 @@
 //! Splits a patch into clusters.
 
-use rustc_hash::FxHashMap;
-
 use super::patch::{Patch, adapter};
 use crate::asset::cluster::{Cluster, MAX_TRIANGLES, MAX_VERTICES};
 use crate::mesh::Material;
@@ -15,12 +13,14 @@ pub(super) fn into_clusters(patch: &Patch, materials: &[Material]) -> Vec<Cluste
     let two_sided =
         |corners: &[u32; 3]| materials[usize::from(patch.vertices[corners[0] as usize].material)].double_sided;
     let (two_sided, one_sided): (Vec<[u32; 3]>, Vec<[u32; 3]>) = patch.triangles.iter().copied().partition(two_sided);
-    let mut clusters = Vec::new();
+    let (mut clusters, mut numbers) = (Vec::new(), vec![None; patch.vertices.len()]);
     for triangles in [one_sided, two_sided] {
         if triangles.len() <= MAX_TRIANGLES {
-            append_cluster(patch, &triangles, &mut clusters);
+            append_cluster(patch, &triangles, &mut numbers, &mut clusters);
         } else {
-            neighbourhoods(patch, &triangles).iter().for_each(|part| append_cluster(patch, part, &mut clusters));
+            neighbourhoods(patch, &triangles)
+                .iter()
+                .for_each(|part| append_cluster(patch, part, &mut numbers, &mut clusters));
         }
     }
     clusters
@@ -41,46 +41,56 @@ fn neighbourhoods(patch: &Patch, triangles: &[[u32; 3]]) -> Vec<Vec<[u32; 3]>> {
         SPLIT_FACTOR,
     );
 
-    // Meshlets give positions, in any rotation. Triangles with the same ones form a linked list.
-    let key = |[a, b, c]: [u32; 3]| [a, b, c].min([b, c, a]).min([c, a, b]);
-    let mut latest = FxHashMap::with_capacity_and_hasher(triangles.len(), Default::default());
-    let earlier: Vec<Option<usize>> = indices
-        .as_chunks()
-        .0
-        .iter()
-        .enumerate()
-        .map(|(number, &corners)| latest.insert(key(corners), number))
-        .collect();
-    let mut original = |corners: [u32; 3]| {
-        let head = latest.get_mut(&key(corners))?;
-        let number = *head;
-        *head = earlier[number].unwrap_or(number);
+    // Meshlets give positions, in any rotation. The triangles whose lowest position is the same form a linked list.
+    const END: u32 = u32::MAX;
+    let key = |[a, b, c]: [u32; 3]| {
+        if a < b && a < c {
+            [a, b, c]
+        } else if b < c {
+            [b, c, a]
+        } else {
+            [c, a, b]
+        }
+    };
+    let keys: Vec<[u32; 3]> = indices.as_chunks().0.iter().map(|&corners| key(corners)).collect();
+    let mut heads = vec![END; positions.len()];
+    let mut links: Vec<u32> =
+        keys.iter().zip(0..).map(|(key, number)| std::mem::replace(&mut heads[key[0] as usize], number)).collect();
+    let mut take_original = |corners: [u32; 3]| {
+        let (key, mut before) = (key(corners), None);
+        let mut number = heads[key[0] as usize] as usize;
+        while *keys.get(number)? != key {
+            (before, number) = (Some(number), links[number] as usize);
+        }
+        let next = links[number];
+        *before.map_or(&mut heads[key[0] as usize], |before| &mut links[before]) = next;
         Some(triangles[number])
     };
-    let mut parts = Vec::with_capacity(meshlets.len());
-    for meshlet in meshlets.iter() {
+    let parts = meshlets.iter().map(|meshlet| {
         let corners =
             meshlet.triangles.as_chunks().0.iter().map(|c| c.map(|corner| meshlet.vertices[usize::from(corner)]));
-        parts.push(corners.filter_map(&mut original).collect());
-    }
-    parts
+        let mut part = Vec::with_capacity(corners.len());
+        part.extend(corners.filter_map(&mut take_original));
+        part
+    });
+    parts.collect()
 }
 
-/// Appends one cluster, or two where seams make too many vertices.
-fn append_cluster(patch: &Patch, triangles: &[[u32; 3]], clusters: &mut Vec<Cluster>) {
-    let mut used = triangles.as_flattened().to_vec();
-    used.sort_unstable();
-    used.dedup();
-    if used.len() > MAX_VERTICES {
-        triangles.chunks(triangles.len().div_ceil(2)).for_each(|half| append_cluster(patch, half, clusters));
+/// Appends one cluster, or two where seams make too many vertices. `numbers` is scratch: one none for each vertex.
+fn append_cluster(patch: &Patch, triangles: &[[u32; 3]], numbers: &mut [Option<u16>], clusters: &mut Vec<Cluster>) {
+    let mut vertices = Vec::with_capacity(triangles.len());
+    let mut number = |corner: u32| {
+        *numbers[corner as usize].get_or_insert_with(|| {
+            vertices.push(patch.vertices[corner as usize]);
+            vertices.len() as u16 - 1
+        }) as u8
+    };
+    let local = triangles.iter().map(|corners| corners.map(&mut number)).collect();
+    triangles.as_flattened().iter().for_each(|&corner| numbers[corner as usize] = None);
+    if vertices.len() > MAX_VERTICES {
+        triangles.chunks(triangles.len().div_ceil(2)).for_each(|half| append_cluster(patch, half, numbers, clusters));
     } else if !triangles.is_empty() {
-        clusters.push(Cluster {
-            vertices: used.iter().map(|&vertex| patch.vertices[vertex as usize]).collect(),
-            triangles: triangles
-                .iter()
-                .map(|corners| corners.map(|c| used.partition_point(|&v| v < c) as u8))
-                .collect(),
-            finer_group: None,
-        });
+        vertices.shrink_to_fit();
+        clusters.push(Cluster { vertices, triangles: local, finer_group: None });
     }
 }

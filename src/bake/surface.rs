@@ -95,6 +95,8 @@ pub(super) struct Hit {
 struct ClusterSurface {
     points: Vec<Vec3>,
     leaves: Vec<[[u8; 3]; 4]>,
+    /// Empty, or one for each leaf.
+    prepared: Vec<FourTriangles>,
     tree: Tree,
 }
 
@@ -108,15 +110,24 @@ impl ClusterSurface {
             let (low, high) = corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
             Item { low, high, link }
         });
-        Self { tree: Tree::new(items.collect()), points, leaves }
+        Self { tree: Tree::new(items.collect()), points, leaves, prepared: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn prepare(&self, leaf: usize) -> FourTriangles {
+        let leaf = &self.leaves[leaf];
+        let point = |corner: u8| Vec3A::from(self.points[usize::from(corner)]);
+        let corners = |i: usize| [point(leaf[i][0]), point(leaf[i][1]), point(leaf[i][2])];
+        FourTriangles::new([corners(0), corners(1), corners(2), corners(3)])
     }
 
     fn test(&self, at: Hit, query: &mut Query) {
-        let leaf = &self.leaves[at.leaf as usize];
-        let point = |corner: u8| Vec3A::from(self.points[usize::from(corner)]);
-        let corners = |i: usize| [point(leaf[i][0]), point(leaf[i][1]), point(leaf[i][2])];
-        let triangles = FourTriangles::new([corners(0), corners(1), corners(2), corners(3)]);
-        let distance = triangles.squared_distances(query.point).min_element();
+        let measure = |triangles: &FourTriangles| match triangles.squared_heights(query.point).min_element() {
+            height if height <= query.near_enough => height,
+            height => height.min(triangles.squared_distances_to_edges(query.point).min_element()),
+        };
+        let distance =
+            self.prepared.get(at.leaf as usize).map_or_else(|| measure(&self.prepare(at.leaf as usize)), measure);
         if distance < query.best {
             (query.best, query.found) = (distance, at);
         }
@@ -139,6 +150,14 @@ impl Surface {
         let clusters: Vec<ClusterSurface> = clusters.map(|cluster| ClusterSurface::new(cluster.borrow())).collect();
         let items = clusters.iter().zip(0..).map(|(cluster, link)| Item { link, ..cluster.tree.root });
         Self { tree: Tree::new(items.collect()), clusters }
+    }
+
+    /// Makes searches faster, at six times the memory.
+    pub fn prepared(mut self) -> Self {
+        for cluster in &mut self.clusters {
+            cluster.prepared = (0..cluster.leaves.len()).map(|leaf| cluster.prepare(leaf)).collect();
+        }
+        self
     }
 
     /// The distance from `point` to the surface, or to any triangle that is within `near_enough`.
