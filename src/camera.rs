@@ -1,6 +1,6 @@
 //! Where a picture is taken from.
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use crate::error::{Result, ensure};
 use crate::mesh::Bounds;
@@ -58,6 +58,12 @@ impl Camera {
         };
         let target = bounds.center();
         Self { projection, near: radius / 1000.0, ..Self::looking_at(target + backward * distance, target) }
+    }
+
+    /// Moved and turned. Its lens stays.
+    pub fn transformed(self, transform: &DAffine3) -> Self {
+        let (eye, target) = (transform.transform_point3(self.eye), transform.transform_point3(self.target));
+        Self { eye, target, up: transform.transform_vector3(self.up), ..self }
     }
 
     /// The rotation into view space, where x points right, y down and z forward.

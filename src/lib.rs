@@ -30,6 +30,7 @@ mod camera;
 mod error;
 mod files;
 mod import;
+mod light;
 mod mesh;
 mod render;
 mod scene;
@@ -41,8 +42,9 @@ pub use asset::{Asset, AssetInfo};
 pub use bake::{BakeSettings, bake, bake_with_progress};
 pub use camera::{Camera, Projection};
 pub use error::{Error, Result};
-pub use import::{MESH_EXTENSIONS, import, import_with_progress, side_files};
-pub use mesh::{Bounds, Material, Mesh, Model, Node, Placement};
+pub use import::{ImportSettings, MESH_EXTENSIONS, import, import_with_progress, side_files};
+pub use light::{Light, LightKind};
+pub use mesh::{Alpha, Bounds, Image, Map, Material, Mesh, Model, Node, Placement, Wrap};
 pub use render::{
     AssetId, Atomics, ColorTarget, DebugView, InstanceId, Lighting, Output, Outputs, Raster, Renderer,
     RendererSettings, Sides, Statistics, Traversal, Tuning, View, ViewSettings,

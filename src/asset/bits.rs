@@ -51,7 +51,9 @@ impl BitWriter {
 
     pub fn into_bytes(self) -> Vec<u8> {
         let length = self.words.len() * 4 + self.pending_bits.div_ceil(8) as usize;
-        self.into_words().into_iter().flat_map(u32::to_le_bytes).take(length).collect()
+        let mut bytes = Vec::with_capacity(length);
+        bytes.extend(self.into_words().into_iter().flat_map(u32::to_le_bytes).take(length));
+        bytes
     }
 }
 
@@ -106,4 +108,12 @@ fn mask(bits: u32) -> u32 {
 /// The bits that hold any value up to `highest`.
 pub(super) fn bits_for(highest: u32) -> u32 {
     u32::BITS - highest.leading_zeros()
+}
+
+pub(super) fn zigzag(value: i32) -> u32 {
+    (value << 1 ^ value >> 31) as u32
+}
+
+pub(super) fn unzigzag(value: u32) -> i32 {
+    (value >> 1) as i32 ^ -((value & 1) as i32)
 }

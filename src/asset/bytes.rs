@@ -1,7 +1,8 @@
 //! Little-endian values in a byte stream.
 
-use glam::{DAffine3, DVec3, IVec3};
+use glam::{Affine2, DAffine3, DVec3};
 
+use super::bits::{unzigzag, zigzag};
 use crate::error::{Fault, ensure, fault};
 
 /// A value that writes itself to a file, and reads itself back from untrusted bytes.
@@ -67,11 +68,57 @@ stored_as!(bool, u8, |&value| value.into(), |byte| byte != 0);
 stored_as!(String, Vec<u8>, |text| text.as_bytes().to_vec(), |bytes| String::from_utf8_lossy(&bytes).into_owned());
 stored_as!(Option<u32>, u32, |index| index.unwrap_or(u32::MAX), |index| (index != u32::MAX).then_some(index));
 stored_as!(Option<usize>, Option<u32>, |index| index.map(|i| i as u32), |index| index.map(|i| i as usize));
-stored_as!(IVec3, [i32; 3], IVec3::to_array, IVec3::from);
+stored_as!(usize, u32, |&index| index as u32, |index| index as usize);
+stored_as!(Affine2, [f32; 6], Affine2::to_cols_array, |columns| Affine2::from_cols_array(&columns));
 stored_as!(DVec3, [f64; 3], DVec3::to_array, DVec3::from);
 stored_as!(DAffine3, [f64; 12], DAffine3::to_cols_array, |columns| DAffine3::from_cols_array(&columns));
 stored_fields!(std::ops::Range<u32>: start, end);
 stored_fields!(std::ops::Range<u64>: start, end);
+
+/// Zigzag-mapped, in seven bits a byte: small values are short.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Short(pub i32);
+
+impl Stored for Short {
+    fn put(&self, out: &mut Vec<u8>) {
+        let mut rest = zigzag(self.0);
+        while rest >= 0x80 {
+            out.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        out.push(rest as u8);
+    }
+
+    fn pull(bytes: &mut &[u8]) -> Result<Self, Fault> {
+        let mut value = 0;
+        for shift in (0..32).step_by(7) {
+            let byte = u8::pull(bytes)?;
+            value |= u32::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Ok(Self(unzigzag(value)));
+            }
+        }
+        Err(fault!("a number is too long"))
+    }
+}
+
+/// Stores each listed type's option as a flag, and then the value if there is one.
+macro_rules! stored_options {
+    ($($type:ty),*) => {$(
+        impl Stored for Option<$type> {
+            fn put(&self, out: &mut Vec<u8>) {
+                self.is_some().put(out);
+                self.iter().for_each(|value| value.put(out));
+            }
+
+            fn pull(bytes: &mut &[u8]) -> Result<Self, Fault> {
+                bool::pull(bytes)?.then(|| <$type>::pull(bytes)).transpose()
+            }
+        }
+    )*};
+}
+
+pub(super) use stored_options;
 
 impl<T: Stored + Copy + Default, const N: usize> Stored for [T; N] {
     fn put(&self, out: &mut Vec<u8>) {

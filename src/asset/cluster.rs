@@ -19,13 +19,13 @@ pub(crate) mod channel {
 
     pub const POSITION: Range<usize> = 0..3;
     pub const COLOR: Range<usize> = 6..10;
-    pub const UV: Range<usize> = 10..12;
-    pub const COUNT: usize = 12;
+    pub const UV: Range<usize> = 10..14;
+    pub const COUNT: usize = 14;
 }
 
 pub(crate) type Channels = [i32; channel::COUNT];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Vertex {
     /// On the mesh's grid.
     pub position: [i32; 3],
@@ -33,7 +33,18 @@ pub(crate) struct Vertex {
     /// The same at all three corners of a triangle.
     pub material: u16,
     pub color: [u8; 4],
-    pub uv: [i32; 2],
+    /// The first set, and then the second.
+    pub uv: [i32; 4],
+}
+
+impl std::hash::Hash for Vertex {
+    /// Few vertices differ only in what this leaves out, and the bake hashes millions.
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        let ([x, y, z], [nu, nv]) = (self.position.map(|value| u64::from(value as u32)), self.normal.map(u64::from));
+        hasher.write_u64(x | y << 32);
+        hasher.write_u64(z | nu << 32 | nv << 48);
+        hasher.write_u64(u64::from(self.uv[0] as u32) | u64::from(self.material) << 32);
+    }
 }
 
 impl Vertex {
@@ -44,29 +55,29 @@ impl Vertex {
     }
 
     pub fn channels(&self) -> Channels {
-        let ([x, y, z], [nu, nv], [u, v]) = (self.position, self.normal.map(i32::from), self.uv);
+        let ([x, y, z], [nu, nv], [u, v, s, t]) = (self.position, self.normal.map(i32::from), self.uv);
         let [red, green, blue, alpha] = self.color.map(i32::from);
-        [x, y, z, nu, nv, self.material.into(), red, green, blue, alpha, u, v]
+        [x, y, z, nu, nv, self.material.into(), red, green, blue, alpha, u, v, s, t]
     }
 
     /// None where a value is out of its range.
-    pub fn from_channels([x, y, z, nu, nv, material, red, green, blue, alpha, u, v]: Channels) -> Option<Self> {
+    pub fn from_channels([x, y, z, nu, nv, material, red, green, blue, alpha, u, v, s, t]: Channels) -> Option<Self> {
         let within = |values: &[i32], low: i32, high: i32| values.iter().all(|value| (low..=high).contains(value));
         let valid = within(&[x, y, z], -GRID_LIMIT, GRID_LIMIT)
             && within(&[nu, nv], 0, 2 * NORMAL_ZERO)
             && within(&[red, green, blue, alpha], 0, 255)
-            && within(&[u, v], -UV_LIMIT, UV_LIMIT);
+            && within(&[u, v, s, t], -UV_LIMIT, UV_LIMIT);
         valid.then_some(Self {
             position: [x, y, z],
             normal: [nu as u16, nv as u16],
             material: material.try_into().ok()?,
             color: [red, green, blue, alpha].map(|value| value as u8),
-            uv: [u, v],
+            uv: [u, v, s, t],
         })
     }
 }
 
-/// Up to [`MAX_TRIANGLES`] triangles, all one-sided or all two-sided, and just the vertices they use.
+/// Up to [`MAX_TRIANGLES`] triangles, all of one opacity and sidedness, and just the vertices they use.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Cluster {
     pub vertices: Vec<Vertex>,

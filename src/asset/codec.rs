@@ -4,7 +4,7 @@
 //! escapes for any topology. Each new vertex is predicted from the triangle that the walk came from
 //! (Touma and Gotsman, 1998), and the difference is Rice-coded. `docs/baked-file.md` has the details.
 
-use super::bits::{BitReader, BitWriter, bits_for};
+use super::bits::{BitReader, BitWriter, bits_for, unzigzag, zigzag};
 use super::cluster::{Channels, Cluster, MAX_VERTICES, Vertex, channel};
 
 /// In place of a Rice shift: all of the channel's differences are zero, and take no bits.
@@ -243,7 +243,7 @@ pub(crate) fn encode(cluster: &Cluster) -> Vec<u8> {
 }
 
 /// The first vertex has no prediction, so it has shifts of its own.
-const FIRST_VERTEX_SHIFTS: [u32; channel::COUNT] = [16, 16, 16, 9, 9, 0, 8, 8, 8, 8, 0, 0];
+const FIRST_VERTEX_SHIFTS: [u32; channel::COUNT] = [16, 16, 16, 9, 9, 0, 8, 8, 8, 8, 0, 0, 0, 0];
 
 struct Decoder<'a> {
     bits: BitReader<'a>,
@@ -312,12 +312,4 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<(Cluster, &[u8])> {
 /// A vertex that shares an earlier one's position stores only its other channels.
 fn first_channel(is_twin: bool) -> usize {
     if is_twin { channel::POSITION.end } else { 0 }
-}
-
-fn zigzag(value: i32) -> u32 {
-    (value << 1 ^ value >> 31) as u32
-}
-
-fn unzigzag(value: u32) -> i32 {
-    (value >> 1) as i32 ^ -((value & 1) as i32)
 }

@@ -1,6 +1,6 @@
 //! All of an asset but its pages: what is read when it is opened, and stays in memory.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
@@ -18,7 +18,9 @@ pub(crate) struct Directory {
     pub source_tag: String,
     /// Around the source triangles of all placements.
     pub bounds: Bounds,
+    /// Their maps name textures in place of images.
     pub materials: Vec<Material>,
+    pub textures: Vec<Texture>,
     pub nodes: Vec<Node>,
     pub meshes: Vec<BakedMesh>,
     /// In the order of their pages: every group comes after those that hold its simplified form.
@@ -35,6 +37,25 @@ pub(crate) struct BakedMesh {
     pub has_colors: bool,
     /// None for a mesh that has nothing to draw.
     pub root: Option<u32>,
+}
+
+/// The sides that a texture may have. Few sizes make few arrays on the GPU.
+pub(crate) const TEXTURE_SIDES: RangeInclusive<u32> = 64..=8192;
+
+/// A square image whose side is a power of two: all its mip levels in BC7, largest first.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Texture {
+    pub side: u32,
+    /// Within the file's section of pages, after them.
+    pub bytes: Range<u64>,
+    pub checksum: u32,
+}
+
+impl Texture {
+    /// The side and the bytes of each mip level of a texture. A block of 16 bytes holds four by four texels.
+    pub fn levels(side: u32) -> impl Iterator<Item = (u32, usize)> {
+        (0..=side.ilog2()).map(move |level| side >> level).map(|side| (side, side.max(4).pow(2) as usize))
+    }
 }
 
 /// The lattice that a mesh's positions, spheres and errors are measured on.

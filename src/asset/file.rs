@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use super::bytes::{Stored, stored_as, stored_fields};
-use super::cluster::GridBox;
-use super::directory::{BakedMesh, Child, Directory, Grid, Group, Page, Sphere};
+use super::bytes::{Stored, stored_fields};
+use super::directory::Directory;
 use super::storage::Storage;
 use crate::error::{Fault, ensure, fault};
-use crate::mesh::{Bounds, Material, Node};
 
 /// The line ends and the Ctrl-Z show a transfer in text mode.
 const MAGIC: [u8; 8] = *b"SCREE\r\n\x1a";
@@ -20,44 +18,25 @@ type Tag = [u8; 4];
 const SOURCE: Tag = *b"SRCE";
 const BOUNDS: Tag = *b"BNDS";
 const MATERIALS: Tag = *b"MATS";
+const TEXTURES: Tag = *b"TEXS";
 const NODES: Tag = *b"NODE";
 const MESHES: Tag = *b"MESH";
 const GROUPS: Tag = *b"GRPS";
 const TREE: Tag = *b"TREE";
 const PAGE_TABLE: Tag = *b"PTAB";
 const PAGES: Tag = *b"PAGE";
-const KNOWN: [Tag; 9] = [SOURCE, BOUNDS, MATERIALS, NODES, MESHES, GROUPS, TREE, PAGE_TABLE, PAGES];
+const KNOWN: [Tag; 10] = [SOURCE, BOUNDS, MATERIALS, TEXTURES, NODES, MESHES, GROUPS, TREE, PAGE_TABLE, PAGES];
 
 struct Section {
     tag: Tag,
     /// A reader that does not know the tag must refuse the file, rather than skip the section.
     required: bool,
     bytes: Range<u64>,
-    /// Zero for the pages, which each have their own.
+    /// Zero for the pages and textures, which each have their own.
     checksum: u32,
 }
 
-const GROUP_CHILD: u32 = 1 << 31;
-
 stored_fields!(Section: tag, required, bytes, checksum);
-stored_fields!(Bounds: min, max);
-stored_fields!(Material: name, base_color, metallic, roughness, double_sided);
-stored_fields!(Node: name, parent, transform, mesh);
-stored_fields!(Grid: origin, step, frame);
-stored_fields!(BakedMesh: grid, source_triangles, has_colors, root);
-stored_fields!(GridBox: min, max);
-stored_fields!(Group: page, cluster_count, triangle_count, level, bounds, sphere, error);
-stored_fields!(Page: bytes, checksum, groups, dependencies);
-stored_as!(Sphere, [f32; 4], |sphere| sphere.to_array(), Sphere::from);
-stored_as!(
-    Child,
-    u32,
-    |&child| match child {
-        Child::Node(node) => node,
-        Child::Group(group) => group | GROUP_CHILD,
-    },
-    |word| if word & GROUP_CHILD == 0 { Child::Node(word) } else { Child::Group(word & !GROUP_CHILD) }
-);
 
 /// All of a file that comes before its pages.
 pub(super) fn write_front(directory: &Directory) -> Vec<u8> {
@@ -70,13 +49,19 @@ pub(super) fn write_front(directory: &Directory) -> Vec<u8> {
         (SOURCE, stored(&directory.source_tag)),
         (BOUNDS, stored(&directory.bounds)),
         (MATERIALS, stored(&directory.materials)),
+        (TEXTURES, stored(&directory.textures)),
         (NODES, stored(&directory.nodes)),
         (MESHES, stored(&directory.meshes)),
         (GROUPS, stored(&directory.groups)),
         (TREE, stored(&directory.tree)),
         (PAGE_TABLE, stored(&directory.pages)),
     ];
-    let page_bytes = directory.pages.last().map_or(0, |page| page.bytes.end);
+    let page_bytes = directory
+        .textures
+        .last()
+        .map(|texture| texture.bytes.end)
+        .or(directory.pages.last().map(|page| page.bytes.end))
+        .unwrap_or(0);
     let sizes = contents.iter().map(|(tag, bytes)| (*tag, bytes.len() as u64, crc32fast::hash(bytes)));
     let mut end = table_end(KNOWN.len() as u32) + 4;
     let sections = sizes.chain([(PAGES, page_bytes, 0)]).map(|(tag, length, checksum)| {
@@ -92,6 +77,11 @@ pub(super) fn write_front(directory: &Directory) -> Vec<u8> {
     out
 }
 
+/// A fuzzer would never get past a checksum.
+pub(super) fn is_intact(bytes: &[u8], checksum: u32) -> bool {
+    cfg!(fuzzing) || crc32fast::hash(bytes) == checksum
+}
+
 fn table_end(section_count: u32) -> u64 {
     HEADER_BYTES + SECTION_ENTRY_BYTES * u64::from(section_count)
 }
@@ -105,13 +95,14 @@ pub(super) fn read_front(storage: &Storage) -> Result<(Directory, Range<u64>), F
     };
     fn content<T: Stored>(storage: &Storage, section: &Section) -> Result<T, Fault> {
         let (bytes, name) = (storage.read(section.bytes.clone())?, section.tag.escape_ascii());
-        ensure!(crc32fast::hash(&bytes) == section.checksum, "the section {name} is damaged: its checksum is wrong");
+        ensure!(is_intact(&bytes, section.checksum), "the section {name} is damaged: its checksum is wrong");
         T::pull(&mut &bytes[..]).map_err(|fault| fault.at(format_args!("the section {name}")))
     }
     let directory = Directory {
         source_tag: content(storage, find(SOURCE)?)?,
         bounds: content(storage, find(BOUNDS)?)?,
         materials: content(storage, find(MATERIALS)?)?,
+        textures: content(storage, find(TEXTURES)?)?,
         nodes: content(storage, find(NODES)?)?,
         meshes: content(storage, find(MESHES)?)?,
         groups: content(storage, find(GROUPS)?)?,
@@ -131,7 +122,7 @@ fn read_sections(storage: &Storage) -> Result<Vec<Section>, Fault> {
 
     let front = storage.read(0..table_end(count) + 4)?;
     let (table, mut checksum) = front.split_at(front.len() - 4);
-    ensure!(crc32fast::hash(table) == u32::pull(&mut checksum)?, "the header is damaged: its checksum is wrong");
+    ensure!(is_intact(table, u32::pull(&mut checksum)?), "the header is damaged: its checksum is wrong");
     let sections = Vec::<Section>::pull(&mut &table[MAGIC.len() + 4..])?;
     for Section { tag, required, bytes, .. } in &sections {
         let name = tag.escape_ascii();

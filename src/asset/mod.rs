@@ -8,12 +8,14 @@ mod directory;
 mod file;
 mod pack;
 mod page;
+mod records;
 mod storage;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod validate;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -21,8 +23,10 @@ use std::{fmt, io};
 
 use rayon::prelude::*;
 
+use crate::camera::Camera;
 use crate::error::{Fault, Result, ensure};
 use crate::files;
+use crate::light::Light;
 use crate::mesh::{self, Bounds, Node, Placement};
 use cluster::Cluster;
 pub(crate) use directory::*;
@@ -56,6 +60,8 @@ pub struct AssetInfo {
     pub file_bytes: u64,
     /// Pages and trees on the GPU, with every page resident.
     pub gpu_bytes: u64,
+    /// Textures, in the file and on a GPU that has block compression.
+    pub texture_bytes: u64,
     /// Clusters of all meshes and levels.
     pub clusters: u64,
     /// The triangles in them.
@@ -108,15 +114,22 @@ impl Asset {
         })
     }
 
-    /// Reads and checks every page, and reports the first that is broken.
+    /// Reads and checks every page and texture, and reports the first that is broken.
     pub fn verify(&self) -> Result<()> {
         let pages = (0..self.directory().pages.len()).into_par_iter();
-        pages.find_map_first(|page| self.read_page(page).err()).map_or(Ok(()), Err)
+        // As a renderer would load it.
+        drop(self.directory().bounded_tree());
+        pages.find_map_first(|page| self.packed_page(page).err()).map_or_else(|| self.verify_textures(), Err)
     }
 
     /// Like [`Asset::verify`] but much faster, since it decodes nothing. It finds damage, and not a faulty writer.
     pub fn verify_checksums(&self) -> Result<()> {
-        (0..self.directory().pages.len()).try_for_each(|page| self.with_page(page, |_| Ok(())))
+        (0..self.directory().pages.len()).try_for_each(|page| self.with_page(page, |_| Ok(())))?;
+        self.verify_textures()
+    }
+
+    fn verify_textures(&self) -> Result<()> {
+        (0..self.directory().textures.len()).try_for_each(|texture| self.read_texture(texture).map(drop))
     }
 
     /// What [`BakeSettings::source_tag`](crate::BakeSettings::source_tag) was.
@@ -134,6 +147,20 @@ impl Asset {
         mesh::placements(self.nodes())
     }
 
+    /// The lights of the node tree, in the model's space.
+    pub fn lights(&self) -> Vec<Light> {
+        mesh::in_model_space(self.nodes())
+            .filter_map(|(node, transform)| Some(node.light?.transformed(&transform)))
+            .collect()
+    }
+
+    /// The cameras of the node tree, in the model's space.
+    pub fn cameras(&self) -> Vec<Camera> {
+        mesh::in_model_space(self.nodes())
+            .filter_map(|(node, transform)| Some(node.camera?.transformed(&transform)))
+            .collect()
+    }
+
     /// Counts and sizes.
     pub fn info(&self) -> AssetInfo {
         let Directory { bounds, meshes, groups, tree, pages, .. } = self.directory();
@@ -145,6 +172,12 @@ impl Asset {
             bounds: *bounds,
             file_bytes: self.0.storage.length(),
             gpu_bytes: (pages.len() * PAGE_BYTES + tree.len() * size_of::<TreeNode>()) as u64,
+            texture_bytes: self
+                .directory()
+                .textures
+                .iter()
+                .map(|texture| texture.bytes.end - texture.bytes.start)
+                .sum(),
             clusters: total(false, |group| group.cluster_count.into()),
             cluster_triangles: total(false, |group| group.triangle_count.into()),
             levels: groups.iter().map(|group| u32::from(group.level) + 1).max().unwrap_or(0),
@@ -168,15 +201,23 @@ impl Asset {
         self.with_page(number, |bytes| page::decode(bytes, number, self.directory()))
     }
 
-    /// Reads a page's bytes, and passes them on if their checksum is right.
     fn with_page<T>(&self, number: usize, then: impl FnOnce(&[u8]) -> Result<T, Fault>) -> Result<T> {
-        let Contents { directory, storage, pages, .. } = &*self.0;
-        let page = &directory.pages[number];
-        let result = storage.read(pages.start + page.bytes.start..pages.start + page.bytes.end).and_then(|bytes| {
-            ensure!(crc32fast::hash(&bytes) == page.checksum, "it is damaged: its checksum is wrong");
-            then(&bytes)
-        });
-        result.map_err(|fault| storage.blame(fault.at(format_args!("page {number}"))))
+        let page = &self.directory().pages[number];
+        let result = self.read_checked(&page.bytes, page.checksum).and_then(|bytes| then(&bytes));
+        result.map_err(|fault| self.0.storage.blame(fault.at(format_args!("page {number}"))))
+    }
+
+    /// All levels of a texture.
+    pub(crate) fn read_texture(&self, number: usize) -> Result<Cow<'_, [u8]>> {
+        let texture = &self.directory().textures[number];
+        self.read_checked(&texture.bytes, texture.checksum)
+            .map_err(|fault| self.0.storage.blame(fault.at(format_args!("texture {number}"))))
+    }
+
+    fn read_checked(&self, within: &Range<u64>, checksum: u32) -> Result<Cow<'_, [u8]>, Fault> {
+        let bytes = self.0.storage.read(self.0.pages.start + within.start..self.0.pages.start + within.end)?;
+        ensure!(file::is_intact(&bytes, checksum), "it is damaged: its checksum is wrong");
+        Ok(bytes)
     }
 
     /// A page in its form for the GPU: at most [`PAGE_BYTES`].

@@ -10,6 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Directory;
 use super::bits::{BitWriter, bits_for};
 use super::cluster::{Channels, Cluster, Vertex, channel};
+use crate::mesh::Opacity;
 
 /// The size of a page on the GPU.
 pub(crate) const PAGE_BYTES: usize = 64 << 10;
@@ -17,13 +18,16 @@ pub(crate) const HEADER_WORDS: usize = size_of::<ClusterHeader>() / 4;
 
 /// In [`ClusterHeader::shape`].
 pub(crate) const CLUSTER_TWO_SIDED: u32 = 1 << 30;
+pub(crate) const CLUSTER_HAS_MAPS: u32 = 1 << 31;
 /// In [`ClusterHeader::streams`].
 pub(crate) const CLUSTER_HAS_COLORS: u32 = 1 << 28;
 pub(crate) const CLUSTER_HAS_UVS: u32 = 1 << 29;
+pub(crate) const CLUSTER_MASKED: u32 = 1 << 30;
+pub(crate) const CLUSTER_SEE_THROUGH: u32 = 1 << 31;
 
 /// After the attributes, where the cluster has them: the lowest value and the bits of each channel.
 pub(crate) const COLOR_RANGE_WORDS: usize = 2;
-const UV_RANGE_WORDS: usize = 3;
+const UV_RANGE_WORDS: usize = 5;
 
 /// Bit fields are listed from the lowest, with their widths.
 #[repr(C)]
@@ -71,7 +75,7 @@ impl Widths {
             bits: std::array::from_fn(|i| bits_for(highest[i].abs_diff(lowest[i]))),
             index_bits: bits_for(cluster.vertices.len() as u32 - 1),
             has_colors: lowest[channel::COLOR] != [255; 4],
-            has_uvs: lowest[channel::UV] != [0; 2] || highest[channel::UV] != [0; 2],
+            has_uvs: lowest[channel::UV] != [0; 4] || highest[channel::UV] != [0; 4],
         }
     }
 
@@ -122,6 +126,8 @@ fn header(cluster: &Cluster, widths: &Widths, data_offset: u32, directory: &Dire
     let longest_edge = edges.map(|edge| edge.length_squared()).fold(0.0, f32::max).sqrt();
     let upper_half = |value: f32| value.to_bits().div_ceil(1 << 16);
     let flag = |set: bool, flag: u32| if set { flag } else { 0 };
+    let first = &directory.materials[material as usize];
+    let has_maps = cluster.vertices.iter().any(|vertex| directory.materials[usize::from(vertex.material)].has_maps());
     ClusterHeader {
         corner: [x, y, z],
         shape: (cluster.vertices.len() as u32 - 1)
@@ -129,12 +135,15 @@ fn header(cluster: &Cluster, widths: &Widths, data_offset: u32, directory: &Dire
             | x_bits << 15
             | y_bits << 20
             | z_bits << 25
-            | flag(directory.materials[material as usize].double_sided, CLUSTER_TWO_SIDED),
+            | flag(first.double_sided, CLUSTER_TWO_SIDED)
+            | flag(has_maps, CLUSTER_HAS_MAPS),
         streams: data_offset
             | widths.index_bits << 16
             | widths.stride(ATTRIBUTES) << 20
             | flag(widths.has_colors, CLUSTER_HAS_COLORS)
-            | flag(widths.has_uvs, CLUSTER_HAS_UVS),
+            | flag(widths.has_uvs, CLUSTER_HAS_UVS)
+            | flag(first.opacity() == Opacity::Masked, CLUSTER_MASKED)
+            | flag(first.opacity() == Opacity::SeeThrough, CLUSTER_SEE_THROUGH),
         size_xy: upper_half(size.x) | upper_half(size.y) << 16,
         size_z_edge: upper_half(size.z) | upper_half(longest_edge) << 16,
         finer_page: finer.map_or(0, |group| group.page),

@@ -10,7 +10,10 @@ fn bytes_of(asset: &Asset) -> Vec<u8> {
 
 /// Any topology, and values from constant to the ends of their ranges.
 fn random_cluster(random: &mut Random) -> Cluster {
-    let limits = [GRID_LIMIT, GRID_LIMIT, GRID_LIMIT, 1022, 1022, 65_535, 255, 255, 255, 255, UV_LIMIT, UV_LIMIT];
+    let limits = [
+        GRID_LIMIT, GRID_LIMIT, GRID_LIMIT, 1022, 1022, 65_535, 255, 255, 255, 255, UV_LIMIT, UV_LIMIT, UV_LIMIT,
+        UV_LIMIT,
+    ];
     let reaches = limits.map(|limit| f64::from(limit >> random.below(32)));
     let mut vertices: Vec<Vertex> = Vec::new();
     for _ in 0..3 + random.below(254) {

@@ -1,11 +1,11 @@
 //! Checks a directory from an untrusted file, so that nothing that uses it can go out of range or loop.
 
 use super::cluster::GRID_LIMIT;
-use super::directory::{Child, Directory, MAX_GROUP_CLUSTERS, MAX_TREE_DEPTH, TREE_WIDTH};
+use super::directory::{Child, Directory, MAX_GROUP_CLUSTERS, MAX_TREE_DEPTH, TEXTURE_SIDES, TREE_WIDTH, Texture};
 use super::page::MAX_STORED_BYTES;
 use super::{CHILD_PAGE_BITS, MAX_PAGE_CLUSTERS};
 use crate::error::{Fault, ensure};
-use crate::mesh::validate_nodes;
+use crate::mesh::{Material, validate_nodes};
 
 impl Directory {
     /// `page_bytes` is the length of the file's section of pages.
@@ -27,6 +27,16 @@ impl Directory {
                 && group.error > 0.0;
             ensure!(valid, "group {number} is broken");
         }
+        for (number, Texture { side, bytes, .. }) in self.textures.iter().enumerate() {
+            let length = || Texture::levels(*side).map(|(_, bytes)| bytes as u64).sum();
+            let valid = side.is_power_of_two()
+                && TEXTURE_SIDES.contains(side)
+                && bytes.end <= page_bytes
+                && bytes.end.checked_sub(bytes.start) == Some(length());
+            ensure!(valid, "the table's entry for texture {number} is broken");
+        }
+        let mut maps = self.materials.iter().flat_map(Material::maps).flatten();
+        ensure!(maps.all(|map| map.image < self.textures.len()), "a material's texture does not exist");
         self.validate_pages(page_bytes)?;
         self.tree_depth().map(drop)
     }

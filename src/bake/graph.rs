@@ -7,6 +7,7 @@ use super::partition::{Neighbours, Positions, partition};
 use super::patch::Patch;
 use super::reduce::{Job, Reduction};
 use super::surface::Surface;
+use super::witnesses::{self, Witnesses};
 use crate::asset::cluster::{Cluster, GridBox};
 use crate::asset::{Group, LOD_MARGIN, Sphere, codec, packed_bytes};
 use crate::error::Result;
@@ -28,7 +29,7 @@ pub(super) struct BakedGroup {
 struct Pending {
     cluster: Cluster,
     /// Points of the source that it stands for.
-    witnesses: Vec<Vec3>,
+    witnesses: Witnesses,
 }
 
 /// A LOD graph, or the finer levels of one.
@@ -53,7 +54,10 @@ pub(super) struct Builder<'a> {
 impl Graph {
     /// From clusters at full detail, and the witnesses of each.
     pub fn new(clusters: Vec<Cluster>, witnesses: Vec<Vec<Vec3>>) -> Self {
-        let pending = clusters.into_iter().zip(witnesses).map(|(cluster, witnesses)| Pending { cluster, witnesses });
+        let pending = clusters
+            .into_iter()
+            .zip(witnesses)
+            .map(|(cluster, witnesses)| Pending { cluster, witnesses: Witnesses::from(witnesses) });
         Self { groups: Vec::new(), pending: pending.collect() }
     }
 
@@ -133,7 +137,7 @@ impl Graph {
         let pinned =
             patch.vertices.iter().map(|vertex| vertex.position).filter(|position| builder.pinned.contains(position));
         let job = Job {
-            witnesses: members.iter().map(|member| member.witnesses.as_slice()).collect(),
+            witnesses: members.iter().flat_map(|member| member.witnesses.blocks()).collect(),
             locked: border.iter().copied().chain(pinned).collect(),
             patch,
             least_error: self.finer_groups(&members).map(|finer| finer.error * LOD_MARGIN).fold(LEAST_ERROR, f32::max),
@@ -148,13 +152,10 @@ impl Graph {
         )?;
 
         let group = self.finish(&members, &clusters, measurement.error, level);
-        let mut coarser: Vec<Pending> =
-            clusters.into_iter().map(|cluster| Pending { cluster, witnesses: Vec::new() }).collect();
-        let witnesses = job.witnesses.iter().copied().flatten().copied().zip(measurement.holders);
-        for (witness, holder) in witnesses.chain(measurement.new_witnesses) {
-            coarser[usize::from(holder)].witnesses.push(witness);
-        }
-        coarser.iter_mut().for_each(|pending| pending.witnesses.shrink_to_fit());
+        let witnesses =
+            witnesses::hand_on(members.into_iter().map(|member| member.witnesses), measurement, clusters.len());
+        let coarser =
+            clusters.into_iter().zip(witnesses).map(|(cluster, witnesses)| Pending { cluster, witnesses }).collect();
         Ok(Outcome::Replaced(group, coarser))
     }
 

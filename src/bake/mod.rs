@@ -3,6 +3,7 @@
 mod contacts;
 mod graph;
 mod grid;
+mod materials;
 mod measure;
 mod normals;
 mod pages;
@@ -11,6 +12,7 @@ mod patch;
 mod reduce;
 mod regions;
 mod seams;
+mod sets;
 mod simplify;
 mod source;
 mod spatial;
@@ -18,6 +20,7 @@ mod split;
 mod surface;
 #[cfg(test)]
 mod tests;
+mod textures;
 mod tree;
 mod weld;
 mod wide;
@@ -31,6 +34,9 @@ use crate::asset::{Asset, BakedMesh, Directory};
 use crate::error::{Result, ensure};
 use crate::mesh::Model;
 use crate::task::Progress;
+
+/// About as much work, for the progress.
+const TEXELS_PER_TRIANGLE: u64 = 16;
 
 /// What a user may choose for a bake.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -65,17 +71,23 @@ fn bake_in_regions(
     model.validate()?;
     ensure!(model.triangle_count() > 0, "it has no triangles");
     ensure!(settings.precision.is_none_or(|step| step > 0.0 && step.is_finite()), "the precision must be above 0");
-    let total: usize = model.meshes.iter().map(|mesh| mesh.triangles.len()).sum();
+    let mut materials = materials::Materials::of(model);
+    let recipes = textures::plan(&mut materials.materials, &model.images);
+    let texels: u64 = recipes.iter().map(|recipe| recipe.texels(&model.images)).sum();
+    let total = model.meshes.iter().map(|mesh| mesh.triangles.len() as u64).sum::<u64>() + texels / TEXELS_PER_TRIANGLE;
     let done = AtomicU64::new(0);
     let advance =
         |work: f32| progress.report((done.fetch_add(work as u64, Ordering::Relaxed) as f32 + work) / total as f32);
 
     let pieces = seams::pieces(model, settings.precision).into_par_iter();
-    let baked =
-        pieces.map(|piece| Ok((piece.grid, regions::bake(&piece, &model.materials, region_triangles, &advance)?)));
+    let baked = pieces.map(|piece| Ok((piece.grid, regions::bake(&piece, &materials, region_triangles, &advance)?)));
     let (grids, graphs): (Vec<_>, Vec<_>) = baked.collect::<Result<_>>()?;
-    let paged = pages::paginate(graphs);
+    let mut paged = pages::paginate(graphs);
     ensure!(!paged.groups.is_empty(), "all of its triangles are degenerate");
+
+    let textures = textures::bake(&recipes, &model.images, &mut paged.bytes, &|texels| {
+        advance((texels / TEXELS_PER_TRIANGLE) as f32)
+    })?;
 
     let mut nodes = Vec::new();
     let meshes = model.meshes.iter().zip(grids).zip(paged.groups_of_mesh).map(|((mesh, grid), members)| BakedMesh {
@@ -87,7 +99,8 @@ fn bake_in_regions(
     let directory = Directory {
         source_tag: settings.source_tag.clone(),
         bounds: model.bounds(),
-        materials: model.materials.clone(),
+        materials: materials.materials,
+        textures,
         nodes: model.nodes.clone(),
         meshes: meshes.collect(),
         groups: paged.groups,

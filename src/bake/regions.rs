@@ -4,13 +4,13 @@
 use rayon::prelude::*;
 
 use super::graph::{BakedGroup, Builder, Graph};
+use super::materials::Materials;
 use super::partition::Positions;
 use super::seams::Piece;
 use super::source::Source;
 use super::surface::Surface;
 use super::witnesses;
 use crate::error::Result;
-use crate::mesh::Material;
 
 pub(super) const REGION_TRIANGLES: usize = 1 << 20;
 /// Leaves a sixteenth of the triangles, among which the border's are still few.
@@ -21,17 +21,18 @@ const CLUSTERING_SHARE: f32 = 0.2;
 /// The groups of a mesh's LOD graph. `advance` is told of work that is done, in triangles.
 pub(super) fn bake(
     piece: &Piece,
-    materials: &[Material],
+    materials: &Materials,
     region_triangles: usize,
     advance: &(dyn Fn(f32) -> Result<()> + Sync),
 ) -> Result<Vec<BakedGroup>> {
     let progress = &|removed: usize| advance(removed as f32 * (1.0 - CLUSTERING_SHARE));
-    let (source, mut triangles) = Source::new(&piece.mesh, &piece.grid);
+    let (source, mut triangles) = Source::new(&piece.mesh, &piece.grid, materials);
+    let materials = &materials.materials;
     if triangles.is_empty() {
         return Ok(Vec::new());
     }
     let start = |triangles: &mut [u32]| {
-        let clusters = source.clusters(triangles, materials);
+        let clusters = source.clusters(triangles);
         advance(triangles.len() as f32 * CLUSTERING_SHARE).map(|()| {
             let (surface, witnesses) =
                 rayon::join(|| Surface::new(&clusters), || witnesses::of(&clusters, piece.extent));

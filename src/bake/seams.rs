@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::contacts::{self, Contact};
 use super::grid;
 use super::partition::Positions;
+use super::sets::Sets;
 use crate::asset::Grid;
 use crate::mesh::{self, Bounds, Mesh, Model};
 
@@ -75,22 +76,15 @@ pub(super) fn pieces(model: &Model, precision: Option<f64>) -> Vec<Piece<'_>> {
 
 /// The sets of two or more meshes that are linked by contacts, among those that `can_join`.
 fn meeting_sets(contacts: &[Vec<Contact>], can_join: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
-    let mut parents: Vec<usize> = (0..contacts.len()).collect();
-    let root = |parents: &mut [usize], mut mesh: usize| {
-        while parents[mesh] != mesh {
-            parents[mesh] = parents[parents[mesh]];
-            mesh = parents[mesh];
-        }
-        mesh
-    };
+    let mut linked = Sets::new(contacts.len());
     for (mesh, contacts) in contacts.iter().enumerate().filter(|&(mesh, _)| can_join(mesh)) {
-        for contact in contacts.iter().filter(|contact| can_join(contact.first_mesh)) {
-            let (own, other) = (root(&mut parents, mesh), root(&mut parents, contact.first_mesh));
-            parents[own.max(other)] = own.min(other);
-        }
+        contacts
+            .iter()
+            .filter(|contact| can_join(contact.first_mesh))
+            .for_each(|contact| linked.join(mesh, contact.first_mesh));
     }
     let mut sets = vec![Vec::new(); contacts.len()];
-    (0..contacts.len()).for_each(|mesh| sets[root(&mut parents, mesh)].push(mesh));
+    (0..contacts.len()).for_each(|mesh| sets[linked.first(mesh)].push(mesh));
     sets.into_iter().filter(|set| set.len() > 1).collect()
 }
 

@@ -6,13 +6,14 @@ use glam::Vec3;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::materials::Materials;
 use super::normals::Fans;
 use super::partition::Positions;
 use super::patch::{Numbering, Patch};
 use super::{grid, split, weld};
 use crate::asset::Grid;
-use crate::asset::cluster::{Cluster, Vertex, encode_normal, encode_uv};
-use crate::mesh::{Material, Mesh};
+use crate::asset::cluster::{Cluster, Vertex, encode_normal};
+use crate::mesh::Mesh;
 
 /// Triangles that one thread splits into clusters at a time.
 const CHUNK_TRIANGLES: usize = 1 << 15;
@@ -20,6 +21,7 @@ const CHUNK_TRIANGLES: usize = 1 << 15;
 pub(super) struct Source<'a> {
     mesh: &'a Mesh,
     grid: &'a Grid,
+    materials: &'a Materials,
     /// For each vertex, the first at its position on the grid.
     welded: Vec<u32>,
     /// Present if any vertex lacks a normal.
@@ -28,9 +30,9 @@ pub(super) struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// Also gives the numbers of the triangles that are to be baked.
-    pub fn new(mesh: &'a Mesh, grid: &'a Grid) -> (Self, Vec<u32>) {
+    pub fn new(mesh: &'a Mesh, grid: &'a Grid, materials: &'a Materials) -> (Self, Vec<u32>) {
         let welded = weld::first_equal((0..mesh.positions.len() as u32).map(|vertex| grid::snap(mesh, grid, vertex)));
-        let source = Self { mesh, grid, welded, fans: None };
+        let source = Self { mesh, grid, materials, welded, fans: None };
         let has_normals = (0..mesh.positions.len() as u32).all(|vertex| source.given_normal(vertex).is_some());
         let (fans, triangles) = rayon::join(
             || (!has_normals).then(|| Fans::new(mesh, grid.step, &source.welded)),
@@ -39,9 +41,12 @@ impl<'a> Source<'a> {
         (Self { fans, ..source }, triangles)
     }
 
-    pub fn clusters(&self, triangles: &mut [u32], materials: &[Material]) -> Vec<Cluster> {
+    pub fn clusters(&self, triangles: &mut [u32]) -> Vec<Cluster> {
         let chunks = self.divide(triangles, CHUNK_TRIANGLES);
-        chunks.par_iter().flat_map_iter(|chunk| split::into_clusters(&self.patch(chunk), materials)).collect()
+        chunks
+            .par_iter()
+            .flat_map_iter(|chunk| split::into_clusters(&self.patch(chunk), &self.materials.materials))
+            .collect()
     }
 
     /// The positions that more than one of these parts has.
@@ -147,7 +152,9 @@ impl<'a> Source<'a> {
             normal: encode_normal(normal),
             material,
             color: self.mesh.colors.get(vertex as usize).copied().unwrap_or(Vertex::WHITE),
-            uv: self.mesh.uvs.get(vertex as usize).copied().map_or([0; 2], encode_uv),
+            uv: self
+                .materials
+                .encode_uvs(material, [&self.mesh.uvs, &self.mesh.second_uvs].map(|uvs| uvs.get(vertex as usize))),
         }
     }
 }

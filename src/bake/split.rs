@@ -10,15 +10,18 @@ const MIN_TRIANGLES: usize = 48;
 const SPLIT_FACTOR: f32 = 2.0;
 
 pub(super) fn into_clusters(patch: &Patch, materials: &[Material]) -> Vec<Cluster> {
-    let two_sided =
-        |corners: &[u32; 3]| materials[usize::from(patch.vertices[corners[0] as usize].material)].double_sided;
-    let (two_sided, one_sided): (Vec<[u32; 3]>, Vec<[u32; 3]>) = patch.triangles.iter().copied().partition(two_sided);
+    let kind = |corners: &[u32; 3]| {
+        let material = &materials[usize::from(patch.vertices[corners[0] as usize].material)];
+        (material.opacity(), material.double_sided)
+    };
+    let mut triangles = patch.triangles.clone();
+    triangles.sort_by_key(kind);
     let (mut clusters, mut numbers) = (Vec::new(), vec![None; patch.vertices.len()]);
-    for triangles in [one_sided, two_sided] {
+    for triangles in triangles.chunk_by(|a, b| kind(a) == kind(b)) {
         if triangles.len() <= MAX_TRIANGLES {
-            append_cluster(patch, &triangles, &mut numbers, &mut clusters);
+            append_cluster(patch, triangles, &mut numbers, &mut clusters);
         } else {
-            neighbourhoods(patch, &triangles)
+            neighbourhoods(patch, triangles)
                 .iter()
                 .for_each(|part| append_cluster(patch, part, &mut numbers, &mut clusters));
         }

@@ -32,7 +32,7 @@ struct Tree {
 
 impl Tree {
     fn new(mut items: Vec<Item>) -> Self {
-        let mut nodes = Vec::with_capacity(items.len().div_ceil(3) + 1);
+        let mut nodes = Vec::with_capacity(items.len().div_ceil(3));
         let root = Self::build(&mut items, &mut nodes);
         Self { nodes, root }
     }

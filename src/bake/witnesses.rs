@@ -2,12 +2,48 @@
 
 use glam::Vec3;
 
+use super::measure::Measurement;
 use super::weld;
 use crate::asset::cluster::Cluster;
 
 /// An edge is long if fewer such edges than this would cross the whole mesh.
 const LONG_EDGES_ACROSS: f32 = 64.0;
 const MOST_STEPS_PER_EDGE: f32 = 8.0;
+
+const BLOCK_POINTS: usize = 128;
+
+/// The witnesses that one cluster holds. They are kept in blocks, most of which pass from level to level without a copy.
+#[derive(Default)]
+pub(super) struct Witnesses(Vec<Vec<Vec3>>);
+
+impl From<Vec<Vec3>> for Witnesses {
+    fn from(points: Vec<Vec3>) -> Self {
+        Self(vec![points])
+    }
+}
+
+impl Witnesses {
+    pub fn blocks(&self) -> impl Iterator<Item = &[Vec3]> {
+        self.0.iter().map(Vec::as_slice)
+    }
+}
+
+/// Shares a group's witnesses out among the `count` clusters that replace it.
+pub(super) fn hand_on(old: impl Iterator<Item = Witnesses>, measurement: Measurement, count: usize) -> Vec<Witnesses> {
+    let mut new: Vec<(Witnesses, Vec<Vec3>)> = (0..count).map(|_| Default::default()).collect();
+    let mut holders = measurement.holders.as_slice();
+    for block in old.flat_map(|witnesses| witnesses.0) {
+        match holders.split_off(..block.len()).unwrap_or_default() {
+            [first, rest @ ..] if rest.iter().all(|holder| holder == first) => new[usize::from(*first)].0.0.push(block),
+            mixed => mixed.iter().zip(block).for_each(|(&holder, point)| new[usize::from(holder)].1.push(point)),
+        }
+    }
+    measurement.new_witnesses.into_iter().for_each(|(point, holder)| new[usize::from(holder)].1.push(point));
+    let with_loose = |(Witnesses(blocks), loose): (_, Vec<Vec3>)| {
+        Witnesses(blocks.into_iter().chain(loose.chunks(BLOCK_POINTS).map(<[Vec3]>::to_vec)).collect())
+    };
+    new.into_iter().map(with_loose).collect()
+}
 
 /// For each cluster: the positions that it is the first to have, and points within its long edges.
 pub(super) fn of(clusters: &[Cluster], extent: f32) -> Vec<Vec<Vec3>> {

@@ -1,6 +1,7 @@
 //! Collects what a parser reads into a [`Mesh`].
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 
 use super::polygon;
 use crate::mesh::{Bounds, Mesh};
@@ -10,7 +11,11 @@ use crate::mesh::{Bounds, Mesh};
 pub(super) struct MeshBuilder {
     pub positions: Vec<DVec3>,
     pub mesh: Mesh,
+    copies: FxHashMap<Copy, u32>,
 }
+
+/// A vertex, and the bits of what a face gives it.
+type Copy = (u32, Option<[u32; 2]>, Option<[u8; 4]>);
 
 impl MeshBuilder {
     /// Adds a polygon of `n` corners as `n - 2` triangles. Its indices must be in range.
@@ -18,6 +23,23 @@ impl MeshBuilder {
         match *corners {
             [a, b, c] => self.mesh.triangles.push([a, b, c]),
             _ => polygon::triangulate(corners, &self.positions, &mut self.mesh.triangles),
+        }
+    }
+
+    /// Replaces a face's corners with copies that have these attributes of the face's. Equal copies are shared.
+    pub fn split_corners(&mut self, corners: &mut [u32], uvs: &[[f32; 2]], color: Option<[u8; 4]>) {
+        let Self { positions, mesh, copies } = self;
+        mesh.uvs.resize(if uvs.is_empty() { mesh.uvs.len() } else { positions.len() }, [0.0; 2]);
+        mesh.colors.resize(color.map_or(mesh.colors.len(), |_| positions.len()), [255; 4]);
+        for (place, corner) in corners.iter_mut().enumerate() {
+            let (original, uv) = (*corner as usize, uvs.get(place).copied());
+            *corner = *copies.entry((*corner, uv.map(|uv| uv.map(f32::to_bits)), color)).or_insert_with(|| {
+                positions.push(positions[original]);
+                mesh.normals.extend(mesh.normals.get(original).copied());
+                mesh.uvs.extend(uv.or(mesh.uvs.get(original).copied()));
+                mesh.colors.extend(color.or(mesh.colors.get(original).copied()));
+                positions.len() as u32 - 1
+            });
         }
     }
 

@@ -1,8 +1,10 @@
 //! Mesh files to [`Model`]s.
 
 mod builder;
+mod companions;
 mod gltf;
 mod obj;
+mod off;
 mod ply;
 mod polygon;
 mod stl;
@@ -18,42 +20,65 @@ use crate::error::{Result, fault};
 use crate::files;
 use crate::mesh::Model;
 use crate::task::Progress;
+use companions::Companions;
 
 /// The file name extensions that [`import`] reads, in lower case.
-pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "gltf", "glb"];
+pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "off", "gltf", "glb"];
 
-/// Reads a PLY, OBJ, STL, glTF or GLB file, chosen by its extension in any letter case.
+/// What a user may choose for an import.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ImportSettings {
+    /// Which of a glTF's scenes to read, from 0. `None` reads its default one.
+    pub scene: Option<usize>,
+}
+
+/// Reads a PLY, OBJ, STL, OFF, glTF or GLB file, chosen by its extension in any letter case.
 ///
 /// The file is not trusted: an index out of range, a NaN position or a count that the file cannot
-/// hold is an error. What is left out, such as lines, is logged as a warning.
+/// hold is an error. What is left out, such as lines or a missing texture, is logged as one warning.
 pub fn import(path: impl AsRef<Path>) -> Result<Model> {
-    import_with_progress(path, &Progress::default())
+    import_with_progress(path, &ImportSettings::default(), &Progress::default())
 }
 
 /// Like [`import`], and reports to `progress`, through which it can be cancelled.
-pub fn import_with_progress(path: impl AsRef<Path>, progress: &Progress) -> Result<Model> {
+pub fn import_with_progress(path: impl AsRef<Path>, settings: &ImportSettings, progress: &Progress) -> Result<Model> {
     let path = path.as_ref();
     let (file, length) = files::open(path)?;
     let reader = BufReader::with_capacity(1 << 16, Watched { file, length, position: 0, progress });
+    let mut companions = Companions::new(path);
     let model = match extension(path).as_str() {
         _ if length == 0 => Err(fault!("the file is empty")),
-        "ply" => ply::read(reader, length).map(Model::from),
-        "obj" => obj::read(reader).map(Model::from),
+        "ply" => ply::read(reader, length, &mut companions),
+        "obj" => obj::read(reader, &mut companions),
         "stl" => stl::read(reader, length).map(Model::from),
-        "gltf" | "glb" => gltf::read(reader, path),
+        "off" => off::read(reader, length).map(Model::from),
+        "gltf" | "glb" => gltf::read(reader, settings.scene, &mut companions),
         _ => Err(fault!("unknown kind of file; mesh files end in .{}", MESH_EXTENSIONS.join(", ."))),
     };
     progress.report(1.0)?;
-    model.and_then(|model| model.validate().map(|()| model)).map_err(|fault| fault.in_file(path))
+    let model = Model { images: std::mem::take(&mut companions.images), ..model.map_err(|fault| fault.in_file(path))? };
+    model.validate().map_err(|fault| fault.in_file(path))?;
+    // A model without triangles has a message of its own coming.
+    if model.triangle_count() > 0 {
+        companions.warn();
+    }
+    Ok(model)
 }
 
-/// The other files that [`import`] reads for this one, such as a glTF's buffers.
+/// The other files that [`import`] may read for this one: buffers, material libraries and images. Some may be missing.
 pub fn side_files(path: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     let path = path.as_ref();
-    match extension(path).as_str() {
-        "gltf" | "glb" => gltf::side_files(files::open(path)?.0, path).map_err(|fault| fault.in_file(path)),
+    let (file, length) = files::open(path)?;
+    let reader = BufReader::with_capacity(1 << 16, file);
+    let found = match extension(path).as_str() {
+        _ if length == 0 => Ok(Vec::new()),
+        "gltf" | "glb" => gltf::side_files(reader, path),
+        "obj" => obj::side_files(reader, path),
+        "ply" => ply::side_files(reader, length, path),
         _ => Ok(Vec::new()),
-    }
+    };
+    found.map_err(|fault| fault.in_file(path))
 }
 
 fn extension(path: &Path) -> String {

@@ -56,6 +56,7 @@ fn squares() -> Vec<(&'static str, Vec<u8>)> {
         ("a.ply", ply("binary_big_endian", &[floats(&SQUARE, f32::to_be_bytes), face].concat())),
         ("a.stl", format!("solid a\n{}endsolid a\n", text_facets.concat()).into()),
         ("a.stl", [format!("{:80}\x02\0\0\0", "solid, though binary").into(), binary_facets.concat()].concat()),
+        ("a.off", b"OFF\n4 1 0\n0 0 0\n2 0 0\n2 1.5 0\n0 1.5 0\n4 0 1 2 3\n".into()),
         ("a.gltf", gltf().to_string().into()),
     ]
 }

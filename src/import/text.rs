@@ -80,6 +80,19 @@ impl<R: BufRead> Lines<R> {
         code.split(|&byte| byte <= b' ').filter(|word| !word.is_empty())
     }
 
+    /// The current line after its first `words` words, as a name: with its spaces and any `#`.
+    pub fn rest(&self, words: usize) -> String {
+        let skip_word = |text: &[u8]| text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len());
+        let rest = (0..words).fold(self.line.trim_ascii(), |rest, _| rest[skip_word(rest)..].trim_ascii_start());
+        // What is not UTF-8 is most likely Latin-1.
+        std::str::from_utf8(rest).map_or_else(|_| rest.iter().map(|&byte| char::from(byte)).collect(), str::to_owned)
+    }
+
+    /// Whether the current line's first word is this one, in any letter case.
+    pub fn starts_with(&self, keyword: &str) -> bool {
+        self.words().next().is_some_and(|word| word.eq_ignore_ascii_case(keyword.as_bytes()))
+    }
+
     /// Puts the current line's number in front of a cause.
     pub fn locate(&self, fault: Fault) -> Fault {
         fault.at(format_args!("line {}", self.number))

@@ -1,14 +1,18 @@
 //! Plain triangle meshes, their materials, and the node tree that places them.
 
 mod bounds;
+pub(crate) mod color;
+mod image;
 mod material;
 mod model;
 mod rock;
 
 pub use bounds::Bounds;
-pub use material::Material;
+pub use image::Image;
+pub(crate) use material::Opacity;
+pub use material::{Alpha, Map, Material, Wrap};
 pub use model::{Model, Node, Placement};
-pub(crate) use model::{placements, validate_nodes};
+pub(crate) use model::{in_model_space, placements, validate_nodes};
 
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -26,6 +30,8 @@ pub struct Mesh {
     pub normals: Vec<[f32; 3]>,
     /// Texture coordinates, with (0, 0) at an image's top left.
     pub uvs: Vec<[f32; 2]>,
+    /// Other texture coordinates, for the maps that ask for them.
+    pub second_uvs: Vec<[f32; 2]>,
     /// Vertex colours: sRGB-encoded red, green and blue, and linear alpha.
     pub colors: Vec<[u8; 4]>,
     /// Vertex indices. A triangle's front is the side from which they run anticlockwise.
@@ -55,8 +61,12 @@ impl Mesh {
     fn validate(&self, material_count: usize) -> Result<(), Fault> {
         let vertex_count = self.positions.len();
         ensure!(vertex_count.max(self.triangles.len()) < 1 << 30, "it has 2^30 vertices or triangles, or more");
-        for (name, count) in [("normals", self.normals.len()), ("UVs", self.uvs.len()), ("colours", self.colors.len())]
-        {
+        for (name, count) in [
+            ("normals", self.normals.len()),
+            ("UVs", self.uvs.len()),
+            ("second UVs", self.second_uvs.len()),
+            ("colours", self.colors.len()),
+        ] {
             ensure!(count == 0 || count == vertex_count, "it has {count} {name} for {vertex_count} positions");
         }
         ensure!(self.origin.is_finite(), "its origin is not finite");

@@ -1,9 +1,12 @@
 //! A whole model: meshes, materials and the node tree.
 
 use glam::DAffine3;
+use rustc_hash::FxHashMap;
 
-use super::{Bounds, Material, Mesh};
+use super::{Bounds, Image, Material, Mesh};
+use crate::camera::Camera;
 use crate::error::{Fault, ensure};
+use crate::light::Light;
 
 /// What a mesh file holds, and what the bake takes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,6 +16,8 @@ pub struct Model {
     pub meshes: Vec<Mesh>,
     /// The materials of all meshes; at most 65,536.
     pub materials: Vec<Material>,
+    /// The images of all materials.
+    pub images: Vec<Image>,
     /// The node tree, parents before their children. A mesh is seen once for each node that names it.
     pub nodes: Vec<Node>,
 }
@@ -29,6 +34,10 @@ pub struct Node {
     pub transform: DAffine3,
     /// The index of the mesh that stands here.
     pub mesh: Option<usize>,
+    /// A light, in this node's space.
+    pub light: Option<Light>,
+    /// A camera, in this node's space.
+    pub camera: Option<Camera>,
 }
 
 /// One mesh of a model, and where the node tree puts it.
@@ -54,8 +63,30 @@ impl Model {
 
     /// The box around every placed triangle after `transform`; tighter than [`Bounds::transformed`].
     pub fn bounds_after(&self, transform: &DAffine3) -> Bounds {
-        let boxes = self.placed_meshes().map(|(mesh, placed)| mesh.bounds(&(*transform * placed)));
+        // Past this many vertices in all, copies get the box around their mesh's box.
+        let mut vertices_left = self.meshes.iter().map(|mesh| mesh.positions.len()).sum::<usize>() + (1 << 26);
+        let mut known = FxHashMap::default();
+        let boxes = self.placed_meshes().map(|(mesh, placed)| {
+            let placed = *transform * placed;
+            let rest = vertices_left.checked_sub(mesh.positions.len().max(mesh.triangles.len() / 2));
+            vertices_left = rest.unwrap_or(0);
+            match rest {
+                Some(_) => mesh.bounds(&placed),
+                None => known
+                    .entry(std::ptr::from_ref(mesh))
+                    .or_insert_with(|| mesh.bounds(&DAffine3::IDENTITY))
+                    .transformed(&placed),
+            }
+        });
         boxes.fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// Moves the whole model.
+    pub fn transform(&mut self, transform: &DAffine3) {
+        self.nodes
+            .iter_mut()
+            .filter(|node| node.parent.is_none())
+            .for_each(|root| root.transform = *transform * root.transform);
     }
 
     fn placed_meshes(&self) -> impl Iterator<Item = (&Mesh, DAffine3)> {
@@ -65,6 +96,11 @@ impl Model {
 
     pub(crate) fn validate(&self) -> Result<(), Fault> {
         ensure!(self.materials.len() <= 1 << 16, "there are {} materials; the limit is 65,536", self.materials.len());
+        let mut maps = self.materials.iter().flat_map(Material::maps).flatten();
+        ensure!(
+            maps.all(|map| map.image < self.images.len() && map.transform.is_finite()),
+            "a map's image does not exist, or its transform is not finite"
+        );
         for (index, mesh) in self.meshes.iter().enumerate() {
             let checked = mesh.validate(self.materials.len());
             checked.map_err(|fault| if self.meshes.len() > 1 { fault.at(format!("mesh {index}")) } else { fault })?;
@@ -80,18 +116,27 @@ impl From<Mesh> for Model {
         if !mesh.colors.is_empty() {
             material.base_color = [1.0; 4];
         }
-        Self { meshes: vec![mesh], materials: vec![material], nodes: vec![Node { mesh: Some(0), ..Node::default() }] }
+        Self {
+            meshes: vec![mesh],
+            materials: vec![material],
+            images: Vec::new(),
+            nodes: vec![Node { mesh: Some(0), ..Node::default() }],
+        }
     }
 }
 
-pub(crate) fn placements(nodes: &[Node]) -> Vec<Placement> {
+/// Each node, with the transform from its space to the model's.
+pub(crate) fn in_model_space(nodes: &[Node]) -> impl Iterator<Item = (&Node, DAffine3)> {
     let mut model_from_node: Vec<DAffine3> = Vec::with_capacity(nodes.len());
     for node in nodes {
         let parent = node.parent.and_then(|parent| model_from_node.get(parent));
         model_from_node.push(parent.map_or(node.transform, |parent| *parent * node.transform));
     }
-    let placed = nodes.iter().zip(model_from_node);
-    placed.filter_map(|(node, transform)| Some(Placement { mesh: node.mesh?, transform })).collect()
+    nodes.iter().zip(model_from_node)
+}
+
+pub(crate) fn placements(nodes: &[Node]) -> Vec<Placement> {
+    in_model_space(nodes).filter_map(|(node, transform)| Some(Placement { mesh: node.mesh?, transform })).collect()
 }
 
 pub(crate) fn validate_nodes(nodes: &[Node], mesh_count: usize) -> Result<(), Fault> {

@@ -103,6 +103,11 @@ fn distinct_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap
         fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
             let mut paths = BTreeMap::new();
             while let Some((name, path)) = entries.next_entry::<String, String>()? {
+                if path.replace('\\', "/").starts_with("//") || path.contains("://") {
+                    return Err(A::Error::custom(format!(
+                        "{path:?} is on another machine; Scree does not use the network"
+                    )));
+                }
                 // Backslashes come from Windows, which reads slashes too.
                 if paths.insert(name.clone(), path.replace('\\', "/").into()).is_some() {
                     return Err(A::Error::custom(format!("the mesh {name:?} is named twice")));

@@ -59,6 +59,13 @@ impl Coverage {
         self.samples.push(sample);
     }
 
+    pub fn held_by(&self, triangle: usize) -> impl Iterator<Item = usize> {
+        let unless_end = |sample: u32| (sample != END).then_some(sample as usize);
+        std::iter::successors(unless_end(self.first_sample[triangle]), move |&sample| {
+            unless_end(self.next_sample[sample])
+        })
+    }
+
     fn grow(&mut self, triangle: usize, low: Vec3A, high: Vec3A) {
         self.blocks[triangle / (4 * BLOCK)].grow(triangle / BLOCK % 4, low, high);
     }

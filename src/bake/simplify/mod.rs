@@ -4,6 +4,7 @@
 //! samples of the old surface, and goes back in the queue if it costs more than its quadric said.
 
 mod coverage;
+mod leaves;
 mod quadric;
 mod topology;
 mod wedges;
@@ -77,7 +78,11 @@ pub(super) fn simplify(patch: &Patch, locked: &Positions, target: usize, least_e
         Topology::new(points, patch.triangles.iter().map(|c| c.map(|corner| welded[corner as usize])).collect());
     let mut simplifier =
         Simplifier::new(patch, topology, positions.iter().map(|position| locked.contains(position)).collect());
-    let estimate = simplifier.run(target, least_error);
+    let leaves = leaves::Leaves::find(&simplifier.topology, &simplifier.locked);
+    let (estimate, level) = simplifier.run(target, least_error);
+    let grown =
+        leaves.map(|leaves| leaves.regrow(&mut simplifier.topology, &simplifier.coverage, level.max(least_error)));
+    grown.into_iter().flatten().for_each(|point| simplifier.changed_at[point] = u32::MAX);
 
     let position = |point: u32| {
         let offset = (simplifier.topology.points[point as usize] + 0.5).floor().as_ivec3();
@@ -110,7 +115,8 @@ impl Simplifier {
         }
     }
 
-    fn run(&mut self, target: usize, least_error: f32) -> f32 {
+    /// Gives the error that samples cannot show, and the highest cost that was paid.
+    fn run(&mut self, target: usize, least_error: f32) -> (f32, f32) {
         let (mut fresh, mut neighbours) = (Vec::new(), Vec::new());
         for point in 0..self.locked.len() as u32 {
             self.add_edges(point, point, &mut neighbours, &mut fresh);
@@ -144,7 +150,7 @@ impl Simplifier {
             self.add_edges(edge.ends[0], 0, &mut neighbours, &mut fresh);
             fresh.drain(..).for_each(|edge| queue.push(edge));
         }
-        estimate
+        (estimate, level)
     }
 
     /// Prices the edges from `point` to points numbered `lowest` or higher.

@@ -1,6 +1,6 @@
 //! Attributes under edge collapse. A wedge is the set of corners at one position that share theirs.
 
-use glam::{Vec2, Vec3A, Vec4};
+use glam::{IVec4, Vec2, Vec3A, Vec4, Vec4Swizzles};
 
 use super::topology::{Corner, Ring, Topology, area_normal};
 use crate::asset::cluster::{Vertex, decode_normal, encode_normal};
@@ -24,7 +24,7 @@ struct Wedge {
     normal: Vec3A,
     unit_normal: Vec3A,
     color: Vec4,
-    uv: [i32; 2],
+    uv: [i32; 4],
     material: u16,
 }
 
@@ -88,14 +88,18 @@ impl Wedges {
             let (own, uvs) = (self.at(corner, 0), self.uv_edges(corner));
             let wanted = uv_offset(self.uv_at(topology, ring, self.number(corner, 0), point), own.uv);
             // Where this triangle's own mapping puts the coordinate that the corner would get.
-            let determinant = uvs[0].perp_dot(uvs[1]);
-            let mapped = ((b - a) * wanted.perp_dot(uvs[1]) + (c - a) * uvs[0].perp_dot(wanted)) / determinant;
-            if determinant == 0.0 { 0.0 } else { (a + mapped).distance(point).min(a.distance(point)) }
+            let of_set = |set: fn(Vec4) -> Vec2| {
+                let (uvs, wanted) = (uvs.map(set), set(wanted));
+                let determinant = uvs[0].perp_dot(uvs[1]);
+                let mapped = ((b - a) * wanted.perp_dot(uvs[1]) + (c - a) * uvs[0].perp_dot(wanted)) / determinant;
+                if determinant == 0.0 { 0.0 } else { (a + mapped).distance(point).min(a.distance(point)) }
+            };
+            of_set(Vec4::xy).max(of_set(Vec4::zw))
         });
         SLIP_WEIGHT * slips.fold(0.0, f32::max)
     }
 
-    fn uv_edges(&self, corner: Corner) -> [Vec2; 2] {
+    fn uv_edges(&self, corner: Corner) -> [Vec4; 2] {
         [1, 2].map(|steps| uv_offset(self.at(corner, steps).uv, self.at(corner, 0).uv))
     }
 
@@ -109,7 +113,7 @@ impl Wedges {
     }
 
     /// The texture coordinate at `point`, by the triangle of this wedge or its partner that it lies most within.
-    fn uv_at(&self, topology: &Topology, ring: &Ring, wedge: u32, point: Vec3A) -> [i32; 2] {
+    fn uv_at(&self, topology: &Topology, ring: &Ring, wedge: u32, point: Vec3A) -> [i32; 4] {
         let partner = self.partner(topology, ring, wedge);
         let mut best = (-MOST_EXTRAPOLATION, self.wedges[wedge as usize].uv);
         for &corner in ring.removed.iter().chain(&ring.kept) {
@@ -123,8 +127,8 @@ impl Wedges {
             let depth = shares.min_element().min(1.0 - shares.element_sum());
             if depth > best.0 && shares.is_finite() {
                 let [first, second] = self.uv_edges(corner);
-                let offset = (first * shares.x + second * shares.y).round().as_ivec2();
-                let limit = glam::IVec2::splat(crate::asset::cluster::UV_LIMIT);
+                let offset = (first * shares.x + second * shares.y).round().as_ivec4();
+                let limit = IVec4::splat(crate::asset::cluster::UV_LIMIT);
                 best = (depth, offset.saturating_add(self.at(corner, 0).uv.into()).clamp(-limit, limit).into());
             }
         }
@@ -220,6 +224,6 @@ fn same_chart(a: &Wedge, b: &Wedge) -> bool {
     a.material == b.material && a.uv == b.uv && a.color.abs_diff_eq(b.color, 16.0)
 }
 
-fn uv_offset(uv: [i32; 2], from: [i32; 2]) -> Vec2 {
-    Vec2::new((uv[0] - from[0]) as f32, (uv[1] - from[1]) as f32)
+fn uv_offset(uv: [i32; 4], from: [i32; 4]) -> Vec4 {
+    (IVec4::from(uv) - IVec4::from(from)).as_vec4()
 }

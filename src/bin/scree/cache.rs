@@ -47,7 +47,7 @@ pub fn bake_file(path: &Path, settings: &BakeSettings) -> Result<Asset> {
     const IMPORT_SHARE: f32 = 0.1;
     let (source, settings) = (path.to_owned(), settings.clone());
     let work = move |progress: &Progress| {
-        let model = scree::import_with_progress(source, &progress.stage(0.0..IMPORT_SHARE))?;
+        let model = scree::import_with_progress(source, &Default::default(), &progress.stage(0.0..IMPORT_SHARE))?;
         scree::bake_with_progress(&model, &settings, &progress.stage(IMPORT_SHARE..1.0))
     };
     terminal::with_progress(format!("baking {}", path.file_name().unwrap_or_default().display()), work).map_err(

@@ -1,15 +1,8 @@
 //! Typed, bounds-checked reading of glTF accessors.
 
-use super::document::{Accessor, Document, entry};
+use super::buffers::Buffers;
+use super::document::{Accessor, entry};
 use crate::error::{Fault, ensure, fault};
-
-/// An accessor without a buffer view costs memory that no file size vouches for.
-const MOST_IMPLICIT_ELEMENTS: usize = 1 << 24;
-
-pub(super) struct Accessors<'a> {
-    pub document: &'a Document,
-    pub buffers: &'a [Vec<u8>],
-}
 
 type Decode = fn(&[u8]) -> f64;
 
@@ -36,8 +29,25 @@ impl Component {
     }
 }
 
-impl Accessors<'_> {
-    /// Converts each element of an accessor that has `least` to `N` components. Absent ones are 1.
+impl Accessor {
+    fn width(&self, least: usize, most: usize) -> Result<usize, Fault> {
+        let widths = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
+        let width = widths.into_iter().find(|&(shape, width)| shape == self.shape && (least..=most).contains(&width));
+        Ok(width.ok_or_else(|| fault!("its type {:?} does not suit its use", self.shape))?.1)
+    }
+
+    /// An element from its components as they are stored. Absent ones are 1.
+    fn element<const N: usize>(&self, component: Component, stored: impl Iterator<Item = f64>) -> [f64; N] {
+        let mut values = [1.0; N];
+        for (value, stored) in values.iter_mut().zip(stored) {
+            *value = if self.normalized && component.unit > 1.0 { (stored / component.unit).max(-1.0) } else { stored };
+        }
+        values
+    }
+}
+
+impl Buffers<'_> {
+    /// Converts each element of an accessor that has `least` to `N` components.
     pub fn read<const N: usize, T: Clone>(
         &self,
         index: usize,
@@ -48,38 +58,44 @@ impl Accessors<'_> {
         self.read_elements(accessor, least, convert).map_err(|fault| fault.at(format_args!("accessor {index}")))
     }
 
+    /// Like [`Buffers::read`], for an accessor whose data is the attribute `id` of a Draco mesh.
+    pub fn read_draco<const N: usize, T>(
+        &self,
+        index: usize,
+        least: usize,
+        (mesh, id): (&draco_core::Mesh, u32),
+        convert: impl Fn([f64; N]) -> T,
+    ) -> Result<Vec<T>, Fault> {
+        let accessor = entry(&self.document.accessors, index, "accessor")?;
+        let (width, component) = (accessor.width(least, N)?, Component::of(accessor.component_type)?);
+        let attribute =
+            mesh.attribute_by_unique_id(id).ok_or_else(|| fault!("its Draco data has no attribute {id}"))?;
+        self.spend(mesh.num_points(), size_of::<T>())?;
+        let values = attribute.read_f32s(mesh.num_points(), width);
+        Ok(values
+            .chunks(width)
+            .map(|stored| convert(accessor.element(component, stored.iter().map(|&value| value.into()))))
+            .collect())
+    }
+
     fn read_elements<const N: usize, T: Clone>(
         &self,
         accessor: &Accessor,
         least: usize,
         convert: impl Fn([f64; N]) -> T,
     ) -> Result<Vec<T>, Fault> {
-        let width =
-            ["SCALAR", "VEC2", "VEC3", "VEC4"].iter().position(|&shape| shape == accessor.shape).map_or(0, |i| i + 1);
-        ensure!((least..=N).contains(&width), "its type {:?} does not suit its use", accessor.shape);
         let component = Component::of(accessor.component_type)?;
         let decode = |bytes: &[u8]| {
-            let mut values = [1.0; N];
-            for (value, bytes) in values.iter_mut().zip(bytes.chunks_exact(component.bytes)) {
-                *value = (component.decode)(bytes);
-                if accessor.normalized && component.unit > 1.0 {
-                    *value = (*value / component.unit).max(-1.0);
-                }
-            }
-            convert(values)
+            convert(accessor.element(component, bytes.chunks_exact(component.bytes).map(component.decode)))
         };
-        let size = width * component.bytes;
-        let mut elements: Vec<T> = match accessor.buffer_view {
-            Some(view) => self.elements(view, accessor.byte_offset, accessor.count, size)?.map(decode).collect(),
-            None => {
-                ensure!(
-                    accessor.count <= MOST_IMPLICIT_ELEMENTS,
-                    "it counts {} elements but has no data",
-                    accessor.count
-                );
-                vec![decode(&[0; 16][..size]); accessor.count]
-            }
-        };
+        let size = accessor.width(least, N)? * component.bytes;
+        let stored = accessor
+            .buffer_view
+            .map(|view| self.elements(view, accessor.byte_offset, accessor.count, size))
+            .transpose()?;
+        self.spend(accessor.count, size_of::<T>())?;
+        let mut elements: Vec<T> = stored
+            .map_or_else(|| vec![decode(&[0; 64][..size]); accessor.count], |stored| stored.map(decode).collect());
         if let Some(sparse) = &accessor.sparse {
             let index = Component::of(sparse.indices.component_type)?;
             let indices =
@@ -101,12 +117,8 @@ impl Accessors<'_> {
         count: usize,
         size: usize,
     ) -> Result<impl Iterator<Item = &[u8]>, Fault> {
-        let index = view;
-        let view = entry(&self.document.buffer_views, index, "buffer view")?;
-        let buffer = entry(self.buffers, view.buffer, "buffer")?;
-        let bytes = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length));
-        let bytes =
-            bytes.ok_or_else(|| fault!("buffer view {index} passes the end of its {}-byte buffer", buffer.len()))?;
+        let (index, bytes) = (view, self.view(view)?);
+        let view = &self.document.buffer_views[index];
         let stride = view.byte_stride.filter(|&stride| stride > 0).unwrap_or(size);
         ensure!(stride >= size, "the stride of buffer view {index} is shorter than an element");
         let bytes = bytes.get(offset..).unwrap_or_default();

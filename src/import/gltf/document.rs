@@ -1,96 +1,130 @@
-//! The parts of glTF 2.0's JSON that are read, and the GLB container around it.
+//! The parts of glTF 2.0's JSON that are read.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
-use crate::error::{Fault, ensure, fault};
-use crate::import::text;
+use crate::error::{Fault, fault};
 
-/// Extensions that a file may require: they change no geometry, or only its number types.
-const HARMLESS_EXTENSIONS: &[&str] = &[
-    "KHR_mesh_quantization",
-    "KHR_materials_unlit",
-    "KHR_texture_transform",
-    "KHR_texture_basisu",
-    "EXT_texture_webp",
-];
-
-#[derive(Deserialize, Default)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Document {
-    asset: Version,
-    extensions_required: Vec<String>,
-    pub extensions_used: Vec<String>,
-    pub scene: usize,
-    pub scenes: Vec<Scene>,
-    pub nodes: Vec<Node>,
-    pub meshes: Vec<Mesh>,
-    pub materials: Vec<Material>,
-    pub textures: Vec<IgnoredAny>,
-    pub skins: Vec<IgnoredAny>,
-    pub accessors: Vec<Accessor>,
-    pub buffer_views: Vec<BufferView>,
-    pub buffers: Vec<Buffer>,
+/// Declares objects all of whose keys may be absent.
+macro_rules! objects {
+    ($($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
+        #[derive(Deserialize, Default)]
+        #[serde(default, rename_all = "camelCase")]
+        pub(super) struct $name {
+            $($(#[$attribute])* pub $field: $type,)*
+        }
+    )*};
 }
 
-#[derive(Deserialize, Default)]
-#[serde(default, rename_all = "camelCase")]
-struct Version {
-    version: String,
-    min_version: Option<String>,
-}
+pub(super) type Attributes = BTreeMap<String, usize>;
 
-#[derive(Deserialize, Default)]
-#[serde(default)]
-pub(super) struct Scene {
-    pub nodes: Vec<usize>,
-}
+objects! {
+    Document {
+        asset: Version,
+        extensions_required: Vec<String>,
+        extensions_used: Vec<String>,
+        extensions: DocumentExtensions,
+        scene: usize,
+        scenes: Vec<Scene>,
+        nodes: Vec<Node>,
+        cameras: Vec<Camera>,
+        skins: Vec<Skin>,
+        meshes: Vec<Mesh>,
+        materials: Vec<Material>,
+        textures: Vec<Texture>,
+        samplers: Vec<Sampler>,
+        images: Vec<Image>,
+        accessors: Vec<Accessor>,
+        buffer_views: Vec<BufferView>,
+        buffers: Vec<Buffer>,
+    }
+    Version { version: String, min_version: Option<String> }
+    DocumentExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights }
+    Lights { lights: Vec<Light> }
+    Light { #[serde(rename = "type")] kind: String, color: Option<[f32; 3]>, intensity: Option<f32>, range: Option<f32>, spot: Spot }
+    Spot { inner_cone_angle: f32, outer_cone_angle: Option<f32> }
 
-#[derive(Deserialize, Default)]
-#[serde(default)]
-pub(super) struct Node {
-    pub name: String,
-    pub children: Vec<usize>,
-    pub mesh: Option<usize>,
-    pub matrix: Option<[f64; 16]>,
-    pub translation: [f64; 3],
-    pub rotation: Option<[f64; 4]>,
-    pub scale: Option<[f64; 3]>,
-}
+    Scene { nodes: Vec<usize> }
+    Node {
+        name: String,
+        children: Vec<usize>,
+        mesh: Option<usize>,
+        skin: Option<usize>,
+        camera: Option<usize>,
+        weights: Option<Vec<f32>>,
+        matrix: Option<[f64; 16]>,
+        translation: [f64; 3],
+        rotation: Option<[f64; 4]>,
+        scale: Option<[f64; 3]>,
+        extensions: NodeExtensions,
+    }
+    NodeExtensions {
+        #[serde(rename = "KHR_lights_punctual")] punctual: Option<NodeLight>,
+        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
+    }
+    NodeLight { light: usize }
+    Instancing { attributes: Attributes }
+    Camera { perspective: Option<Lens>, orthographic: Option<Lens> }
+    Lens { yfov: f64, ymag: f64, znear: f64 }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
 
-#[derive(Deserialize)]
-pub(super) struct Mesh {
-    pub primitives: Vec<Primitive>,
-}
+    Mesh { primitives: Vec<Primitive>, weights: Vec<f32> }
+    Primitive {
+        attributes: Attributes,
+        indices: Option<usize>,
+        material: Option<usize>,
+        mode: Option<u32>,
+        targets: Vec<Attributes>,
+        extensions: PrimitiveExtensions,
+    }
+    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco> }
+    Draco { buffer_view: usize, attributes: BTreeMap<String, u32> }
 
-#[derive(Deserialize, Default)]
-#[serde(default)]
-pub(super) struct Primitive {
-    pub attributes: BTreeMap<String, usize>,
-    pub indices: Option<usize>,
-    pub material: Option<usize>,
-    pub mode: Option<u32>,
-    pub targets: Vec<IgnoredAny>,
-}
+    Material {
+        name: String,
+        pbr_metallic_roughness: MetallicRoughness,
+        normal_texture: Option<TextureUse>,
+        occlusion_texture: Option<TextureUse>,
+        emissive_texture: Option<TextureUse>,
+        emissive_factor: [f32; 3],
+        alpha_mode: String,
+        alpha_cutoff: Option<f32>,
+        double_sided: bool,
+        extensions: MaterialExtensions,
+    }
+    MetallicRoughness {
+        base_color_factor: Option<[f32; 4]>,
+        base_color_texture: Option<TextureUse>,
+        metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureUse>,
+    }
+    MaterialExtensions {
+        #[serde(rename = "KHR_materials_unlit")] unlit: Option<serde::de::IgnoredAny>,
+        #[serde(rename = "KHR_materials_emissive_strength")] emission: Emission,
+        #[serde(rename = "KHR_materials_transmission")] transmission: Transmission,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossiness: Option<Glossiness>,
+    }
+    Emission { emissive_strength: Option<f32> }
+    Transmission { transmission_factor: f32 }
+    Glossiness { diffuse_factor: Option<[f32; 4]>, diffuse_texture: Option<TextureUse>, glossiness_factor: Option<f32> }
+    TextureUse { index: usize, tex_coord: u32, scale: Option<f32>, strength: Option<f32>, extensions: TextureUseExtensions }
+    TextureUseExtensions { #[serde(rename = "KHR_texture_transform")] transform: TextureTransform }
+    TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<u32> }
+    Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions }
+    TextureExtensions {
+        #[serde(rename = "KHR_texture_basisu")] basis: TextureSource,
+        #[serde(rename = "EXT_texture_webp")] webp: TextureSource,
+    }
+    TextureSource { source: Option<usize> }
+    Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32 }
+    Image { uri: Option<String>, buffer_view: Option<usize> }
 
-#[derive(Deserialize, Default)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Material {
-    pub name: String,
-    pub pbr_metallic_roughness: MetallicRoughness,
-    pub double_sided: bool,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct MetallicRoughness {
-    pub base_color_factor: Option<[f32; 4]>,
-    pub metallic_factor: Option<f32>,
-    pub roughness_factor: Option<f32>,
-    pub metallic_roughness_texture: Option<IgnoredAny>,
+    BufferView { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: Option<usize>, extensions: MeshoptExtension }
+    Buffer { uri: Option<String>, extensions: MeshoptExtension }
+    MeshoptExtension { #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Option<Meshopt> }
+    Meshopt { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, count: usize, mode: String, filter: String, fallback: bool }
 }
 
 #[derive(Deserialize)]
@@ -121,69 +155,6 @@ pub(super) struct SparsePart {
     pub buffer_view: usize,
     pub byte_offset: usize,
     pub component_type: u32,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct BufferView {
-    pub buffer: usize,
-    pub byte_offset: usize,
-    pub byte_length: usize,
-    pub byte_stride: Option<usize>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Buffer {
-    pub uri: Option<String>,
-}
-
-impl Document {
-    /// Reads the JSON of a glTF or GLB file, and leaves `reader` at a GLB's next chunk.
-    pub fn read(reader: &mut impl Read) -> Result<Self, Fault> {
-        let mut start = Vec::new();
-        reader.take(12).read_to_end(&mut start)?;
-        let json = if start.starts_with(b"glTF") {
-            ensure!(start.get(4..8) == Some(&[2, 0, 0, 0]), "only version 2 of the GLB container is read");
-            read_chunk(reader, b"JSON")?
-        } else {
-            reader.read_to_end(&mut start)?;
-            let mut json = Vec::new();
-            crate::files::decode_text(start.as_slice())?.read_to_end(&mut json)?;
-            json
-        };
-        // Some writers pad the chunk with NUL, and some write names in a local code page.
-        let json = String::from_utf8_lossy(&json);
-        let document: Self =
-            serde_json::from_str(json.trim_end_matches('\0')).map_err(|e| fault!("not valid glTF: {e}"))?;
-
-        let Version { version, min_version } = &document.asset;
-        ensure!(version.starts_with("2."), "its glTF version is {version:?}; version 2 is read");
-        if let Some(least) = min_version {
-            ensure!(least == "2.0", "it needs a reader of glTF {least:?}; version 2.0 is read");
-        }
-        for name in &document.extensions_required {
-            ensure!(
-                HARMLESS_EXTENSIONS.contains(&name.as_str()),
-                "it requires the extension {name:?}, which is not supported"
-            );
-        }
-        Ok(document)
-    }
-}
-
-pub(super) fn read_chunk(reader: &mut impl Read, tag: &[u8; 4]) -> Result<Vec<u8>, Fault> {
-    let mut header = [[0; 4]; 2];
-    reader.read_exact(header.as_flattened_mut())?;
-    ensure!(&header[1] == tag, "the GLB chunk {} is missing", text::quoted(&tag[..]));
-    let length = u32::from_le_bytes(header[0]);
-    let mut bytes = Vec::new();
-    reader.take(length.into()).read_to_end(&mut bytes)?;
-    ensure!(
-        bytes.len() == length as usize,
-        "the file ends too early: a chunk has {} of its {length} bytes",
-        bytes.len()
-    );
-    Ok(bytes)
 }
 
 /// The entry that an index in the file refers to.

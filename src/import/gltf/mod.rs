@@ -1,106 +1,94 @@
-//! glTF 2.0 and GLB: the default scene's node tree, its triangles and its materials' factors.
+//! glTF 2.0 and GLB.
 
 mod accessor;
 mod buffers;
+mod compression;
+mod container;
 mod document;
+mod materials;
+mod nodes;
+mod pose;
 mod primitive;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+use rustc_hash::FxHashMap;
 
-use crate::error::{Fault, ensure};
-use crate::mesh::{Material, Mesh, Model, Node};
-use accessor::Accessors;
+use super::companions::Companions;
+use crate::error::Fault;
+use crate::mesh::{Mesh, Model, Node};
+use buffers::Buffers;
 use document::{Document, entry};
+use nodes::Tree;
+use pose::Pose;
 
-pub(super) fn read(mut reader: impl Read, path: &Path) -> Result<Model, Fault> {
+pub(super) fn read(mut reader: impl Read, scene: Option<usize>, companions: &mut Companions) -> Result<Model, Fault> {
     let document = Document::read(&mut reader)?;
-    let buffers = buffers::load(&document, &mut reader, path)?;
-    let accessors = Accessors { document: &document, buffers: &buffers };
+    let buffers = Buffers::load(&document, &mut reader, companions.path)?;
+    let tree = Tree::of(&document, scene)?;
+    let mut model =
+        Model { nodes: tree.nodes.clone(), materials: materials::read(&buffers, companions)?, ..Model::default() };
 
-    let mut model = Model { nodes: default_scene(&document)?, ..Model::default() };
-    model.materials = document.materials.iter().map(material).collect();
-    model.materials.push(Material { double_sided: false, ..Material::default() });
-
-    // Only meshes that the scene shows are read.
-    let mut kept = vec![None; document.meshes.len()];
-    for index in model.nodes.iter_mut().filter_map(|node| node.mesh.as_mut()) {
-        let source = entry(&document.meshes, *index, "mesh")?;
-        if kept[*index].is_none() {
-            let mut mesh = Mesh::default();
-            for (number, primitive) in source.primitives.iter().enumerate() {
-                primitive::append(primitive, &accessors, &mut mesh)
-                    .map_err(|fault| fault.at(format_args!("mesh {index}, primitive {number}")))?;
-            }
-            model.meshes.push(mesh);
+    // Only meshes that the scene shows are read, once for each pose.
+    let mut known = FxHashMap::default();
+    for (place, &index) in tree.sources.iter().enumerate() {
+        let node = &document.nodes[index];
+        let Some(number) = node.mesh else { continue };
+        let source = entry(&document.meshes, number, "mesh")?;
+        let weights = node.weights.as_ref().unwrap_or(&source.weights);
+        let key = (number, node.skin, node.weights.as_ref().map(|weights| bytemuck::cast_slice::<f32, u32>(weights)));
+        let mesh = *known.entry(key).or_insert(model.meshes.len());
+        if mesh == model.meshes.len() {
+            let pose = Pose { weights, joints: node.skin.map(|skin| tree.joints(skin, &buffers)).transpose()? };
+            model.meshes.push(
+                read_mesh(source, &pose, &buffers, companions)
+                    .map_err(|fault| fault.at(format_args!("mesh {number}")))?,
+            );
         }
-        *index = *kept[*index].get_or_insert(model.meshes.len() - 1);
+        match &node.extensions.instancing {
+            // Its joints have placed it in the model's space already.
+            _ if node.skin.is_some() => model.nodes.push(Node { mesh: Some(mesh), ..Node::default() }),
+            Some(instancing) => {
+                let transforms = nodes::instances(&instancing.attributes, &buffers)
+                    .map_err(|fault| fault.at(format_args!("node {index}")))?;
+                model.nodes.extend(transforms.map(|transform| Node {
+                    parent: Some(place),
+                    transform,
+                    mesh: Some(mesh),
+                    ..Node::default()
+                }));
+            }
+            None => model.nodes[place].mesh = Some(mesh),
+        }
     }
-    warn_of_omissions(&document, path);
+    let unknown = document.extensions_used.iter().filter(|name| !container::EXTENSIONS.contains(&name.as_str()));
+    unknown.for_each(|name| companions.omit(name.escape_debug().to_string()));
     Ok(model)
+}
+
+fn read_mesh(
+    source: &document::Mesh,
+    pose: &Pose,
+    buffers: &Buffers,
+    companions: &mut Companions,
+) -> Result<Mesh, Fault> {
+    let mut mesh = Mesh::default();
+    for (number, primitive) in source.primitives.iter().enumerate() {
+        if primitive::has_triangles(primitive) {
+            primitive::append(primitive, pose, buffers, &mut mesh)
+                .map_err(|fault| fault.at(format_args!("primitive {number}")))?;
+        } else {
+            companions.omit("points and lines");
+        }
+    }
+    Ok(mesh)
 }
 
 pub(super) fn side_files(mut reader: impl Read, path: &Path) -> Result<Vec<PathBuf>, Fault> {
     let document = Document::read(&mut reader)?;
-    let uris = document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
-    uris.filter_map(|uri| buffers::file_of(uri, path).transpose()).collect()
-}
-
-/// The nodes of the default scene, depth first, with the file's mesh indices.
-fn default_scene(document: &Document) -> Result<Vec<Node>, Fault> {
-    if document.scenes.is_empty() {
-        return Ok(Vec::new());
-    }
-    let roots = &entry(&document.scenes, document.scene, "scene")?.nodes;
-    let mut pending: Vec<(usize, Option<usize>)> = roots.iter().rev().map(|&root| (root, None)).collect();
-    let mut seen = vec![false; document.nodes.len()];
-    let mut nodes = Vec::new();
-    while let Some((index, parent)) = pending.pop() {
-        let node = entry(&document.nodes, index, "node")?;
-        ensure!(!std::mem::replace(&mut seen[index], true), "node {index} is its own ancestor, or has two parents");
-        pending.extend(node.children.iter().rev().map(|&child| (child, Some(nodes.len()))));
-        nodes.push(Node { name: node.name.clone(), parent, transform: transform(node), mesh: node.mesh });
-    }
-    Ok(nodes)
-}
-
-fn transform(node: &document::Node) -> DAffine3 {
-    if let Some(matrix) = &node.matrix {
-        return DAffine3::from_mat4(DMat4::from_cols_array(matrix));
-    }
-    let rotation = node.rotation.map_or(DVec4::W, DVec4::from).normalize_or(DVec4::W);
-    let scale = node.scale.map_or(DVec3::ONE, DVec3::from);
-    DAffine3::from_scale_rotation_translation(scale, DQuat::from_vec4(rotation), node.translation.into())
-}
-
-fn material(source: &document::Material) -> Material {
-    let factors = &source.pbr_metallic_roughness;
-    // Factors that scale a texture are 1 as a rule, and alone would turn everything to metal.
-    let textured = factors.metallic_roughness_texture.is_some();
-    Material {
-        name: source.name.clone(),
-        base_color: factors.base_color_factor.unwrap_or([1.0; 4]),
-        metallic: if textured { 0.0 } else { factors.metallic_factor.unwrap_or(1.0) },
-        roughness: factors.roughness_factor.unwrap_or(1.0),
-        double_sided: source.double_sided,
-    }
-}
-
-fn warn_of_omissions(document: &Document, path: &Path) {
-    let primitives = || document.meshes.iter().flat_map(|mesh| &mesh.primitives);
-    let features = [
-        ("points and lines", primitives().any(|primitive| primitive.mode.is_some_and(|mode| mode < 4))),
-        ("morph targets", primitives().any(|primitive| !primitive.targets.is_empty())),
-        ("skins", !document.skins.is_empty()),
-        ("textures", !document.textures.is_empty()),
-    ];
-    let extensions = document.extensions_used.iter().filter(|name| *name != "KHR_mesh_quantization");
-    let left_out: Vec<String> = (features.iter().filter(|(_, present)| *present).map(|(name, _)| name.to_string()))
-        .chain(extensions.map(|name| name.escape_debug().to_string()))
-        .collect();
-    if !left_out.is_empty() {
-        log::warn!("{}: left out: {}", path.display(), left_out.join(", "));
-    }
+    let uris = document.buffers.iter().map(|buffer| &buffer.uri).chain(document.images.iter().map(|image| &image.uri));
+    let files: std::collections::BTreeSet<PathBuf> =
+        uris.flatten().filter_map(|uri| buffers::file_of(uri, path).ok()?).collect();
+    Ok(files.into_iter().collect())
 }

@@ -1,28 +1,63 @@
 //! One glTF primitive's triangles. All primitives of a mesh become one [`Mesh`].
 
-use super::accessor::Accessors;
+use super::buffers::Buffers;
+use super::compression;
 use super::document::{Primitive, entry};
+use super::pose::Pose;
 use crate::error::{Fault, ensure, fault};
 use crate::import::builder::color_byte;
 use crate::import::polygon;
 use crate::mesh::Mesh;
+use crate::mesh::color::srgb_from_linear;
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
 
-pub(super) fn append(primitive: &Primitive, accessors: &Accessors, mesh: &mut Mesh) -> Result<(), Fault> {
-    let mode = primitive.mode.unwrap_or(TRIANGLES);
-    let attribute = |name: &str| primitive.attributes.get(name).copied();
-    let Some(positions) = attribute("POSITION").filter(|_| mode >= TRIANGLES) else { return Ok(()) };
-    let positions = accessors.read(positions, 3, narrow::<3>)?;
+/// A primitive's attributes, from its accessors or from its Draco data.
+pub(super) struct Reader<'a> {
+    pub primitive: &'a Primitive,
+    pub buffers: &'a Buffers<'a>,
+    draco: Option<draco_core::Mesh>,
+}
+
+impl Reader<'_> {
+    pub fn attribute<const N: usize, T: Clone>(
+        &self,
+        name: &str,
+        least: usize,
+        convert: impl Fn([f64; N]) -> T,
+    ) -> Result<Option<Vec<T>>, Fault> {
+        let id = self.primitive.extensions.draco.as_ref().and_then(|draco| draco.attributes.get(name).copied());
+        let read = |&index: &usize| match self.draco.as_ref().zip(id) {
+            Some(attribute) => self.buffers.read_draco(index, least, attribute, convert),
+            None => self.buffers.read(index, least, convert),
+        };
+        self.primitive.attributes.get(name).map(read).transpose()
+    }
+}
+
+pub(super) fn has_triangles(primitive: &Primitive) -> bool {
+    primitive.mode.is_none_or(|mode| mode >= TRIANGLES)
+}
+
+pub(super) fn append(primitive: &Primitive, pose: &Pose, buffers: &Buffers, mesh: &mut Mesh) -> Result<(), Fault> {
+    let draco = primitive.extensions.draco.as_ref().map(|source| compression::draco(source, buffers)).transpose()?;
+    let reader = Reader { primitive, buffers, draco };
+    let Some(mut positions) = reader.attribute("POSITION", 3, narrow::<3>)? else { return Ok(()) };
+    let mut normals = reader.attribute("NORMAL", 3, narrow::<3>)?;
+    pose.apply(&reader, &mut positions, normals.as_deref_mut().unwrap_or_default())?;
     let (first, count) = (mesh.positions.len(), positions.len());
     ensure!(first + count < 1 << 30, "the mesh has 2^30 vertices or more");
 
-    let mut indices: Vec<u32> = match primitive.indices {
-        Some(indices) => accessors.read(indices, 1, |[index]| index as u32)?,
-        None => (0..count as u32).collect(),
+    let (mode, mut indices): (u32, Vec<u32>) = match (&reader.draco, primitive.indices) {
+        (Some(draco), _) => (TRIANGLES, draco.faces().as_flattened().iter().map(|point| point.0).collect()),
+        (None, Some(indices)) => {
+            (primitive.mode.unwrap_or(TRIANGLES), buffers.read(indices, 1, |[index]| index as u32)?)
+        }
+        (None, None) => (primitive.mode.unwrap_or(TRIANGLES), (0..count as u32).collect()),
     };
+    buffers.spend(indices.len(), if mode == TRIANGLES { 4 } else { 14 })?;
     for index in &mut indices {
         ensure!((*index as usize) < count, "it uses vertex {index}, but there are {count}");
         *index += first as u32;
@@ -37,19 +72,19 @@ pub(super) fn append(primitive: &Primitive, accessors: &Accessors, mesh: &mut Me
         _ => return Err(fault!("{mode} is not a primitive mode")),
     }
 
-    // The material after the file's own is the default one.
-    let materials = &accessors.document.materials;
-    let material = primitive.material.map_or(Ok(materials.len()), |i| entry(materials, i, "material").map(|_| i))?;
+    let colors = reader.attribute("COLOR_0", 3, encode_color)?;
+    let materials = &buffers.document.materials;
+    let default = materials.len() + usize::from(colors.is_some());
+    let material =
+        primitive.material.map_or(Ok(default), |index| entry(materials, index, "material").map(|_| index))?;
     mesh.triangle_materials.resize(mesh.triangles.len(), material as u16);
 
     mesh.positions.extend(positions);
     let vertices = first..first + count;
-    let normals = attribute("NORMAL").map(|index| accessors.read(index, 3, narrow::<3>));
-    extend(&mut mesh.normals, normals.transpose()?, &vertices, [0.0; 3])?;
-    let uvs = attribute("TEXCOORD_0").map(|index| accessors.read(index, 2, narrow::<2>));
-    extend(&mut mesh.uvs, uvs.transpose()?, &vertices, [0.0; 2])?;
-    let colors = attribute("COLOR_0").map(|index| accessors.read(index, 3, encode_color));
-    extend(&mut mesh.colors, colors.transpose()?, &vertices, [255; 4])
+    extend(&mut mesh.normals, normals, &vertices, [0.0; 3])?;
+    extend(&mut mesh.uvs, reader.attribute("TEXCOORD_0", 2, narrow::<2>)?, &vertices, [0.0; 2])?;
+    extend(&mut mesh.second_uvs, reader.attribute("TEXCOORD_1", 2, narrow::<2>)?, &vertices, [0.0; 2])?;
+    extend(&mut mesh.colors, colors, &vertices, [255; 4])
 }
 
 /// Appends an attribute, with `absent` for the vertices of primitives that lack it.
@@ -74,12 +109,11 @@ fn extend<T: Clone>(
     Ok(())
 }
 
-fn narrow<const N: usize>(values: [f64; N]) -> [f32; N] {
+pub(super) fn narrow<const N: usize>(values: [f64; N]) -> [f32; N] {
     values.map(|value| value as f32)
 }
 
 fn encode_color([red, green, blue, alpha]: [f64; 4]) -> [u8; 4] {
-    let srgb =
-        |linear: f64| if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
+    let srgb = |linear: f64| srgb_from_linear(linear as f32).into();
     [srgb(red), srgb(green), srgb(blue), alpha].map(color_byte)
 }

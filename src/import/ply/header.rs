@@ -42,6 +42,8 @@ pub(super) struct Element {
 pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
+    /// The names of the images in its "TextureFile" comments.
+    pub textures: Vec<String>,
 }
 
 impl Scalar {
@@ -75,7 +77,7 @@ impl Header {
         let is_ply = lines.advance()? && lines.words().next().is_some_and(|word| word.eq_ignore_ascii_case(b"ply"));
         ensure!(is_ply, "not a PLY file: it does not start with \"ply\"");
         let ends_in_line_feed = lines.skip_line_feed()?;
-        let (mut encoding, mut elements) = (None, Vec::new());
+        let (mut encoding, mut elements, mut textures) = (None, Vec::new(), Vec::new());
         loop {
             ensure!(lines.advance()?, "the file ends before \"end_header\"");
             let words: Vec<String> = lines.words().map(|word| String::from_utf8_lossy(word).to_lowercase()).collect();
@@ -83,6 +85,7 @@ impl Header {
             if words[0] == "end_header" {
                 break;
             }
+            textures.extend(words.starts_with(&["comment", "texturefile"]).then(|| lines.rest(2)));
             statement(&words, &mut encoding, &mut elements).map_err(|fault| lines.locate(fault))?;
         }
         if ends_in_line_feed {
@@ -95,7 +98,7 @@ impl Header {
             let least = properties.iter().map(bytes).sum::<usize>().max(1) as u64;
             ensure!(*count <= length / least, "the header counts {count} of {name:?}, too many for {length} bytes");
         }
-        Ok(Self { encoding, elements })
+        Ok(Self { encoding, elements, textures })
     }
 }
 

@@ -13,6 +13,9 @@ pub(super) trait Values {
     fn end_record(&mut self) -> Result<(), Fault> {
         Ok(())
     }
+
+    /// Whether records follow the last that the header counts.
+    fn has_more(&mut self) -> Result<bool, Fault>;
 }
 
 pub(super) struct Binary<R> {
@@ -32,6 +35,11 @@ impl<R: BufRead> Binary<R> {
 }
 
 impl<R: BufRead> Values for Binary<R> {
+    fn has_more(&mut self) -> Result<bool, Fault> {
+        // Less than a triangle takes is padding.
+        Ok(self.bytes::<7>().is_ok_and(|bytes| bytes.iter().any(|byte| !b"\0\r\n ".contains(byte))))
+    }
+
     fn next(&mut self, scalar: Scalar) -> Result<f64, Fault> {
         Ok(match scalar {
             Scalar::I8 => i8::from_le_bytes(self.bytes()?).into(),
@@ -61,6 +69,10 @@ impl<R> Text<R> {
 }
 
 impl<R: BufRead> Values for Text<R> {
+    fn has_more(&mut self) -> Result<bool, Fault> {
+        self.lines.advance()
+    }
+
     fn next(&mut self, _: Scalar) -> Result<f64, Fault> {
         if self.pending.is_empty() && self.lines.advance()? {
             for word in self.lines.words() {

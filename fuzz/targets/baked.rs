@@ -1,0 +1,7 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if let Ok(asset) = scree::Asset::from_bytes(bytes.to_vec()) {
+        _ = (asset.info(), asset.lights(), asset.cameras(), asset.verify());
+    }
+});

@@ -1,0 +1,65 @@
+//! Puts morphed and skinned vertices into their default pose.
+
+use glam::{DMat3, DMat4, Vec3};
+
+use super::document::entry;
+use super::primitive::{Reader, narrow};
+use crate::error::{Fault, ensure};
+
+pub(super) struct Pose<'a> {
+    /// One for each morph target.
+    pub weights: &'a [f32],
+    pub joints: Option<Vec<DMat4>>,
+}
+
+impl Pose<'_> {
+    /// `normals` may be empty.
+    pub fn apply(&self, reader: &Reader, positions: &mut [[f32; 3]], normals: &mut [[f32; 3]]) -> Result<(), Fault> {
+        for (target, &weight) in reader.primitive.targets.iter().zip(self.weights).filter(|(_, weight)| **weight != 0.0)
+        {
+            for (name, values) in [("POSITION", &mut *positions), ("NORMAL", &mut *normals)] {
+                let offsets =
+                    target.get(name).map_or(Ok(Vec::new()), |&index| reader.buffers.read(index, 3, narrow::<3>))?;
+                values
+                    .iter_mut()
+                    .zip(offsets)
+                    .for_each(|(value, offset)| *value = (Vec3::from(*value) + weight * Vec3::from(offset)).into());
+            }
+        }
+        let Some(joints) = &self.joints else { return Ok(()) };
+        let mut influences = Vec::new();
+        while let Some(indices) =
+            reader.attribute(&format!("JOINTS_{}", influences.len()), 4, |indices: [f64; 4]| {
+                indices.map(|index| index as u32)
+            })?
+        {
+            let weights =
+                reader.attribute(&format!("WEIGHTS_{}", influences.len()), 4, narrow::<4>)?.unwrap_or_default();
+            ensure!(
+                indices.len() == positions.len() && weights.len() == positions.len(),
+                "its joints or weights do not match its vertices"
+            );
+            influences.push((indices, weights));
+        }
+        for (vertex, position) in positions.iter_mut().enumerate() {
+            let (mut blend, mut total) = (DMat4::ZERO, 0.0);
+            for (&joint, &weight) in influences
+                .iter()
+                .flat_map(|(indices, weights)| indices[vertex].iter().zip(&weights[vertex]))
+                .filter(|(_, weight)| **weight > 0.0)
+            {
+                (blend, total) =
+                    (blend + *entry(joints, joint as usize, "joint")? * f64::from(weight), total + f64::from(weight));
+            }
+            let blend = if total > 0.0 { blend / total } else { DMat4::IDENTITY };
+            *position = blend.transform_point3(Vec3::from(*position).as_dvec3()).as_vec3().into();
+            if let Some(normal) = normals.get_mut(vertex) {
+                *normal = (DMat3::from_mat4(blend).inverse().transpose() * Vec3::from(*normal).as_dvec3())
+                    .normalize_or_zero()
+                    .as_vec3()
+                    .into();
+            }
+        }
+        Ok(())
+    }
+}

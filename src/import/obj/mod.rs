@@ -1,0 +1,89 @@
+//! Wavefront OBJ, with its MTL libraries.
+
+mod geometry;
+mod library;
+mod maps;
+
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::companions::Companions;
+use super::text::Lines;
+use crate::error::{Fault, ensure, fault};
+use crate::mesh::Model;
+use geometry::Geometry;
+
+pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<Model, Fault> {
+    let mut lines = Lines::new(crate::files::decode_text(reader)?);
+    let (mut geometry, mut libraries) = (Geometry::default(), Vec::new());
+    // Material 0 is for faces that have none.
+    let mut numbers: FxHashMap<String, u16> = FxHashMap::default();
+    while lines.advance()? {
+        lines.join_continued()?;
+        let mut words = lines.words();
+        let result = match words.next().unwrap_or_default() {
+            b"v" | b"V" => geometry.add_position(words),
+            [b'v' | b'V', b'n' | b'N'] => geometry.add_normal(words),
+            [b'v' | b'V', b't' | b'T'] => geometry.add_uv(words),
+            b"f" | b"F" => geometry.add_face(words),
+            b"s" | b"S" => geometry.set_smoothing(words.next().unwrap_or_default()),
+            // This would swallow a vertex or a face, and shift every index after it.
+            [b'v' | b'V' | b'f' | b'F', second, ..] if !second.is_ascii_alphabetic() => {
+                Err(fault!("values must be separated by spaces or tabs"))
+            }
+            keyword => {
+                match keyword.to_ascii_lowercase().as_slice() {
+                    b"mtllib" => libraries.push(lines.rest(1)),
+                    b"usemtl" => {
+                        let next = numbers.len() + 1;
+                        ensure!(next < 1 << 16, "it uses more than 65,535 materials");
+                        geometry.material = *numbers.entry(lines.rest(1)).or_insert(next as u16);
+                    }
+                    b"l" | b"p" => companions.omit("points and lines"),
+                    b"curv" | b"surf" => companions.omit("free-form curves and surfaces"),
+                    _ => {}
+                }
+                Ok(())
+            }
+        };
+        result.map_err(|fault| lines.locate(fault))?;
+    }
+
+    let mut model = Model::from(geometry.finish());
+    let definitions = library::read_all(&libraries, companions);
+    let (plain, has_uvs) = (model.materials[0].clone(), !model.meshes[0].uvs.is_empty());
+    let mut used: Vec<(String, u16)> = numbers.into_iter().collect();
+    used.sort_by_key(|&(_, number)| number);
+    for (name, _) in used {
+        let definition = definitions
+            .get(&name.to_lowercase())
+            .and_then(|alike| alike.iter().find(|own| own.name == name).or(alike.last()));
+        if definition.is_none() && !definitions.is_empty() {
+            companions.omit(format!("the material {name:?}, which no library has"));
+        }
+        let material =
+            definition.map_or(Ok(plain.clone()), |definition| definition.material(&plain, has_uvs, companions))?;
+        model.materials.push(crate::Material { name, ..material });
+    }
+    Ok(model)
+}
+
+pub(super) fn side_files(reader: impl BufRead, path: &Path) -> Result<Vec<PathBuf>, Fault> {
+    let (mut lines, mut libraries) = (Lines::new(crate::files::decode_text(reader)?), Vec::new());
+    while lines.advance()? {
+        lines.join_continued()?;
+        libraries.extend(lines.starts_with("mtllib").then(|| lines.rest(1)));
+    }
+    let definitions = library::read_all(&libraries, &mut Companions::new(path));
+    let mut files: Vec<PathBuf> = definitions
+        .values()
+        .flatten()
+        .flat_map(library::Definition::images)
+        .chain(library::paths(&libraries, path))
+        .collect();
+    files.sort();
+    files.dedup();
+    Ok(files)
+}

@@ -1,0 +1,152 @@
+//! Vertices and faces, from the columns that the header gives them.
+
+use glam::DVec3;
+
+use super::header::{Element, Property, Scalar};
+use super::values::Values;
+use crate::error::{Fault, ensure, fault};
+use crate::import::builder::{MeshBuilder, color_byte};
+use crate::import::{polygon, text};
+
+/// One vertex or face as read.
+#[derive(Clone, Default)]
+pub(super) struct Record {
+    /// By property.
+    pub scalars: Vec<f64>,
+    pub indices: Vec<f64>,
+    pub uvs: Vec<f64>,
+}
+
+impl Record {
+    pub fn read(
+        &mut self,
+        properties: &[Property],
+        face: Option<&FaceLayout>,
+        values: &mut impl Values,
+    ) -> Result<(), Fault> {
+        self.indices.clear();
+        self.uvs.clear();
+        for (column, property) in properties.iter().enumerate() {
+            let Some(length) = property.length else {
+                self.scalars[column] = values.next(property.scalar)?;
+                continue;
+            };
+            let length = values.next(length)?;
+            ensure!(f64::from(length as u32) == length, "a list has the length {length}");
+            for _ in 0..length as u32 {
+                let value = values.next(property.scalar)?;
+                match face {
+                    Some(face) if face.indices == column => self.indices.push(value),
+                    Some(face) if face.uvs == Some(column) => self.uvs.push(value),
+                    _ => {}
+                }
+            }
+        }
+        values.end_record()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct ColorLayout {
+    columns: [usize; 3],
+    /// The value of a channel at its brightest.
+    white: f64,
+}
+
+impl ColorLayout {
+    fn of(element: &Element) -> Option<Self> {
+        let columns = columns(
+            element,
+            &[["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]],
+        )?;
+        let white = match element.properties[columns[0]].scalar {
+            Scalar::F32 | Scalar::F64 => 1.0,
+            Scalar::U16 => 65535.0,
+            _ => 255.0,
+        };
+        Some(Self { columns, white })
+    }
+
+    fn read(self, scalars: &[f64]) -> [u8; 4] {
+        let color = DVec3::from(self.columns.map(|column| scalars[column]));
+        // Some writers put bytes into floats.
+        let white = if self.white == 1.0 && color.max_element() > 2.0 { 255.0 } else { self.white };
+        (color / white).extend(1.0).to_array().map(color_byte)
+    }
+}
+
+pub(super) struct VertexLayout {
+    position: [usize; 3],
+    normal: Option<[usize; 3]>,
+    uv: Option<[usize; 2]>,
+    color: Option<ColorLayout>,
+}
+
+impl VertexLayout {
+    pub fn of(element: &Element) -> Result<Self, Fault> {
+        Ok(Self {
+            position: columns(element, &[["x", "y", "z"]]).ok_or_else(|| fault!("vertices have no x, y and z"))?,
+            normal: columns(element, &[["nx", "ny", "nz"]]),
+            uv: columns(element, &[["s", "t"], ["u", "v"], ["texture_u", "texture_v"]]),
+            color: ColorLayout::of(element),
+        })
+    }
+
+    pub fn add_vertex(&self, scalars: &[f64], builder: &mut MeshBuilder) -> Result<(), Fault> {
+        builder.positions.push(text::finite(DVec3::from(self.position.map(|column| scalars[column])))?);
+        let mesh = &mut builder.mesh;
+        mesh.normals.extend(self.normal.map(|normal| normal.map(|column| scalars[column] as f32)));
+        mesh.uvs.extend(self.uv.map(|[u, v]| [scalars[u] as f32, 1.0 - scalars[v] as f32]));
+        mesh.colors.extend(self.color.map(|color| color.read(scalars)));
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct FaceLayout {
+    pub is_strip: bool,
+    indices: usize,
+    uvs: Option<usize>,
+    texture: Option<[usize; 1]>,
+    color: Option<ColorLayout>,
+}
+
+impl FaceLayout {
+    pub fn of(element: &Element) -> Result<Self, Fault> {
+        let list = |names: &[&str]| {
+            element.properties.iter().position(|p| p.length.is_some() && names.contains(&p.name.as_str()))
+        };
+        Ok(Self {
+            is_strip: element.name == "tristrips",
+            indices: list(&["vertex_indices", "vertex_index"])
+                .ok_or_else(|| fault!("faces have no \"vertex_indices\" list"))?,
+            uvs: list(&["texcoord"]),
+            texture: columns(element, &[["texnumber"]]),
+            color: ColorLayout::of(element),
+        })
+    }
+
+    /// The corners must be in range.
+    pub fn add_face(&self, corners: &mut [u32], record: &Record, textures: usize, builder: &mut MeshBuilder) {
+        if self.uvs.is_some() || self.color.is_some() {
+            let uvs: Vec<[f32; 2]> =
+                record.uvs.as_chunks().0.iter().map(|&[u, v]| [u as f32, 1.0 - v as f32]).collect();
+            builder.split_corners(corners, &uvs, self.color.map(|color| color.read(&record.scalars)));
+        }
+        if self.is_strip {
+            builder.mesh.triangles.extend(polygon::strip(corners))
+        } else {
+            builder.add_polygon(corners)
+        }
+        if textures > 1 {
+            let texture = self.texture.map_or(0, |[column]| record.scalars[column] as usize).min(textures - 1);
+            builder.mesh.triangle_materials.resize(builder.mesh.triangles.len(), texture as u16);
+        }
+    }
+}
+
+/// The columns of the first spelling that the element has in full.
+fn columns<const N: usize>(element: &Element, spellings: &[[&str; N]]) -> Option<[usize; N]> {
+    let column = |name: &&str| element.properties.iter().position(|p| p.length.is_none() && p.name == *name);
+    spellings.iter().find_map(|names| names.iter().map(column).collect::<Option<Vec<_>>>()?.try_into().ok())
+}

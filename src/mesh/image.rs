@@ -1,0 +1,132 @@
+//! Pictures for materials. Those from files stay encoded until they are baked.
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use glam::UVec2;
+use image::{ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+
+use crate::error::{Error, Fault, Result, ensure, fault};
+use crate::task::guarded;
+
+/// 16,384 squared: one gibibyte once it is decoded.
+const MOST_PIXELS: u64 = 1 << 28;
+const LONGEST_SIDE: u32 = 1 << 16;
+const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb";
+
+/// A picture with eight bits for each of red, green, blue and alpha. Clones share their data.
+#[derive(Clone, PartialEq)]
+pub struct Image {
+    name: String,
+    size: UVec2,
+    form: Form,
+    has_alpha: bool,
+    bytes: Arc<Vec<u8>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Pixels,
+    File(ImageFormat),
+    Basis,
+}
+
+impl Image {
+    /// From pixels in rows, top first.
+    pub fn from_pixels(size: UVec2, pixels: Vec<[u8; 4]>) -> Result<Self> {
+        ensure!(
+            size.as_u64vec2().element_product() == pixels.len() as u64,
+            "{} pixels are not {}x{}",
+            pixels.len(),
+            size.x,
+            size.y
+        );
+        let image = Self {
+            name: String::new(),
+            size,
+            form: Form::Pixels,
+            has_alpha: true,
+            bytes: pixels.into_flattened().into(),
+        };
+        Ok(image.check_size().map(|()| image)?)
+    }
+
+    /// From the contents of a PNG, JPEG, WebP, Basis KTX2, BMP, TGA, TIFF or GIF file. Only its header is read here.
+    ///
+    /// The name is for messages, and tells a TGA file by its extension.
+    pub fn from_file_contents(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        Ok(Self::read_header(name, bytes).and_then(|image| image.check_size().map(|()| image))?)
+    }
+
+    /// Its width and height in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    pub(crate) fn read_header(name: &str, bytes: Vec<u8>) -> Result<Self, Fault> {
+        let read = || {
+            if bytes.starts_with(KTX2_MAGIC) {
+                let texture =
+                    basisu::Transcoder::new(&bytes).map_err(|error| fault!("not a Basis texture: {error:?}"))?;
+                return Ok((Form::Basis, texture.base_dimensions(), texture.has_alpha()));
+            }
+            let format = image::guess_format(&bytes)
+                .or_else(|_| ImageFormat::from_path(name))
+                .map_err(|_| fault!("not a known kind of image"))?;
+            let decoder = reader(&bytes, format).into_decoder().map_err(|error| fault!("{error}"))?;
+            Ok((Form::File(format), decoder.dimensions(), decoder.color_type().has_alpha()))
+        };
+        let (form, size, has_alpha) = guarded(read).map_err(|error: Error| fault!("the image {name:?}: {error}"))?;
+        Ok(Self { name: name.to_owned(), size: size.into(), form, has_alpha, bytes: bytes.into() })
+    }
+
+    pub(crate) fn check_size(&self) -> Result<(), Fault> {
+        let Self { name, size, .. } = self;
+        let fits = size.min_element() > 0
+            && size.max_element() <= LONGEST_SIDE
+            && size.as_u64vec2().element_product() <= MOST_PIXELS;
+        ensure!(
+            fits,
+            "the image {name:?} is {}x{}; the limit is 16384x16384 pixels in all, and {LONGEST_SIDE} a side",
+            size.x,
+            size.y
+        );
+        Ok(())
+    }
+
+    /// False only if every pixel is opaque.
+    pub(crate) fn may_have_alpha(&self) -> bool {
+        self.has_alpha
+    }
+
+    pub(crate) fn decode(&self) -> Result<RgbaImage, Fault> {
+        let decode = || {
+            let pixels = match self.form {
+                Form::Pixels => self.bytes.to_vec(),
+                Form::File(format) => {
+                    reader(&self.bytes, format).decode().map_err(|error| fault!("{error}"))?.into_rgba8().into_raw()
+                }
+                Form::Basis => basisu::Transcoder::new(&self.bytes)
+                    .and_then(|texture| texture.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE))
+                    .map_err(|error| fault!("{error:?}"))?,
+            };
+            Ok(RgbaImage::from_raw(self.size.x, self.size.y, pixels)
+                .ok_or_else(|| fault!("its pixels do not match its size"))?)
+        };
+        guarded(decode).map_err(|error: Error| fault!("the image {:?} is broken: {error}", self.name))
+    }
+}
+
+fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<&[u8]>> {
+    let (mut reader, mut limits) = (ImageReader::with_format(Cursor::new(bytes), format), image::Limits::default());
+    // Enough for the largest image at sixteen bits.
+    limits.max_alloc = Some(9 * MOST_PIXELS);
+    reader.limits(limits);
+    reader
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Image").field("name", &self.name).field("size", &self.size).finish_non_exhaustive()
+    }
+}
