@@ -190,6 +190,9 @@ fn test_cluster(entry: vec2u) -> ClusterVerdict {
         if page_entry(links, finer_page) != 0u {
             return verdict;
         }
+        if SHADOW_PASS {
+            atomicStore(&counters.is_coarse, 1u);
+        }
     }
     if is_hidden(box, area, instance, shape, lens, step) {
         verdict.list = select(TAKEN, DEFERRED, step == MAIN_PASS);
@@ -197,20 +200,28 @@ fn test_cluster(entry: vec2u) -> ClusterVerdict {
     }
 
     let header = pool_word(address + HEADER_SHAPE);
-    let two_sided = (instance.chunk & INSTANCE_TWO_SIDED) != 0u
+    let streams = pool_word(address + HEADER_STREAMS);
+    // A wall with one side stops light from both.
+    let two_sided = SHADOW_PASS || (instance.chunk & INSTANCE_TWO_SIDED) != 0u
         || ((header & CLUSTER_TWO_SIDED) != 0u && (instance.chunk & INSTANCE_ONE_SIDED) == 0u);
     // Off the axis, a change of depth also moves a point across the picture.
     let edge = pin(pin(size_z_edge.y * placement.scale) * pin(lens.focal * pin(1.0 + area.slope)));
     let is_small = area.extent <= frame.software_edge || edge <= pin(frame.software_edge * divisor(lens, area.nearest));
-    let bin = select(select(ONE_SIDED_BIN, TWO_SIDED_BIN, two_sided), SOFTWARE_BIN, is_small && !area.crosses_near);
+    let is_software = is_small && !area.crosses_near;
+    var bin = select(select(ONE_SIDED_BIN, TWO_SIDED_BIN, two_sided), SOFTWARE_BIN, is_software);
+    if frame.all_opaque == 0u {
+        bin = select(bin, select(MASKED_BIN, SOFTWARE_MASKED_BIN, is_software), (streams & CLUSTER_MASKED) != 0u);
+        bin = select(bin, SEE_THROUGH_BIN, (streams & CLUSTER_SEE_THROUGH) != 0u);
+    }
     let flags = select(0u, VISIBLE_TWO_SIDED, two_sided)
         | select(0u, VISIBLE_MIRRORED, placement.mirrored)
-        | select(0u, VISIBLE_SOFTWARE, bin == SOFTWARE_BIN)
-        | select(0u, VISIBLE_HAS_COLORS, (pool_word(address + HEADER_STREAMS) & CLUSTER_HAS_COLORS) != 0u);
+        | select(0u, VISIBLE_SOFTWARE, is_software_bin(bin))
+        | select(0u, VISIBLE_HAS_MAPS, (header & CLUSTER_HAS_MAPS) != 0u)
+        | select(0u, VISIBLE_HAS_COLORS, (streams & CLUSTER_HAS_COLORS) != 0u);
     let m = placement.view_from_grid;
     verdict.list = BINNED + bin;
     verdict.triangle_count = field(header, 8u, 7u) + 1u;
-    verdict.visible = VisibleCluster(m[0], entry_instance(entry), m[1], address, m[2], links.z | flags, m[3], area.nearest);
+    verdict.visible = VisibleCluster(m[0], entry.x & ~WRITTEN, m[1], address, m[2], links.z | flags, m[3], area.nearest);
     return verdict;
 }
 

@@ -28,16 +28,12 @@ fn label_view(hit: Hit, sample: vec2u) -> vec3f {
         case VIEW_LOD: { return heat(f32(field(coding.material, 21u, 8u)) / 12.0); }
         case VIEW_RASTER: { return select(vec3f(0.95, 0.5, 0.15), vec3f(0.2, 0.55, 0.95), (visible.materials & VISIBLE_SOFTWARE) != 0u); }
         case VIEW_PAGES: { return label_color(visible.address / PAGE_WORDS); }
-        default: { return label_color((visible.materials & VISIBLE_MATERIALS_MASK) + MATERIAL_SIZE * cluster_material(coding, hit.corners.x)); }
+        default: { return label_color(material_address(visible, coding, hit.corners.x)); }
     }
 }
 
 fn uv_view(hit: Hit) -> vec3f {
-    if (hit.cluster.streams & CLUSTER_HAS_UVS) == 0u {
-        return vec3f(0.0);
-    }
-    let coding = attribute_coding(hit.visible.address, hit.cluster);
-    let uvs = mat3x2f(cluster_uv(coding, hit.corners.x), cluster_uv(coding, hit.corners.y), cluster_uv(coding, hit.corners.z));
+    let uvs = triangle_uvs(hit.cluster, attribute_coding(hit.visible.address, hit.cluster), hit.corners, false);
     return vec3f(fract(uvs * hit.weights), 0.0);
 }
 

@@ -1,5 +1,5 @@
 // Tests each instance's box, and seeds the node queue with the roots of those that may be seen.
-// `step` is the pass. The post pass tests again those that the main pass held to be hidden.
+// The dispatch has a layer for each view. `step` is the pass. The post pass tests again those that the main pass held to be hidden.
 
 var<workgroup> seed_count: atomic<u32>;
 var<workgroup> first_seed: u32;
@@ -9,7 +9,7 @@ var<workgroup> hidden_lanes: array<atomic<u32>, CULL_LANES / 32u>;
 fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = folded_index(group) * CULL_LANES + lane;
     let bit = 1u << (lane % 32u);
-    let exists = index < frame.instance_count;
+    let exists = index < frame.instance_count && field(frame.views, group.z, 1u) != 0u;
     if lane % 32u == 0u {
         atomicStore(&hidden_lanes[lane / 32u], 0u);
         atomicStore(&seed_count, 0u);
@@ -23,9 +23,10 @@ fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
         let mesh = mesh_address(instance);
         let box = Box(table_floats(mesh).xyz, table_floats(mesh + 1u).xyz);
         let shape = shape_of(instance);
-        let area = footprint(box, place(instance, shape, frame.lens).view_from_grid, frame.lens);
+        let lens = lens_of(group.z);
+        let area = footprint(box, place(instance, shape, lens).view_from_grid, lens);
         if area.on_screen {
-            if is_hidden(box, area, instance, shape, frame.lens, step) {
+            if is_hidden(box, area, instance, shape, lens, step) {
                 atomicOr(&hidden_lanes[lane / 32u], bit);
             } else {
                 root = node_word(mesh_links(instance).x, 0xffu);
@@ -39,12 +40,12 @@ fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
         first_seed = reserve(NODE_QUEUE + step, atomicLoad(&seed_count));
         publish(NODE_QUEUE + step, atomicLoad(&seed_count));
     }
-    if exists && lane % 32u == 0u && step == MAIN_PASS {
+    if exists && lane % 32u == 0u && step == MAIN_PASS && !SHADOW_PASS {
         hidden_instances[index / 32u] = atomicLoad(&hidden_lanes[lane / 32u]);
     }
     workgroupBarrier();
 
     if root != 0u {
-        push(NODE_QUEUE + step, first_seed + seed, vec2u(entry_owner(index, 0u), root));
+        push(NODE_QUEUE + step, first_seed + seed, vec2u(entry_owner(index, group.z), root));
     }
 }

@@ -1,43 +1,15 @@
-// Rasterises large and near-clipped triangles: an instance of the draw to a cluster. It writes the
-// visibility buffer as the compute rasteriser does, and no attachment.
+// Rasterises large and near-clipped triangles. It writes the visibility buffer as the compute
+// rasteriser does, and no attachment.
 
-struct Varyings {
-    @builtin(position) @invariant position: vec4f,
-    @location(0) z: f32,
-    @location(1) @interpolate(flat) id: u32,
-    @location(2) @interpolate(flat) nearest: f32,
-}
-
-@vertex
-fn cluster_vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) place: u32) -> Varyings {
-    let index = binned(place);
-    let visible = visible_clusters[index];
-    let cluster = load_cluster(visible.address);
-    let triangle = number / 3u;
-    if triangle >= cluster.triangle_count {
-        return Varyings(vec4f(0.0, 0.0, -1.0, 1.0), 0.0, 0u, 0.0);
+fn write_fragment(in: Varyings) {
+    if in.z >= 1.0 || frame.lens.perspective != 0u {
+        // A sliver's interpolation can overshoot, and occlusion relies on the cluster's bounds.
+        let depth = 1.0 / max(in.z, max(in.nearest, 1.0));
+        write_pixel(target_index(vec2u(in.position.xy), select(0u, in.id, SHADOW_PASS)), depth, in.id, writes_ids());
     }
-    let corner = select(number % 3u, 2u - number % 3u, (visible.materials & VISIBLE_MIRRORED) != 0u);
-    let position = exact_transform(transform_of(visible), cluster_position(cluster, cluster_triangle(cluster, triangle)[corner]));
-
-    // In units of the near distance, so that w is of a sane size whatever the world's unit.
-    let lens = frame.lens;
-    let z = pin(position.z / lens.near);
-    let w = select(1.0, z, lens.perspective != 0u);
-    var pixel = pin3(vec3f(snap(position) / frame.subpixels * w, 0.0)).xy;
-    if z < 1.0 && lens.perspective != 0u {
-        pixel = position.xy * (lens.focal / lens.near);
-    }
-    let clip = pin3(vec3f(pixel * frame.viewport_scale, 0.0)).xy + pin3(vec3f(frame.viewport_shift * w, 0.0)).xy;
-    // A pinhole's near plane clips. Parallel rays have no far plane to scale z by, so they discard.
-    let clip_z = select(0.5, 1.0, lens.perspective != 0u);
-    return Varyings(vec4f(clip, clip_z, w), z, pixel_id(index, triangle), visible.nearest / lens.near);
 }
 
 @fragment
 fn raster_hardware(in: Varyings) {
-    if in.z >= 1.0 || frame.lens.perspective != 0u {
-        // A sliver's interpolation can overshoot, and occlusion relies on the cluster's bounds.
-        write_pixel(pixel_index(vec2u(in.position.xy)), 1.0 / max(in.z, max(in.nearest, 1.0)), in.id, writes_ids());
-    }
+    write_fragment(in);
 }

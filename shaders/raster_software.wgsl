@@ -19,7 +19,8 @@ fn least_inside(edge: vec2i) -> i32 {
     return select(1, 0, edge.y < 0 || (edge.y == 0 && edge.x > 0));
 }
 
-fn draw_triangle(corners: vec3u, flags: u32, id: u32) {
+fn draw_triangle(corners: vec3u, visible: VisibleCluster, cluster: Cluster, id: u32) {
+    let flags = visible.materials;
     let a = points[corners.x];
     var b = points[corners.y];
     var c = points[corners.z];
@@ -31,6 +32,7 @@ fn draw_triangle(corners: vec3u, flags: u32, id: u32) {
     if area == 0 || any(first > last) || (is_back && (flags & VISIBLE_TWO_SIDED) == 0u) {
         return;
     }
+    let mask = triangle_mask(visible, cluster, select(corners, corners.xzy, area < 0), f32(abs(area)) / f32(PIXEL * PIXEL));
     let level = levels[corners.x];
     var slopes = pin3(vec3f(levels[corners.y] - level, levels[corners.z] - level, 0.0));
     slopes = pin3(slopes * pin(1.0 / f32(abs(area))));
@@ -51,9 +53,9 @@ fn draw_triangle(corners: vec3u, flags: u32, id: u32) {
     var pixel = first;
     // One loop for both axes, so that lanes with tall and with wide triangles do not wait for each other.
     loop {
-        if all(weights >= least) {
+        if all(weights >= least) && passes_mask(mask, vec3f(weights.zxy)) {
             let value = pin(pin(pin(f32(weights.x) * slopes.x) + pin(f32(weights.y) * slopes.y)) + level);
-            write_pixel(pixel_index(vec2u(pixel)), select(value, frame.lens.near / value, ORTHOGRAPHIC), id, writes_ids());
+            write_pixel(target_index(vec2u(pixel), view_of(visible)), select(value, lens_of(view_of(visible)).near / value, ORTHOGRAPHIC), id, writes_ids());
         }
         let row_ends = pixel.x == last.x;
         row = select(row, row + step_y, row_ends);
@@ -67,22 +69,23 @@ fn draw_triangle(corners: vec3u, flags: u32, id: u32) {
 
 @compute @workgroup_size(RASTER_LANES)
 fn raster_software(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let range = arguments.ranges[SOFTWARE_BIN];
+    let range = arguments.ranges[step / 2u];
     // A folded dispatch has spare groups.
     let is_spare = folded_index(group) >= range.y - range.x;
     let index = binned(select(folded_index(group), 0u, is_spare));
     let visible = visible_clusters[index];
     let cluster = load_cluster(visible.address);
+    let lens = lens_of(view_of(visible));
 
     let picture_center = (vec2i(frame.size) - 1) * (PIXEL / 2);
     for (var vertex = lane; vertex < cluster.vertex_count && !is_spare; vertex += RASTER_LANES) {
         let position = exact_transform(transform_of(visible), cluster_position(cluster, vertex));
-        points[vertex] = vec2i(snap(position)) * (PIXEL / i32(frame.subpixels)) + picture_center;
-        levels[vertex] = select(frame.lens.near * pin(1.0 / position.z), position.z, ORTHOGRAPHIC);
+        points[vertex] = vec2i(snap(position, lens)) * (PIXEL / i32(frame.subpixels)) + picture_center;
+        levels[vertex] = select(lens.near * pin(1.0 / position.z), position.z, ORTHOGRAPHIC);
     }
     workgroupBarrier();
 
     for (var triangle = lane; triangle < cluster.triangle_count && !is_spare; triangle += RASTER_LANES) {
-        draw_triangle(cluster_triangle(cluster, triangle), visible.materials, pixel_id(index, triangle));
+        draw_triangle(cluster_triangle(cluster, triangle), visible, cluster, pixel_id(index, triangle));
     }
 }

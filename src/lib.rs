@@ -27,6 +27,7 @@
 mod asset;
 mod bake;
 mod camera;
+mod environment;
 mod error;
 mod files;
 mod import;
@@ -41,13 +42,14 @@ mod testing;
 pub use asset::{Asset, AssetInfo};
 pub use bake::{BakeSettings, bake, bake_with_progress};
 pub use camera::{Camera, Projection};
+pub use environment::Environment;
 pub use error::{Error, Result};
 pub use import::{ImportSettings, MESH_EXTENSIONS, import, import_with_progress, side_files};
 pub use light::{Light, LightKind};
 pub use mesh::{Alpha, Bounds, Image, Map, Material, Mesh, Model, Node, Placement, Wrap};
 pub use render::{
-    AssetId, Atomics, ColorTarget, DebugView, InstanceId, Lighting, Output, Outputs, Raster, Renderer,
-    RendererSettings, Sides, Statistics, Traversal, Tuning, View, ViewSettings,
+    AntiAliasing, AssetId, Atomics, ColorTarget, DebugView, InstanceId, Lighting, Output, Outputs, Raster, Renderer,
+    RendererSettings, Shadows, Sides, Statistics, Traversal, Tuning, View, ViewSettings,
 };
 pub use scene::{CameraPath, SceneFile, SceneNode};
 pub use task::{Continuation, Progress, Task, Worker};

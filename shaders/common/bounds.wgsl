@@ -107,6 +107,9 @@ fn is_occluded(area: Footprint, lens: Lens) -> bool {
 
 // The main pass only guesses, from the previous frame. The post pass knows, from this one.
 fn is_hidden(box: Box, area: Footprint, instance: Instance, shape: Shape, lens: Lens, phase: u32) -> bool {
+    if SHADOW_PASS {
+        return false;
+    }
     var tested = area;
     var tested_lens = lens;
     if phase == MAIN_PASS {

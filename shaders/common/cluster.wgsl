@@ -136,12 +136,31 @@ fn cluster_color(coding: AttributeCoding, vertex: u32) -> vec4f {
     return vec4f(bytes_of(pool_word(coding.color_range)) + excess) / 255.0;
 }
 
-// The cluster must have texture coordinates. They are the last of a vertex's attributes.
-fn cluster_uv(coding: AttributeCoding, vertex: u32) -> vec2f {
-    let range = pool_words3(coding.uv_range);
-    let bits = bytes_of(range.z).xy;
-    let end = (vertex + 1u) * coding.stride;
-    let u = field(stream_bits(coding.stream, end - bits.x - bits.y), 0u, bits.x);
-    let v = field(stream_bits(coding.stream, end - bits.y), 0u, bits.y);
-    return vec2f(bitcast<vec2i>(range.xy + vec2u(u, v))) / UV_STEPS;
+// How one set of texture coordinates is packed. The two sets are the last of a vertex's attributes.
+struct UvCoding {
+    lowest: vec2u,
+    bits: vec2u,
+    first_bit: u32,
+}
+
+fn uv_coding(cluster: Cluster, coding: AttributeCoding, is_second: bool) -> UvCoding {
+    if (cluster.streams & CLUSTER_HAS_UVS) == 0u {
+        return UvCoding();
+    }
+    let bits = bytes_of(pool_word(coding.uv_range + 4u));
+    let lowest = coding.uv_range + select(0u, 2u, is_second);
+    let first_bit = coding.stride - bits.z - bits.w - select(bits.x + bits.y, 0u, is_second);
+    return UvCoding(vec2u(pool_word(lowest), pool_word(lowest + 1u)), select(bits.xy, bits.zw, is_second), first_bit);
+}
+
+fn cluster_uv(coding: AttributeCoding, uvs: UvCoding, vertex: u32) -> vec2f {
+    let first = vertex * coding.stride + uvs.first_bit;
+    let u = field(stream_bits(coding.stream, first), 0u, uvs.bits.x);
+    let v = field(stream_bits(coding.stream, first + uvs.bits.x), 0u, uvs.bits.y);
+    return vec2f(bitcast<vec2i>(uvs.lowest + vec2u(u, v))) / UV_STEPS;
+}
+
+fn triangle_uvs(cluster: Cluster, coding: AttributeCoding, corners: vec3u, is_second: bool) -> mat3x2f {
+    let uvs = uv_coding(cluster, coding, is_second);
+    return mat3x2f(cluster_uv(coding, uvs, corners.x), cluster_uv(coding, uvs, corners.y), cluster_uv(coding, uvs, corners.z));
 }

@@ -27,3 +27,18 @@ fn encode_normal(normal: vec3f) -> vec2f {
 fn decode_normal(encoded: vec2f) -> vec3f {
     return normalize(unfold_normal(encoded * 2.0 - 1.0));
 }
+
+// All that lighting needs of a point.
+struct Surface {
+    color: vec4f,
+    metallic: f32,
+    roughness: f32,
+    // In the world, and of unit length.
+    normal: vec3f,
+    emissive: vec3f,
+    occlusion: f32,
+    is_unlit: bool,
+}
+
+// In the alpha of the G-buffer's normal, which is zero for the background.
+const UNLIT_MARK = 1.0 / 3.0;

@@ -15,10 +15,24 @@ struct Lens {
     error_per_depth: f32,
 }
 
+// A square of the shadow map, as the camera's passes see it.
+struct Cascade {
+    // To texels, and to the distance along the light in near distances.
+    from_eye: mat4x3f,
+    // A texel's width, and how far the casters may lie from their source.
+    texel: f32,
+    error: f32,
+}
+
 struct Frame {
     lens: Lens,
     previous_lens: Lens,
+    // In the shadow pass, one for each view.
+    shadow_lenses: array<Lens, CASCADES>,
+    cascades: array<Cascade, CASCADES>,
     previous_view_from_view: mat4x4f,
+    // Not quite the transpose of the lens's, which holds the jitter.
+    world_from_view: mat3x3f,
     // For each level from 1: where it starts in the pyramid, its width and its height.
     pyramid_levels: array<vec4u, PYRAMID_LEVELS>,
     // For each queue: its first word and its capacity.
@@ -29,6 +43,11 @@ struct Frame {
     viewport_scale: vec2f,
     viewport_shift: vec2f,
     tiles: vec2u,
+    // How far the jitter has moved the picture since the previous frame.
+    jitter_motion: vec2f,
+    // The history's share in the picture, and whether nothing has changed since it was drawn.
+    history_weight: f32,
+    is_still: u32,
     sun_direction: vec3f,
     exposure: f32,
     sun_color: vec3f,
@@ -48,12 +67,23 @@ struct Frame {
     polls: u32,
     debug_view: u32,
     encode_srgb: u32,
+    all_opaque: u32,
+    // A bit for each view that this pass draws.
+    views: u32,
+    cascade_count: u32,
+    shadow_side: u32,
+    light_count: u32,
+    // The distance at which see-through layers have a weight of 1.
+    focus: f32,
     // Always 0, which the shader compiler cannot know.
     zero: u32,
 }
 
-// The lens that a queue entry's view index stands for. A frame has one view.
+// The lens that a queue entry's view index stands for.
 fn lens_of(view: u32) -> Lens {
+    if SHADOW_PASS {
+        return frame.shadow_lenses[view];
+    }
     return frame.lens;
 }
 
@@ -73,4 +103,16 @@ fn view_position(lens: Lens, pixel: vec2f, z: f32) -> vec3f {
 // Counts past the limit of one dimension are folded into two.
 fn folded_index(group: vec3u) -> u32 {
     return group.y * DISPATCH_WIDTH + group.x;
+}
+
+struct Lamp {
+    // From the eye.
+    position: vec3f,
+    // Negative for a light whose rays are parallel.
+    inverse_squared_range: f32,
+    color: vec3f,
+    // From the cosine to the axis, to 0 at the cone's rim and 1 within.
+    cone_scale: f32,
+    direction: vec3f,
+    cone_offset: f32,
 }

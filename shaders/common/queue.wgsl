@@ -21,6 +21,8 @@ struct Counters {
     nodes_tested: atomic<u32>,
     clusters_tested: atomic<u32>,
     triangles: atomic<u32>,
+    // Not zero if a cluster stood in for finer ones that are not resident.
+    is_coarse: atomic<u32>,
     leftover: u32,
     // The slots that a level's dispatch covers.
     level_first: u32,

@@ -1,13 +1,12 @@
-// What the two rasterisers share. `step` is twice the bin, plus one in the 32-bit tier's round of ids.
+// What the rasterisers share. `step` is twice the bin, plus one in the 32-bit tier's round of ids.
 
 fn writes_ids() -> bool {
     return step % 2u == 1u;
 }
 
-// The visible cluster at a place in the bin, counted from the start of this pass's range.
-fn binned(place: u32) -> u32 {
-    let bin = step / 2u;
-    return finished_lists[frame.bins_start + bin * frame.visible_capacity + arguments.ranges[bin].x + place];
+// The views of the shadow pass lie one after another.
+fn target_index(pixel: vec2u, view: u32) -> u32 {
+    return pixel_index(vec2u(pixel.x, pixel.y + view * frame.size.y));
 }
 
 fn count_overdraw(index: u32) {

@@ -5,7 +5,12 @@ fn visibility_at(pixel: vec2f) -> vec2u {
 }
 
 fn material_bin(id: u32) -> u32 {
-    return select(PLAIN_BIN, VERTEX_COLOR_BIN, (visible_clusters[id / MAX_TRIANGLES].materials & VISIBLE_HAS_COLORS) != 0u);
+    let flags = visible_clusters[id / MAX_TRIANGLES].materials;
+    return select(select(PLAIN_BIN, VERTEX_COLOR_BIN, (flags & VISIBLE_HAS_COLORS) != 0u), MAPPED_BIN, (flags & VISIBLE_HAS_MAPS) != 0u);
+}
+
+fn material_address(visible: VisibleCluster, coding: AttributeCoding, vertex: u32) -> u32 {
+    return (visible.materials & VISIBLE_MATERIALS_MASK) + MATERIAL_SIZE * cluster_material(coding, vertex);
 }
 
 // Exact in a float. Zero is left for the background.
@@ -40,7 +45,7 @@ fn velocity_at(pixel: vec2f, sample: vec2u) -> vec2f {
     }
     let lens = frame.previous_lens;
     let before = previous.xy * lens.focal / divisor(lens, max(previous.z, lens.near)) + half_size();
-    return clamp(pixel - before, vec2f(-60000.0), vec2f(60000.0));
+    return clamp(pixel - before - frame.jitter_motion, vec2f(-60000.0), vec2f(60000.0));
 }
 
 // A triangle under a pixel.
@@ -52,6 +57,8 @@ struct Hit {
     weights: vec3f,
     weights_dx: vec3f,
     weights_dy: vec3f,
+    // From the first corner to the others, in view space but not to scale.
+    edges: mat2x3f,
     // In view space, toward the side that is seen. Not of unit length.
     face_normal: vec3f,
     is_back: bool,
@@ -89,6 +96,7 @@ fn hit_at(pixel: vec2f, id: u32) -> Hit {
     hit.weights = weights / (weights.x + weights.y + weights.z);
     hit.weights_dx = vec3f(-to_first.x - to_second.x, to_first.x, to_second.x) * pixel_width;
     hit.weights_dy = vec3f(-to_first.y - to_second.y, to_first.y, to_second.y) * pixel_width;
+    hit.edges = mat2x3f(first_edge, second_edge);
     hit.face_normal = select(normal, -normal, facing > 0.0);
     let flags = hit.visible.materials;
     hit.is_back = (flags & VISIBLE_TWO_SIDED) != 0u && (facing > 0.0) != ((flags & VISIBLE_MIRRORED) != 0u);

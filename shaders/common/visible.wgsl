@@ -3,6 +3,7 @@
 // It holds the transform, so that every later pass uses the very same one.
 struct VisibleCluster {
     x_axis: vec3f,
+    // With the view in its upper bits.
     instance: u32,
     y_axis: vec3f,
     // The header's address in the pool.
@@ -24,8 +25,16 @@ struct Arguments {
     ranges: array<vec2u, RASTER_BINS>,
 }
 
+fn is_software_bin(bin: u32) -> bool {
+    return bin == SOFTWARE_BIN || bin == SOFTWARE_MASKED_BIN;
+}
+
 fn transform_of(visible: VisibleCluster) -> mat4x3f {
     return mat4x3f(visible.x_axis, visible.y_axis, visible.z_axis, visible.translation);
+}
+
+fn view_of(visible: VisibleCluster) -> u32 {
+    return select(0u, visible.instance >> VIEW_SHIFT, SHADOW_PASS);
 }
 
 // A pixel's two words are its id and its depth. The depth is the upper half of the 64-bit word, and
@@ -39,8 +48,8 @@ fn pixel_id(visible: u32, triangle: u32) -> u32 {
 }
 
 // A vertex on the sub-pixel grid, from the picture's centre. Both rasterisers use this one.
-fn snap(position: vec3f) -> vec2f {
-    let scale = pin(pin(frame.lens.focal * frame.subpixels) * pin(1.0 / divisor(frame.lens, position.z)));
+fn snap(position: vec3f, lens: Lens) -> vec2f {
+    let scale = pin(pin(lens.focal * frame.subpixels) * pin(1.0 / divisor(lens, position.z)));
     return round(pin3(position * scale).xy);
 }
 
@@ -48,4 +57,10 @@ fn snap(position: vec3f) -> vec2f {
 @vertex
 fn whole_picture(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
     return vec4f(vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+// The visible cluster at a place in the bin, counted from the start of this pass's range. The bin is half of `step`.
+fn binned(place: u32) -> u32 {
+    let bin = step / 2u;
+    return finished_lists[frame.bins_start + bin * frame.visible_capacity + arguments.ranges[bin].x + place];
 }

@@ -66,6 +66,10 @@ impl<R: BufRead> Lines<R> {
         }
     }
 
+    pub fn ends_in_lone_carriage_return(&mut self) -> Result<bool, Fault> {
+        Ok(self.after_carriage_return && !self.skip_line_feed()?)
+    }
+
     /// Consumes the LF of a CR LF pair, and tells whether there was one.
     pub fn skip_line_feed(&mut self) -> Result<bool, Fault> {
         let paired = std::mem::take(&mut self.after_carriage_return) && self.reader.fill_buf()?.starts_with(b"\n");

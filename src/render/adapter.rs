@@ -23,12 +23,13 @@ impl RendererSettings {
         let mut descriptor = wgpu::DeviceDescriptor { label: Some("scree"), ..Default::default() };
         if self.atomics != Atomics::Bits32 {
             let (features, limits) = (adapter.features(), adapter.limits());
-            descriptor.required_features = features & Features::TIMESTAMP_QUERY;
+            descriptor.required_features = features & (Features::TIMESTAMP_QUERY | Features::TEXTURE_COMPRESSION_BC);
             if features.contains(WIDE_ATOMICS) {
                 descriptor.required_features |= WIDE_ATOMICS;
             }
             descriptor.required_limits = wgpu::Limits {
                 max_storage_buffer_binding_size: limits.max_storage_buffer_binding_size,
+                max_texture_array_layers: limits.max_texture_array_layers,
                 max_buffer_size: limits.max_buffer_size,
                 max_texture_dimension_2d: limits.max_texture_dimension_2d,
                 max_storage_buffers_per_shader_stage: (limits.max_storage_buffers_per_shader_stage)
@@ -48,6 +49,9 @@ pub(super) struct Profile {
     pub binding_bytes: u64,
     pub pool_banks: u32,
     pub largest_side: u32,
+    pub most_layers: u32,
+    /// Whether textures stay in BC7.
+    pub keeps_blocks: bool,
     /// Steps per pixel that the hardware rasteriser is known to resolve.
     pub subpixels: f32,
     pub workgroups: u32,
@@ -91,6 +95,10 @@ impl Profile {
             binding_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31),
             pool_banks: (limits.max_storage_buffers_per_shader_stage - STORAGE_BUFFERS + 1).min(MOST_POOL_BANKS),
             largest_side: limits.max_texture_dimension_2d.min(1 << 15),
+            most_layers: limits.max_texture_array_layers,
+            // A software driver decodes a whole block for each tap.
+            keeps_blocks: device.features().contains(Features::TEXTURE_COMPRESSION_BC)
+                && info.device_type != wgpu::DeviceType::Cpu,
             subpixels: if has_8_bits { 256.0 } else { 16.0 },
             workgroups,
             idle_rounds,

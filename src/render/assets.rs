@@ -6,11 +6,13 @@ use glam::DAffine3;
 use rustc_hash::FxHashMap;
 
 use super::layout::{MaterialRecord, MeshRecord, NODE_ALIGNMENT, Row, rows};
+use super::materials::{self, Needs};
 use super::streaming::Streamer;
 use super::tables::Tables;
+use super::textures::{Place, Textures};
 use crate::asset::{Asset, BakedMesh, TreeNode};
 use crate::error::Result;
-use crate::mesh::Material;
+use crate::mesh::Bounds;
 
 /// An asset that a [`Renderer`](super::Renderer) holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,7 +23,8 @@ pub(super) struct LoadedAsset {
     pages: Range<u32>,
     pub meshes: Vec<LoadedMesh>,
     pub tree_depth: u32,
-    pub has_colors: bool,
+    textures: Vec<Place>,
+    pub needs: Needs,
 }
 
 /// What an instance needs of its mesh.
@@ -30,17 +33,29 @@ pub(super) struct LoadedMesh {
     /// Its record's address, or none if it has nothing to draw.
     pub address: Option<u32>,
     pub mesh_from_grid: DAffine3,
-    /// On the grid.
+    /// These two are on the grid.
     pub diameter: f64,
+    pub bounds: Bounds,
     pub source_triangles: u64,
 }
 
 impl LoadedAsset {
-    pub fn load(asset: &Asset, tables: &mut Tables, streamer: &mut Streamer) -> Result<Self> {
+    pub fn load(asset: &Asset, tables: &mut Tables, streamer: &mut Streamer, textures: &mut Textures) -> Result<Self> {
+        let places = textures.add(asset)?;
+        Self::load_geometry(asset, tables, streamer, places.clone()).inspect_err(|_| textures.remove(&places))
+    }
+
+    fn load_geometry(
+        asset: &Asset,
+        tables: &mut Tables,
+        streamer: &mut Streamer,
+        textures: Vec<Place>,
+    ) -> Result<Self> {
         let directory = asset.directory();
         let tree_depth = directory.tree_depth()?;
         let (nodes, subtrees) = directory.bounded_tree();
-        let materials: Vec<MaterialRecord> = directory.materials.iter().map(material_record).collect();
+        let materials: Vec<MaterialRecord> =
+            directory.materials.iter().map(|material| materials::record(material, &textures)).collect();
         let page_table = vec![Row::default(); directory.pages.len().div_ceil(4)];
         let sizes = [
             nodes.len() * rows::<TreeNode>() as usize,
@@ -86,25 +101,19 @@ impl LoadedAsset {
                 address: mesh.root.map(|_| address),
                 mesh_from_grid: mesh.grid.mesh_from_grid(),
                 diameter: diameters.get(&lattice(mesh)).map_or(0.0, |&diameter| diameter.into()),
+                bounds: mesh
+                    .root
+                    .map(|root| subtrees[root as usize].bounds)
+                    .map_or(Bounds::EMPTY, |own| Bounds { min: own.min.as_dvec3(), max: own.max.as_dvec3() }),
                 source_triangles: mesh.source_triangles,
             }
         });
-        let has_colors = directory.meshes.iter().any(|mesh| mesh.has_colors);
-        Ok(Self { meshes: meshes.collect(), rows: all_rows, pages, tree_depth, has_colors })
+        Ok(Self { meshes: meshes.collect(), rows: all_rows, pages, tree_depth, textures, needs: Needs::of(directory) })
     }
 
-    pub fn unload(self, tables: &mut Tables, streamer: &mut Streamer) {
+    pub fn unload(self, tables: &mut Tables, streamer: &mut Streamer, textures: &mut Textures) {
+        textures.remove(&self.textures);
         streamer.remove(self.pages);
         tables.free(self.rows);
-    }
-}
-
-fn material_record(material: &Material) -> MaterialRecord {
-    let unit = |value: f32| if value.is_nan() { 0.0 } else { value.clamp(0.0, 1.0) };
-    MaterialRecord {
-        base_color: material.base_color.map(unit),
-        metallic: unit(material.metallic),
-        roughness: unit(material.roughness),
-        padding: [0; 2],
     }
 }

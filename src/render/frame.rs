@@ -1,11 +1,13 @@
 //! The frame: a fixed list of passes, whatever the scene holds.
 
 use super::ColorTarget;
-use super::gpu::Recorder;
-use super::layout::{MAIN_PASS, POST_PASS};
+use super::gpu::{Recorder, Switch};
+use super::layout::{CASCADES, MAIN_PASS, POST_PASS};
+use super::materials::Needs;
 use super::passes::*;
 use super::settings::{DebugView, Traversal, ViewSettings};
-use super::targets::Targets;
+use super::shadows::ShadowMap;
+use super::targets::{Canvas, Image, Targets};
 
 pub(super) struct FramePasses<'a> {
     pub settings: &'a ViewSettings,
@@ -18,38 +20,55 @@ pub(super) struct FramePasses<'a> {
     pub workgroups: u32,
     /// The pyramid holds the previous frame.
     pub has_history: bool,
-    pub has_colors: bool,
+    pub needs: Needs,
+    /// What anti-aliasing writes.
+    pub next_history: Image,
 }
 
 impl FramePasses<'_> {
-    /// All that comes between streaming and reading back.
-    pub fn record(&self, recorder: &mut Recorder) {
+    /// From init to the G-buffer.
+    pub fn geometry(&self, recorder: &mut Recorder) {
+        let canvas = &self.targets.canvas;
         init::record(recorder, self.accumulators);
-        self.cull(recorder, MAIN_PASS);
-        self.rasterize(recorder, MAIN_PASS, false);
+        self.cull(recorder, MAIN_PASS, 1);
+        self.rasterize(recorder, canvas, MAIN_PASS, false);
         if self.has_history {
             pyramid::record(recorder, self.targets);
-            self.cull(recorder, POST_PASS);
-            self.rasterize(recorder, POST_PASS, false);
+            self.cull(recorder, POST_PASS, 1);
+            self.rasterize(recorder, canvas, POST_PASS, false);
         }
-        if !recorder.variant.wide_atomics {
+        if !recorder.variant.has(Switch::WideAtomics) {
             // Now that depth is final, the clusters of both passes write their ids.
-            self.rasterize(recorder, MAIN_PASS, true);
+            self.rasterize(recorder, canvas, MAIN_PASS, true);
         }
         if self.settings.occlusion {
             pyramid::record(recorder, self.targets);
         }
         emit::record(recorder, self.targets);
-        base_pass::record(recorder, self.targets, self.has_colors);
-        match &self.color {
-            Some(target) if self.settings.debug_view == DebugView::Lit => light::record(recorder, target),
-            Some(target) => debug_view::record(recorder, target),
-            None => {}
-        }
+        base_pass::record(recorder, self.targets, self.needs);
     }
 
-    fn cull(&self, recorder: &mut Recorder, pass: u32) {
-        instance_cull::record(recorder, pass, self.instance_slots);
+    /// All cascades that are out of date, in one pass.
+    pub fn shadows(&self, recorder: &mut Recorder, map: &ShadowMap, canvas: &Canvas) {
+        init::record_for_shadows(recorder, map);
+        self.cull(recorder, MAIN_PASS, CASCADES);
+        self.rasterize(recorder, canvas, MAIN_PASS, false);
+    }
+
+    /// From the G-buffer to the host's target.
+    pub fn picture(&self, recorder: &mut Recorder) {
+        let Some(target) = &self.color else { return };
+        if self.settings.debug_view != DebugView::Lit {
+            return debug_view::record(recorder, target);
+        }
+        see_through::record(recorder, self.targets);
+        let Some(lit) = self.targets.images.get(&Image::Lit) else { return light::record(recorder, target) };
+        light::record(recorder, &lit.into());
+        anti_alias::record(recorder, target, &self.targets.images[&self.next_history]);
+    }
+
+    fn cull(&self, recorder: &mut Recorder, pass: u32, views: u32) {
+        instance_cull::record(recorder, pass, self.instance_slots, views);
         let is_persistent = self.settings.traversal == Traversal::Persistent;
         if is_persistent {
             persistent_cull::record(recorder, pass, self.workgroups);
@@ -57,8 +76,8 @@ impl FramePasses<'_> {
         level_cull::record(recorder, pass, self.tree_depth, is_persistent);
     }
 
-    fn rasterize(&self, recorder: &mut Recorder, pass: u32, writes_ids: bool) {
-        raster_software::record(recorder, pass, writes_ids);
-        raster_hardware::record(recorder, self.targets, writes_ids);
+    fn rasterize(&self, recorder: &mut Recorder, canvas: &Canvas, pass: u32, writes_ids: bool) {
+        raster_software::record(recorder, pass, self.needs, writes_ids);
+        raster_hardware::record(recorder, canvas, self.needs, writes_ids);
     }
 }

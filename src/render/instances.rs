@@ -7,12 +7,14 @@ use glam::{DAffine3, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::assets::{AssetId, LoadedMesh};
+use super::changes::Changes;
 use super::chunks::{self, Chunks};
 use super::gpu::Mirror;
 use super::layout::*;
 use super::shape::{self, Shape};
 use super::tables::Tables;
 use crate::error::{Error, Result, ensure};
+use crate::mesh::Bounds;
 
 /// An instance that a [`Renderer`](super::Renderer) holds. It goes stale when the instance is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +64,7 @@ pub(super) struct Instances {
     /// Those that moved for the latest frame, and still say so.
     moved: Vec<u32>,
     pub source_triangles: u64,
+    pub changes: Changes,
 }
 
 impl Instances {
@@ -76,6 +79,7 @@ impl Instances {
             drawn_slots: 0,
             moved: Vec::new(),
             source_triangles: 0,
+            changes: Changes::default(),
         }
     }
 
@@ -137,13 +141,13 @@ impl Instances {
             .copied()
             .unwrap_or_else(|| was_drawn.then(|| self.world_from_grid(&old, tables)));
         let record = self.record(mesh, transform, self.slots[id.index as usize].sides, previous, tables)?;
-        self.replace(id.index, record, tables);
+        self.replace(id.index, record, mesh, tables);
         self.moving.insert(id.index, previous);
         Ok(())
     }
 
     pub fn remove(&mut self, id: InstanceId, mesh: &LoadedMesh, tables: &mut Tables) {
-        self.replace(id.index, Instance::zeroed(), tables);
+        self.replace(id.index, Instance::zeroed(), mesh, tables);
         let slot = &mut self.slots[id.index as usize];
         (slot.mesh, slot.generation) = (None, slot.generation.checked_add(1).unwrap_or(NonZeroU32::MIN));
         self.free.push(id.index);
@@ -169,6 +173,22 @@ impl Instances {
         }
         self.moved = std::mem::take(&mut self.moving).into_keys().collect();
         self.drawn_slots = self.slots.len();
+    }
+
+    /// Tightens the box around all instances, once there have been enough changes to pay for that.
+    pub fn refit(&mut self, tables: &Tables, bounds_of: impl Fn(AssetId, u32) -> Option<Bounds>) {
+        if self.changes.count - self.changes.fitted_at > 2 * self.slots.len() as u64 {
+            let drawn = self.slots.iter().zip(self.records.values()).filter(|(_, record)| record.chunk != 0);
+            let boxes = drawn.filter_map(|(slot, record)| {
+                Some(
+                    slot.mesh
+                        .and_then(|(asset, mesh)| bounds_of(asset, mesh))?
+                        .transformed(&self.world_from_grid(record, tables)),
+                )
+            });
+            (self.changes.bounds, self.changes.fitted_at) =
+                (boxes.fold(Bounds::EMPTY, Bounds::union), self.changes.count);
+        }
     }
 
     /// Takes a place in a chunk and a side entry, which [`Instances::replace`] gives back.
@@ -209,11 +229,15 @@ impl Instances {
             }
             record.shape = [side, 0, 0, 0];
         }
+        self.changes.note(mesh.bounds, &world_from_grid);
         Ok(record)
     }
 
-    fn replace(&mut self, index: u32, record: Instance, tables: &mut Tables) {
+    fn replace(&mut self, index: u32, record: Instance, mesh: &LoadedMesh, tables: &mut Tables) {
         let old = std::mem::replace(&mut self.records.edit(index as usize, 1)[0], record);
+        if old.chunk != 0 {
+            self.changes.note(mesh.bounds, &self.world_from_grid(&old, tables));
+        }
         self.chunks.leave(old.chunk & INSTANCE_CHUNK_MASK, tables);
         if side_rows(old.chunk) > 0 {
             tables.free(old.shape[0]..old.shape[0] + side_rows(old.chunk));

@@ -1,10 +1,9 @@
-//! The structs and constants that Rust and the shaders share. A test holds each struct against its WGSL twin.
+//! The constants that Rust and the shaders share.
 
 use std::fmt::Write;
 use std::mem::offset_of;
 
-use bytemuck::{Pod, Zeroable};
-
+pub(super) use super::records::*;
 use super::settings::DebugView;
 use crate::asset::cluster::{MAX_TRIANGLES, MAX_VERTICES, NORMAL_ZERO, UV_STEPS};
 use crate::asset::{self, ClusterHeader, NodeChild};
@@ -40,11 +39,18 @@ shared! {
     SOFTWARE_BIN = 0;
     ONE_SIDED_BIN = 1;
     TWO_SIDED_BIN = 2;
-    RASTER_BINS = 3;
+    SOFTWARE_MASKED_BIN = 3;
+    MASKED_BIN = 4;
+    SEE_THROUGH_BIN = 5;
+    RASTER_BINS = 6;
 
     /// Materials that share a shader share a bin of the base pass.
     PLAIN_BIN = 0;
     VERTEX_COLOR_BIN = 1;
+    MAPPED_BIN = 2;
+
+    CASCADES = 4;
+    ENVIRONMENT_LAYERS = crate::environment::LAYERS as u32;
 
     PLAN_FIRST_LEVEL = 0;
     /// Like the first level, and counts what the persistent kernel left.
@@ -63,15 +69,36 @@ shared! {
     SIDE_PREVIOUS = 3;
 
     VISIBLE_MATERIALS_MASK = MAX_TABLE_ROWS - 1;
+    VISIBLE_HAS_MAPS = 1 << 27;
     VISIBLE_TWO_SIDED = 1 << 28;
     VISIBLE_MIRRORED = 1 << 29;
     VISIBLE_SOFTWARE = 1 << 30;
     VISIBLE_HAS_COLORS = 1 << 31;
 
+    /// A bit for each map that a material has.
+    MATERIAL_MAPS_MASK = 31;
+    MATERIAL_UNLIT = 1 << 8;
+    MATERIAL_BLENDS = 1 << 9;
+    BASE_COLOR_MAP = 0;
+    METALLIC_ROUGHNESS_MAP = 1;
+    NORMAL_MAP = 2;
+    OCCLUSION_MAP = 3;
+    MAP_SIDE_MASK = 0xffff;
+    /// Two bits for u, and two for v.
+    MAP_WRAP_SHIFT = 16;
+    MAP_NEAREST = 1 << 20;
+    MAP_SECOND_UVS = 1 << 21;
+    WRAP_REPEAT = crate::Wrap::Repeat as u32;
+    WRAP_MIRROR = crate::Wrap::Mirror as u32;
+
     /// A queue entry has 24 bits for a node's address, in units of this many rows.
     NODE_ALIGNMENT = 8;
     CHILD_SIZE = rows::<NodeChild>();
     MATERIAL_SIZE = rows::<MaterialRecord>();
+    MATERIAL_FACTORS = (offset_of!(MaterialRecord, metallic) / size_of::<Row>()) as u32;
+    MATERIAL_EMISSIVE = (offset_of!(MaterialRecord, emissive) / size_of::<Row>()) as u32;
+    MATERIAL_MODES = (offset_of!(MaterialRecord, flags) / size_of::<Row>()) as u32;
+    MATERIAL_MAPS = (offset_of!(MaterialRecord, maps) / size_of::<Row>()) as u32;
     MESH_LINKS = (offset_of!(MeshRecord, root) / size_of::<Row>()) as u32;
     PAGE_WORDS = (asset::PAGE_BYTES / 4) as u32;
 }
@@ -100,6 +127,9 @@ pub(super) fn wgsl_constants() -> String {
         ("CLUSTER_TWO_SIDED", asset::CLUSTER_TWO_SIDED),
         ("CLUSTER_HAS_COLORS", asset::CLUSTER_HAS_COLORS),
         ("CLUSTER_HAS_UVS", asset::CLUSTER_HAS_UVS),
+        ("CLUSTER_HAS_MAPS", asset::CLUSTER_HAS_MAPS),
+        ("CLUSTER_MASKED", asset::CLUSTER_MASKED),
+        ("CLUSTER_SEE_THROUGH", asset::CLUSTER_SEE_THROUGH),
         ("COLOR_RANGE_WORDS", asset::COLOR_RANGE_WORDS as u32),
         ("HEADER_WORDS", asset::HEADER_WORDS as u32),
         ("HEADER_CORNER", word(offset_of!(ClusterHeader, corner))),
@@ -121,142 +151,4 @@ pub(super) fn wgsl_constants() -> String {
         _ = writeln!(source, "const VIEW_{} = {}u;", view.name().to_uppercase(), *view as u32);
     }
     source
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Lens {
-    pub view_from_world: [[f32; 4]; 3],
-    pub eye_high: [f32; 3],
-    pub focal: f32,
-    pub eye_low: [f32; 3],
-    pub near: f32,
-    pub perspective: u32,
-    pub error_per_depth: f32,
-    pub padding: [u32; 2],
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Frame {
-    pub lens: Lens,
-    pub previous_lens: Lens,
-    pub previous_view_from_view: [[f32; 4]; 4],
-    pub pyramid_levels: [[u32; 4]; PYRAMID_LEVELS as usize],
-    pub queue_starts: [u32; 4],
-    pub queue_capacities: [u32; 4],
-    pub size: [u32; 2],
-    pub viewport_scale: [f32; 2],
-    pub viewport_shift: [f32; 2],
-    pub tiles: [u32; 2],
-    pub sun_direction: [f32; 3],
-    pub exposure: f32,
-    pub sun_color: [f32; 3],
-    pub subpixels: f32,
-    pub sky_color: [f32; 3],
-    pub software_edge: f32,
-    pub ground_color: [f32; 3],
-    pub instance_count: u32,
-    pub bins_start: u32,
-    pub visible_capacity: u32,
-    pub has_history: u32,
-    pub step_budget: u32,
-    pub idle_rounds: u32,
-    pub polls: u32,
-    pub debug_view: u32,
-    pub encode_srgb: u32,
-    pub zero: u32,
-    pub padding: [u32; 3],
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub(super) struct Queue {
-    pub head: u32,
-    pub tail: u32,
-    pub available: i32,
-    pub pending: i32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub(super) struct Counters {
-    pub queues: [Queue; 4],
-    pub visible: u32,
-    pub bins: [u32; RASTER_BINS as usize],
-    pub nodes_tested: u32,
-    pub clusters_tested: u32,
-    pub triangles: u32,
-    pub leftover: u32,
-    pub level_first: u32,
-    pub level_end: u32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Arguments {
-    pub cull: [u32; 4],
-    pub raster: [[u32; 4]; RASTER_BINS as usize],
-    pub ranges: [[u32; 2]; RASTER_BINS as usize],
-    pub padding: [u32; 2],
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct VisibleCluster {
-    pub x_axis: [f32; 3],
-    pub instance: u32,
-    pub y_axis: [f32; 3],
-    pub address: u32,
-    pub z_axis: [f32; 3],
-    pub materials: u32,
-    pub translation: [f32; 3],
-    pub nearest: f32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Instance {
-    pub translation: [f32; 3],
-    pub chunk: u32,
-    pub shape: [u32; 4],
-}
-
-/// In the tables: the instances of one mesh in one cell of space.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct ChunkRecord {
-    pub origin_high: [f32; 3],
-    pub mesh: u32,
-    pub origin_low: [f32; 3],
-    pub padding: u32,
-}
-
-/// In the tables. The box is on the mesh's grid.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct MeshRecord {
-    pub center: [f32; 4],
-    pub half_size: [f32; 4],
-    pub root: u32,
-    pub page_table: u32,
-    pub materials: u32,
-    /// The number of the asset's first page among all pages.
-    pub first_page: u32,
-}
-
-/// In the tables.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct MaterialRecord {
-    pub base_color: [f32; 4],
-    pub metallic: f32,
-    pub roughness: f32,
-    pub padding: [u32; 2],
-}
-
-/// An f64 vector as the sum of two f32 ones.
-pub(super) fn split(value: glam::DVec3) -> ([f32; 3], [f32; 3]) {
-    let high = value.as_vec3();
-    (high.into(), (value - high.as_dvec3()).as_vec3().into())
 }

@@ -2,24 +2,34 @@
 
 mod adapter;
 mod assets;
+mod changes;
 mod chunks;
 mod color_target;
+mod culling;
+mod debug_views;
 mod frame;
 mod gpu;
 mod instances;
 mod layout;
+mod lights;
 mod lists;
+mod materials;
 mod passes;
 mod ranges;
+mod recording;
+mod records;
 mod renderer;
 mod settings;
+mod shadows;
 mod shape;
 mod statistics;
 mod streaming;
 mod tables;
 mod targets;
+mod temporal;
 #[cfg(test)]
 mod tests;
+mod textures;
 mod uniform;
 mod view;
 
@@ -28,7 +38,8 @@ pub use color_target::ColorTarget;
 pub use instances::{InstanceId, Sides};
 pub use renderer::Renderer;
 pub use settings::{
-    Atomics, DebugView, Lighting, Output, Outputs, Raster, RendererSettings, Traversal, Tuning, ViewSettings,
+    AntiAliasing, Atomics, DebugView, Lighting, Output, Outputs, Raster, RendererSettings, Shadows, Traversal, Tuning,
+    ViewSettings,
 };
 pub use statistics::Statistics;
 pub use view::View;

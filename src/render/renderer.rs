@@ -1,22 +1,21 @@
-//! The renderer: assets, instances and the page pool, and the recording of frames.
+//! The renderer: assets, instances and the page pool.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DAffine3, UVec2};
 use rustc_hash::FxHashMap;
 
+use super::ColorTarget;
 use super::adapter::Profile;
 use super::assets::{AssetId, LoadedAsset, LoadedMesh};
-use super::frame::FramePasses;
-use super::gpu::{Bindings, Pipelines, Recorder, Slot, Uploader, Variant};
+use super::gpu::{Fixtures, Pipelines};
 use super::instances::{InstanceId, Instances, Sides};
-use super::passes::read_back::Recorded;
-use super::settings::{DebugView, Output, RendererSettings};
+use super::settings::RendererSettings;
 use super::statistics::Statistics;
 use super::streaming::Streamer;
 use super::tables::Tables;
+use super::textures::Textures;
 use super::view::View;
-use super::{ColorTarget, uniform};
 use crate::asset::Asset;
 use crate::camera::Camera;
 use crate::error::{Error, Result, ensure};
@@ -26,15 +25,17 @@ use crate::error::{Error, Result, ensure};
 /// It records into the host's encoder, and never submits or waits for the GPU.
 pub struct Renderer {
     id: u64,
-    device: wgpu::Device,
+    pub(super) device: wgpu::Device,
     timestamp_period: f32,
     pub(super) profile: Profile,
-    pipelines: Pipelines,
+    pub(super) pipelines: Pipelines,
+    pub(super) fixtures: Fixtures,
+    pub(super) textures: Textures,
     pub(super) tables: Tables,
-    assets: FxHashMap<AssetId, LoadedAsset>,
+    pub(super) assets: FxHashMap<AssetId, LoadedAsset>,
     pub(super) instances: Instances,
     pub(super) streamer: Streamer,
-    frame: u64,
+    pub(super) frame: u64,
 }
 
 /// Unique in the process, so that one renderer's handle means nothing to another.
@@ -60,7 +61,9 @@ impl Renderer {
             device: device.clone(),
             timestamp_period: queue.get_timestamp_period(),
             profile,
-            pipelines: Pipelines::new(device),
+            pipelines: Pipelines::default(),
+            fixtures: Fixtures::new(device),
+            textures: Textures::new(&profile, settings.texture_bytes),
             tables: Tables::new(device, profile.binding_bytes),
             assets: FxHashMap::default(),
             instances: Instances::new(device, profile.binding_bytes),
@@ -79,10 +82,10 @@ impl Renderer {
         self.instances.records.limit()
     }
 
-    /// Loads an asset's trees and root pages. Its other pages are streamed when a view wants them.
+    /// Loads an asset's textures, trees and root pages. Its other pages are streamed when a view wants them.
     pub fn add_asset(&mut self, asset: &Asset) -> Result<AssetId> {
         let id = AssetId(next_id());
-        self.assets.insert(id, LoadedAsset::load(asset, &mut self.tables, &mut self.streamer)?);
+        self.assets.insert(id, LoadedAsset::load(asset, &mut self.tables, &mut self.streamer, &mut self.textures)?);
         Ok(id)
     }
 
@@ -92,7 +95,7 @@ impl Renderer {
         for (instance, mesh) in self.instances.of_asset(id) {
             self.instances.remove(instance, &asset.meshes[mesh as usize], &mut self.tables);
         }
-        asset.unload(&mut self.tables, &mut self.streamer);
+        asset.unload(&mut self.tables, &mut self.streamer, &mut self.textures);
         Ok(())
     }
 
@@ -149,23 +152,7 @@ impl Renderer {
         camera.validate()?;
         color.map(|target| target.validate(view.size, &self.device)).transpose()?;
         self.receive_reports(view);
-        let instance_slots = self.instances.records.values().len() as u32;
-        view.prepare(&self.device, &self.profile, instance_slots, self.streamer.page_count(), color.is_some())?;
-
-        self.upload(encoder, view, camera, color);
-        self.record_passes(encoder, view, camera, color);
-        let recorded = self.recorded(view);
-        view.read_back.record(
-            &self.device,
-            encoder,
-            &mut view.timer,
-            [&view.buffers.counters, &view.buffers.page_demand],
-            recorded,
-        );
-
-        (view.previous_camera, view.has_pyramid) = (Some(*camera), view.settings.occlusion);
-        (view.drawn_in, view.frames) = (Some(self.frame), view.frames + 1);
-        Ok(())
+        self.record(encoder, view, camera, color)
     }
 
     /// The statistics of the view's latest frame that the GPU has finished, as far as polling the device has shown.
@@ -195,106 +182,6 @@ impl Renderer {
     fn receive_reports(&mut self, view: &mut View) {
         while let Some(report) = view.read_back.receive(self.timestamp_period) {
             view.learn(report, &self.profile, &mut self.streamer, &mut self.tables);
-        }
-    }
-
-    fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, view: &View, camera: &Camera, color: Option<ColorTarget>) {
-        let mut uploader = Uploader::new(&self.device, encoder);
-        // Views that are drawn one after another share a frame, and so see the same motion.
-        if self.instances.records.changed_values() > 0 || view.drawn_in.is_some_and(|frame| frame == self.frame) {
-            self.instances.begin_frame(&mut self.tables);
-            self.frame += 1;
-        }
-        self.streamer.upload(&mut uploader, &mut self.tables);
-        self.instances.records.upload(&mut uploader);
-        self.tables.rows.upload(&mut uploader);
-        if let Some(targets) = &view.targets {
-            let (instance_slots, encodes_srgb) =
-                (self.instances.records.values().len() as u32, color.is_some_and(|c| c.needs_encoding()));
-            uploader.write(
-                &view.buffers.frame,
-                0,
-                &[uniform::frame(view, targets, camera, &self.profile, instance_slots, encodes_srgb)],
-            );
-        }
-    }
-
-    fn record_passes(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        view: &mut View,
-        camera: &Camera,
-        color: Option<ColorTarget>,
-    ) {
-        let Some(targets) = &view.targets else { return };
-        let (buffers, pool, steps) = (&view.buffers, &self.streamer.pool, self.pipelines.steps.clone());
-        let mut bindings = Bindings::default();
-        bindings.pool(&pool.banks);
-        bindings.buffer(&[Slot::Step], &steps);
-        bindings.buffer(&[Slot::Instances], self.instances.records.buffer());
-        bindings.buffer(&[Slot::Tables], self.tables.rows.buffer());
-        bindings.buffer(&[Slot::Frame], &buffers.frame);
-        bindings.buffer(&[Slot::Counters], &buffers.counters);
-        bindings.buffer(&[Slot::HiddenInstances], &buffers.hidden_instances);
-        bindings.buffer(&[Slot::PageDemand], &buffers.page_demand);
-        bindings.buffer(&[Slot::Arguments, Slot::ArgumentsOut], &buffers.arguments);
-        bindings.buffer(&[Slot::Lists, Slot::FinishedLists], &view.lists.shared);
-        bindings.buffer(&[Slot::Visible, Slot::VisibleOut], &view.lists.visible);
-        bindings.buffer(&[Slot::Visibility, Slot::VisibilityOut], &targets.visibility);
-        bindings.buffer(&[Slot::Pyramid, Slot::PyramidOut], &targets.pyramid);
-        bindings.buffer(&[Slot::Overdraw, Slot::OverdrawOut], &targets.overdraw);
-        bindings.buffer(&[Slot::TileBins, Slot::TileBinsOut], &targets.tile_bins);
-        for (slot, output) in [(Slot::Albedo, Output::Albedo), (Slot::Normal, Output::Normal)] {
-            targets.output(output).into_iter().for_each(|(texture, _)| bindings.texture(slot, texture));
-        }
-
-        let variant = Variant {
-            wide_atomics: self.profile.wide_atomics,
-            orthographic: matches!(camera.projection, crate::camera::Projection::Orthographic { .. }),
-            counts_overdraw: view.settings.debug_view == DebugView::Overdraw,
-            pool_banks: pool.banks.len() as u32,
-            bank_pages: pool.bank_pages,
-        };
-        let accumulators =
-            [&buffers.counters, &buffers.page_demand, &targets.visibility, &targets.tile_bins, &targets.overdraw];
-        let passes = FramePasses {
-            settings: &view.settings,
-            targets,
-            color,
-            accumulators: &accumulators[..4 + usize::from(variant.counts_overdraw)],
-            instance_slots: self.instances.records.values().len() as u32,
-            tree_depth: self.assets.values().map(|asset| asset.tree_depth).max().unwrap_or(0),
-            workgroups: self.profile.constants(&view.settings).workgroups,
-            has_history: view.has_history(),
-            has_colors: self.assets.values().any(|asset| asset.has_colors),
-        };
-        passes.record(&mut Recorder {
-            device: &self.device,
-            encoder,
-            pipelines: &mut self.pipelines,
-            timer: &mut view.timer,
-            bindings,
-            arguments: &buffers.arguments,
-            variant,
-            groups: FxHashMap::default(),
-        });
-    }
-
-    fn recorded(&self, view: &View) -> Recorded {
-        let statistics = Statistics {
-            frame: view.frames,
-            instances: self.instances.count(),
-            source_triangles: self.instances.source_triangles,
-            resident_bytes: self.streamer.resident_bytes(),
-            streamed_bytes: self.streamer.read_bytes,
-            error_px: view.error_px(),
-            ..Statistics::default()
-        };
-        Recorded {
-            statistics,
-            capacities: view.lists.capacities,
-            asked_error: view.settings.error_px,
-            residency_version: self.streamer.version,
         }
     }
 }

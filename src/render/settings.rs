@@ -2,6 +2,10 @@
 
 use glam::Vec3;
 
+pub use super::debug_views::DebugView;
+use crate::environment::Environment;
+use crate::light::Light;
+
 /// Fixed when a [`Renderer`](super::Renderer) is made.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -13,11 +17,13 @@ pub struct RendererSettings {
     pub pool_bytes: u64,
     /// The most bytes of pages that one frame uploads; at least one page goes.
     pub upload_bytes_per_frame: u64,
+    /// The most GPU memory for textures. An asset that would pass it loses its textures' largest mip levels.
+    pub texture_bytes: u64,
 }
 
 impl Default for RendererSettings {
     fn default() -> Self {
-        Self { atomics: Atomics::Auto, pool_bytes: 512 << 20, upload_bytes_per_frame: 8 << 20 }
+        Self { atomics: Atomics::Auto, pool_bytes: 512 << 20, upload_bytes_per_frame: 8 << 20, texture_bytes: 2 << 30 }
     }
 }
 
@@ -50,8 +56,14 @@ pub struct ViewSettings {
     pub debug_view: DebugView,
     /// The textures to write for the host.
     pub outputs: Outputs,
-    /// The sun and the sky.
+    /// The sun, the sky and lamps.
     pub lighting: Lighting,
+    /// The sun's shadows.
+    pub shadows: Shadows,
+    /// How edges are smoothed in the lit picture.
+    pub anti_aliasing: AntiAliasing,
+    /// Whether masked, blended and transmissive materials are drawn as if they were opaque.
+    pub all_opaque: bool,
     /// Overrides of what is otherwise chosen for the adapter.
     pub tuning: Tuning,
 }
@@ -66,6 +78,9 @@ impl Default for ViewSettings {
             debug_view: DebugView::default(),
             outputs: Outputs::default(),
             lighting: Lighting::default(),
+            shadows: Shadows::default(),
+            anti_aliasing: AntiAliasing::default(),
+            all_opaque: false,
             tuning: Tuning::default(),
         }
     }
@@ -130,61 +145,6 @@ pub enum Output {
     Normal,
 }
 
-macro_rules! debug_views {
-    ($($(#[$attribute:meta])* $variant:ident $name:literal,)*) => {
-        /// What the colour target shows.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-        #[non_exhaustive]
-        pub enum DebugView {
-            $($(#[$attribute])* $variant,)*
-        }
-
-        impl DebugView {
-            /// Every view.
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            /// Its name in lower case, as `--view` takes it.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                }
-            }
-        }
-    };
-}
-
-debug_views! {
-    /// The lit picture.
-    #[default]
-    Lit "lit",
-    /// Base colour.
-    Albedo "albedo",
-    /// The world's normal, with x, y and z as red, green and blue.
-    Normals "normals",
-    /// White at the near plane and darker further off, with a band for each doubling.
-    Depth "depth",
-    /// Motion in red and green: grey at rest, saturated at 16 pixels a frame.
-    Velocity "velocity",
-    /// A colour for each triangle.
-    Triangles "triangles",
-    /// A colour for each cluster.
-    Clusters "clusters",
-    /// A colour for each instance.
-    Instances "instances",
-    /// The level in the LOD graph, from blue (full detail) to red (12 or coarser).
-    Lod "lod",
-    /// Blue for the compute rasteriser, orange for the hardware's.
-    Raster "raster",
-    /// Triangles rasterised at each pixel, from blue (1) to red (8 or more).
-    Overdraw "overdraw",
-    /// A colour for each material.
-    Materials "materials",
-    /// A colour for each page in the pool.
-    Pages "pages",
-    /// The fraction of the texture coordinates, in red and green.
-    Uvs "uvs",
-}
-
 /// A sun, and a sky over a ground. Colours are linear.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -199,6 +159,10 @@ pub struct Lighting {
     pub ground_color: Vec3,
     /// Multiplies all light before tone mapping.
     pub exposure: f32,
+    /// Takes the place of the sky and the ground, as a light and as the background.
+    pub environment: Option<Environment>,
+    /// Lights besides the sun, in the world; at most 1,024. They cast no shadows, and each costs some work at every pixel.
+    pub lights: Vec<Light>,
 }
 
 impl Default for Lighting {
@@ -209,8 +173,41 @@ impl Default for Lighting {
             sky_color: Vec3::new(0.22, 0.34, 0.58),
             ground_color: Vec3::new(0.13, 0.12, 0.11),
             exposure: 1.0,
+            environment: None,
+            lights: Vec::new(),
         }
     }
+}
+
+/// The sun's shadows: up to four cascades, each kept for as long as nothing in it changes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shadows {
+    /// Whether there are any.
+    pub enabled: bool,
+    /// The largest geometric error of what casts them, in texels.
+    pub error_texels: f32,
+    /// Texels along a cascade's side, from 64 to 4,096. `None` follows the view's size, up to 2,048.
+    pub resolution: Option<u32>,
+    /// How far from the camera they must reach. `None` is to the scene's end; less makes them sharper.
+    pub distance: Option<f64>,
+}
+
+impl Default for Shadows {
+    fn default() -> Self {
+        Self { enabled: true, error_texels: 1.0, resolution: None, distance: None }
+    }
+}
+
+/// How edges are smoothed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AntiAliasing {
+    /// Not at all.
+    #[default]
+    None,
+    /// Frames are jittered and blended. The outputs are jittered too: see [`View::jitter`](super::View::jitter).
+    Temporal,
 }
 
 /// For benchmarks and for tests of an adapter. `None` leaves the choice to Scree.

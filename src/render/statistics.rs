@@ -22,6 +22,12 @@ pub struct Statistics {
     pub clusters_hardware: u32,
     /// The triangles of both.
     pub triangles_rasterized: u32,
+    /// Shadow cascades that were drawn in this frame; the others were kept.
+    pub cascades_drawn: u32,
+    /// The triangles rasterised for them.
+    pub shadow_triangles: u32,
+    /// Textures on the GPU.
+    pub texture_bytes: u64,
     /// Pages and trees on the GPU.
     pub resident_bytes: u64,
     /// Bytes of pages read from assets since the renderer was made.
@@ -32,7 +38,8 @@ pub struct Statistics {
     pub overflow: bool,
     /// How many of the view's frames have overflowed so far.
     pub overflowed_frames: u64,
-    /// Drawing the same again would give the same: no page that fits is still to come, and no list overflows.
+    /// Drawing the same again would give the same: no page that fits is still to come, no list overflows, and
+    /// shadows and anti-aliasing are complete.
     pub settled: bool,
     /// GPU milliseconds for each step of the frame. Empty on a device without timestamp queries.
     pub passes_ms: Vec<(&'static str, f32)>,

@@ -18,8 +18,14 @@ const VIEWPORT_MARGIN: u32 = 128;
 pub(super) enum Image {
     Output(Output),
     MaterialDepth,
-    /// Attached while the hardware rasterises, and never written.
-    Placeholder,
+    /// Emitted light and occlusion.
+    Glow,
+    LayerColors,
+    LayerDensities,
+    /// The picture before anti-aliasing.
+    Lit,
+    /// Two take turns.
+    History(bool),
 }
 
 impl Image {
@@ -31,8 +37,34 @@ impl Image {
             Self::Output(Output::Instances) => TextureFormat::R32Uint,
             Self::Output(Output::Albedo) => TextureFormat::Rgba8UnormSrgb,
             Self::Output(Output::Normal) => TextureFormat::Rgb10a2Unorm,
-            Self::Placeholder => TextureFormat::R8Unorm,
+            Self::Glow | Self::LayerColors | Self::LayerDensities | Self::Lit | Self::History(_) => {
+                TextureFormat::Rgba16Float
+            }
         }
+    }
+}
+
+/// What the hardware rasterises on.
+pub(super) struct Canvas {
+    /// Attached because a pass must have an attachment, and never written.
+    pub placeholder: wgpu::TextureView,
+    /// x, y, width and height.
+    pub viewport: [f32; 4],
+}
+
+impl Canvas {
+    pub fn new(device: &wgpu::Device, profile: &Profile, size: UVec2) -> Self {
+        // A power of two, so that snapped positions pass through clip space unchanged.
+        let viewport = size.map(|length| (length + 2 * VIEWPORT_MARGIN).next_power_of_two().min(profile.largest_side));
+        let corner = -((viewport - size) / 2).as_vec2();
+        Self {
+            placeholder: gpu::texture(device, size, None, 1, TextureFormat::R8Unorm, TextureUsages::RENDER_ATTACHMENT),
+            viewport: [corner.x, corner.y, viewport.x as f32, viewport.y as f32],
+        }
+    }
+
+    pub fn size(&self) -> UVec2 {
+        UVec2::new(self.placeholder.texture().width(), self.placeholder.texture().height())
     }
 }
 
@@ -44,8 +76,7 @@ pub(super) struct Targets {
     pub pyramid_levels: Vec<[u32; 4]>,
     pub tile_bins: wgpu::Buffer,
     pub overdraw: wgpu::Buffer,
-    /// x, y, width and height.
-    pub viewport: [f32; 4],
+    pub canvas: Canvas,
     /// Those that the latest frame used.
     pub images: FxHashMap<Image, wgpu::TextureView>,
 }
@@ -70,9 +101,6 @@ impl Targets {
             pyramid_levels.push([texels, level.x, level.y, 0]);
             texels += level.element_product();
         }
-        // A power of two, so that snapped positions pass through clip space unchanged.
-        let viewport = size.map(|length| (length + 2 * VIEWPORT_MARGIN).next_power_of_two().min(side));
-        let corner = -((viewport - size) / 2).as_vec2();
         Ok(Self {
             size,
             visibility: gpu::storage_buffer(device, "visibility", 8 * u64::from(size.element_product())),
@@ -80,7 +108,7 @@ impl Targets {
             pyramid_levels,
             tile_bins: gpu::storage_buffer(device, "tile bins", 4 * u64::from(tiles(size).element_product())),
             overdraw: gpu::storage_buffer(device, "overdraw", 0),
-            viewport: [corner.x, corner.y, viewport.x as f32, viewport.y as f32],
+            canvas: Canvas::new(device, profile, size),
             images: FxHashMap::default(),
         })
     }
@@ -90,21 +118,12 @@ impl Targets {
         self.images.retain(|image, _| images.contains(image));
         for &image in images {
             self.images.entry(image).or_insert_with(|| {
-                let for_hosts = match image {
+                let usage = match image {
                     Image::Output(_) => TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
-                    Image::MaterialDepth | Image::Placeholder => TextureUsages::empty(),
+                    Image::MaterialDepth => TextureUsages::empty(),
+                    _ => TextureUsages::TEXTURE_BINDING,
                 };
-                let texture = device.create_texture(&wgpu::TextureDescriptor {
-                    label: None,
-                    size: wgpu::Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: 1 },
-                    mip_level_count: 1,
-                    sample_count: 1,
-                    dimension: wgpu::TextureDimension::D2,
-                    format: image.format(),
-                    usage: TextureUsages::RENDER_ATTACHMENT | for_hosts,
-                    view_formats: &[],
-                });
-                texture.create_view(&wgpu::TextureViewDescriptor::default())
+                gpu::texture(device, self.size, None, 1, image.format(), TextureUsages::RENDER_ATTACHMENT | usage)
             });
         }
         let overdraw_bytes = 4 * u64::from(self.size.element_product());
@@ -113,8 +132,9 @@ impl Targets {
         }
     }
 
-    pub fn output(&self, output: Output) -> Option<(&wgpu::TextureView, TextureFormat)> {
-        Some((self.images.get(&Image::Output(output))?, Image::Output(output).format()))
+    /// Those of these images that the frame has.
+    pub fn attachments(&self, images: &[Image]) -> Vec<(&wgpu::TextureView, TextureFormat)> {
+        images.iter().filter_map(|image| Some((self.images.get(image)?, image.format()))).collect()
     }
 }
 

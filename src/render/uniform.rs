@@ -1,77 +1,127 @@
 //! Fills in what every pass knows of the frame.
 
-use glam::{DAffine3, DMat4, DVec3, Vec2, Vec3};
+use bytemuck::Zeroable;
+use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, Vec2, Vec3};
 
 use super::adapter::Profile;
+use super::culling::Culling;
 use super::layout::{Frame, Lens, split};
 use super::shape::columns;
-use super::targets::{self, Targets};
+use super::targets::{self, Canvas, Targets};
 use super::view::View;
 use crate::camera::{Camera, Projection};
 
-pub(super) fn lens(camera: &Camera, height: u32, error_px: f32) -> Lens {
-    let (eye_high, eye_low) = split(camera.eye);
-    let focal = camera.focal_length(height);
-    Lens {
-        view_from_world: columns(camera.view_from_world(), DVec3::ZERO),
-        eye_high,
-        focal: focal as f32,
-        eye_low,
-        near: camera.near as f32,
-        perspective: matches!(camera.projection, Projection::Perspective { .. }).into(),
-        error_per_depth: (f64::from(error_px) / focal) as f32,
-        padding: [0; 2],
+/// A lens in double precision.
+#[derive(Clone, Copy)]
+pub(super) struct Optics {
+    pub eye: DVec3,
+    pub view_from_world: DMat3,
+    pub focal: f64,
+    pub near: f64,
+    pub is_perspective: bool,
+    /// How far the picture is moved, in pixels. The eye or the matrix holds that already.
+    pub jitter: DVec2,
+}
+
+impl Optics {
+    pub fn of(camera: &Camera, height: u32, jitter: DVec2) -> Self {
+        let (mut eye, mut view_from_world, focal) = (camera.eye, camera.view_from_world(), camera.focal_length(height));
+        let is_perspective = matches!(camera.projection, Projection::Perspective { .. });
+        // As a shear or a step aside, the jitter costs the shaders nothing.
+        if is_perspective {
+            view_from_world = DMat3::from_cols(DVec3::X, DVec3::Y, (jitter / focal).extend(1.0)) * view_from_world;
+        } else {
+            eye -= view_from_world.transpose() * (jitter / focal).extend(0.0);
+        }
+        Self { eye, view_from_world, focal, near: camera.near, is_perspective, jitter }
+    }
+
+    pub fn lens(&self, error_px: f32) -> Lens {
+        let (eye_high, eye_low) = split(self.eye);
+        Lens {
+            view_from_world: columns(self.view_from_world, DVec3::ZERO),
+            eye_high,
+            focal: self.focal as f32,
+            eye_low,
+            near: self.near as f32,
+            perspective: self.is_perspective.into(),
+            error_per_depth: (f64::from(error_px) / self.focal) as f32,
+            padding: [0; 2],
+        }
     }
 }
 
-/// `encodes_srgb`: the colour target stores what it is given, so the shader must encode.
-pub(super) fn frame(
+/// What culling and rasterising need, but for the lenses.
+fn common(view: &View, culling: &Culling, canvas: &Canvas, profile: &Profile, instance_count: u32) -> Frame {
+    let (capacities, constants) = (&culling.lists.capacities, profile.constants(&view.settings));
+    let [x, y, width, height] = canvas.viewport;
+    // Clip space has y up.
+    let viewport_scale = Vec2::new(2.0 / width, -2.0 / height);
+    let center_offset = (canvas.size().as_vec2() - Vec2::new(width, height)) / 2.0 - Vec2::new(x, y);
+    Frame {
+        queue_starts: capacities.queue_starts(),
+        queue_capacities: capacities.queues(),
+        size: canvas.size().into(),
+        viewport_scale: viewport_scale.into(),
+        viewport_shift: (center_offset * viewport_scale).into(),
+        subpixels: profile.subpixels,
+        software_edge: constants.software_edge,
+        instance_count,
+        bins_start: capacities.bins_start(),
+        visible_capacity: capacities.visible(),
+        step_budget: constants.step_budget,
+        idle_rounds: constants.idle_rounds,
+        polls: constants.polls,
+        all_opaque: view.settings.all_opaque.into(),
+        ..Frame::zeroed()
+    }
+}
+
+pub(super) fn for_shadows(view: &View, canvas: &Canvas, profile: &Profile, instance_count: u32) -> Frame {
+    Frame {
+        shadow_lenses: view.shadows.lenses(),
+        views: view.shadows.to_draw,
+        ..common(view, &view.shadows.culling, canvas, profile, instance_count)
+    }
+}
+
+pub(super) fn for_camera(
     view: &View,
     targets: &Targets,
     camera: &Camera,
     profile: &Profile,
     instance_count: u32,
-    encodes_srgb: bool,
 ) -> Frame {
-    let (settings, capacities) = (&view.settings, &view.lists.capacities);
-    let (lighting, constants) = (&settings.lighting, profile.constants(settings));
-    let previous = view.previous_camera.as_ref().unwrap_or(camera);
+    let (lighting, optics, error_px) =
+        (&view.settings.lighting, view.optics(camera), view.culling.attempt(view.settings.error_px).error);
+    let previous = view.previous_optics.unwrap_or(optics);
     let previous_view_from_view = DAffine3::from_mat3_translation(
-        previous.view_from_world() * camera.view_from_world().transpose(),
-        previous.view_from_world() * (camera.eye - previous.eye),
+        previous.view_from_world * optics.view_from_world.inverse(),
+        previous.view_from_world * (optics.eye - previous.eye),
     );
-    let [x, y, width, height] = targets.viewport;
-    // Clip space has y up.
-    let viewport_scale = Vec2::new(2.0 / width, -2.0 / height);
-    let center_offset = (targets.size.as_vec2() - Vec2::new(width, height)) / 2.0 - Vec2::new(x, y);
     Frame {
-        lens: lens(camera, targets.size.y, view.error_px()),
-        previous_lens: lens(previous, targets.size.y, view.error_px()),
+        lens: optics.lens(error_px),
+        previous_lens: previous.lens(error_px),
+        cascades: view.shadows.seen_from(optics.eye),
         previous_view_from_view: DMat4::from(previous_view_from_view).as_mat4().to_cols_array_2d(),
+        world_from_view: columns(optics.view_from_world.inverse(), DVec3::ZERO),
         pyramid_levels: std::array::from_fn(|level| targets.pyramid_levels.get(level).copied().unwrap_or_default()),
-        queue_starts: capacities.queue_starts(),
-        queue_capacities: capacities.queues(),
-        size: targets.size.into(),
-        viewport_scale: viewport_scale.into(),
-        viewport_shift: (center_offset * viewport_scale).into(),
         tiles: targets::tiles(targets.size).into(),
+        jitter_motion: (optics.jitter - previous.jitter).as_vec2().into(),
+        history_weight: view.temporal.history_weight,
+        is_still: view.temporal.is_still.into(),
         sun_direction: lighting.sun_direction.normalize_or(Vec3::Y).into(),
         exposure: lighting.exposure,
         sun_color: lighting.sun_color.into(),
-        subpixels: profile.subpixels,
         sky_color: lighting.sky_color.into(),
-        software_edge: constants.software_edge,
         ground_color: lighting.ground_color.into(),
-        instance_count,
-        bins_start: capacities.bins_start(),
-        visible_capacity: capacities.visible(),
         has_history: view.has_history().into(),
-        step_budget: constants.step_budget,
-        idle_rounds: constants.idle_rounds,
-        polls: constants.polls,
-        debug_view: settings.debug_view as u32,
-        encode_srgb: encodes_srgb.into(),
-        zero: 0,
-        padding: [0; 3],
+        debug_view: view.settings.debug_view as u32,
+        views: 1,
+        cascade_count: view.shadows.count(),
+        shadow_side: view.shadows.side(),
+        light_count: lighting.lights.len() as u32,
+        focus: camera.eye.distance(camera.target) as f32,
+        ..common(view, &view.culling, &targets.canvas, profile, instance_count)
     }
 }

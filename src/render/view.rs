@@ -1,18 +1,23 @@
 //! A view: a picture's size and settings, its targets, and its history.
 
-use glam::UVec2;
-use wgpu::BufferUsages;
+use glam::{UVec2, Vec2};
 
 use super::adapter::Profile;
+use super::changes::Changes;
+use super::culling::Culling;
 use super::gpu::{self, Timer};
-use super::layout::{Arguments, Counters, Frame, ONE_SIDED_BIN, SOFTWARE_BIN, TWO_SIDED_BIN};
-use super::lists::Lists;
+use super::layout::{SOFTWARE_BIN, SOFTWARE_MASKED_BIN};
+use super::lights::{Lights, MOST_LIGHTS};
+use super::materials::Needs;
 use super::passes::read_back::{ReadBack, Report};
-use super::settings::{DebugView, Output, ViewSettings};
+use super::settings::{AntiAliasing, DebugView, Output, ViewSettings};
+use super::shadows::ShadowMap;
 use super::statistics::Statistics;
 use super::streaming::{Demand, Streamer};
 use super::tables::Tables;
 use super::targets::{Image, Targets};
+use super::temporal::{Subject, Temporal};
+use super::uniform::Optics;
 use crate::camera::Camera;
 use crate::error::{Result, ensure};
 
@@ -26,12 +31,16 @@ pub struct View {
     pub settings: ViewSettings,
     pub(super) renderer: u64,
     pub(super) targets: Option<Targets>,
-    pub(super) lists: Lists,
-    pub(super) buffers: Buffers,
+    pub(super) culling: Culling,
+    pub(super) hidden_instances: wgpu::Buffer,
+    pub(super) page_demand: wgpu::Buffer,
+    pub(super) shadows: ShadowMap,
+    pub(super) lights: Lights,
+    pub(super) temporal: Temporal,
     pub(super) timer: Timer,
     pub(super) read_back: ReadBack,
     /// Of its latest frame at this size.
-    pub(super) previous_camera: Option<Camera>,
+    pub(super) previous_optics: Option<Optics>,
     pub(super) has_pyramid: bool,
     /// The renderer's frame that it was last drawn in.
     pub(super) drawn_in: Option<u64>,
@@ -40,44 +49,32 @@ pub struct View {
     pub(super) statistics: Option<Statistics>,
 }
 
-/// Those that do not follow the picture's size.
-pub(super) struct Buffers {
-    pub frame: wgpu::Buffer,
-    pub counters: wgpu::Buffer,
-    pub arguments: wgpu::Buffer,
-    pub hidden_instances: wgpu::Buffer,
-    pub page_demand: wgpu::Buffer,
+/// What a view must know of its renderer to make ready for a frame.
+pub(super) struct World<'a> {
+    pub device: &'a wgpu::Device,
+    pub profile: &'a Profile,
+    pub instance_slots: u32,
+    pub changes: &'a Changes,
+    pub streamer: &'a Streamer,
+    pub needs: Needs,
 }
 
 impl View {
     pub(super) fn new(device: &wgpu::Device, renderer: u64, size: UVec2) -> Self {
-        let buffers = Buffers {
-            frame: gpu::buffer(
-                device,
-                "frame",
-                size_of::<Frame>() as u64,
-                BufferUsages::UNIFORM | BufferUsages::COPY_DST,
-            ),
-            counters: gpu::storage_buffer(device, "counters", size_of::<Counters>() as u64),
-            arguments: gpu::buffer(
-                device,
-                "arguments",
-                size_of::<Arguments>() as u64,
-                BufferUsages::STORAGE | BufferUsages::INDIRECT,
-            ),
-            hidden_instances: gpu::storage_buffer(device, "hidden instances", 0),
-            page_demand: gpu::storage_buffer(device, "page demand", 0),
-        };
         Self {
             size,
             settings: ViewSettings::default(),
             renderer,
             targets: None,
-            lists: Lists::new(device),
-            buffers,
+            culling: Culling::new(device),
+            hidden_instances: gpu::storage_buffer(device, "hidden instances", 0),
+            page_demand: gpu::storage_buffer(device, "page demand", 0),
+            shadows: ShadowMap::new(device),
+            lights: Lights::new(device),
+            temporal: Temporal::default(),
             timer: Timer::new(device),
             read_back: ReadBack::default(),
-            previous_camera: None,
+            previous_optics: None,
             has_pyramid: false,
             drawn_in: None,
             frames: 0,
@@ -89,56 +86,83 @@ impl View {
     /// A texture that the latest frame wrote, if [`ViewSettings::outputs`] asked for it. It is
     /// replaced when the view's size changes.
     pub fn output(&self, output: Output) -> Option<&wgpu::Texture> {
-        Some(self.targets.as_ref()?.output(output)?.0.texture())
+        Some(self.targets.as_ref()?.images.get(&Image::Output(output))?.texture())
     }
 
-    pub(super) fn error_px(&self) -> f32 {
-        self.settings.error_px.max(self.lists.error_floor)
+    /// How far anti-aliasing moved the latest frame's picture and outputs, in pixels with y down.
+    /// Move your own geometry as far, to match their depth. Velocity does not include it.
+    pub fn jitter(&self) -> Vec2 {
+        self.temporal.jitter.as_vec2()
+    }
+
+    /// Makes the next frame an unjittered one, so that its outputs are at the pixels' centres.
+    pub fn skip_jitter(&mut self) {
+        self.temporal.centers_next = true;
+    }
+
+    pub(super) fn optics(&self, camera: &Camera) -> Optics {
+        Optics::of(camera, self.size.y, self.temporal.jitter)
     }
 
     pub(super) fn has_history(&self) -> bool {
         self.has_pyramid && self.settings.occlusion
     }
 
-    /// Sizes everything for the next frame.
-    pub(super) fn prepare(
-        &mut self,
-        device: &wgpu::Device,
-        profile: &Profile,
-        instances: u32,
-        pages: u32,
-        has_color: bool,
-    ) -> Result<()> {
-        let error = self.settings.error_px;
-        ensure!(error >= 0.0 && error.is_finite(), "the allowed error is {error}; it must be 0 or more");
-        let targets = match &mut self.targets {
-            Some(targets) if targets.size == self.size => targets,
-            stale => {
-                let targets = Targets::new(device, profile, self.size)?;
-                (self.previous_camera, self.has_pyramid) = (None, false);
-                stale.insert(targets)
-            }
-        };
-        let outputs = self.settings.outputs;
-        let g_buffer = outputs.g_buffer || has_color;
-        let images = [
-            (Image::Placeholder, true),
-            (Image::Output(Output::Depth), outputs.depth),
-            (Image::Output(Output::Stencil), outputs.stencil),
-            (Image::Output(Output::Velocity), outputs.velocity),
-            (Image::Output(Output::Instances), outputs.instances),
-            (Image::Output(Output::Albedo), g_buffer),
-            (Image::Output(Output::Normal), g_buffer),
-            (Image::MaterialDepth, g_buffer),
-        ];
-        let images: Vec<Image> = images.into_iter().filter_map(|(image, wanted)| wanted.then_some(image)).collect();
-        targets.provide(device, &images, self.settings.debug_view == DebugView::Overdraw);
+    fn validate(&self) -> Result<()> {
+        let ViewSettings { error_px, shadows, lighting, .. } = &self.settings;
+        for error in [error_px, &shadows.error_texels] {
+            ensure!(*error >= 0.0 && error.is_finite(), "the allowed error is {error}; it must be 0 or more");
+        }
+        ensure!(
+            lighting.lights.len() <= MOST_LIGHTS,
+            "there are {} lights; the limit is {MOST_LIGHTS}",
+            lighting.lights.len()
+        );
+        Ok(())
+    }
 
-        self.lists.prepare(device, profile, &self.settings.tuning, instances);
-        let Buffers { hidden_instances, page_demand, .. } = &mut self.buffers;
-        for (buffer, label, words) in
-            [(hidden_instances, "hidden instances", instances.div_ceil(32)), (page_demand, "page demand", pages)]
-        {
+    /// Sizes and plans everything for the next frame.
+    pub(super) fn prepare(&mut self, world: &World, camera: &Camera, has_color: bool) -> Result<()> {
+        let &World { device, profile, instance_slots, .. } = world;
+        self.validate()?;
+        if self.targets.as_ref().is_none_or(|targets| targets.size != self.size) {
+            self.targets = Some(Targets::new(device, profile, self.size)?);
+            (self.previous_optics, self.has_pyramid) = (None, false);
+            self.temporal.forget();
+        }
+        let (settings, is_lit) = (&self.settings, has_color && self.settings.debug_view == DebugView::Lit);
+        self.culling.lists.prepare(device, profile, &settings.tuning, instance_slots);
+
+        let shadows = &mut self.shadows;
+        shadows.is_used = settings.shadows.enabled
+            && settings.debug_view == DebugView::Lit
+            && settings.lighting.sun_color.max_element() > 0.0;
+        shadows.to_draw = 0;
+        if shadows.is_used {
+            shadows.resize(device, profile, settings, self.size);
+            shadows.culling.lists.prepare(device, profile, &settings.tuning, instance_slots);
+            shadows.plan(camera, self.size, settings.shadows.distance, world.changes, self.frames);
+        }
+        if is_lit && settings.anti_aliasing == AntiAliasing::Temporal {
+            let subject = Subject {
+                camera: *camera,
+                settings: settings.clone(),
+                instance_changes: world.changes.count,
+                residency_version: world.streamer.version,
+            };
+            self.temporal.advance(subject, shadows.to_draw != 0);
+        } else {
+            self.temporal = Temporal::default();
+        }
+
+        let images = self.images(world.needs, has_color, is_lit);
+        self.targets
+            .iter_mut()
+            .for_each(|targets| targets.provide(device, &images, self.settings.debug_view == DebugView::Overdraw));
+        for (buffer, label, words) in [
+            (&mut self.hidden_instances, "hidden instances", instance_slots.div_ceil(32)),
+            (&mut self.page_demand, "page demand", world.streamer.page_count()),
+        ] {
             if buffer.size() < 4 * u64::from(words) {
                 *buffer = gpu::storage_buffer(device, label, 4 * u64::from(words.next_power_of_two()));
             }
@@ -146,28 +170,53 @@ impl View {
         Ok(())
     }
 
+    /// Those that the frame writes.
+    fn images(&self, needs: Needs, has_color: bool, is_lit: bool) -> Vec<Image> {
+        let (outputs, is_temporal) = (self.settings.outputs, self.temporal.is_on());
+        let g_buffer = outputs.g_buffer || has_color;
+        let choices: [(&[Image], bool); 8] = [
+            (&[Image::Output(Output::Depth)], outputs.depth),
+            (&[Image::Output(Output::Stencil)], outputs.stencil),
+            (&[Image::Output(Output::Velocity)], outputs.velocity || is_temporal),
+            (&[Image::Output(Output::Instances)], outputs.instances),
+            (&[Image::Output(Output::Albedo), Image::Output(Output::Normal), Image::MaterialDepth], g_buffer),
+            (&[Image::Glow], is_lit && needs.glow),
+            (&[Image::LayerColors, Image::LayerDensities], is_lit && needs.layers),
+            (&[Image::Lit, Image::History(false), Image::History(true)], is_temporal),
+        ];
+        choices.into_iter().filter(|(_, is_wanted)| *is_wanted).flat_map(|(images, _)| images).copied().collect()
+    }
+
     /// Acts on a finished frame: grows lists, asks for pages, and keeps its statistics.
     pub(super) fn learn(&mut self, report: Report, profile: &Profile, streamer: &mut Streamer, tables: &mut Tables) {
-        let Report { recorded, counters, page_demand } = report;
-        let error = recorded.statistics.error_px;
-        let overflow = recorded.capacities.overflowed(&counters);
-        let error_changed = self.lists.adapt(&counters, recorded.capacities, error, recorded.asked_error, profile);
+        let Report { recorded, counters: [counters, of_shadows], page_demand } = report;
         self.demand = Demand::new(page_demand);
         streamer.request(&self.demand, tables);
-
         let has_all_pages = streamer.is_settled() && streamer.version == recorded.residency_version;
+
+        let outcome = self.culling.learn(recorded.camera, &counters, profile);
+        let shadows = recorded.shadows.map(|attempt| self.shadows.culling.learn(attempt, &of_shadows, profile));
+        let has_all_casters = has_all_pages || of_shadows.is_coarse == 0;
+        self.shadows.learn(
+            recorded.statistics.frame,
+            has_all_casters && shadows.as_ref().is_some_and(|shadows| shadows.is_final),
+        );
+
+        let overflow = outcome.overflowed || shadows.as_ref().is_some_and(|shadows| shadows.overflowed);
+        let clusters_software = counters.bins[SOFTWARE_BIN as usize] + counters.bins[SOFTWARE_MASKED_BIN as usize];
         self.statistics = Some(Statistics {
             nodes_tested: counters.nodes_tested,
             clusters_tested: counters.clusters_tested,
             queue_leftover: counters.leftover,
-            clusters_software: counters.bins[SOFTWARE_BIN as usize],
-            clusters_hardware: counters.bins[ONE_SIDED_BIN as usize] + counters.bins[TWO_SIDED_BIN as usize],
+            clusters_software,
+            clusters_hardware: counters.bins.iter().sum::<u32>() - clusters_software,
             triangles_rasterized: counters.triangles,
-            error_px: error.max(streamer.unmet_error),
+            shadow_triangles: shadows.map_or(0, |_| of_shadows.triangles),
+            error_px: recorded.camera.error.max(streamer.unmet_error),
             overflow,
             overflowed_frames: self.statistics.as_ref().map_or(0, |earlier| earlier.overflowed_frames)
                 + u64::from(overflow),
-            settled: has_all_pages && !overflow && !error_changed,
+            settled: has_all_pages && outcome.is_final && self.shadows.is_complete() && recorded.has_converged,
             ..recorded.statistics
         });
     }

@@ -3,13 +3,14 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use glam::{DAffine3, DQuat, DVec3, DVec4, UVec3};
+use glam::{DAffine3, DQuat, DVec3, DVec4, UVec3, Vec3};
 
 use super::camera_path::CameraPath;
 use super::json;
 use crate::camera::{Camera, Projection};
 use crate::error::{Fault, Result, ensure, fault};
 use crate::files;
+use crate::light::{Light, LightKind};
 use crate::mesh::Bounds;
 
 /// The most copies that a scene's nodes may make together: 2 GiB of instance records.
@@ -25,6 +26,12 @@ pub struct SceneFile {
     pub nodes: Vec<SceneNode>,
     /// The camera, if the file has one.
     pub camera: Option<CameraPath>,
+    /// Its own lights, in the world. The models may have more.
+    pub lights: Vec<Light>,
+    /// The `.hdr` file that lights it.
+    pub environment: Option<PathBuf>,
+    /// What multiplies all light.
+    pub exposure: Option<f32>,
 }
 
 /// A model in a scene, once or in a grid of copies.
@@ -56,6 +63,19 @@ impl SceneFile {
         files::decode_text(bytes)?.read_to_end(&mut text)?;
         let source = json::parse(&text)?;
         let mut scene = Self { camera: source.camera.as_ref().map(camera_path).transpose()?, ..Self::default() };
+        let lights = source
+            .lights
+            .iter()
+            .enumerate()
+            .map(|(index, source)| light(source).map_err(|fault| fault.at(format_args!("light {index}"))));
+        scene.lights = lights.collect::<Result<_, _>>()?;
+        scene.environment =
+            source.environment.as_deref().map(json::local_path).transpose()?.map(|path| folder.join(path));
+        ensure!(
+            source.exposure.is_none_or(|exposure| exposure.is_normal() && exposure > 0.0),
+            "its exposure must be above 0"
+        );
+        scene.exposure = source.exposure;
         let mut numbers = rustc_hash::FxHashMap::default();
         for (index, node) in source.nodes.iter().enumerate() {
             let mut number_of = |name: &String| {
@@ -129,6 +149,31 @@ fn scene_node(node: &json::Node, mesh: Option<usize>) -> Result<SceneNode, Fault
         count: count.as_uvec3(),
         step,
     })
+}
+
+fn light(source: &json::Light) -> Result<Light, Fault> {
+    let (inner_angle, outer_angle) = (source.inner_angle, source.outer_angle.unwrap_or(45.0));
+    ensure!(
+        0.0 <= inner_angle && inner_angle <= outer_angle && outer_angle <= 90.0,
+        "its angles must rise from 0 to 90 degrees at most"
+    );
+    let kind = match source.kind {
+        json::LightKind::Point => LightKind::Point,
+        json::LightKind::Spot => LightKind::Spot { inner_angle, outer_angle },
+        json::LightKind::Directional => LightKind::Directional,
+    };
+    let color = source.color.map_or(Vec3::ONE, Vec3::from) * source.intensity.unwrap_or(1.0);
+    let range = source.range.unwrap_or(f32::INFINITY);
+    ensure!(
+        color.is_finite() && color.min_element() >= 0.0 && range > 0.0,
+        "its colour and intensity must be 0 or more, and its range above 0"
+    );
+    let direction = source
+        .direction
+        .map_or(Vec3::NEG_Y, Vec3::from)
+        .try_normalize()
+        .ok_or_else(|| fault!("its direction has no length"))?;
+    Ok(Light { kind, color, position: source.position.into(), direction, range })
 }
 
 fn camera_path(source: &json::Camera) -> Result<CameraPath, Fault> {

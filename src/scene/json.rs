@@ -21,6 +21,34 @@ pub(super) struct Scene {
     #[serde(default)]
     pub nodes: Vec<Node>,
     pub camera: Option<Camera>,
+    #[serde(default)]
+    pub lights: Vec<Light>,
+    pub environment: Option<String>,
+    pub exposure: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a light object")]
+pub(super) struct Light {
+    #[serde(rename = "type")]
+    pub kind: LightKind,
+    #[serde(default)]
+    pub position: [f64; 3],
+    pub direction: Option<[f32; 3]>,
+    pub color: Option<[f32; 3]>,
+    pub intensity: Option<f32>,
+    pub range: Option<f32>,
+    #[serde(default)]
+    pub inner_angle: f32,
+    pub outer_angle: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum LightKind {
+    Point,
+    Spot,
+    Directional,
 }
 
 #[derive(Deserialize)]
@@ -89,6 +117,16 @@ pub(super) fn suggest<'a>(wrong: &str, choices: impl Iterator<Item = &'a str> + 
     }
 }
 
+pub(super) fn local_path(text: &str) -> Result<PathBuf, Fault> {
+    // Backslashes come from Windows, which reads slashes too.
+    let path = text.replace('\\', "/");
+    ensure!(
+        !path.starts_with("//") && !path.contains("://"),
+        "{text:?} is on another machine; Scree does not use the network"
+    );
+    Ok(path.into())
+}
+
 /// A plain map would keep the last of two entries with one name, without a word.
 fn distinct_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, PathBuf>, D::Error> {
     struct Names;
@@ -103,13 +141,8 @@ fn distinct_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap
         fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
             let mut paths = BTreeMap::new();
             while let Some((name, path)) = entries.next_entry::<String, String>()? {
-                if path.replace('\\', "/").starts_with("//") || path.contains("://") {
-                    return Err(A::Error::custom(format!(
-                        "{path:?} is on another machine; Scree does not use the network"
-                    )));
-                }
-                // Backslashes come from Windows, which reads slashes too.
-                if paths.insert(name.clone(), path.replace('\\', "/").into()).is_some() {
+                let path = local_path(&path).map_err(|fault| A::Error::custom(crate::Error::from(fault)))?;
+                if paths.insert(name.clone(), path).is_some() {
                     return Err(A::Error::custom(format!("the mesh {name:?} is named twice")));
                 }
             }

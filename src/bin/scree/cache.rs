@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
-use scree::{Asset, BakeSettings, Progress};
+use scree::glam::DAffine3;
+use scree::{Asset, BakeSettings, ImportSettings, Progress};
 
 use crate::terminal;
 
@@ -16,14 +17,22 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
 /// Stands for all that a bake's result depends on.
 pub type Key = blake3::Hash;
 
+/// How a mesh file becomes an asset.
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    pub import: ImportSettings,
+    pub turn: DAffine3,
+    pub bake: BakeSettings,
+}
+
 pub struct Cache {
     folder: Option<PathBuf>,
     limit_bytes: u64,
 }
 
-/// The key of a mesh file: its contents, its side files', the settings and the program's version.
-pub fn key_of(path: &Path, settings: &BakeSettings) -> Result<Key> {
-    let mut hasher = key_hasher(settings);
+/// The key of a mesh file: its contents, its side files', the recipe and the program's version.
+pub fn key_of(path: &Path, recipe: &Recipe) -> Result<Key> {
+    let mut hasher = key_hasher(recipe);
     hasher.update(path.extension().unwrap_or_default().to_ascii_lowercase().as_encoded_bytes());
     for file in [path.to_owned()].into_iter().chain(scree::side_files(path)?) {
         // One that cannot be read counts as empty. Import says what is wrong with it.
@@ -36,19 +45,20 @@ pub fn key_of(path: &Path, settings: &BakeSettings) -> Result<Key> {
     Ok(hasher.finalize())
 }
 
-pub fn key_hasher(settings: &BakeSettings) -> blake3::Hasher {
+pub fn key_hasher(recipe: &Recipe) -> blake3::Hasher {
     let mut hasher = blake3::Hasher::new();
-    hasher.update(format!("{} {settings:?}", env!("CARGO_PKG_VERSION")).as_bytes());
+    hasher.update(format!("{} {recipe:?}", env!("CARGO_PKG_VERSION")).as_bytes());
     hasher
 }
 
 /// Imports and bakes under a progress bar.
-pub fn bake_file(path: &Path, settings: &BakeSettings) -> Result<Asset> {
+pub fn bake_file(path: &Path, recipe: &Recipe) -> Result<Asset> {
     const IMPORT_SHARE: f32 = 0.1;
-    let (source, settings) = (path.to_owned(), settings.clone());
+    let (source, recipe) = (path.to_owned(), recipe.clone());
     let work = move |progress: &Progress| {
-        let model = scree::import_with_progress(source, &Default::default(), &progress.stage(0.0..IMPORT_SHARE))?;
-        scree::bake_with_progress(&model, &settings, &progress.stage(IMPORT_SHARE..1.0))
+        let mut model = scree::import_with_progress(source, &recipe.import, &progress.stage(0.0..IMPORT_SHARE))?;
+        model.transform(&recipe.turn);
+        scree::bake_with_progress(&model, &recipe.bake, &progress.stage(IMPORT_SHARE..1.0))
     };
     terminal::with_progress(format!("baking {}", path.file_name().unwrap_or_default().display()), work).map_err(
         |error| match error {
@@ -68,8 +78,8 @@ impl Cache {
         })
     }
 
-    pub fn baked(&self, mesh_file: &Path, settings: &BakeSettings) -> Result<Asset> {
-        self.get_or_bake(key_of(mesh_file, settings)?, || bake_file(mesh_file, settings))
+    pub fn baked(&self, mesh_file: &Path, recipe: &Recipe) -> Result<Asset> {
+        self.get_or_bake(key_of(mesh_file, recipe)?, || bake_file(mesh_file, recipe))
     }
 
     /// An entry that is damaged is baked again. A cache that cannot be written costs only a warning.

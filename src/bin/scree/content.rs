@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use scree::glam::DAffine3;
-use scree::{Asset, BakeSettings, Bounds, Renderer, SceneFile, SceneNode, Sides};
+use scree::{Asset, Bounds, Camera, Light, Renderer, SceneFile, SceneNode, Sides};
 
-use crate::cache::Cache;
+use crate::cache::{Cache, Recipe};
 use crate::demo;
 use crate::inputs::Kind;
 
@@ -18,14 +18,16 @@ pub struct Content {
     pub scene: SceneFile,
 }
 
-/// A scene file's contents, or a scene of just this model.
-pub fn scene_of(path: &Path) -> scree::Result<SceneFile> {
-    if Kind::of(path) == Some(Kind::Scene) {
-        return SceneFile::open(path);
-    }
+/// A scene file's contents, or a scene of just this model. Each model is turned first.
+pub fn scene_of(path: &Path, turn: DAffine3) -> scree::Result<SceneFile> {
     let mut scene = SceneFile::default();
-    scene.meshes.push(path.to_owned());
-    scene.nodes.push(SceneNode::new(0, DAffine3::IDENTITY));
+    if Kind::of(path) == Some(Kind::Scene) {
+        scene = SceneFile::open(path)?;
+    } else {
+        scene.meshes.push(path.to_owned());
+        scene.nodes.push(SceneNode::new(0, DAffine3::IDENTITY));
+    }
+    scene.nodes.iter_mut().for_each(|node| node.transform *= turn);
     Ok(scene)
 }
 
@@ -37,11 +39,13 @@ pub fn open_models<T>(path: &Path, scene: &SceneFile, mut open: impl FnMut(&Path
 
 impl Content {
     /// Without a path, the demo.
-    pub fn load(path: Option<&Path>, settings: &BakeSettings) -> Result<Self> {
-        let Some(path) = path else { return demo::load(settings) };
-        let (scene, cache) = (scene_of(path)?, Cache::open()?);
+    pub fn load(path: Option<&Path>, recipe: &Recipe) -> Result<Self> {
+        let Some(path) = path else { return demo::load(recipe) };
+        let (scene, cache) = (scene_of(path, recipe.turn)?, Cache::open()?);
+        // The nodes hold the turn, so one bake serves both ways up.
+        let recipe = &Recipe { turn: DAffine3::IDENTITY, ..recipe.clone() };
         let open = |mesh: &Path| {
-            if Kind::of(mesh) == Some(Kind::Baked) { Ok(Asset::open(mesh)?) } else { cache.baked(mesh, settings) }
+            if Kind::of(mesh) == Some(Kind::Baked) { Ok(Asset::open(mesh)?) } else { cache.baked(mesh, recipe) }
         };
         Ok(Self { name: path.display().to_string(), assets: open_models(path, &scene, open)?, scene })
     }
@@ -56,11 +60,53 @@ impl Content {
         of_nodes.fold(Bounds::EMPTY, Bounds::union)
     }
 
+    /// Something of each copy of each model, moved to where that copy is.
+    fn of_copies<T: Copy>(
+        &self,
+        of_model: fn(&Asset) -> Vec<T>,
+        moved: fn(T, &DAffine3) -> T,
+    ) -> impl Iterator<Item = T> {
+        let own: Vec<Vec<T>> = self.assets.iter().map(of_model).collect();
+        let nodes = self
+            .scene
+            .nodes
+            .iter()
+            .filter_map(move |node| Some((node, own[node.mesh?].clone())))
+            .filter(|(_, own)| !own.is_empty());
+        nodes.flat_map(move |(node, own)| {
+            node.copies().flat_map(move |copy| own.clone().into_iter().map(move |thing| moved(thing, &copy)))
+        })
+    }
+
+    pub fn lights(&self) -> Vec<Light> {
+        const MOST_LIGHTS: usize = 1024;
+        let mut all = self.scene.lights.iter().copied().chain(self.of_copies(Asset::lights, Light::transformed));
+        let lights = all.by_ref().take(MOST_LIGHTS).collect();
+        if all.next().is_some() {
+            log::warn!("{}: only the first {MOST_LIGHTS} lights shine", self.name);
+        }
+        lights
+    }
+
+    pub fn camera(&self, number: usize) -> Result<Camera> {
+        let cameras = || self.of_copies(Asset::cameras, Camera::transformed);
+        cameras()
+            .nth(number)
+            .with_context(|| format!("{}: there is no camera {number}; it has {}", self.name, cameras().count()))
+    }
+
     /// Adds the instances in the order of the nodes, their copies, and the meshes of each.
     pub fn add_to(&self, renderer: &mut Renderer) -> Result<()> {
+        let placements: Vec<_> = self.assets.iter().map(Asset::placements).collect();
+        let counts = self
+            .scene
+            .nodes
+            .iter()
+            .filter_map(|node| Some(node.copy_count().saturating_mul(placements[node.mesh?].len() as u64)));
+        let (count, limit) = (counts.fold(0, u64::saturating_add), renderer.instance_limit());
+        anyhow::ensure!(count <= limit, "{}: it has {count} instances; this device holds {limit}", self.name);
         let ids = self.assets.iter().map(|asset| renderer.add_asset(asset)).collect::<scree::Result<Vec<_>>>();
         let ids = ids.with_context(|| self.name.clone())?;
-        let placements: Vec<_> = self.assets.iter().map(Asset::placements).collect();
         for (index, node) in self.scene.nodes.iter().enumerate() {
             let Some(model) = node.mesh else { continue };
             let sides =

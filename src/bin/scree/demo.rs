@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use scree::glam::{DAffine3, DQuat, DVec2, DVec3, EulerRot};
-use scree::{BakeSettings, Camera, Mesh, Model, SceneFile, SceneNode};
+use scree::{Camera, Mesh, Model, SceneFile, SceneNode};
 
-use crate::cache::{self, Cache};
+use crate::cache::{self, Cache, Recipe};
 use crate::content::Content;
 use crate::terminal;
 
@@ -26,12 +26,12 @@ fn model(index: usize) -> Model {
     model
 }
 
-pub fn load(settings: &BakeSettings) -> Result<Content> {
+pub fn load(recipe: &Recipe) -> Result<Content> {
     let cache = Cache::open()?;
     let assets = (0..COLORS.len()).map(|index| {
         let name = format!("rock {index} {RESOLUTION} {:?}", COLORS[index]);
-        let settings = settings.clone();
-        cache.get_or_bake(cache::key_hasher(&settings).update(name.as_bytes()).finalize(), || {
+        let settings = recipe.bake.clone();
+        cache.get_or_bake(cache::key_hasher(recipe).update(name.as_bytes()).finalize(), || {
             let bake = move |progress: &_| scree::bake_with_progress(&model(index), &settings, progress);
             Ok(terminal::with_progress("baking the demo".to_owned(), bake)?)
         })

@@ -31,11 +31,11 @@ pub struct Frame {
 impl<'a> Headless<'a> {
     pub fn new(gpu: &'a Gpu, content: &Content, drawing: &Drawing) -> Result<Self> {
         let size = drawing.headless_size();
-        let path = drawing.camera(content.scene.camera.as_ref(), content.bounds(), size)?;
+        let path = drawing.camera(content, size)?;
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &drawing.renderer_settings())?;
         content.add_to(&mut renderer)?;
         let mut view = renderer.create_view(size);
-        view.settings = drawing.view_settings();
+        view.settings = drawing.view_settings(content)?;
         // A size that the device cannot have is left to the renderer to explain.
         let picture = (size.max_element() <= gpu.device.limits().max_texture_dimension_2d).then(|| {
             let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
@@ -65,8 +65,17 @@ impl<'a> Headless<'a> {
 
     /// Draws frames without shading until one has all its pages, and a history to cull with.
     pub fn settle(&mut self, camera: &Camera) -> Result<()> {
+        self.repeat(camera, false)
+    }
+
+    /// Draws whole frames until anti-aliasing has all its samples.
+    pub fn converge(&mut self, camera: &Camera) -> Result<()> {
+        self.repeat(camera, true)
+    }
+
+    fn repeat(&mut self, camera: &Camera, shades: bool) -> Result<()> {
         for _ in 0..MOST_SETTLING_FRAMES {
-            if self.submit(camera, false)?.statistics.settled {
+            if self.submit(camera, shades)?.statistics.settled {
                 return Ok(());
             }
             self.renderer.wait_for_pages();

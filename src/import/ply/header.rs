@@ -76,7 +76,7 @@ impl Header {
     pub fn read(lines: &mut Lines<impl BufRead>, length: u64) -> Result<Self, Fault> {
         let is_ply = lines.advance()? && lines.words().next().is_some_and(|word| word.eq_ignore_ascii_case(b"ply"));
         ensure!(is_ply, "not a PLY file: it does not start with \"ply\"");
-        let ends_in_line_feed = lines.skip_line_feed()?;
+        let ends_in_line_feed = !lines.ends_in_lone_carriage_return()?;
         let (mut encoding, mut elements, mut textures) = (None, Vec::new(), Vec::new());
         loop {
             ensure!(lines.advance()?, "the file ends before \"end_header\"");

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use wgpu::{BindingType, BufferBindingType};
 
+use super::Variant;
 use crate::render::layout::PAGE_WORDS;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -12,6 +13,8 @@ enum Access {
     Read,
     Write,
     Texture,
+    Layers,
+    Sampler,
 }
 
 macro_rules! slots {
@@ -53,22 +56,58 @@ slots! {
     TileBins Read "tile_bins: array<u32>",
     Albedo Texture "albedo_texture: texture_2d<f32>",
     Normal Texture "normal_texture: texture_2d<f32>",
-    /// The pool's first bank. The others take the numbers after it.
+    Glow Texture "glow_texture: texture_2d<f32>",
+    LayerColors Texture "layer_colors: texture_2d<f32>",
+    LayerDensities Texture "layer_densities: texture_2d<f32>",
+    Lit Texture "lit_texture: texture_2d<f32>",
+    History Texture "history_texture: texture_2d<f32>",
+    Velocity Texture "velocity_texture: texture_2d<f32>",
+    ShadowMap Read "shadow_map: array<u32>",
+    Lamps Read "lamps: array<Lamp>",
+    Environment Texture "environment: texture_2d<f32>",
+    BlurredEnvironment Layers "blurred_environment: texture_2d_array<f32>",
+    /// It repeats across, and clamps at the top and the bottom.
+    PanoramaSampler Sampler "panorama_sampler: sampler",
+    MapSampler Sampler "map_sampler: sampler",
+    /// One binding for each bank.
     Pool Read "",
+    /// One binding for each array.
+    Maps Layers "",
+}
+
+/// More binding numbers than the pool can take.
+const NUMBERS: u32 = 16;
+
+impl Slot {
+    fn number(self, index: u32) -> u32 {
+        match self {
+            Self::Maps => self as u32 + NUMBERS + index,
+            _ => self as u32 + index,
+        }
+    }
+
+    fn count(self, variant: Variant) -> u32 {
+        match self {
+            Self::Pool => variant.pool_banks,
+            Self::Maps => variant.map_arrays,
+            _ => 1,
+        }
+    }
 }
 
 /// The distance between the values in the buffer behind [`Slot::Step`].
 pub(super) const STEP_STRIDE: u32 = 256;
 
-/// The declarations of all slots, and `pool_word`, which reads a pool of `banks` with `bank_pages` each.
-pub(super) fn declarations(banks: u32, bank_pages: u32) -> String {
+/// The declarations of all slots, and the functions that read the pool's banks and the maps' arrays.
+pub(super) fn declarations(variant: Variant) -> String {
+    let Variant { pool_banks: banks, bank_pages, map_arrays, .. } = variant;
     let mut source = format!("const VISIBILITY_OUT = {}u;\n", Slot::VisibilityOut as u32);
     for (slot, access, declaration) in SLOTS.iter().filter(|(.., declaration)| !declaration.is_empty()) {
         let space = match access {
             Access::Uniform => "<uniform>",
             Access::Read => "<storage>",
             Access::Write => "<storage, read_write>",
-            Access::Texture => "",
+            Access::Texture | Access::Layers | Access::Sampler => "",
         };
         _ = writeln!(source, "@group(0) @binding({}) var{space} {declaration};", *slot as u32);
     }
@@ -80,45 +119,73 @@ pub(super) fn declarations(banks: u32, bank_pages: u32) -> String {
             first => write!(body, "if address >= {first}u {{ return pool_{bank}[address - {first}u]; }} "),
         };
     }
+    for array in 0..map_arrays {
+        _ = writeln!(
+            source,
+            "@group(0) @binding({}) var maps_{array}: texture_2d_array<f32>;",
+            Slot::Maps.number(array)
+        );
+    }
+    for (name, parameters, builtin, arguments) in
+        [("filtered", "dx: vec2f, dy: vec2f", "Grad", "dx, dy"), ("level", "level: f32", "Level", "level")]
+    {
+        _ = write!(source, "fn sample_{name}(place: u32, uv: vec2f, {parameters}) -> vec4f {{ switch place & 255u {{ ");
+        for array in 0..map_arrays {
+            _ = write!(
+                source,
+                "case {array}u: {{ return textureSample{builtin}(maps_{array}, map_sampler, uv, place >> 8u, {arguments}); }} "
+            );
+        }
+        source += "default: { return vec4f(1.0); } } }\n";
+    }
     source + &format!("fn pool_word(address: u32) -> u32 {{ {body} }}\n")
 }
 
 /// Each slot with its binding numbers.
-fn numbered(slots: &[Slot], banks: u32) -> impl Iterator<Item = (Slot, u32)> {
-    let count = move |slot: Slot| if slot == Slot::Pool { banks } else { 1 };
+fn numbered(slots: &[Slot], variant: Variant) -> impl Iterator<Item = (Slot, u32)> {
     [Slot::Frame, Slot::Step]
         .iter()
         .chain(slots)
-        .flat_map(move |&slot| (0..count(slot)).map(move |i| (slot, slot as u32 + i)))
+        .flat_map(move |&slot| (0..slot.count(variant)).map(move |index| (slot, slot.number(index))))
 }
 
 /// The layout for a program that binds `slots`, besides the frame and the step.
-pub(super) fn layout(device: &wgpu::Device, slots: &[Slot], banks: u32, is_compute: bool) -> wgpu::BindGroupLayout {
+pub(super) fn layout(
+    device: &wgpu::Device,
+    slots: &[Slot],
+    variant: Variant,
+    is_compute: bool,
+) -> wgpu::BindGroupLayout {
     let entry = |(slot, binding): (Slot, u32)| {
         let access = SLOTS[slot as usize].1;
         let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: slot == Slot::Step, min_binding_size: None };
         let ty = match access {
             Access::Uniform => buffer(BufferBindingType::Uniform),
             Access::Read | Access::Write => buffer(BufferBindingType::Storage { read_only: access == Access::Read }),
-            Access::Texture => BindingType::Texture {
-                sample_type: wgpu::TextureSampleType::Float { filterable: false },
-                view_dimension: wgpu::TextureViewDimension::D2,
+            Access::Texture | Access::Layers => BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Float { filterable: true },
+                view_dimension: if access == Access::Layers {
+                    wgpu::TextureViewDimension::D2Array
+                } else {
+                    wgpu::TextureViewDimension::D2
+                },
                 multisampled: false,
             },
+            Access::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         };
         let visibility = match access {
             _ if is_compute => wgpu::ShaderStages::COMPUTE,
-            Access::Write | Access::Texture => wgpu::ShaderStages::FRAGMENT,
+            Access::Write | Access::Texture | Access::Layers | Access::Sampler => wgpu::ShaderStages::FRAGMENT,
             Access::Uniform | Access::Read => wgpu::ShaderStages::VERTEX_FRAGMENT,
         };
         wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
     };
-    let entries: Vec<_> = numbered(slots, banks).map(entry).collect();
+    let entries: Vec<_> = numbered(slots, variant).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }
 
-/// What is behind the slots in one frame.
-#[derive(Default)]
+/// What is behind the slots in one frame. A later resource takes the place of an earlier one.
+#[derive(Clone, Default)]
 pub(in crate::render) struct Bindings<'a> {
     resources: Vec<(u32, wgpu::BindingResource<'a>)>,
 }
@@ -136,6 +203,14 @@ impl<'a> Bindings<'a> {
         self.resources.push((slot as u32, wgpu::BindingResource::TextureView(view)));
     }
 
+    pub fn sampler(&mut self, slot: Slot, sampler: &'a wgpu::Sampler) {
+        self.resources.push((slot as u32, wgpu::BindingResource::Sampler(sampler)));
+    }
+
+    pub fn maps(&mut self, arrays: impl Iterator<Item = &'a wgpu::TextureView>) {
+        self.resources.extend((Slot::Maps.number(0)..).zip(arrays.map(wgpu::BindingResource::TextureView)));
+    }
+
     pub fn pool(&mut self, banks: &'a [wgpu::Buffer]) {
         self.resources.extend((Slot::Pool as u32..).zip(banks.iter().map(wgpu::Buffer::as_entire_binding)));
     }
@@ -145,10 +220,10 @@ impl<'a> Bindings<'a> {
         device: &wgpu::Device,
         layout: &wgpu::BindGroupLayout,
         slots: &[Slot],
-        banks: u32,
+        variant: Variant,
     ) -> wgpu::BindGroup {
-        let entries = numbered(slots, banks).filter_map(|(_, binding)| {
-            let (_, resource) = self.resources.iter().find(|(number, _)| *number == binding)?;
+        let entries = numbered(slots, variant).filter_map(|(_, binding)| {
+            let (_, resource) = self.resources.iter().rfind(|(number, _)| *number == binding)?;
             Some(wgpu::BindGroupEntry { binding, resource: resource.clone() })
         });
         device.create_bind_group(&wgpu::BindGroupDescriptor {

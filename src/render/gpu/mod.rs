@@ -1,6 +1,7 @@
 //! The wgpu boilerplate, written once, so that a pass's file shows only what the pass does.
 
 mod bindings;
+mod fixtures;
 mod mirror;
 mod pipelines;
 mod program;
@@ -9,9 +10,10 @@ mod timer;
 mod upload;
 
 pub(super) use bindings::{Bindings, Slot};
+pub(super) use fixtures::Fixtures;
 pub(super) use mirror::Mirror;
 pub(super) use pipelines::Pipelines;
-pub(super) use program::{Program, Stage, Variant};
+pub(super) use program::{Program, Stage, Switch, Variant, shader};
 pub(super) use recorder::{Call, Draw, Groups, Recorder};
 pub(super) use timer::Timer;
 pub(super) use upload::Uploader;
@@ -21,6 +23,31 @@ use wgpu::BufferUsages;
 /// A zeroed buffer that shaders can read and write, and that can be copied both ways.
 pub(super) fn storage_buffer(device: &wgpu::Device, label: &str, bytes: u64) -> wgpu::Buffer {
     buffer(device, label, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
+}
+
+/// A texture of one sample. With `layers` its view is an array.
+pub(super) fn texture(
+    device: &wgpu::Device,
+    size: glam::UVec2,
+    layers: Option<u32>,
+    levels: u32,
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureView {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: layers.unwrap_or(1) },
+        mip_level_count: levels,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    });
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: layers.map(|_| wgpu::TextureViewDimension::D2Array),
+        ..Default::default()
+    })
 }
 
 pub(super) fn buffer(device: &wgpu::Device, label: &str, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {

@@ -2,13 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use wgpu::TextureFormat;
-use wgpu::util::DeviceExt;
 
-use super::bindings::{self, STEP_STRIDE, Slot};
+use super::bindings;
 use super::program::{Program, Stage, Variant};
-
-/// More than any pass needs.
-const STEPS: u32 = 32;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Formats {
@@ -16,11 +12,10 @@ pub(super) struct Formats {
     pub depth_stencil: Option<TextureFormat>,
 }
 
+#[derive(Default)]
 pub(in crate::render) struct Pipelines {
-    /// Behind [`Slot::Step`]: the numbers from zero, each at its own offset.
-    pub steps: wgpu::Buffer,
-    compute: FxHashMap<(&'static str, Variant), (wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
-    render: FxHashMap<(&'static str, Stage, Variant, Formats), (wgpu::RenderPipeline, wgpu::BindGroupLayout)>,
+    compute: FxHashMap<(usize, Variant), (wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
+    render: FxHashMap<(usize, Variant, Formats), (wgpu::RenderPipeline, wgpu::BindGroupLayout)>,
 }
 
 /// Shaders set up their own workgroup memory.
@@ -28,23 +23,13 @@ const OPTIONS: wgpu::PipelineCompilationOptions =
     wgpu::PipelineCompilationOptions { constants: &[], zero_initialize_workgroup_memory: false };
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let numbers: Vec<u32> = (0..STEPS).flat_map(|step| [step; STEP_STRIDE as usize / 4]).collect();
-        let steps = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("steps"),
-            contents: bytemuck::cast_slice(&numbers),
-            usage: wgpu::BufferUsages::UNIFORM,
-        });
-        Self { steps, compute: FxHashMap::default(), render: FxHashMap::default() }
-    }
-
     pub(super) fn compute(
         &mut self,
         device: &wgpu::Device,
-        program: &Program,
+        program: &'static Program,
         variant: Variant,
     ) -> &(wgpu::ComputePipeline, wgpu::BindGroupLayout) {
-        self.compute.entry((program.entry, variant)).or_insert_with(|| {
+        self.compute.entry((program.id(), variant)).or_insert_with(|| {
             let (module, group, layout) = prepare(device, program, variant);
             let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(program.entry),
@@ -61,24 +46,26 @@ impl Pipelines {
     pub(super) fn render(
         &mut self,
         device: &wgpu::Device,
-        program: &Program,
+        program: &'static Program,
         variant: Variant,
         formats: &Formats,
     ) -> &(wgpu::RenderPipeline, wgpu::BindGroupLayout) {
-        self.render.entry((program.entry, program.stage, variant, formats.clone())).or_insert_with(|| {
-            let Stage::Render { vertex, cull, depth } = program.stage else {
+        self.render.entry((program.id(), variant, formats.clone())).or_insert_with(|| {
+            let Stage::Render { vertex, cull, depth, adds } = program.stage else {
                 unreachable!("{} is a compute program", program.entry)
             };
             let (module, group, layout) = prepare(device, program, variant);
             // A rasteriser's attachment is there only because a pass must have one.
-            let write_mask = match program.slots.contains(&Slot::VisibilityOut) {
+            let write_mask = match program.rasterizes() {
                 true => wgpu::ColorWrites::empty(),
                 false => wgpu::ColorWrites::ALL,
             };
+            let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
+            let blend = adds.then_some(wgpu::BlendState { color: sum, alpha: sum });
             let targets: Vec<_> = formats
                 .colors
                 .iter()
-                .map(|&format| Some(wgpu::ColorTargetState { format, blend: None, write_mask }))
+                .map(|&format| Some(wgpu::ColorTargetState { format, blend, write_mask }))
                 .collect();
             let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(program.entry),
@@ -108,12 +95,12 @@ impl Pipelines {
 
 fn prepare(
     device: &wgpu::Device,
-    program: &Program,
+    program: &'static Program,
     variant: Variant,
 ) -> (wgpu::ShaderModule, wgpu::BindGroupLayout, wgpu::PipelineLayout) {
     let source = wgpu::ShaderSource::Wgsl(program.source(variant).into());
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(program.entry), source });
-    let group = bindings::layout(device, program.slots, variant.pool_banks, program.stage == Stage::Compute);
+    let group = bindings::layout(device, program.slots, variant, program.stage == Stage::Compute);
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: None,
         bind_group_layouts: &[Some(&group)],

@@ -13,6 +13,8 @@ use crate::render::layout::DISPATCH_WIDTH;
 pub(in crate::render) enum Groups {
     /// A count, folded into two dimensions for a dispatch.
     Count(u32),
+    /// A count, once for each of so many layers or instances.
+    Layers(u32, u32),
     Grid(u32, u32),
     /// At this offset in the buffer of arguments.
     Indirect(usize),
@@ -26,7 +28,7 @@ pub(in crate::render) type Call = (&'static Program, u32, Groups);
 pub(in crate::render) struct Draw<'a> {
     pub colors: &'a [(&'a wgpu::TextureView, wgpu::TextureFormat)],
     pub depth_stencil: Option<&'a wgpu::TextureView>,
-    /// x, y, width and height. A pass that has one is a rasteriser's, and keeps no attachment.
+    /// x, y, width and height.
     pub viewport: Option<[f32; 4]>,
 }
 
@@ -38,12 +40,37 @@ pub(in crate::render) struct Recorder<'a> {
     pub bindings: Bindings<'a>,
     pub arguments: &'a wgpu::Buffer,
     pub variant: Variant,
-    /// By entry point. They last for one frame, so that no buffer that grows can leave one stale.
-    pub groups: FxHashMap<&'static str, wgpu::BindGroup>,
+    /// If set, all passes are timed under it.
+    pub name: Option<&'static str>,
+    /// By program. They last for one frame, so that no buffer that grows can leave one stale.
+    pub groups: FxHashMap<usize, wgpu::BindGroup>,
 }
 
 impl Recorder<'_> {
+    /// For a part of the frame that has buffers of its own, and is timed as one.
+    pub fn for_part<'a>(
+        &'a mut self,
+        name: &'static str,
+        bindings: Bindings<'a>,
+        arguments: &'a wgpu::Buffer,
+        variant: Variant,
+    ) -> Recorder<'a> {
+        let Self { device, encoder, pipelines, timer, .. } = self;
+        Recorder {
+            device,
+            encoder,
+            pipelines,
+            timer,
+            bindings,
+            arguments,
+            variant,
+            name: Some(name),
+            groups: FxHashMap::default(),
+        }
+    }
+
     pub fn compute(&mut self, name: &'static str, calls: impl IntoIterator<Item = Call>) {
+        let name = self.name.unwrap_or(name);
         let timestamp_writes = self.timer.span(name).map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(first),
@@ -54,12 +81,15 @@ impl Recorder<'_> {
         for (program, step, groups) in calls {
             let variant = program.narrow(self.variant);
             let (pipeline, layout) = self.pipelines.compute(self.device, program, variant);
-            let create = || self.bindings.group(self.device, layout, program.slots, variant.pool_banks);
+            let create = || self.bindings.group(self.device, layout, program.slots, variant);
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &*self.groups.entry(program.entry).or_insert_with(create), &[step * STEP_STRIDE]);
+            pass.set_bind_group(0, &*self.groups.entry(program.id()).or_insert_with(create), &[step * STEP_STRIDE]);
             match groups {
                 Groups::Count(count) => {
                     pass.dispatch_workgroups(count.min(DISPATCH_WIDTH), count.div_ceil(DISPATCH_WIDTH), 1)
+                }
+                Groups::Layers(count, layers) => {
+                    pass.dispatch_workgroups(count.min(DISPATCH_WIDTH), count.div_ceil(DISPATCH_WIDTH), layers)
                 }
                 Groups::Grid(x, y) => pass.dispatch_workgroups(x, y, 1),
                 Groups::Indirect(offset) => pass.dispatch_workgroups_indirect(self.arguments, offset as u64),
@@ -68,7 +98,12 @@ impl Recorder<'_> {
     }
 
     pub fn render(&mut self, name: &'static str, draw: &Draw, calls: &[Call]) {
-        let store = if draw.viewport.is_some() { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
+        let name = self.name.unwrap_or(name);
+        let store = if calls.iter().all(|(program, ..)| program.rasterizes()) {
+            wgpu::StoreOp::Discard
+        } else {
+            wgpu::StoreOp::Store
+        };
         let color_attachment = |&(view, _): &(_, _)| {
             let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store };
             Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
@@ -107,12 +142,12 @@ impl Recorder<'_> {
         for &(program, step, vertices) in calls {
             let variant = program.narrow(self.variant);
             let (pipeline, layout) = self.pipelines.render(self.device, program, variant, &formats);
-            let create = || self.bindings.group(self.device, layout, program.slots, variant.pool_banks);
+            let create = || self.bindings.group(self.device, layout, program.slots, variant);
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &*self.groups.entry(program.entry).or_insert_with(create), &[step * STEP_STRIDE]);
+            pass.set_bind_group(0, &*self.groups.entry(program.id()).or_insert_with(create), &[step * STEP_STRIDE]);
             match vertices {
                 Groups::Count(count) => pass.draw(0..count, 0..1),
-                Groups::Grid(x, y) => pass.draw(0..x, 0..y),
+                Groups::Grid(x, y) | Groups::Layers(x, y) => pass.draw(0..x, 0..y),
                 Groups::Indirect(offset) => pass.draw_indirect(self.arguments, offset as u64),
             }
         }

@@ -2,7 +2,7 @@
 
 use wgpu::BufferUsages;
 
-const MOST_SPANS: u32 = 32;
+const MOST_SPANS: u32 = 48;
 
 pub(in crate::render) struct Timer {
     queries: Option<(wgpu::QuerySet, wgpu::Buffer)>,

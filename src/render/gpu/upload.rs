@@ -37,15 +37,51 @@ impl<'a> Uploader<'a> {
         self.encoder.copy_buffer_to_buffer(&old, 0, buffer, 0, old.size());
     }
 
+    /// Writes all of one level of one layer.
+    pub fn write_texture(&mut self, texture: &wgpu::Texture, layer: u32, mip_level: u32, bytes: &[u8]) {
+        let (size, block) = (level_size(texture, mip_level), texture.format().block_dimensions().1);
+        let row_bytes = bytes.len() / (size.height / block) as usize;
+        let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        let rows_at_once = STAGING_BYTES / stride;
+        for (rows, y) in bytes.chunks(rows_at_once * row_bytes).zip((0..).step_by(rows_at_once * block as usize)) {
+            let mut padded = vec![0; rows.len() / row_bytes * stride];
+            padded
+                .chunks_mut(stride)
+                .zip(rows.chunks(row_bytes))
+                .for_each(|(padded, row)| padded[..row_bytes].copy_from_slice(row));
+            let layout =
+                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride as u32), rows_per_image: None };
+            self.encoder.copy_buffer_to_texture(
+                wgpu::TexelCopyBufferInfo { buffer: &self.staging(&padded), layout },
+                wgpu::TexelCopyTextureInfo {
+                    mip_level,
+                    origin: wgpu::Origin3d { x: 0, y, z: layer },
+                    ..texture.as_image_copy()
+                },
+                wgpu::Extent3d { height: (rows.len() / row_bytes) as u32 * block, depth_or_array_layers: 1, ..size },
+            );
+        }
+    }
+
+    /// Copies every layer and level into a texture with more layers.
+    pub fn copy_texture(&mut self, old: &wgpu::Texture, new: &wgpu::Texture) {
+        for mip_level in 0..old.mip_level_count() {
+            let [from, to] =
+                [old, new].map(|texture| wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() });
+            self.encoder.copy_texture_to_texture(from, to, level_size(old, mip_level));
+        }
+    }
+
+    fn staging(&self, contents: &[u8]) -> wgpu::Buffer {
+        let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some("upload"), contents, usage })
+    }
+
     fn flush(&mut self) {
         if self.writes.is_empty() {
             return;
         }
-        let staging = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("upload"),
-            contents: &self.bytes,
-            usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
-        });
+        let staging = self.staging(&self.bytes);
         let mut start = 0;
         for (destination, offset, length) in self.writes.drain(..) {
             self.encoder.copy_buffer_to_buffer(&staging, start, &destination, offset, length);
@@ -53,6 +89,11 @@ impl<'a> Uploader<'a> {
         }
         self.bytes.clear();
     }
+}
+
+/// In whole blocks.
+fn level_size(texture: &wgpu::Texture, level: u32) -> wgpu::Extent3d {
+    texture.size().mip_level_size(level, wgpu::TextureDimension::D2).physical_size(texture.format())
 }
 
 impl Drop for Uploader<'_> {

@@ -1,11 +1,11 @@
 //! Draws a debug view into the host's target, in place of the lit picture.
 
 use crate::render::ColorTarget;
-use crate::render::gpu::{Program, Recorder, Slot, Stage};
+use crate::render::gpu::{Program, Recorder, Slot, Stage, shader};
 
 pub(in crate::render) static PROGRAM: Program = Program {
     entry: "debug_view",
-    sources: &[include_str!("../../../shaders/debug_view.wgsl")],
+    sources: &[shader!("debug_view")],
     slots: &[
         Slot::Albedo,
         Slot::Normal,
@@ -16,6 +16,7 @@ pub(in crate::render) static PROGRAM: Program = Program {
         Slot::Tables,
         Slot::Overdraw,
     ],
+    switches: &[],
     stage: Stage::WHOLE_PICTURE,
 };
 

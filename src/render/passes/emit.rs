@@ -1,11 +1,11 @@
 //! From the visibility buffer to depth, stencil, velocity, instance numbers and material depth.
 
-use crate::render::gpu::{Program, Recorder, Slot, Stage};
+use crate::render::gpu::{Program, Recorder, Slot, Stage, shader};
 use crate::render::settings::Output;
 use crate::render::targets::{Image, Targets};
 
 const fn program(entry: &'static str, slots: &'static [Slot]) -> Program {
-    Program { entry, sources: &[include_str!("../../../shaders/emit.wgsl")], slots, stage: Stage::WHOLE_PICTURE }
+    Program { entry, sources: &[shader!("emit")], slots, switches: &[], stage: Stage::WHOLE_PICTURE }
 }
 
 pub(in crate::render) static PROGRAMS: [(Image, Program); 5] = [

@@ -1,7 +1,16 @@
 //! Resets the counters and all that a frame adds to. The queues are empty already.
 
 use crate::render::gpu::Recorder;
+use crate::render::layout::CASCADES;
+use crate::render::shadows::ShadowMap;
 
 pub(in crate::render) fn record(recorder: &mut Recorder, buffers: &[&wgpu::Buffer]) {
     buffers.iter().for_each(|buffer| recorder.encoder.clear_buffer(buffer, 0, None));
+}
+
+pub(in crate::render) fn record_for_shadows(recorder: &mut Recorder, map: &ShadowMap) {
+    record(recorder, &[&map.culling.counters]);
+    for cascade in (0..CASCADES).filter(|cascade| map.to_draw & 1 << cascade != 0) {
+        recorder.encoder.clear_buffer(&map.depths, u64::from(cascade) * map.cascade_bytes(), Some(map.cascade_bytes()));
+    }
 }

@@ -3,13 +3,14 @@
 use std::mem::offset_of;
 
 use super::plan;
-use crate::render::gpu::{Groups, Program, Recorder, Stage};
+use crate::render::gpu::{Groups, Program, Recorder, Stage, Switch, shader};
 use crate::render::layout::{Arguments, PLAN_CLUSTERS, PLAN_FIRST_LEVEL, PLAN_LEFTOVER, PLAN_NEXT_LEVEL};
 
 const LEVEL: Program = Program {
     entry: "level_nodes",
-    sources: &[super::CULL, include_str!("../../../shaders/level_cull.wgsl")],
+    sources: &[super::CULL, shader!("level_cull")],
     slots: super::CULL_SLOTS,
+    switches: &[Switch::ShadowPass],
     stage: Stage::Compute,
 };
 pub(in crate::render) static NODES: Program = LEVEL;

@@ -1,15 +1,34 @@
-//! Lights the G-buffer into the host's target.
+//! Lights the G-buffer.
 
-use crate::render::ColorTarget;
-use crate::render::gpu::{Program, Recorder, Slot, Stage};
+use crate::render::gpu::{Program, Recorder, Slot, Stage, Switch, shader};
 
 pub(in crate::render) static PROGRAM: Program = Program {
     entry: "light",
-    sources: &[include_str!("../../../shaders/light.wgsl")],
-    slots: &[Slot::Albedo, Slot::Normal],
+    sources: &[shader!("common/shadow"), shader!("common/lighting"), shader!("light")],
+    slots: &[
+        Slot::Albedo,
+        Slot::Normal,
+        Slot::Glow,
+        Slot::LayerColors,
+        Slot::LayerDensities,
+        Slot::Visibility,
+        Slot::ShadowMap,
+        Slot::Lamps,
+        Slot::Environment,
+        Slot::BlurredEnvironment,
+        Slot::PanoramaSampler,
+    ],
+    switches: &[
+        Switch::Shadows,
+        Switch::Lamps,
+        Switch::Environment,
+        Switch::Glow,
+        Switch::Layers,
+        Switch::FeedsHistory,
+    ],
     stage: Stage::WHOLE_PICTURE,
 };
 
-pub(in crate::render) fn record(recorder: &mut Recorder, target: &ColorTarget) {
+pub(in crate::render) fn record(recorder: &mut Recorder, target: &crate::render::ColorTarget) {
     recorder.fill("light", &PROGRAM, target.view, target.format);
 }

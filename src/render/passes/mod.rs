@@ -1,5 +1,6 @@
 //! The steps of a frame. Each has a shader of the same name, if it needs one.
 
+pub(super) mod anti_alias;
 pub(super) mod base_pass;
 pub(super) mod debug_view;
 pub(super) mod emit;
@@ -13,11 +14,12 @@ pub(super) mod pyramid;
 pub(super) mod raster_hardware;
 pub(super) mod raster_software;
 pub(super) mod read_back;
+pub(super) mod see_through;
 
-use super::gpu::Slot;
+use super::gpu::{Slot, Switch, shader};
 
 /// The batches that both traversals are made of, and what they bind.
-const CULL: &str = include_str!("../../../shaders/cull.wgsl");
+const CULL: &str = shader!("cull");
 const CULL_SLOTS: &[Slot] = &[
     Slot::Instances,
     Slot::Tables,
@@ -29,6 +31,18 @@ const CULL_SLOTS: &[Slot] = &[
     Slot::PageDemand,
 ];
 
-/// What both rasterisers bind.
-const RASTER_SLOTS: &[Slot] =
-    &[Slot::Arguments, Slot::FinishedLists, Slot::Visible, Slot::Pool, Slot::VisibilityOut, Slot::OverdrawOut];
+/// What both rasterisers bind, without an alpha test and with one.
+const RASTER_SLOTS: &[Slot] = MASKED_SLOTS.split_at(6).0;
+const MASKED_SLOTS: &[Slot] = &[
+    Slot::Arguments,
+    Slot::FinishedLists,
+    Slot::Visible,
+    Slot::Pool,
+    Slot::VisibilityOut,
+    Slot::OverdrawOut,
+    Slot::Tables,
+    Slot::Maps,
+    Slot::MapSampler,
+];
+const RASTER_SWITCHES: &[Switch] =
+    &[Switch::WideAtomics, Switch::Orthographic, Switch::CountsOverdraw, Switch::ShadowPass];

@@ -1,11 +1,12 @@
 //! Culls nodes and clusters in one dispatch.
 
-use crate::render::gpu::{Groups, Program, Recorder, Stage};
+use crate::render::gpu::{Groups, Program, Recorder, Stage, Switch, shader};
 
 pub(in crate::render) static PROGRAM: Program = Program {
     entry: "persistent_cull",
-    sources: &[super::CULL, include_str!("../../../shaders/persistent_cull.wgsl")],
+    sources: &[super::CULL, shader!("persistent_cull")],
     slots: super::CULL_SLOTS,
+    switches: &[Switch::ShadowPass],
     stage: Stage::Compute,
 };
 

@@ -2,13 +2,14 @@
 
 use std::mem::offset_of;
 
-use crate::render::gpu::{Call, Groups, Program, Slot, Stage};
+use crate::render::gpu::{Call, Groups, Program, Slot, Stage, shader};
 use crate::render::layout::Arguments;
 
 pub(in crate::render) static PROGRAM: Program = Program {
     entry: "plan",
-    sources: &[include_str!("../../../shaders/plan.wgsl")],
+    sources: &[shader!("plan")],
     slots: &[Slot::Counters, Slot::ArgumentsOut],
+    switches: &[],
     stage: Stage::Compute,
 };
 

@@ -1,13 +1,14 @@
 //! Builds the depth pyramid from the visibility buffer.
 
-use crate::render::gpu::{Groups, Program, Recorder, Slot, Stage};
+use crate::render::gpu::{Groups, Program, Recorder, Slot, Stage, shader};
 use crate::render::layout::PYRAMID_TILE;
 use crate::render::targets::Targets;
 
 pub(in crate::render) static PROGRAM: Program = Program {
     entry: "build_pyramid",
-    sources: &[include_str!("../../../shaders/pyramid.wgsl")],
+    sources: &[shader!("pyramid")],
     slots: &[Slot::Visibility, Slot::PyramidOut],
+    switches: &[],
     stage: Stage::Compute,
 };
 

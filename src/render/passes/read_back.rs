@@ -5,27 +5,31 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu::BufferUsages;
 
+use crate::render::culling::Attempt;
 use crate::render::gpu::{self, Timer};
 use crate::render::layout::Counters;
-use crate::render::lists::Capacities;
 use crate::render::statistics::Statistics;
 
 /// If the host never polls the device, or never submits, older reports are given up.
 const MOST_IN_FLIGHT: usize = 8;
 const COUNTERS_AT: u64 = Timer::BYTES;
-const DEMAND_AT: u64 = COUNTERS_AT + size_of::<Counters>() as u64;
+const DEMAND_AT: u64 = COUNTERS_AT + size_of::<[Counters; 2]>() as u64;
 
 /// What was known of a frame when it was recorded.
 pub(in crate::render) struct Recorded {
     pub statistics: Statistics,
-    pub capacities: Capacities,
-    pub asked_error: f32,
+    pub camera: Attempt,
+    /// If any cascade was drawn.
+    pub shadows: Option<Attempt>,
+    /// Anti-aliasing had all its samples.
+    pub has_converged: bool,
     pub residency_version: u64,
 }
 
 pub(in crate::render) struct Report {
     pub recorded: Recorded,
-    pub counters: Counters,
+    /// The camera's, and the shadows'.
+    pub counters: [Counters; 2],
     pub page_demand: Vec<u32>,
 }
 
@@ -44,13 +48,13 @@ pub(in crate::render) struct ReadBack {
 }
 
 impl ReadBack {
-    /// `sources` are the counters and the page demand.
+    /// The buffers are the camera's counters, the shadows', and the page demand.
     pub fn record(
         &mut self,
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
         timer: &mut Timer,
-        [counters, demand]: [&wgpu::Buffer; 2],
+        [camera, shadows, demand]: [&wgpu::Buffer; 3],
         recorded: Recorded,
     ) {
         let bytes = DEMAND_AT + demand.size();
@@ -58,7 +62,9 @@ impl ReadBack {
         let create = || gpu::buffer(device, "read back", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         let buffer = self.spare.pop().unwrap_or_else(create);
         let pass_names = timer.finish(encoder, &buffer);
-        encoder.copy_buffer_to_buffer(counters, 0, &buffer, COUNTERS_AT, DEMAND_AT - COUNTERS_AT);
+        for (counters, at) in [camera, shadows].into_iter().zip((COUNTERS_AT..).step_by(size_of::<Counters>())) {
+            encoder.copy_buffer_to_buffer(counters, 0, &buffer, at, size_of::<Counters>() as u64);
+        }
         encoder.copy_buffer_to_buffer(demand, 0, &buffer, DEMAND_AT, demand.size());
         let mapped = Arc::new(OnceLock::new());
         let theirs = mapped.clone();

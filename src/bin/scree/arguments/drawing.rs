@@ -1,13 +1,18 @@
 //! The flags that `view`, `render` and `bench` share.
 
+use std::path::PathBuf;
+
+use anyhow::Result;
 use clap::Args;
 use scree::glam::{DVec3, UVec2};
 use scree::{
-    Atomics, Bounds, Camera, CameraPath, DebugView, Projection, Raster, RendererSettings, Traversal, ViewSettings,
+    AntiAliasing, Atomics, Camera, CameraPath, DebugView, Environment, LightKind, Lighting, Projection, Raster,
+    RendererSettings, Traversal, ViewSettings,
 };
 
 use super::Baking;
 use super::values::{self, choice};
+use crate::content::Content;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]
@@ -15,6 +20,9 @@ pub struct Drawing {
     /// The picture's size [default: 1920x1080 without a window]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub size: Option<UVec2>,
+    /// Look through the model's own camera of this number, from 0
+    #[arg(long, value_name = "N")]
+    camera: Option<usize>,
     /// Where the camera stands
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
     eye: Option<DVec3>,
@@ -45,12 +53,27 @@ pub struct Drawing {
     /// Draw hidden geometry too; the picture is the same
     #[arg(long)]
     no_occlusion: bool,
-    /// Accepted; there are no shadows to switch off
+    /// Leave out the sun's shadows
     #[arg(long)]
     no_shadows: bool,
-    /// Accepted; there is no anti-aliasing to choose
-    #[arg(long, value_parser = ["none", "taa"])]
-    aa: Option<String>,
+    /// How far from the camera shadows must reach; less makes them sharper [default: the whole scene]
+    #[arg(long, value_name = "D", value_parser = values::positive)]
+    shadow_distance: Option<f64>,
+    /// Anti-aliasing
+    #[arg(long, default_value = "taa", value_parser = choice([("none", AntiAliasing::None), ("taa", AntiAliasing::Temporal)]))]
+    aa: AntiAliasing,
+    /// Draw masked, blended and transmissive materials as opaque
+    #[arg(long)]
+    opaque: bool,
+    /// Light the scene with this panorama, in place of the sun and the sky
+    #[arg(long, value_name = "F.hdr")]
+    environment: Option<PathBuf>,
+    /// The direction toward the sun; it then shines in a panorama too
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
+    sun: Option<DVec3>,
+    /// What multiplies all light [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = values::positive)]
+    exposure: Option<f64>,
     /// The most GPU memory for geometry, in MiB [default: 512]
     #[arg(long, value_name = "N", value_parser = values::positive)]
     pool_mb: Option<f64>,
@@ -77,22 +100,45 @@ impl Drawing {
         settings
     }
 
-    pub fn view_settings(&self) -> ViewSettings {
+    pub fn view_settings(&self, content: &Content) -> Result<ViewSettings> {
         let mut settings = ViewSettings::default();
+        settings.lighting = self.lighting(content)?;
+        (settings.shadows.enabled, settings.shadows.distance) = (!self.no_shadows, self.shadow_distance);
+        (settings.anti_aliasing, settings.all_opaque) = (self.aa, self.opaque);
         settings.error_px = self.error as f32;
         settings.traversal = self.traversal;
         settings.raster = self.raster;
         settings.occlusion = !self.no_occlusion;
         settings.debug_view = self.view;
-        settings
+        Ok(settings)
     }
 
-    /// The file's camera, or one that frames `bounds`, after the flags. `--eye` or `--target` holds it still.
-    pub fn camera(&self, from_file: Option<&CameraPath>, bounds: Bounds, size: UVec2) -> scree::Result<CameraPath> {
+    /// The content's first directional light becomes the sun, so that it casts shadows.
+    fn lighting(&self, content: &Content) -> Result<Lighting> {
+        let mut lighting = Lighting::default();
+        lighting.environment =
+            self.environment.as_ref().or(content.scene.environment.as_ref()).map(Environment::open).transpose()?;
+        lighting.exposure = self.exposure.map(|exposure| exposure as f32).or(content.scene.exposure).unwrap_or(1.0);
+        lighting.lights = content.lights();
+        if let Some(first) = lighting.lights.iter().position(|light| light.kind == LightKind::Directional) {
+            let sun = lighting.lights.remove(first);
+            (lighting.sun_direction, lighting.sun_color) = (-sun.direction, sun.color);
+        } else if lighting.environment.is_some() && self.sun.is_none() {
+            lighting.sun_color *= 0.0;
+        }
+        lighting.sun_direction = self.sun.map_or(lighting.sun_direction, |sun| sun.as_vec3());
+        Ok(lighting)
+    }
+
+    /// The file's camera, or one that frames it all, after the flags. `--eye` or `--target` holds it still.
+    pub fn camera(&self, content: &Content, size: UVec2) -> Result<CameraPath> {
+        let own = self.camera.map(|number| content.camera(number)).transpose()?.map(CameraPath::from);
+        let from_file = own.as_ref().or(content.scene.camera.as_ref());
         let orthographic = self.ortho_height.map(|height| Projection::Orthographic { height });
         let projection = orthographic.or(self.fov.map(|fov_y| Projection::Perspective { fov_y }));
         let aspect = f64::from(size.x) / f64::from(size.y);
-        let framing = || Camera::framing(bounds, projection.unwrap_or(Projection::Perspective { fov_y: 60.0 }), aspect);
+        let framing =
+            || Camera::framing(content.bounds(), projection.unwrap_or(Projection::Perspective { fov_y: 60.0 }), aspect);
         let mut path = from_file.cloned().unwrap_or_else(|| framing().into());
         let camera = &mut path.start;
         camera.projection = projection.unwrap_or(camera.projection);

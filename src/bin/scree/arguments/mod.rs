@@ -6,7 +6,9 @@ mod values;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use scree::BakeSettings;
+use scree::glam::{DAffine3, DMat3, DVec3};
+
+use crate::cache::Recipe;
 
 pub use drawing::Drawing;
 pub use values::Shard;
@@ -69,6 +71,15 @@ pub struct Render {
     /// Also write each pixel's instance
     #[arg(long, value_name = "F.npy")]
     pub ids: Option<PathBuf>,
+    /// Also write each pixel's normal in the world
+    #[arg(long, value_name = "F.npy")]
+    pub normals: Option<PathBuf>,
+    /// Also write each pixel's linear base colour
+    #[arg(long, value_name = "F.npy")]
+    pub albedo: Option<PathBuf>,
+    /// Also write each pixel's motion since the frame before, in pixels
+    #[arg(long, value_name = "F.npy")]
+    pub velocity: Option<PathBuf>,
     /// Also write the frame's statistics
     #[arg(long, value_name = "F.json")]
     pub stats: Option<PathBuf>,
@@ -125,6 +136,8 @@ pub struct Info {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub baking: Baking,
 }
 
 #[derive(Args)]
@@ -134,19 +147,28 @@ pub struct Check {
     pub paths: Vec<PathBuf>,
 }
 
-/// How mesh files are baked.
+/// How mesh files are read and baked.
 #[derive(Args, Clone)]
-#[command(next_help_heading = "Baking")]
+#[command(next_help_heading = "Reading and baking")]
 pub struct Baking {
+    /// The axis that points up in the models
+    #[arg(long = "up", default_value = "y", value_name = "AXIS", value_parser = values::choice([("y", false), ("z", true)]), action = clap::ArgAction::Set)]
+    is_z_up: bool,
+    /// Which of a glTF's scenes to read, from 0 [default: its own default]
+    #[arg(long, value_name = "N")]
+    gltf_scene: Option<usize>,
     /// The largest step that positions are rounded to, in the mesh's units [default: chosen from the mesh]
     #[arg(long, value_name = "STEP", value_parser = values::positive)]
     precision: Option<f64>,
 }
 
 impl Baking {
-    pub fn settings(&self) -> BakeSettings {
-        let mut settings = BakeSettings::default();
-        settings.precision = self.precision;
-        settings
+    pub fn recipe(&self) -> Recipe {
+        let mut recipe = Recipe::default();
+        (recipe.import.scene, recipe.bake.precision) = (self.gltf_scene, self.precision);
+        if self.is_z_up {
+            recipe.turn = DAffine3::from_mat3(DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y));
+        }
+        recipe
     }
 }

@@ -70,13 +70,13 @@ fn outputs(inputs: &[Input], arguments: &Bake) -> Vec<PathBuf> {
 fn bake(file: &Path, output: &Path, arguments: &Bake) -> Result<String> {
     let is_source = Kind::of(output).is_some_and(|kind| kind != Kind::Baked);
     ensure!(!is_source, "{}: that is the name of a source file; baked files end in .scree", output.display());
-    let (start, mut settings) = (Instant::now(), arguments.baking.settings());
-    settings.source_tag = cache::key_of(file, &settings)?.to_string();
-    let is_current = |asset: Asset| asset.source_tag() == settings.source_tag && asset.verify_checksums().is_ok();
+    let (start, mut recipe) = (Instant::now(), arguments.baking.recipe());
+    recipe.bake.source_tag = cache::key_of(file, &recipe)?.to_string();
+    let is_current = |asset: Asset| asset.source_tag() == recipe.bake.source_tag && asset.verify_checksums().is_ok();
     if !arguments.force && Asset::open(output).is_ok_and(is_current) {
         return Ok("up to date".to_owned());
     }
-    let asset = cache::bake_file(file, &settings)?;
+    let asset = cache::bake_file(file, &recipe)?;
     if let Some(folder) = output.parent() {
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     }

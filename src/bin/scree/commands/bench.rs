@@ -53,7 +53,7 @@ pub fn run(arguments: &Bench) -> Result<()> {
 }
 
 fn measure(gpu: &Gpu, file: Option<&Path>, arguments: &Bench) -> Result<Vec<Frame>> {
-    let content = Content::load(file, &arguments.drawing.baking.settings())?;
+    let content = Content::load(file, &arguments.drawing.baking.recipe())?;
     let mut headless = Headless::new(gpu, &content, &arguments.drawing)?;
     let start = headless.path.start;
     headless.settle(&start)?;

@@ -13,7 +13,10 @@ pub fn run(arguments: &Check) -> Result<()> {
     let inputs = inputs::find(&arguments.paths, Kind::ALL);
     let mut failures = Vec::new();
     for input in &inputs {
-        match input.file().and_then(|file| content::open_models(file, &content::scene_of(file)?, check_model)) {
+        match input
+            .file()
+            .and_then(|file| content::open_models(file, &content::scene_of(file, Default::default())?, check_model))
+        {
             Ok(_) => terminal::print(&format!("{}: ok", input.path.display()))?,
             Err(error) => failures.push(error),
         }

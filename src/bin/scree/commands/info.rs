@@ -22,13 +22,14 @@ enum Source {
 const MOST_EXACT_SHAPES: usize = 64;
 
 pub fn run(arguments: &Info) -> Result<()> {
+    let recipe = arguments.baking.recipe();
     let open = |path: &Path| match Kind::of(path) {
         Some(Kind::Baked) => Ok(Source::Baked(Asset::open(path)?.info())),
-        _ => Ok(Source::Imported(scree::import(path)?)),
+        _ => Ok(Source::Imported(scree::import_with_progress(path, &recipe.import, &Default::default())?)),
     };
     let (sources, scene) = match &arguments.file {
         Some(path) => {
-            let scene = content::scene_of(path)?;
+            let scene = content::scene_of(path, recipe.turn)?;
             (content::open_models(path, &scene, open)?, scene)
         }
         None => (demo::models().map(Source::Imported).collect(), demo::scene()),
@@ -44,6 +45,7 @@ pub fn run(arguments: &Info) -> Result<()> {
         let counts = [
             ("file_bytes", info.file_bytes),
             ("gpu_bytes", info.gpu_bytes),
+            ("texture_bytes", info.texture_bytes),
             ("clusters", info.clusters),
             ("cluster_triangles", info.cluster_triangles),
             ("levels", info.levels.into()),

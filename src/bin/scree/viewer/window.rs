@@ -60,8 +60,8 @@ impl Viewer {
         content.add_to(&mut renderer)?;
         let size = UVec2::from(<[u32; 2]>::from(window.inner_size())).max(UVec2::ONE);
         let mut view = renderer.create_view(size);
-        view.settings = drawing.view_settings();
-        let camera = drawing.camera(content.scene.camera.as_ref(), content.bounds(), size)?.start;
+        view.settings = drawing.view_settings(content)?;
+        let camera = drawing.camera(content, size)?.start;
         log::info!("{}\n{HELP}", gpu.name());
         let name = content.name.clone();
         Ok(Self {

@@ -1,0 +1,43 @@
+// Clusters through the hardware's pipeline: an instance of the draw to a cluster.
+
+struct Varyings {
+    @builtin(position) @invariant position: vec4f,
+    @location(0) z: f32,
+    // In the shadow pass, the view.
+    @location(1) @interpolate(flat) id: u32,
+    @location(2) @interpolate(flat) nearest: f32,
+}
+
+fn cluster_corner(visible: VisibleCluster, cluster: Cluster, number: u32) -> u32 {
+    let corner = select(number % 3u, 2u - number % 3u, (visible.materials & VISIBLE_MIRRORED) != 0u);
+    return cluster_triangle(cluster, number / 3u)[corner];
+}
+
+fn varyings(number: u32, place: u32) -> Varyings {
+    let index = binned(place);
+    let visible = visible_clusters[index];
+    let cluster = load_cluster(visible.address);
+    let triangle = number / 3u;
+    if triangle >= cluster.triangle_count {
+        return Varyings(vec4f(0.0, 0.0, -1.0, 1.0), 0.0, 0u, 0.0);
+    }
+    let position = exact_transform(transform_of(visible), cluster_position(cluster, cluster_corner(visible, cluster, number)));
+
+    // In units of the near distance, so that w is of a sane size whatever the world's unit.
+    let lens = lens_of(view_of(visible));
+    let z = pin(position.z / lens.near);
+    let w = select(1.0, z, lens.perspective != 0u);
+    var pixel = pin3(vec3f(snap(position, lens) / frame.subpixels * w, 0.0)).xy;
+    if z < 1.0 && lens.perspective != 0u {
+        pixel = position.xy * (lens.focal / lens.near);
+    }
+    let clip = pin3(vec3f(pixel * frame.viewport_scale, 0.0)).xy + pin3(vec3f(frame.viewport_shift * w, 0.0)).xy;
+    // A pinhole's near plane clips. Parallel rays have no far plane to scale z by, so they discard.
+    let clip_z = select(0.5, 1.0, lens.perspective != 0u);
+    return Varyings(vec4f(clip, clip_z, w), z, select(pixel_id(index, triangle), view_of(visible), SHADOW_PASS), visible.nearest / lens.near);
+}
+
+@vertex
+fn cluster_vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) place: u32) -> Varyings {
+    return varyings(number, place);
+}

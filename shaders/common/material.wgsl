@@ -1,0 +1,110 @@
+// From a triangle under a pixel to its surface.
+
+fn vertex_colors(hit: Hit, coding: AttributeCoding) -> vec4f {
+    if (hit.cluster.streams & CLUSTER_HAS_COLORS) == 0u {
+        return vec4f(1.0);
+    }
+    let colors = array(cluster_color(coding, hit.corners.x), cluster_color(coding, hit.corners.y), cluster_color(coding, hit.corners.z));
+    let linear = mat3x3f(linear_from_srgb(colors[0].rgb), linear_from_srgb(colors[1].rgb), linear_from_srgb(colors[2].rgb));
+    return vec4f(linear * hit.weights, dot(vec3f(colors[0].a, colors[1].a, colors[2].a), hit.weights));
+}
+
+// A surface whose normal is still in view space and on the triangle's front.
+struct Draft {
+    surface: Surface,
+    material: u32,
+    // How fast the normal turns from pixel to pixel.
+    spread: f32,
+}
+
+// All but its vertex colours and maps.
+fn draft_surface(hit: Hit, coding: AttributeCoding) -> Draft {
+    let material = material_address(hit.visible, coding, hit.corners.x);
+    let factors = table_floats(material + MATERIAL_FACTORS);
+    let normals = mat3x3f(cluster_normal(coding, hit.corners.x), cluster_normal(coding, hit.corners.y), cluster_normal(coding, hit.corners.z));
+    let linear = linear_part(transform_of(hit.visible));
+    var normal = cofactors(linear * (1.0 / rough_scale(linear))) * (normals * hit.weights);
+    // Mirroring turns the cofactors inside out.
+    normal = select(normal, -normal, (hit.visible.materials & VISIBLE_MIRRORED) != 0u);
+    normal = select(normal, select(1.0, -1.0, hit.is_back) * (hit.face_normal - vec3f(0.0, 0.0, 1e-9)), all(normal == vec3f(0.0)));
+
+    var surface = Surface(table_floats(material), factors.x, factors.y, normal, vec3f(0.0), 1.0, false);
+    if HAS_GLOW {
+        surface.emissive = table_floats(material + MATERIAL_EMISSIVE).rgb;
+        surface.is_unlit = (material_flags(material) & MATERIAL_UNLIT) != 0u;
+    }
+    let turn_x = normals * hit.weights_dx;
+    let turn_y = normals * hit.weights_dy;
+    return Draft(surface, material, min(0.3 * (dot(turn_x, turn_x) + dot(turn_y, turn_y)), 0.18));
+}
+
+fn finish_surface(hit: Hit, draft: Draft) -> Surface {
+    var surface = draft.surface;
+    // A normal that turns fast would sparkle, so it widens the highlight instead (Kaplanyan et al.,
+    // "Filtering distributions of normals for shading antialiasing", 2016).
+    let alpha = surface.roughness * surface.roughness;
+    surface.roughness = min(sqrt(sqrt(alpha * alpha + draft.spread)), 1.0);
+    surface.normal = select(1.0, -1.0, hit.is_back) * direction_of(surface.normal * frame.lens.view_from_world);
+    return surface;
+}
+
+// Safe for vectors whose squared length would leave a float's range.
+fn direction_of(vector: vec3f) -> vec3f {
+    return normalize(vector / largest(abs(vector)));
+}
+
+// The tangents come from the triangle's own mapping, so they fit it at every level of detail.
+fn tilted(normal: vec3f, edges: mat2x3f, uv_edges: mat2x2f, tilt: vec3f) -> vec3f {
+    let side = sign(determinant(uv_edges));
+    let along_u = edges * vec2f(uv_edges[1].y, -uv_edges[0].y) * side;
+    let along_v = edges * vec2f(-uv_edges[1].x, uv_edges[0].x) * side;
+    let unit = direction_of(normal);
+    let across = cross(unit, along_u);
+    if all(across == vec3f(0.0)) {
+        return unit;
+    }
+    let bitangent = direction_of(across);
+    // Green points to the image's top, where v is less.
+    return cross(bitangent, unit) * tilt.x + bitangent * select(tilt.y, -tilt.y, dot(bitangent, along_v) > 0.0) + unit * tilt.z;
+}
+
+// With vertex colours and all maps.
+fn mapped_surface(hit: Hit, coding: AttributeCoding) -> Draft {
+    var draft = draft_surface(hit, coding);
+    var surface = draft.surface;
+    surface.color *= vertex_colors(hit, coding);
+    let flags = material_flags(draft.material);
+    let factors = table_floats(draft.material + MATERIAL_FACTORS);
+    let first_uvs = triangle_uvs(hit.cluster, coding, hit.corners, false);
+    // One loop, so that the code that picks an array is compiled once.
+    for (var slots = flags & MATERIAL_MAPS_MASK; slots != 0u; slots &= slots - 1u) {
+        let slot = firstTrailingBit(slots);
+        let map = load_map(draft.material, slot);
+        var uvs = first_uvs;
+        if uses_second_uvs(map) {
+            uvs = triangle_uvs(hit.cluster, coding, hit.corners, true);
+        }
+        let uv_edges = map.linear * mat2x2f(uvs[1] - uvs[0], uvs[2] - uvs[0]);
+        let uv = map.linear * uvs[0] + map.offset + uv_edges * hit.weights.yz;
+        let dx = uv_edges * hit.weights_dx.yz;
+        let dy = uv_edges * hit.weights_dy.yz;
+        let texel = sample_filtered(map.place, addressed(map, uv, max(abs(dx), abs(dy))), dx, dy);
+        if slot == BASE_COLOR_MAP {
+            surface.color *= vec4f(linear_from_srgb(texel.rgb), texel.a);
+        } else if slot == METALLIC_ROUGHNESS_MAP {
+            surface.metallic *= texel.b;
+            surface.roughness *= texel.g;
+        } else if slot == NORMAL_MAP {
+            let tilt = texel.rgb * 2.0 - 1.0;
+            surface.normal = tilted(surface.normal, hit.edges, uv_edges, vec3f(tilt.xy * factors.z, max(tilt.z, 0.05)));
+            // Averaging shortens normals that disagree (Toksvig, "Mipmapping normal maps", 2005).
+            draft.spread += saturate(0.97 - length(tilt)) * abs(factors.z);
+        } else if slot == OCCLUSION_MAP {
+            surface.occlusion = mix(1.0, texel.r, factors.w);
+        } else {
+            surface.emissive *= linear_from_srgb(texel.rgb);
+        }
+    }
+    draft.surface = surface;
+    return draft;
+}

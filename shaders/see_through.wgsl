@@ -1,0 +1,41 @@
+// Shades blended and transmissive surfaces, in any order (McGuire and Bavoil, "Weighted blended
+// order-independent transparency", 2013). What passes through all layers is exact. Their own colours
+// are averaged, with more weight on the nearer ones.
+
+struct Layer {
+    // The weighted colour, and the weight.
+    @location(0) color: vec4f,
+    // Minus the logarithm of what passes: of red, green and blue, and as the weights count it.
+    @location(1) density: vec4f,
+}
+
+@fragment
+fn see_through(in: Varyings, @builtin(front_facing) is_front: bool) -> Layer {
+    if !is_front && (visible_clusters[in.id / MAX_TRIANGLES].materials & VISIBLE_TWO_SIDED) == 0u {
+        discard;
+    }
+    // A decal may lie in the very surface that it is on.
+    if (in.z < 1.0 && frame.lens.perspective == 0u) || 1.00002 / in.z < bitcast<f32>(visibility_at(in.position.xy).y) {
+        discard;
+    }
+    let hit = hit_at(in.position.xy, in.id);
+    let draft = mapped_surface(hit, attribute_coding(hit.visible.address, hit.cluster));
+    let surface = finish_surface(hit, draft);
+    let modes = table_floats(draft.material + MATERIAL_MODES);
+    var alpha = saturate(surface.color.a);
+    if (material_flags(draft.material) & MATERIAL_BLENDS) == 0u {
+        alpha = select(0.0, 1.0, alpha >= modes.w);
+    }
+    // Where it is solid, it is in the visibility buffer.
+    if alpha == 0.0 || (visibility_at(in.position.xy).x == in.id && visibility_at(in.position.xy).y != 0u) {
+        discard;
+    }
+
+    let z = in.z * frame.lens.near;
+    let color = alpha * saturate(shown_color(surface, modes.z, in.position.xy, z));
+    let fresnel = mix(0.04, max(1.0 - surface.roughness, 0.04), fifth_power(1.0 - abs(dot(surface.normal, ray_through(in.position.xy)))));
+    let passing = max(1.0 - alpha + alpha * modes.z * (1.0 - surface.metallic) * (1.0 - fresnel) * surface.color.rgb, vec3f(1e-3));
+    let cover = clamp(max(1.0 - dot(passing, vec3f(1.0 / 3.0)), largest(color)), 1e-3, 0.999);
+    let weight = exp2(clamp(6.0 * log2(frame.focus / z), -4.0, 10.0));
+    return Layer(vec4f(color, cover) * weight, -log2(vec4f(passing, 1.0 - cover)));
+}

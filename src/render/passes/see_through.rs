@@ -1,0 +1,46 @@
+//! Shades blended and transmissive clusters into two sums, which the light pass lays over the picture.
+
+use super::plan;
+use crate::render::gpu::{Draw, Program, Recorder, Slot, Stage, Switch, shader};
+use crate::render::layout::{MAIN_PASS, PLAN_RASTER, SEE_THROUGH_BIN};
+use crate::render::targets::{Image, Targets};
+
+pub(in crate::render) static PROGRAM: Program = Program {
+    entry: "see_through",
+    sources: &[
+        shader!("common/cluster_vertex"),
+        shader!("common/maps"),
+        shader!("common/material"),
+        shader!("common/shadow"),
+        shader!("common/lighting"),
+        shader!("see_through"),
+    ],
+    slots: &[
+        Slot::Arguments,
+        Slot::FinishedLists,
+        Slot::Visible,
+        Slot::Pool,
+        Slot::Tables,
+        Slot::Maps,
+        Slot::MapSampler,
+        Slot::Visibility,
+        Slot::ShadowMap,
+        Slot::Lamps,
+        Slot::Environment,
+        Slot::BlurredEnvironment,
+        Slot::PanoramaSampler,
+    ],
+    switches: &[Switch::Shadows, Switch::Lamps, Switch::Environment, Switch::Glow],
+    stage: Stage::Render { vertex: "cluster_vertex", cull: None, depth: None, adds: true },
+};
+
+/// Does nothing in a frame without such layers.
+pub(in crate::render) fn record(recorder: &mut Recorder, targets: &Targets) {
+    let colors = &targets.attachments(&[Image::LayerColors, Image::LayerDensities]);
+    if !colors.is_empty() {
+        // The clusters of both passes.
+        recorder.compute("see_through", [plan::call(PLAN_RASTER, MAIN_PASS)]);
+        let draw = Draw { colors, depth_stencil: None, viewport: Some(targets.canvas.viewport) };
+        recorder.render("see_through", &draw, &[plan::raster_call(&PROGRAM, SEE_THROUGH_BIN, false)]);
+    }
+}

@@ -1,0 +1,165 @@
+//! All assets' textures, as layers of a few arrays: one shader can then sample any of them.
+
+use block_compression::{BC7Settings, CompressionVariant};
+use glam::UVec2;
+use rayon::prelude::*;
+use wgpu::{TextureFormat, TextureUsages};
+
+use super::adapter::Profile;
+use super::gpu::{self, Uploader};
+use crate::asset::{Asset, TEXTURE_SIDES, Texture};
+use crate::error::{Error, Result};
+
+/// With the others that a pass samples, within the 16 that any device has.
+const MOST_ARRAYS: usize = 12;
+/// Drivers limit one allocation.
+const MOST_ARRAY_BYTES: u64 = 3 << 29;
+
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub array: u32,
+    pub layer: u32,
+    pub side: u32,
+}
+
+#[derive(Default)]
+struct Array {
+    side: u32,
+    layers: u32,
+    free: Vec<u32>,
+    /// It gets its new size at the next upload.
+    view: Option<wgpu::TextureView>,
+}
+
+pub(super) struct Textures {
+    arrays: Vec<Array>,
+    /// The levels that fit their place, in BC7.
+    pending: Vec<(Place, Vec<u8>)>,
+    profile: Profile,
+    budget: u64,
+    pub used_bytes: u64,
+}
+
+impl Textures {
+    pub fn new(profile: &Profile, budget: u64) -> Self {
+        Self { arrays: Vec::new(), pending: Vec::new(), profile: *profile, budget, used_bytes: 0 }
+    }
+
+    fn layer_bytes(&self, side: u32) -> u64 {
+        Texture::levels(side).map(|(_, bytes)| bytes as u64).sum::<u64>()
+            * if self.profile.keeps_blocks { 1 } else { 4 }
+    }
+
+    /// Reads an asset's textures, and finds a place for each.
+    pub fn add(&mut self, asset: &Asset) -> Result<Vec<Place>> {
+        let textures = &asset.directory().textures;
+        let fits = |&most: &u32| {
+            most <= self.profile.largest_side
+                && self.used_bytes
+                    + textures.iter().map(|texture| self.layer_bytes(texture.side.min(most))).sum::<u64>()
+                    <= self.budget
+        };
+        let most = sides_from(*TEXTURE_SIDES.end()).find(fits).unwrap_or(*TEXTURE_SIDES.start());
+        let mut places = Vec::new();
+        for (number, texture) in textures.iter().enumerate() {
+            let placed = asset.read_texture(number).and_then(|bytes| {
+                let place = sides_from(texture.side.min(most)).find_map(|side| self.claim(side));
+                let place = place.ok_or_else(|| {
+                    Error::Device("there are more textures than this device's arrays hold".to_owned())
+                })?;
+                let kept: usize = Texture::levels(place.side).map(|(_, bytes)| bytes).sum();
+                self.pending.push((place, bytes[bytes.len() - kept..].to_vec()));
+                Ok(place)
+            });
+            places.push(placed.inspect_err(|_| self.remove(&places))?);
+        }
+        if let Some((place, _)) = places.iter().zip(textures).find(|(place, texture)| place.side < texture.side) {
+            log::warn!("textures are reduced to {} texels a side, to fit the memory for them", place.side);
+        }
+        Ok(places)
+    }
+
+    fn claim(&mut self, side: u32) -> Option<Place> {
+        let most_layers = (MOST_ARRAY_BYTES / self.layer_bytes(side)).min(self.profile.most_layers.into()) as u32;
+        let has_room = |array: &Array| array.side == side && (!array.free.is_empty() || array.layers < most_layers);
+        let index = self
+            .arrays
+            .iter()
+            .position(has_room)
+            .or_else(|| self.arrays.iter().position(|array| array.layers == 0))
+            .or_else(|| {
+                self.arrays.extend((self.arrays.len() < MOST_ARRAYS).then(Array::default));
+                self.arrays.iter().position(|array| array.layers == 0)
+            })?;
+        self.used_bytes += self.layer_bytes(side);
+        let array = &mut self.arrays[index];
+        let layer = array.free.pop().unwrap_or(array.layers);
+        (array.side, array.layers) = (side, array.layers.max(layer + 1));
+        Some(Place { array: index as u32, layer, side })
+    }
+
+    pub fn remove(&mut self, places: &[Place]) {
+        for place in places {
+            self.pending.retain(|(other, _)| (other.array, other.layer) != (place.array, place.layer));
+            self.used_bytes -= self.layer_bytes(place.side);
+            let array = &mut self.arrays[place.array as usize];
+            array.free.push(place.layer);
+            if array.free.len() == array.layers as usize {
+                *array = Array::default();
+            }
+        }
+    }
+
+    pub fn upload(&mut self, uploader: &mut Uploader) {
+        let format = if self.profile.keeps_blocks { TextureFormat::Bc7RgbaUnorm } else { TextureFormat::Rgba8Unorm };
+        for array in self
+            .arrays
+            .iter_mut()
+            .filter(|array| array.view.as_ref().map_or(0, |view| view.texture().depth_or_array_layers()) < array.layers)
+        {
+            let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC;
+            let view = gpu::texture(
+                uploader.device,
+                UVec2::splat(array.side),
+                Some(array.layers),
+                array.side.ilog2() + 1,
+                format,
+                usage,
+            );
+            array.view.take().into_iter().for_each(|old| uploader.copy_texture(old.texture(), view.texture()));
+            array.view = Some(view);
+        }
+        for (place, bytes) in self.pending.drain(..) {
+            let (Some(view), mut rest) = (&self.arrays[place.array as usize].view, bytes.as_slice()) else { continue };
+            for ((side, length), level) in Texture::levels(place.side).zip(0..) {
+                let blocks = rest.split_off(..length).unwrap_or_default();
+                let texels = (!self.profile.keeps_blocks).then(|| decode(blocks, side));
+                uploader.write_texture(view.texture(), place.layer, level, texels.as_deref().unwrap_or(blocks));
+            }
+        }
+    }
+
+    /// None for an array that holds nothing now.
+    pub fn views(&self) -> impl ExactSizeIterator<Item = Option<&wgpu::TextureView>> {
+        self.arrays.iter().map(|array| array.view.as_ref())
+    }
+}
+
+/// From this side down.
+fn sides_from(largest: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(largest), |side| Some(side / 2)).take_while(|side| TEXTURE_SIDES.contains(side))
+}
+
+fn decode(blocks: &[u8], side: u32) -> Vec<u8> {
+    let (variant, width) = (CompressionVariant::BC7(BC7Settings::alpha_ultrafast()), side.max(4));
+    let mut texels = vec![0; 4 * blocks.len()];
+    let rows = blocks.par_chunks(4 * width as usize).zip(texels.par_chunks_mut(16 * width as usize)).with_min_len(16);
+    rows.for_each(|(blocks, texels)| {
+        block_compression::decode::decompress_blocks_as_rgba8(variant, width, 4, blocks, texels)
+    });
+    if side < 4 {
+        texels.chunks(16).take(side as usize).flat_map(|row| &row[..4 * side as usize]).copied().collect()
+    } else {
+        texels
+    }
+}
