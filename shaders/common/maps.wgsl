@@ -42,6 +42,23 @@ fn addressed(map: MapUse, uv: vec2f, reach: vec2f) -> vec2f {
     return select(wrapped, (floor(wrapped * side) + 0.5) / side, is_blocky);
 }
 
+// The mean of a map over a pixel whose sides are `dx` and `dy`.
+fn filtered(map: MapUse, uv: vec2f, dx: vec2f, dy: vec2f) -> vec4f {
+    if !OWN_ANISOTROPY {
+        return sample_filtered(map.place, addressed(map, uv, max(abs(dx), abs(dy))), dx, dy);
+    }
+    let longer = select(dy, dx, dot(dx, dx) > dot(dy, dy));
+    let long = max(length(longer), 1e-12);
+    let short = max(abs(dx.x * dy.y - dx.y * dy.x) / long, 1.0 / map_side(map));
+    let taps = clamp(round(long / short), 1.0, f32(MOST_TAPS));
+    let width = long / taps;
+    var sum = vec4f(0.0);
+    for (var tap = 0.5; tap < taps; tap += 1.0) {
+        sum += sample_level(map.place, addressed(map, uv + longer * (tap / taps - 0.5), vec2f(width)), log2(max(width * map_side(map), 1.0)));
+    }
+    return sum / taps;
+}
+
 // The alpha at a point of a mask. `texels` is how many of the largest level a pixel covers.
 fn mask_alpha(map: MapUse, uv: vec2f, texels: f32) -> f32 {
     // One level, since the bake has set each one's coverage, and none so small that it cannot hold it.

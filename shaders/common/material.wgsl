@@ -88,7 +88,7 @@ fn mapped_surface(hit: Hit, coding: AttributeCoding) -> Draft {
         let uv = map.linear * uvs[0] + map.offset + uv_edges * hit.weights.yz;
         let dx = uv_edges * hit.weights_dx.yz;
         let dy = uv_edges * hit.weights_dy.yz;
-        let texel = sample_filtered(map.place, addressed(map, uv, max(abs(dx), abs(dy))), dx, dy);
+        let texel = filtered(map, uv, dx, dy);
         if slot == BASE_COLOR_MAP {
             surface.color *= vec4f(linear_from_srgb(texel.rgb), texel.a);
         } else if slot == METALLIC_ROUGHNESS_MAP {

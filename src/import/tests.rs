@@ -3,6 +3,7 @@ use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
 use super::*;
+use crate::mesh::{Alpha, Map, Material, Wrap};
 use crate::testing::{Random, assert_fails};
 
 const SQUARE: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [2.0, 1.5, 0.0], [0.0, 1.5, 0.0]];
@@ -133,6 +134,186 @@ fn errors_give_the_place_and_the_cause() {
         ("nodes", json!([{"children": [0]}]), "its own ancestor"),
         ("buffers", json!([{"uri": "gone.bin"}]), "gone.bin"),
         ("bufferViews", json!([{"buffer": 0, "byteLength": 40}]), "holds 3"),
+    ] {
+        let mut document = gltf();
+        document[key] = value;
+        assert_fails(read("a.gltf", document.to_string()), expected);
+    }
+}
+
+fn png(pixels: &[[u8; 4]]) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image::RgbaImage::from_raw(pixels.len() as u32, 1, pixels.as_flattened().to_vec())
+        .unwrap()
+        .write_to(&mut bytes, image::ImageFormat::Png)
+        .unwrap();
+    bytes.into_inner()
+}
+
+/// Imports the first of several files, and gives its side files that exist too.
+fn read_among(files: &[(&str, &[u8])]) -> (Result<Model>, usize) {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let path = folder.path().join(files[0].0);
+    (import(&path), side_files(&path).unwrap().iter().filter(|file| file.is_file()).count())
+}
+
+#[test]
+fn an_obj_finds_its_materials_and_images_however_they_are_named() {
+    let obj = format!(
+        "mtllib my library.MTL\nvt 0 0.25\n{}usemtl leaf #2\nf 1/1 2/1 3/1\nusemtl Glass\nf 1 2 3\nusemtl lost\nf 1 2 3\n",
+        OBJ
+    );
+    let library = "newmtl leaf #2\nKd 0 0 0\nmap_Kd -s 2 4 -clamp on C:\\Users\\a\\Maps\\a leaf.PNG\nnewmtl glass\nKd 1 0.5 0\nTr 0.25\nNs 30\nmap_Kd gone.png\n";
+    let (model, side_files) = read_among(&[
+        ("a.obj", obj.as_bytes()),
+        ("My Library.mtl", library.as_bytes()),
+        ("maps/A Leaf.png", &png(&[[9; 4], [255; 4]])),
+    ]);
+    let model = model.unwrap();
+    let [_, leaf, glass, lost] = &model.materials[..] else { panic!("{:?}", model.materials) };
+    assert_eq!((&model.meshes[0].triangle_materials[..], side_files), (&[0, 0, 1, 2, 3][..], 2));
+    let map = leaf.base_color_map.unwrap();
+    assert_eq!((leaf.base_color, leaf.alpha, map.wrap), ([1.0; 4], Alpha::Mask(0.5), [Wrap::Clamp; 2]));
+    assert_eq!(map.transform.transform_point2([0.5, 0.75].into()), [1.0, 0.0].into());
+    assert_eq!((glass.alpha, glass.base_color_map, glass.roughness), (Alpha::Blend, None, 0.5));
+    assert!(glam::Vec4::from(glass.base_color).abs_diff_eq([1.0, 0.214, 0.0, 0.75].into(), 1e-3));
+    assert_eq!(lost.base_color, Material::default().base_color);
+}
+
+#[test]
+fn smoothing_groups_decide_which_faces_share_normals() {
+    let normals_on_the_fold = |[first, second]: [&str; 2]| {
+        let model =
+            read("a.obj", format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\ns {first}\nf 1 2 3\ns {second}\nf 2 1 4\n"))
+                .unwrap();
+        let mesh = &model.meshes[0];
+        [mesh.triangles[0][0], mesh.triangles[1][1]]
+            .map(|vertex| mesh.normals[vertex as usize].map(|value| (10.0 * value).round() as i32))
+    };
+    assert_eq!(normals_on_the_fold(["1", "1"]), [[0, 7, 7]; 2]);
+    assert_eq!([["1", "2"], ["off", "0"]].map(normals_on_the_fold), [[[0, 0, 10], [0, 10, 0]]; 2]);
+}
+
+#[test]
+fn faces_may_have_their_own_colours_and_texture_coordinates() {
+    let header = String::from_utf8(ply("ascii", b""))
+        .unwrap()
+        .replace("face 1", "face 2")
+        .replace("end_header", "property list uchar float texcoord\ncomment TextureFile a b.png\nend_header");
+    let text = format!("{header}0 0 0\n2 0 0\n2 1.5 0\n0 1.5 0\n3 0 1 2 6 0 0 1 0 1 1\n3 0 2 3 6 0.5 0.25 1 1 0 1\n");
+    let (model, side_files) = read_among(&[("a.ply", text.as_bytes()), ("a b.png", &png(&[[9; 4]]))]);
+    let (mesh, material) = (model.as_ref().unwrap().meshes[0].clone(), model.unwrap().materials[0].clone());
+    assert_eq!([0, 1].map(|face| mesh.uvs[mesh.triangles[face][0] as usize]), [[0.0, 1.0], [0.5, 0.75]]);
+    assert_eq!((material.base_color_map, side_files), (Some(Map::new(0)), 1));
+
+    let mesh =
+        &read("a.off", "OFF 3 2 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2 255 0 0\n3 0 2 1 0.0 1.0 0.0 1.0").unwrap().meshes[0];
+    assert_eq!([0, 1].map(|face| mesh.colors[mesh.triangles[face][0] as usize]), [[255, 0, 0, 255], [0, 255, 0, 255]]);
+}
+
+/// Adds a buffer, a view and an accessor of floats, and gives the accessor's index.
+fn add_accessor(document: &mut Value, shape: &str, count: usize, values: &[f32]) -> usize {
+    let data = base64::engine::general_purpose::STANDARD.encode(bytemuck::cast_slice(values));
+    let mut push =
+        |key: &str, value: Value| document[key].as_array_mut().map(|list| (list.len(), list.push(value)).0).unwrap();
+    let buffer = push("buffers", json!({"uri": format!("data:;base64,{data}")}));
+    let view = push("bufferViews", json!({"buffer": buffer, "byteLength": 4 * values.len()}));
+    push("accessors", json!({"bufferView": view, "componentType": 5126, "count": count, "type": shape}))
+}
+
+#[test]
+fn a_gltf_shows_its_default_pose_and_its_instances() {
+    let reach = |change: &dyn Fn(&mut Value)| {
+        let mut document = gltf();
+        change(&mut document);
+        let model = read("a.gltf", document.to_string()).unwrap();
+        (model.triangle_count(), model.bounds().max.to_array())
+    };
+    let morphed = |document: &mut Value| {
+        document["meshes"][0]["primitives"][0]["targets"] = json!([{"POSITION": 0}]);
+        document["meshes"][0]["weights"] = json!([0.5]);
+    };
+    assert_eq!(reach(&morphed), (2, [3.0, 2.25, 0.0]));
+    let skinned = |document: &mut Value| {
+        let (joints, weights) =
+            (add_accessor(document, "VEC4", 4, &[0.0; 16]), add_accessor(document, "VEC4", 4, &[0.25; 16]));
+        let inverse = add_accessor(document, "MAT4", 1, &glam::Mat4::from_translation(Vec3::X).to_cols_array());
+        document["meshes"][0]["primitives"][0]["attributes"] =
+            json!({"POSITION": 0, "JOINTS_0": joints, "WEIGHTS_0": weights});
+        document["skins"] = json!([{"joints": [1], "inverseBindMatrices": inverse}]);
+        document["nodes"] =
+            json!([{"mesh": 0, "skin": 0, "translation": [0, 0, 5], "children": [1]}, {"scale": [2, 2, 2]}]);
+    };
+    assert_eq!(reach(&skinned), (2, [6.0, 3.0, 5.0]));
+    let instanced = |document: &mut Value| {
+        let translations = add_accessor(document, "VEC3", 2, &[0.0, 0.0, 0.0, 10.0, 0.0, 1.0]);
+        document["nodes"] = json!([{"mesh": 0, "scale": [2, 2, 2], "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": translations}}}}]);
+    };
+    assert_eq!(reach(&instanced), (4, [24.0, 3.0, 2.0]));
+    let compressed = |document: &mut Value| {
+        let code = meshopt::encode_vertex_buffer(&SQUARE).unwrap();
+        let view = json!({"buffer": 0, "byteLength": code.len(), "byteStride": 12, "count": 4, "mode": "ATTRIBUTES"});
+        document["buffers"] =
+            json!([{"uri": format!("data:;base64,{}", base64::engine::general_purpose::STANDARD.encode(code))}, {}]);
+        document["bufferViews"] =
+            json!([{"buffer": 1, "byteLength": 48, "extensions": {"KHR_meshopt_compression": view}}]);
+    };
+    assert_eq!(reach(&compressed), (2, [2.0, 1.5, 0.0]));
+}
+
+#[test]
+fn a_gltfs_materials_lights_and_cameras_reach_the_asset() {
+    let mut document = gltf();
+    let transform = json!({"KHR_texture_transform": {"offset": [1, 0], "rotation": std::f64::consts::FRAC_PI_2, "scale": [2, 2], "texCoord": 1}});
+    document["images"] = json!([{"uri": "a%20b.png"}, {"uri": "https://example.invalid/b.png"}]);
+    document["samplers"] = json!([{"magFilter": 9728, "wrapS": 33648, "wrapT": 33071}]);
+    document["textures"] = json!([{"source": 0, "sampler": 0}, {"source": 1}]);
+    document["materials"] = json!([{
+        "pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "extensions": transform}}, "normalTexture": {"index": 1},
+        "alphaMode": "MASK", "emissiveFactor": [1, 0, 0], "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 3}},
+    }]);
+    document["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 5}]}});
+    document["cameras"] = json!([{"perspective": {"yfov": 1, "znear": 0.5}}]);
+    document["nodes"] = json!([{"mesh": 0, "translation": [0, 7, 0], "camera": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}}]);
+    let model = read_among(&[("a.gltf", document.to_string().as_bytes()), ("a b.png", &png(&[[9; 4]]))]).0.unwrap();
+    let (material, map) = (&model.materials[0], model.materials[0].base_color_map.unwrap());
+    assert_eq!((material.emissive, material.alpha, material.normal_map), ([3.0, 0.0, 0.0], Alpha::Mask(0.5), None));
+    assert_eq!((map.nearest, map.uses_second_uvs, map.wrap), (true, true, [Wrap::Mirror, Wrap::Clamp]));
+    assert!(map.transform.transform_point2([1.0, 0.0].into()).abs_diff_eq([1.0, -2.0].into(), 1e-6));
+    let asset = crate::testing::baked(model);
+    assert_eq!(
+        (asset.lights()[0].position.y, asset.lights()[0].color.x, asset.cameras()[0].eye.y, asset.cameras()[0].near),
+        (7.0, 5.0, 7.0, 0.5)
+    );
+}
+
+#[test]
+fn files_that_ask_for_too_much_are_refused() {
+    assert_fails(
+        read("a.ply", String::from_utf8(ply("ascii", b"")).unwrap().replace("vertex 4", "vertex 4000000000")),
+        "too many",
+    );
+    assert_fails(read("a.ply", ply("ascii", b"0 0 0\n2 0 0\n2 1 0\n0 1 0\n3 0 1 2\n3 0 2 3\n")), "goes on after");
+    assert_fails(read("a.off", "OFF\n4000000000 1 0\n"), "too many");
+    assert_fails(read("a.gltf", format!("{{\"nodes\": {}", "[".repeat(100_000))), "not valid glTF");
+    let mut huge = png(&[[0; 4]]);
+    huge[16..24].copy_from_slice(&[60_000u32.to_be_bytes(); 2].concat());
+    let checksum = crc32fast::hash(&huge[12..29]);
+    huge[29..33].copy_from_slice(&checksum.to_be_bytes());
+    let files: [(&str, &[u8]); 3] = [
+        ("a.obj", b"mtllib a.mtl\nv 0 0 0\nvt 0 0\nusemtl a\nf 1/1 1/1 1/1"),
+        ("a.mtl", b"newmtl a\nmap_Kd a.png"),
+        ("a.png", &huge),
+    ];
+    assert_fails(read_among(&files).0, "60000x60000");
+    for (key, value, expected) in [
+        ("accessors", json!([{"componentType": 5126, "count": 1u64 << 40, "type": "VEC3"}]), "far more than"),
+        ("buffers", json!([{"uri": "http://example.invalid/a.bin"}]), "does not use the network"),
+        ("buffers", json!([{"uri": "."}]), "not a regular file"),
     ] {
         let mut document = gltf();
         document[key] = value;

@@ -52,6 +52,8 @@ pub(super) struct Profile {
     pub most_layers: u32,
     /// Whether textures stay in BC7.
     pub keeps_blocks: bool,
+    /// Whether an anisotropic sampler can be trusted with explicit gradients.
+    pub has_anisotropy: bool,
     /// Steps per pixel that the hardware rasteriser is known to resolve.
     pub subpixels: f32,
     pub workgroups: u32,
@@ -99,6 +101,8 @@ impl Profile {
             // A software driver decodes a whole block for each tap.
             keeps_blocks: device.features().contains(Features::TEXTURE_COMPRESSION_BC)
                 && info.device_type != wgpu::DeviceType::Cpu,
+            // lavapipe's smears texels across the edges of triangles.
+            has_anisotropy: info.device_type != wgpu::DeviceType::Cpu,
             subpixels: if has_8_bits { 256.0 } else { 16.0 },
             workgroups,
             idle_rounds,

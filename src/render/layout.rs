@@ -83,6 +83,8 @@ shared! {
     METALLIC_ROUGHNESS_MAP = 1;
     NORMAL_MAP = 2;
     OCCLUSION_MAP = 3;
+    /// Of anisotropic filtering.
+    MOST_TAPS = 8;
     MAP_SIDE_MASK = 0xffff;
     /// Two bits for u, and two for v.
     MAP_WRAP_SHIFT = 16;

@@ -101,6 +101,7 @@ impl Renderer {
         .with(Switch::Shadows, view.shadows.is_used)
         .with(Switch::Lamps, !lighting.lights.is_empty())
         .with(Switch::Environment, lighting.environment.is_some())
+        .with(Switch::OwnAnisotropy, !self.profile.has_anisotropy)
         .with(Switch::Glow, needs.glow)
         .with(Switch::Layers, needs.layers)
         .with(Switch::FeedsHistory, view.temporal.is_on())

@@ -62,7 +62,7 @@ impl Renderer {
             timestamp_period: queue.get_timestamp_period(),
             profile,
             pipelines: Pipelines::default(),
-            fixtures: Fixtures::new(device),
+            fixtures: Fixtures::new(device, profile.has_anisotropy),
             textures: Textures::new(&profile, settings.texture_bytes),
             tables: Tables::new(device, profile.binding_bytes),
             assets: FxHashMap::default(),

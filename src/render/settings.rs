@@ -169,9 +169,9 @@ impl Default for Lighting {
     fn default() -> Self {
         Self {
             sun_direction: Vec3::new(-0.5, 0.7, 0.45),
-            sun_color: Vec3::new(3.1, 2.85, 2.45),
-            sky_color: Vec3::new(0.22, 0.34, 0.58),
-            ground_color: Vec3::new(0.13, 0.12, 0.11),
+            sun_color: Vec3::new(2.6, 2.4, 2.05),
+            sky_color: Vec3::new(0.42, 0.55, 0.78),
+            ground_color: Vec3::new(0.31, 0.29, 0.26),
             exposure: 1.0,
             environment: None,
             lights: Vec::new(),

@@ -46,6 +46,32 @@ fn render_writes_the_picture_depth_ids_and_statistics() {
 }
 
 #[test]
+fn render_writes_normals_albedo_and_velocity_of_a_model_that_has_z_up() {
+    let folder = Folder::new();
+    folder.write("square.obj", SQUARE.replace(" 0\n", " 0 1 0 0\n"));
+    let path = [0.0, 0.5].map(|x| json!({"eye": [x, 5, 0], "target": [x, 0, 0]}));
+    folder.write(
+        "scene.json",
+        json!({"meshes": {"a": "square.obj"}, "nodes": [{"mesh": "a"}], "camera": {"ortho_height": 4, "path": path}})
+            .to_string(),
+    );
+    folder
+        .scree(
+            "render scene.json -o a.png --up z --size 8x8 --frames 2 --normals n.npy --albedo a.npy --velocity v.npy",
+        )
+        .succeeds();
+    for (name, expected) in [("n.npy", &[0.0, 1.0, 0.0][..]), ("a.npy", &[1.0, 0.0, 0.0]), ("v.npy", &[-1.0, 0.0])] {
+        let values = folder.array::<f32>(name, &format!("(8, 8, {})", expected.len()));
+        let pixels: Vec<&[f32]> = values.chunks(expected.len()).collect();
+        assert!(
+            pixels[0].iter().all(|&value| value == 0.0)
+                && pixels[35].iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.01),
+            "{name}"
+        );
+    }
+}
+
+#[test]
 fn without_a_camera_the_whole_model_is_framed() {
     let folder = Folder::new();
     folder.write("rock.obj", rock_obj(1, 8));

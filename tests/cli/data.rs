@@ -18,7 +18,14 @@ fn scene(name: &str) -> PathBuf {
 
 /// Renders a scene, and gives the statistics. Its depth is left in `d.npy`.
 fn render(folder: &Folder, scene: &Path, flags: &str) -> Value {
-    folder.scree_on(&format!("render -o a.png --size 960x540 --depth d.npy --stats s.json {flags}"), scene).succeeds();
+    folder
+        .scree_on(
+            &format!(
+                "render -o a.png --size 960x540 --depth d.npy --stats s.json --opaque --no-shadows --aa none {flags}"
+            ),
+            scene,
+        )
+        .succeeds();
     folder.json("s.json")
 }
 
@@ -78,6 +85,37 @@ fn odd_transforms_and_cameras_match_the_oracle() {
         folder.write("scene.json", contents.to_string());
         for (error, flags) in [(0, ""), (1, ""), (1, "--raster hardware")] {
             matches_oracle(&folder, &folder.path("scene.json"), error, flags);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs SCREE_TEST_DATA"]
+fn every_file_of_the_manifest_is_counted_and_drawn_or_refused() {
+    let (folder, manifest) = (Folder::new(), std::fs::read_to_string(data("MANIFEST.tsv")).unwrap());
+    for row in manifest.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
+        let (file, mut info) = (data(row[0]), folder.scree("info --json"));
+        let mut render = folder.scree_on("render -o a.png --size 48x48 --aa none --no-shadows --stats s.json", &file);
+        if row[6].contains("MUST BE REJECTED") {
+            info.arg(&file).fails(&[row[0]]);
+            continue;
+        }
+        let info = info.arg(&file).prints_json();
+        assert_eq!(info["triangles"].to_string(), row[1], "{}", row[0]);
+        let expected: Vec<f64> =
+            row[2..4].iter().flat_map(|corner| corner.split(',')).filter_map(|value| value.parse().ok()).collect();
+        for (index, value) in expected.iter().enumerate() {
+            let (found, size) = (
+                info[["bbox_min", "bbox_max"][index / 3]][index % 3].as_f64().unwrap(),
+                (0..3).map(|axis| expected[3 + axis] - expected[axis]).sum::<f64>(),
+            );
+            assert!((found - value).abs() <= 1e-5 * size, "{}: {info}", row[0]);
+        }
+        if row[1] == "0" {
+            render.fails(&[row[0], "no triangles"]);
+        } else {
+            render.succeeds();
+            assert!(folder.json("s.json")["triangles_rasterized"].as_u64() > Some(0), "{}", row[0]);
         }
     }
 }

@@ -33,13 +33,23 @@ fn share_above(texels: &Texels, cutoff: u8, alpha: impl Fn(usize) -> u8) -> f32 
 
 /// The texels with their alpha changed so that they cover `wanted`.
 pub(super) fn restored(texels: &Texels, cutoff: u8, wanted: f32) -> Texels {
+    // Noise frays clean edges, so it is used only where it is needed.
+    let clean = thresholded(texels, cutoff, wanted, 0.0);
+    if (measure(&clean, cutoff) - wanted).abs() <= 0.03 * wanted {
+        clean
+    } else {
+        thresholded(texels, cutoff, wanted, NOISE)
+    }
+}
+
+fn thresholded(texels: &Texels, cutoff: u8, wanted: f32, noisiness: f32) -> Texels {
     let alpha = |index: usize, threshold: f32| match texels.values[index][3] {
         certain @ (0 | 255) => certain,
         own => {
             let noise = (Vec2::new(0.754_877_7, 0.569_840_3)
                 .dot(Vec2::new((index % texels.size.x as usize) as f32, (index / texels.size.x as usize) as f32)))
             .fract();
-            (f32::from(cutoff) + GAIN * (f32::from(own) + NOISE * (noise - 0.5) - threshold)) as u8
+            (f32::from(cutoff) + GAIN * (f32::from(own) + noisiness * (noise - 0.5) - threshold)) as u8
         }
     };
     let (mut low, mut high) = (-NOISE, 255.0 + NOISE);

@@ -1,9 +1,9 @@
 //! Images to textures: square, mipmapped and block-compressed.
 
+mod blocks;
 mod coverage;
 mod texels;
 
-use block_compression::{BC7Settings, CompressionVariant};
 use rayon::prelude::*;
 
 use super::patch::Numbering;
@@ -113,36 +113,8 @@ fn levels(recipe: &Recipe, image: &Image) -> Vec<u8> {
             (Some(cutoff), Some(coverage)) => &coverage::restored(&texels, cutoff, coverage),
             _ => &texels,
         };
-        bytes.extend(compress(level, recipe.filter.has_alpha));
+        bytes.extend(blocks::compress(level, recipe.filter.has_alpha));
         coverage = coverage.or_else(|| recipe.cutoff.map(|cutoff| coverage::measure(&texels, cutoff)));
     }
     bytes
-}
-
-fn compress(texels: &Texels, has_alpha: bool) -> Vec<u8> {
-    let side = texels.size.x.max(4);
-    let block = (texels.size.x < 4).then(|| {
-        (0..16)
-            .map(|i| texels.values[(i / 4 % texels.size.x * texels.size.x + i % texels.size.x) as usize])
-            .collect::<Vec<_>>()
-    });
-    // More effort takes several times as long, for little that can be seen.
-    let settings = if has_alpha { BC7Settings::alpha_ultrafast() } else { BC7Settings::opaque_ultra_fast() };
-    let mut blocks = vec![0; (side * side) as usize];
-    let rows = block
-        .as_ref()
-        .unwrap_or(&texels.values)
-        .par_chunks(4 * side as usize)
-        .zip(blocks.par_chunks_mut(4 * side as usize));
-    rows.for_each(|(rows, blocks)| {
-        block_compression::encode::compress_rgba8(
-            CompressionVariant::BC7(settings),
-            rows.as_flattened(),
-            blocks,
-            side,
-            4,
-            4 * side,
-        )
-    });
-    blocks
 }

@@ -5,6 +5,7 @@ use wgpu::util::DeviceExt;
 use wgpu::{AddressMode, FilterMode};
 
 use super::bindings::{Bindings, STEP_STRIDE, Slot};
+use crate::render::layout::MOST_TAPS;
 
 /// More than any pass needs.
 const STEPS: u32 = 32;
@@ -20,7 +21,7 @@ pub(in crate::render) struct Fixtures {
 }
 
 impl Fixtures {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, is_anisotropic: bool) -> Self {
         let numbers: Vec<u32> = (0..STEPS).flat_map(|step| [step; STEP_STRIDE as usize / 4]).collect();
         let steps = wgpu::util::BufferInitDescriptor {
             label: Some("steps"),
@@ -49,7 +50,7 @@ impl Fixtures {
             panorama_sampler: device.create_sampler(&linear),
             map_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_v: AddressMode::Repeat,
-                anisotropy_clamp: 8,
+                anisotropy_clamp: if is_anisotropic { MOST_TAPS as u16 } else { 1 },
                 ..linear
             }),
             blank: blank(None),

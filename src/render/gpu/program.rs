@@ -72,6 +72,8 @@ switches! {
     Glow "HAS_GLOW",
     /// A material is see-through.
     Layers "HAS_LAYERS",
+    /// The sampler is not anisotropic, so the shader takes several taps.
+    OwnAnisotropy "OWN_ANISOTROPY",
     /// The lit picture goes to anti-aliasing, and not to the host.
     FeedsHistory "FEEDS_HISTORY",
 }

@@ -15,7 +15,7 @@ const fn program(entry: &'static str, slots: &'static [Slot]) -> Program {
         entry,
         sources: &[shader!("common/maps"), shader!("common/material"), shader!("base_pass")],
         slots,
-        switches: &[Switch::Glow],
+        switches: &[Switch::Glow, Switch::OwnAnisotropy],
         stage: Stage::Render {
             vertex: "tile_vertex",
             cull: None,

@@ -30,7 +30,7 @@ pub(in crate::render) static PROGRAM: Program = Program {
         Slot::BlurredEnvironment,
         Slot::PanoramaSampler,
     ],
-    switches: &[Switch::Shadows, Switch::Lamps, Switch::Environment, Switch::Glow],
+    switches: &[Switch::Shadows, Switch::Lamps, Switch::Environment, Switch::Glow, Switch::OwnAnisotropy],
     stage: Stage::Render { vertex: "cluster_vertex", cull: None, depth: None, adds: true },
 };
 

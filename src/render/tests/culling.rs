@@ -95,6 +95,7 @@ fn tiny_lists_grow_and_say_so() {
         stage.view = stage.renderer.create_view(stage.view.size);
         let settings = &mut stage.view.settings;
         (settings.outputs.depth, settings.traversal, settings.tuning.first_list_entries) = (true, traversal, Some(1));
+        settings.shadows.enabled = false;
         assert!(stage.draw(&camera).overflow);
         let settled = stage.settle(&camera);
         assert!(!settled.overflow && settled.overflowed_frames > 0 && settled.error_px == 1.0, "{settled:?}");

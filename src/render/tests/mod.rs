@@ -3,6 +3,8 @@
 mod barriers;
 mod culling;
 mod host;
+mod lighting;
+mod materials;
 mod queue;
 mod raster;
 mod shaders;

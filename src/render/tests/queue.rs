@@ -21,9 +21,9 @@ fn leftovers<const N: usize>(rocks: usize, error_px: f32, tunings: [Tuning; N]) 
         if !statistics.overflow {
             assert_same(&stage.depth(), &depth, tuning);
         }
-        let words: Vec<u32> = stage.read_buffer(&stage.view.lists.shared);
+        let words: Vec<u32> = stage.read_buffer(&stage.view.culling.lists.shared);
         assert!(
-            words[..stage.view.lists.capacities.bins_start() as usize].iter().all(|&word| word == 0),
+            words[..stage.view.culling.lists.capacities.bins_start() as usize].iter().all(|&word| word == 0),
             "the queues are not empty"
         );
         statistics

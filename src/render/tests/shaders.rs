@@ -6,7 +6,7 @@ use naga::Module;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use rayon::prelude::*;
 
-use crate::render::gpu::{Program, Variant};
+use crate::render::gpu::{Program, Switch, Variant};
 use crate::render::layout::*;
 use crate::render::passes::*;
 
@@ -19,20 +19,37 @@ pub fn programs() -> Vec<&'static Program> {
         &plan::PROGRAM,
         &pyramid::PROGRAM,
     ];
-    let raster = [&raster_software::PROGRAM, &raster_hardware::ONE_SIDED];
-    let shading = [&base_pass::PLAIN, &base_pass::VERTEX_COLOR, &light::PROGRAM, &debug_view::PROGRAM];
+    let raster =
+        [&raster_software::SOLID, &raster_software::MASKED, &raster_hardware::ONE_SIDED, &raster_hardware::MASKED];
+    let shading = [
+        &base_pass::PLAIN,
+        &base_pass::VERTEX_COLOR,
+        &base_pass::MAPPED,
+        &see_through::PROGRAM,
+        &light::PROGRAM,
+        &anti_alias::PROGRAM,
+        &debug_view::PROGRAM,
+    ];
     culling.into_iter().chain(raster).chain(shading).chain(emit::PROGRAMS.iter().map(|(_, program)| program)).collect()
 }
 
+/// Every setting of its switches, with the fewest bindings and with more.
 pub fn variants(program: &Program) -> Vec<Variant> {
-    let all = (0..16).map(|bits| Variant {
-        wide_atomics: bits & 1 != 0,
-        orthographic: bits & 2 != 0,
-        counts_overdraw: bits & 4 != 0,
-        pool_banks: if bits & 8 != 0 { 3 } else { 1 },
-        bank_pages: 2048,
+    let all = (0..1u32 << program.switches.len()).flat_map(|bits| {
+        [(1, 0), (3, 2)].map(|(pool_banks, map_arrays)| {
+            let plain = Variant { switches: 0, pool_banks, bank_pages: 2048, map_arrays };
+            program.narrow(
+                program
+                    .switches
+                    .iter()
+                    .zip(0..)
+                    .fold(plain, |variant, (&switch, bit)| variant.with(switch, bits >> bit & 1 != 0)),
+            )
+        })
     });
-    all.map(|variant| program.narrow(variant)).collect::<std::collections::HashSet<_>>().into_iter().collect()
+    let mut all: Vec<Variant> = all.collect();
+    all.dedup();
+    all
 }
 
 /// The 32-bit tier must validate without any optional capability.
@@ -53,7 +70,7 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
         .flat_map(|program| variants(program).into_iter().map(move |variant| (program, variant)))
         .collect();
     jobs.into_par_iter().for_each(|(program, variant)| {
-        let (module, info) = validated(&program.source(variant), variant.wide_atomics);
+        let (module, info) = validated(&program.source(variant), variant.has(Switch::WideAtomics));
         assert!(!spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap().is_empty());
 
         let options = msl::Options { lang_version: (2, 4), fake_missing_bindings: true, ..Default::default() };
@@ -61,7 +78,8 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
             msl::write_string(&module, &info, &options, &msl::PipelineOptions::default()).unwrap();
         assert!(translated.entry_point_names.iter().all(Result::is_ok) && metal.contains(program.entry));
 
-        let shader_model = if variant.wide_atomics { hlsl::ShaderModel::V6_6 } else { hlsl::ShaderModel::V5_1 };
+        let shader_model =
+            if variant.has(Switch::WideAtomics) { hlsl::ShaderModel::V6_6 } else { hlsl::ShaderModel::V5_1 };
         let (options, pipeline, mut direct3d) =
             (hlsl::Options { shader_model, ..Default::default() }, hlsl::PipelineOptions::default(), String::new());
         let translated = hlsl::Writer::new(&mut direct3d, &options, &pipeline).write(&module, &info, None).unwrap();
@@ -82,12 +100,16 @@ fn structs_are_laid_out_like_their_wgsl_twins() {
     }
     check! {
         Lens: view_from_world eye_high focal eye_low near perspective error_per_depth;
-        Frame: lens previous_lens previous_view_from_view pyramid_levels queue_starts queue_capacities size
-            viewport_scale viewport_shift tiles sun_direction exposure sun_color subpixels sky_color software_edge
+        Frame: lens previous_lens shadow_lenses cascades previous_view_from_view world_from_view
+            pyramid_levels queue_starts queue_capacities size
+            viewport_scale viewport_shift tiles jitter_motion history_weight is_still
+            sun_direction exposure sun_color subpixels sky_color software_edge
             ground_color instance_count bins_start visible_capacity has_history step_budget idle_rounds polls
-            debug_view encode_srgb zero;
+            debug_view encode_srgb all_opaque views cascade_count shadow_side light_count focus zero;
+        Cascade: from_eye texel error;
+        Lamp: position inverse_squared_range color cone_scale direction cone_offset;
         Queue: head tail available pending;
-        Counters: queues visible bins nodes_tested clusters_tested triangles leftover level_first level_end;
+        Counters: queues visible bins nodes_tested clusters_tested triangles is_coarse leftover level_first level_end;
         Arguments: cull raster ranges;
         VisibleCluster: x_axis instance y_axis address z_axis materials translation nearest;
         Instance: translation chunk shape;

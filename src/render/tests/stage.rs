@@ -54,7 +54,7 @@ impl Stage {
 
     pub fn around(gpu: &'static Gpu, renderer: Renderer, size: UVec2) -> Self {
         let mut view = renderer.create_view(size);
-        view.settings.outputs.depth = true;
+        (view.settings.outputs.depth, view.settings.shadows.enabled) = (true, false);
         Self { gpu, renderer, view, picture: None }
     }
 
@@ -67,17 +67,8 @@ impl Stage {
     }
 
     pub fn with_picture(mut self, format: wgpu::TextureFormat) -> Self {
-        let texture = self.gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: self.view.size.x, height: self.view.size.y, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-            view_formats: &[],
-        });
-        self.picture = Some(texture.create_view(&Default::default()));
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        self.picture = Some(crate::render::gpu::texture(&self.gpu.device, self.view.size, None, 1, format, usage));
         self
     }
 

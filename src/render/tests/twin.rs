@@ -105,7 +105,7 @@ fn the_gpu_selects_the_clusters_that_the_twin_does() {
             let settings = &mut stage.view.settings;
             (settings.traversal, settings.occlusion, settings.error_px) = (traversal, false, error_px as f32);
             let statistics = stage.draw(&camera);
-            let mut visible: Vec<VisibleCluster> = stage.read_buffer(&stage.view.lists.visible);
+            let mut visible: Vec<VisibleCluster> = stage.read_buffer(&stage.view.culling.lists.visible);
             visible.truncate((statistics.clusters_software + statistics.clusters_hardware) as usize);
             let selected: FxHashSet<_> = visible
                 .iter()
