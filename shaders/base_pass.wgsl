@@ -33,10 +33,23 @@ fn g_buffer(hit: Hit, draft: Draft) -> GBuffer {
     );
 }
 
+fn plain_at(pixel: vec2f) -> GBuffer {
+    let hit = hit_at(pixel, visibility_at(pixel).x);
+    return g_buffer(hit, draft_surface(hit, attribute_coding(hit.visible.address, hit.cluster)));
+}
+
 @fragment
 fn base_plain(@builtin(position) pixel: vec4f) -> GBuffer {
-    let hit = hit_at(pixel.xy, visibility_at(pixel.xy).x);
-    return g_buffer(hit, draft_surface(hit, attribute_coding(hit.visible.address, hit.cluster)));
+    return plain_at(pixel.xy);
+}
+
+// With no other bin in the frame, there is nothing to sort, and no material depth is emitted.
+@fragment
+fn base_only_plain(@builtin(position) pixel: vec4f) -> GBuffer {
+    if visibility_at(pixel.xy).y == 0u {
+        return GBuffer();
+    }
+    return plain_at(pixel.xy);
 }
 
 @fragment

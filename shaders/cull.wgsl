@@ -8,8 +8,10 @@ const TAKEN = 0u;
 const DEFERRED = 1u;
 const NODES = 2u;
 const CLUSTERS = 3u;
-const TRIANGLES = 4u;
-const BINNED = 5u;
+// Roots of instances, for the main pass and for the post pass.
+const SEEDS = 4u;
+const DEFERRED_SEEDS = 5u;
+const BINNED = 6u;
 const TALLIES = BINNED + RASTER_BINS;
 
 var<workgroup> tallies: array<atomic<u32>, TALLIES>;
@@ -28,6 +30,11 @@ fn want_page(links: vec4u, page: u32, error: Deviation, lens: Lens) {
     if atomicLoad(&page_demand[links.w + page]) < priority {
         atomicMax(&page_demand[links.w + page], priority);
     }
+}
+
+// The second word of the entry for a group's first cluster. `resident` is its page's entry.
+fn cluster_word(resident: u32, link: u32) -> u32 {
+    return 1u + (resident - 1u) * (PAGE_WORDS / HEADER_WORDS) + field(link, CHILD_PAGE_BITS + 5u, 8u);
 }
 
 // What one lane found of one child.
@@ -76,7 +83,7 @@ fn test_child(entry: vec2u, child: u32) -> ChildVerdict {
     want_page(links, page, error, lens);
     let resident = page_entry(links, page);
     if resident != 0u {
-        verdict.word = 1u + (resident - 1u) * (PAGE_WORDS / HEADER_WORDS) + field(link, CHILD_PAGE_BITS + 5u, 8u);
+        verdict.word = cluster_word(resident, link);
         verdict.cluster_count = field(link, CHILD_PAGE_BITS, 5u) + 1u;
     }
     return verdict;
@@ -155,7 +162,7 @@ fn retire(queue: u32, first: u32, count: u32) {
 }
 
 struct ClusterVerdict {
-    // DEFERRED, a bin from BINNED on, or TAKEN for neither.
+    // DEFERRED, either list of seeds, a bin from BINNED on, or TAKEN for none.
     list: u32,
     triangle_count: u32,
     visible: VisibleCluster,
@@ -167,32 +174,38 @@ fn upper_halves(word: u32) -> vec2f {
 
 // The tree has shown that the cluster's simplified form is too coarse.
 fn test_cluster(entry: vec2u) -> ClusterVerdict {
+    let instance = instances[entry_instance(entry)];
+    let shape = shape_of(instance);
+    return test_placed_cluster(entry, instance, shape, place(instance, shape, lens_of(entry_view(entry))), true);
+}
+
+// Whether the cluster gives way to its finer group.
+fn is_replaced(address: u32, links: vec4u, placement: Placement, lens: Lens) -> bool {
+    let sphere = bitcast<vec4f>(vec4u(pool_words3(address + HEADER_SPHERE), pool_word(address + HEADER_SPHERE + 3u)));
+    let error = deviation(sphere, bitcast<f32>(pool_word(address + HEADER_ERROR)), placement, lens);
+    if !is_too_large(error, lens) {
+        return false;
+    }
+    let finer_page = pool_word(address + HEADER_FINER_PAGE);
+    want_page(links, finer_page, error, lens);
+    let is_resident = page_entry(links, finer_page) != 0u;
+    if SHADOW_PASS && !is_resident {
+        atomicStore(&counters.is_coarse, 1u);
+    }
+    return is_resident;
+}
+
+fn test_placed_cluster(entry: vec2u, instance: Instance, shape: Shape, placement: Placement, may_be_replaced: bool) -> ClusterVerdict {
     var verdict: ClusterVerdict;
     let address = (entry.y - 1u) * HEADER_WORDS;
     let lens = lens_of(entry_view(entry));
-    let instance = instances[entry_instance(entry)];
-    let shape = shape_of(instance);
-    let placement = place(instance, shape, lens);
 
     let size_z_edge = upper_halves(pool_word(address + HEADER_SIZE_Z_EDGE));
     let half_size = 0.5 * vec3f(upper_halves(pool_word(address + HEADER_SIZE_XY)), size_z_edge.x);
     let box = Box(pin3(vec3f(bitcast<vec3i>(pool_words3(address + HEADER_CORNER))) + half_size), half_size);
     let area = footprint(box, placement.view_from_grid, lens);
-    if !area.on_screen {
+    if !area.on_screen || (may_be_replaced && is_replaced(address, mesh_links(instance), placement, lens)) {
         return verdict;
-    }
-    let links = mesh_links(instance);
-    let sphere = bitcast<vec4f>(vec4u(pool_words3(address + HEADER_SPHERE), pool_word(address + HEADER_SPHERE + 3u)));
-    let error = deviation(sphere, bitcast<f32>(pool_word(address + HEADER_ERROR)), placement, lens);
-    if is_too_large(error, lens) {
-        let finer_page = pool_word(address + HEADER_FINER_PAGE);
-        want_page(links, finer_page, error, lens);
-        if page_entry(links, finer_page) != 0u {
-            return verdict;
-        }
-        if SHADOW_PASS {
-            atomicStore(&counters.is_coarse, 1u);
-        }
     }
     if is_hidden(box, area, instance, shape, lens, step) {
         verdict.list = select(TAKEN, DEFERRED, step == MAIN_PASS);
@@ -209,72 +222,92 @@ fn test_cluster(entry: vec2u) -> ClusterVerdict {
     let is_small = area.extent <= frame.software_edge || edge <= pin(frame.software_edge * divisor(lens, area.nearest));
     let is_software = is_small && !area.crosses_near;
     var bin = select(select(ONE_SIDED_BIN, TWO_SIDED_BIN, two_sided), SOFTWARE_BIN, is_software);
+    verdict.triangle_count = field(header, 8u, 7u) + 1u;
+    bin = select(bin, SOFTWARE_SMALL_BIN, is_software && max(verdict.triangle_count, field(header, 0u, 8u) + 1u) <= SMALL_CLUSTER);
     if frame.all_opaque == 0u {
         bin = select(bin, select(MASKED_BIN, SOFTWARE_MASKED_BIN, is_software), (streams & CLUSTER_MASKED) != 0u);
         bin = select(bin, SEE_THROUGH_BIN, (streams & CLUSTER_SEE_THROUGH) != 0u);
     }
     let flags = select(0u, VISIBLE_TWO_SIDED, two_sided)
         | select(0u, VISIBLE_MIRRORED, placement.mirrored)
-        | select(0u, VISIBLE_SOFTWARE, is_software_bin(bin))
+        | select(0u, VISIBLE_SOFTWARE, bin < SOFTWARE_BINS)
         | select(0u, VISIBLE_HAS_MAPS, (header & CLUSTER_HAS_MAPS) != 0u)
         | select(0u, VISIBLE_HAS_COLORS, (streams & CLUSTER_HAS_COLORS) != 0u);
     let m = placement.view_from_grid;
     verdict.list = BINNED + bin;
-    verdict.triangle_count = field(header, 8u, 7u) + 1u;
-    verdict.visible = VisibleCluster(m[0], entry.x & ~WRITTEN, m[1], address, m[2], links.z | flags, m[3], area.nearest);
+    verdict.visible = VisibleCluster(m[0], entry.x & ~WRITTEN, m[1], address, m[2], mesh_links(instance).z | flags, m[3], area.nearest);
     return verdict;
 }
 
-// One lane to a cluster.
-fn cull_clusters(first: u32, count: u32, lane: u32, may_wait: bool) {
+fn clear_tallies(lane: u32) {
     if lane < TALLIES {
         atomicStore(&tallies[lane], 0u);
     }
     workgroupBarrier();
+}
 
+// One lane to a cluster.
+fn cull_clusters(first: u32, count: u32, lane: u32, may_wait: bool) {
+    clear_tallies(lane);
     var entry = vec2u(0u);
     if lane < count {
         entry = take(CLUSTER_QUEUE + step, first + lane, may_wait);
     }
     var verdict: ClusterVerdict;
-    var slot = 0u;
-    var record = 0u;
     if entry.y != 0u {
         atomicAdd(&tallies[TAKEN], 1u);
         verdict = test_cluster(entry);
     }
+    file_verdicts(entry, verdict, lane);
+    if lane == 0u {
+        retire(CLUSTER_QUEUE + step, first, count);
+    }
+}
+
+// Nobody takes from these queues during this dispatch, so slots may be published before they are written.
+fn reserve_later(list: u32, queue: u32) {
+    firsts[list] = reserve(queue, tally(list));
+    publish(queue, tally(list));
+}
+
+// Puts each lane's entry into the list that its verdict names.
+fn file_verdicts(entry: vec2u, verdict: ClusterVerdict, lane: u32) {
+    var slot = 0u;
     if verdict.list != TAKEN {
         slot = atomicAdd(&tallies[verdict.list], 1u);
     }
+    var record = 0u;
     if verdict.list >= BINNED {
-        record = atomicAdd(&tallies[CLUSTERS], 1u);
-        atomicAdd(&tallies[TRIANGLES], verdict.triangle_count);
+        // One atomic for both counts.
+        record = atomicAdd(&tallies[CLUSTERS], 1u + (verdict.triangle_count << TRIANGLES_SHIFT)) % (1u << TRIANGLES_SHIFT);
     }
     workgroupBarrier();
 
     if lane == 0u {
-        firsts[DEFERRED] = reserve(CLUSTER_QUEUE + POST_PASS, tally(DEFERRED));
-        publish(CLUSTER_QUEUE + POST_PASS, tally(DEFERRED));
+        reserve_later(DEFERRED, CLUSTER_QUEUE + POST_PASS);
+        reserve_later(SEEDS, NODE_QUEUE + MAIN_PASS);
+        reserve_later(DEFERRED_SEEDS, NODE_QUEUE + POST_PASS);
         reserve_visible();
-        retire(CLUSTER_QUEUE + step, first, count);
         atomicAdd(&counters.clusters_tested, tally(TAKEN));
     }
     workgroupBarrier();
 
-    if verdict.list == DEFERRED {
-        push(CLUSTER_QUEUE + POST_PASS, firsts[DEFERRED] + slot, entry);
-    } else if verdict.list >= BINNED && firsts[CLUSTERS] != NO_ROOM {
+    if verdict.list >= BINNED && firsts[CLUSTERS] != NO_ROOM {
         visible_out[firsts[CLUSTERS] + record] = verdict.visible;
         let bin_start = frame.bins_start + (verdict.list - BINNED) * frame.visible_capacity;
         atomicStore(&lists[bin_start + firsts[verdict.list] + slot], firsts[CLUSTERS] + record);
+    } else if verdict.list != TAKEN && verdict.list < BINNED {
+        let queue = select(NODE_QUEUE + verdict.list - SEEDS, CLUSTER_QUEUE + POST_PASS, verdict.list == DEFERRED);
+        push(queue, firsts[verdict.list] + slot, entry);
     }
 }
 
+const TRIANGLES_SHIFT = 8u;
 const NO_ROOM = 0xffffffffu;
 
 // A batch fits whole or not at all, so that the bins have no gaps. The counter shows an overflow.
 fn reserve_visible() {
-    let count = tally(CLUSTERS);
+    let count = tally(CLUSTERS) % (1u << TRIANGLES_SHIFT);
     firsts[CLUSTERS] = NO_ROOM;
     if count == 0u {
         return;
@@ -282,7 +315,7 @@ fn reserve_visible() {
     let first = atomicAdd(&counters.visible, count);
     if first + count <= frame.visible_capacity {
         firsts[CLUSTERS] = first;
-        atomicAdd(&counters.triangles, tally(TRIANGLES));
+        atomicAdd(&counters.triangles, tally(CLUSTERS) >> TRIANGLES_SHIFT);
         for (var bin = 0u; bin < RASTER_BINS; bin++) {
             if tally(BINNED + bin) != 0u {
                 firsts[BINNED + bin] = atomicAdd(&counters.bins[bin], tally(BINNED + bin));

@@ -1,51 +1,47 @@
-// Tests each instance's box, and seeds the node queue with the roots of those that may be seen.
-// The dispatch has a layer for each view. `step` is the pass. The post pass tests again those that the main pass held to be hidden.
+// One lane to an instance, and a layer of the dispatch to a view.
+//
+// The coarsest levels of a mesh are one cluster each: its tail. An instance that is far enough to
+// show one of those skips the queues. Any other seeds the node queue with its root, for the main
+// pass or, if it seems hidden, for the post pass.
 
-var<workgroup> seed_count: atomic<u32>;
-var<workgroup> first_seed: u32;
-var<workgroup> hidden_lanes: array<atomic<u32>, CULL_LANES / 32u>;
+// The second word of the entry for the one cluster that an instance shows, or zero.
+fn tail_cluster(instance: Instance, placement: Placement, lens: Lens) -> u32 {
+    let links = mesh_links(instance);
+    let length = tables[mesh_address(instance)].w;
+    for (var level = 0u; level < length; level++) {
+        let finer = links.x + (level + 1u) * CHILD_SIZE;
+        if !is_too_large(deviation(table_floats(finer + 2u), table_floats(finer).w, placement, lens), lens) {
+            let link = tables[finer - CHILD_SIZE + 1u].w;
+            return cluster_word(page_entry(links, field(link, 0u, CHILD_PAGE_BITS)), link);
+        }
+    }
+    return 0u;
+}
 
 @compute @workgroup_size(CULL_LANES)
 fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    clear_tallies(lane);
     let index = folded_index(group) * CULL_LANES + lane;
-    let bit = 1u << (lane % 32u);
-    let exists = index < frame.instance_count && field(frame.views, group.z, 1u) != 0u;
-    if lane % 32u == 0u {
-        atomicStore(&hidden_lanes[lane / 32u], 0u);
-        atomicStore(&seed_count, 0u);
-    }
-    workgroupBarrier();
-
-    var root = 0u;
-    var seed = 0u;
-    if exists && (step == MAIN_PASS || (hidden_instances[index / 32u] & bit) != 0u) && instances[index].chunk != 0u {
+    var entry = vec2u(entry_owner(index, group.z), 0u);
+    var verdict: ClusterVerdict;
+    if index < frame.instance_count && field(frame.views, group.z, 1u) != 0u && instances[index].chunk != 0u {
         let instance = instances[index];
+        let lens = lens_of(group.z);
+        let shape = shape_of(instance);
+        let placement = place(instance, shape, lens);
         let mesh = mesh_address(instance);
         let box = Box(table_floats(mesh).xyz, table_floats(mesh + 1u).xyz);
-        let shape = shape_of(instance);
-        let lens = lens_of(group.z);
-        let area = footprint(box, place(instance, shape, lens).view_from_grid, lens);
+        let area = footprint(box, placement.view_from_grid, lens);
         if area.on_screen {
-            if is_hidden(box, area, instance, shape, lens, step) {
-                atomicOr(&hidden_lanes[lane / 32u], bit);
+            entry.y = tail_cluster(instance, placement, lens);
+            if entry.y != 0u {
+                atomicAdd(&tallies[TAKEN], 1u);
+                verdict = test_placed_cluster(entry, instance, shape, placement, false);
             } else {
-                root = node_word(mesh_links(instance).x, 0xffu);
-                seed = atomicAdd(&seed_count, 1u);
+                entry.y = node_word(mesh_links(instance).x, 0xffu);
+                verdict.list = select(SEEDS, DEFERRED_SEEDS, is_hidden(box, area, instance, shape, lens, MAIN_PASS));
             }
         }
     }
-    workgroupBarrier();
-
-    if lane == 0u {
-        first_seed = reserve(NODE_QUEUE + step, atomicLoad(&seed_count));
-        publish(NODE_QUEUE + step, atomicLoad(&seed_count));
-    }
-    if exists && lane % 32u == 0u && step == MAIN_PASS && !SHADOW_PASS {
-        hidden_instances[index / 32u] = atomicLoad(&hidden_lanes[lane / 32u]);
-    }
-    workgroupBarrier();
-
-    if root != 0u {
-        push(NODE_QUEUE + step, first_seed + seed, vec2u(entry_owner(index, group.z), root));
-    }
+    file_verdicts(entry, verdict, lane);
 }

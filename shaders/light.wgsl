@@ -2,19 +2,17 @@
 
 fn solid_color(pixel: vec2f) -> vec3f {
     let texel = vec2u(pixel);
-    let facing = textureLoad(normal_texture, texel, 0);
-    if facing.a == 0.0 {
+    let depth = visibility_at(pixel).y;
+    if depth == 0u {
         return tone_map(surroundings(ray_through(pixel), 0.0) * frame.exposure);
     }
+    let facing = textureLoad(normal_texture, texel, 0);
     let albedo = textureLoad(albedo_texture, texel, 0);
     var glow = vec4f(0.0, 0.0, 0.0, 1.0);
     if HAS_GLOW {
         glow = textureLoad(glow_texture, texel, 0);
     }
-    var z = 1.0;
-    if HAS_SHADOWS || HAS_LAMPS {
-        z = frame.lens.near / bitcast<f32>(visibility_at(pixel).y);
-    }
+    let z = frame.lens.near / bitcast<f32>(depth);
     return shown_color(Surface(albedo, albedo.a, facing.z, decode_normal(facing.xy), glow.rgb, glow.a, facing.a < 0.5), 0.0, pixel, z);
 }
 

@@ -1,17 +1,14 @@
 // Builds two levels of the depth pyramid, whose texels hold the farthest depth beneath them.
-// `step` is the level to read; level 0 is the visibility buffer.
+// `step` is the level to read. Level 0 is the visibility buffer, and the others follow it there.
 
 fn source(texel: vec2u) -> u32 {
-    if step == 0u {
-        return visibility[pixel_index(min(texel, frame.size - 1u))].y;
-    }
-    let shape = frame.pyramid_levels[step - 1u];
+    let shape = frame.pyramid_levels[step];
     let within = min(texel, shape.yz - 1u);
-    return pyramid_out[shape.x + within.y * shape.y + within.x];
+    return pyramid_out[shape.x + (within.y * shape.y + within.x) * shape.w];
 }
 
 fn store(level: u32, texel: vec2u, depth: u32) {
-    let shape = frame.pyramid_levels[level - 1u];
+    let shape = frame.pyramid_levels[level];
     if all(texel < shape.yz) {
         pyramid_out[shape.x + texel.y * shape.y + texel.x] = depth;
     }

@@ -67,25 +67,37 @@ fn draw_triangle(corners: vec3u, visible: VisibleCluster, cluster: Cluster, id: 
     }
 }
 
-@compute @workgroup_size(RASTER_LANES)
-fn raster_software(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+// `team` is the place in the bin of the cluster that `lanes` lanes share, and `first_point` is where they keep its vertices.
+fn draw_cluster(team: u32, first_point: u32, lane: u32, lanes: u32) {
     let range = arguments.ranges[step / 2u];
     // A folded dispatch has spare groups.
-    let is_spare = folded_index(group) >= range.y - range.x;
-    let index = binned(select(folded_index(group), 0u, is_spare));
+    let is_spare = team >= range.y - range.x;
+    let index = binned(select(team, 0u, is_spare));
     let visible = visible_clusters[index];
     let cluster = load_cluster(visible.address);
     let lens = lens_of(view_of(visible));
 
     let picture_center = (vec2i(frame.size) - 1) * (PIXEL / 2);
-    for (var vertex = lane; vertex < cluster.vertex_count && !is_spare; vertex += RASTER_LANES) {
+    for (var vertex = lane; vertex < cluster.vertex_count && !is_spare; vertex += lanes) {
         let position = exact_transform(transform_of(visible), cluster_position(cluster, vertex));
-        points[vertex] = vec2i(snap(position, lens)) * (PIXEL / i32(frame.subpixels)) + picture_center;
-        levels[vertex] = select(lens.near * pin(1.0 / position.z), position.z, ORTHOGRAPHIC);
+        points[first_point + vertex] = vec2i(snap(position, lens)) * (PIXEL / i32(frame.subpixels)) + picture_center;
+        levels[first_point + vertex] = select(lens.near * pin(1.0 / position.z), position.z, ORTHOGRAPHIC);
     }
     workgroupBarrier();
 
-    for (var triangle = lane; triangle < cluster.triangle_count && !is_spare; triangle += RASTER_LANES) {
-        draw_triangle(cluster_triangle(cluster, triangle), visible, cluster, pixel_id(index, triangle));
+    for (var triangle = lane; triangle < cluster.triangle_count && !is_spare; triangle += lanes) {
+        draw_triangle(first_point + cluster_triangle(cluster, triangle), visible, cluster, pixel_id(index, triangle));
     }
+}
+
+@compute @workgroup_size(RASTER_LANES)
+fn raster_software(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    draw_cluster(folded_index(group), 0u, lane, RASTER_LANES);
+}
+
+@compute @workgroup_size(RASTER_LANES)
+fn raster_small(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    const TEAMS = RASTER_LANES / SMALL_CLUSTER_LANES;
+    let team = select(lane / SMALL_CLUSTER_LANES, 0u, TEAMS == 1u);
+    draw_cluster(folded_index(group) * TEAMS + team, team * SMALL_CLUSTER, lane % SMALL_CLUSTER_LANES, SMALL_CLUSTER_LANES);
 }

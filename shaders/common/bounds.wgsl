@@ -81,45 +81,47 @@ fn within_sides(a: vec4f, b: vec4f, a_z: vec4f, b_z: vec4f, edge: f32, rounding:
     return least4(min(a - a_edge, b - b_edge)) <= rounding && least4(min(-a - a_edge, -b - b_edge)) <= rounding;
 }
 
-fn farthest_in_row(start: u32, columns: vec4u) -> u32 {
+fn farthest_of(start: u32, columns: vec4u) -> u32 {
     let at = start + columns;
     return min(min(pyramid[at.x], pyramid[at.y]), min(pyramid[at.z], pyramid[at.w]));
 }
 
-// Whether the pyramid shows something nearer at every pixel of the footprint.
-fn is_occluded(area: Footprint, lens: Lens) -> bool {
-    if !area.on_screen || area.crosses_near {
-        return false;
-    }
+// The farthest depth in a rectangle of pixels, or one that is farther.
+fn farthest_in(first: vec2u, last: vec2u) -> u32 {
     // The finest level at which four texels by four cover it.
-    let first = vec2u(area.first);
-    let last = vec2u(area.last);
-    var level = firstLeadingBit(max(max(last.x - first.x, last.y - first.y), 4u)) - 1u;
+    var level = firstLeadingBit(max(max(last.x - first.x, last.y - first.y), 2u)) - 1u;
     level += u32(any((last >> vec2u(level)) - (first >> vec2u(level)) > vec2u(3u)));
-    let shape = frame.pyramid_levels[level - 1u];
-    let steps = vec4u(0u, 1u, 2u, 3u);
-    let columns = min((first.x >> level) + steps, vec4u(last.x >> level));
-    let rows = shape.x + shape.y * min((first.y >> level) + steps, vec4u(last.y >> level));
-    let upper = min(farthest_in_row(rows.x, columns), farthest_in_row(rows.y, columns));
-    let lower = min(farthest_in_row(rows.z, columns), farthest_in_row(rows.w, columns));
-    return DEPTH_MARGIN * lens.near / area.nearest < bitcast<f32>(min(upper, lower));
+    let shape = frame.pyramid_levels[level];
+    let low = first >> vec2u(level);
+    let span = (last >> vec2u(level)) - low;
+    let start = shape.x + (low.y * shape.y + low.x) * shape.w;
+    let columns = min(vec4u(0u, 1u, 2u, 3u), vec4u(span.x)) * shape.w;
+    let rows = min(vec4u(0u, 1u, 2u, 3u), vec4u(span.y)) * shape.y * shape.w;
+    // Far instances cover a pixel or two.
+    if all(span <= vec2u(1u)) {
+        return farthest_of(start, columns.xyxy + rows.xxyy);
+    }
+    return min(min(farthest_of(start, columns), farthest_of(start + rows.y, columns)), min(farthest_of(start + rows.z, columns), farthest_of(start + rows.w, columns)));
 }
 
 // The main pass only guesses, from the previous frame. The post pass knows, from this one.
 fn is_hidden(box: Box, area: Footprint, instance: Instance, shape: Shape, lens: Lens, phase: u32) -> bool {
-    if SHADOW_PASS {
+    if SHADOW_PASS || frame.has_history == 0u {
         return false;
     }
     var tested = area;
-    var tested_lens = lens;
+    var near = lens.near;
     if phase == MAIN_PASS {
-        if frame.has_history == 0u {
-            return false;
-        }
-        tested_lens = frame.previous_lens;
-        tested = footprint(box, previous_view_from_grid(instance, shape), tested_lens);
+        tested = footprint(box, previous_view_from_grid(instance, shape), frame.previous_lens);
+        near = frame.previous_lens.near;
+        // What fell between the pixels' centres goes by those around it.
+        tested.on_screen = all(tested.last >= vec2i(0)) && all(tested.first < vec2i(frame.size));
     }
-    return is_occluded(tested, tested_lens);
+    if !tested.on_screen || tested.crosses_near {
+        return false;
+    }
+    let farthest = farthest_in(vec2u(min(tested.first, tested.last)), vec2u(max(tested.first, tested.last)));
+    return DEPTH_MARGIN * near / tested.nearest < bitcast<f32>(farthest);
 }
 
 // An error, and the nearest depth at which any point of its sphere may show it.

@@ -33,7 +33,7 @@ struct Frame {
     previous_view_from_view: mat4x4f,
     // Not quite the transpose of the lens's, which holds the jitter.
     world_from_view: mat3x3f,
-    // For each level from 1: where it starts in the pyramid, its width and its height.
+    // For each level: its first word, its width, its height, and the words from texel to texel.
     pyramid_levels: array<vec4u, PYRAMID_LEVELS>,
     // For each queue: its first word and its capacity.
     queue_starts: vec4u,

@@ -25,8 +25,8 @@ struct Arguments {
     ranges: array<vec2u, RASTER_BINS>,
 }
 
-fn is_software_bin(bin: u32) -> bool {
-    return bin == SOFTWARE_BIN || bin == SOFTWARE_MASKED_BIN;
+fn clusters_per_group(software_bin: u32) -> u32 {
+    return select(1u, RASTER_LANES / SMALL_CLUSTER_LANES, software_bin == SOFTWARE_SMALL_BIN);
 }
 
 fn transform_of(visible: VisibleCluster) -> mat4x3f {

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::cluster::GridBox;
-use super::directory::{Child, Directory, LOD_MARGIN, Sphere, TREE_WIDTH};
+use super::directory::{Child, Directory, Group, LOD_MARGIN, Sphere, TREE_WIDTH};
 
 /// One of a node's eight children. An unused one is all zeros.
 #[repr(C)]
@@ -37,6 +37,19 @@ pub(crate) struct Subtree {
 }
 
 impl Directory {
+    /// How many of a root node's first children are a whole level in one cluster, within the first
+    /// `resident_pages`, and were simplified from the next child alone.
+    pub fn tail(&self, root: u32, resident_pages: usize) -> u32 {
+        let children = self.tree[root as usize].iter();
+        let levels: Vec<_> = children
+            .map_while(|&child| if let Child::Group(group) = child { self.groups.get(group as usize) } else { None })
+            .collect();
+        let is_link = |pair: &&[&Group]| {
+            pair[0].cluster_count == 1 && (pair[0].page as usize) < resident_pages && pair[1].error < pair[0].error
+        };
+        levels.windows(2).take_while(is_link).count() as u32
+    }
+
     /// The nodes, with numbers and pages counted within the asset, and each one's whole subtree.
     pub fn bounded_tree(&self) -> (Vec<TreeNode>, Vec<Subtree>) {
         let mut first_clusters = Vec::with_capacity(self.groups.len());

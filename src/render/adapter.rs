@@ -59,6 +59,8 @@ pub(super) struct Profile {
     pub workgroups: u32,
     pub idle_rounds: u32,
     pub software_edge: f32,
+    /// Of a workgroup of the compute rasteriser: 8 to 64.
+    pub raster_lanes: u32,
 }
 
 /// A profile's constants after a view's overrides.
@@ -107,6 +109,8 @@ impl Profile {
             workgroups,
             idle_rounds,
             software_edge,
+            // A CPU runs eight lanes at a time, and each eight would load the cluster again.
+            raster_lanes: if info.device_type == wgpu::DeviceType::Cpu { 8 } else { 64 },
         })
     }
 

@@ -88,7 +88,8 @@ impl LoadedAsset {
             if let Some(root) = mesh.root {
                 let bounds = subtrees[root as usize].bounds;
                 let record = MeshRecord {
-                    center: bounds.center().extend(0.0).into(),
+                    center: bounds.center().into(),
+                    tail: directory.tail(root, asset.root_pages()),
                     half_size: (bounds.size() / 2.0).extend(0.0).into(),
                     root: nodes_at + root * rows::<TreeNode>(),
                     page_table: page_table_at,

@@ -30,19 +30,21 @@ impl FramePasses<'_> {
     pub fn geometry(&self, recorder: &mut Recorder) {
         let canvas = &self.targets.canvas;
         init::record(recorder, self.accumulators);
-        self.cull(recorder, MAIN_PASS, 1);
+        instance_cull::record(recorder, self.instance_slots, 1);
+        self.cull(recorder, MAIN_PASS);
+        init::record_for_pixels(recorder, self.targets);
         self.rasterize(recorder, canvas, MAIN_PASS, false);
-        if self.has_history {
+        if self.settings.occlusion {
+            // It serves the next frame's guess too. That lacks only the little that the post pass draws.
             pyramid::record(recorder, self.targets);
-            self.cull(recorder, POST_PASS, 1);
+        }
+        if self.has_history {
+            self.cull(recorder, POST_PASS);
             self.rasterize(recorder, canvas, POST_PASS, false);
         }
         if !recorder.variant.has(Switch::WideAtomics) {
             // Now that depth is final, the clusters of both passes write their ids.
             self.rasterize(recorder, canvas, MAIN_PASS, true);
-        }
-        if self.settings.occlusion {
-            pyramid::record(recorder, self.targets);
         }
         emit::record(recorder, self.targets);
         base_pass::record(recorder, self.targets, self.needs);
@@ -51,7 +53,8 @@ impl FramePasses<'_> {
     /// All cascades that are out of date, in one pass.
     pub fn shadows(&self, recorder: &mut Recorder, map: &ShadowMap, canvas: &Canvas) {
         init::record_for_shadows(recorder, map);
-        self.cull(recorder, MAIN_PASS, CASCADES);
+        instance_cull::record(recorder, self.instance_slots, CASCADES);
+        self.cull(recorder, MAIN_PASS);
         self.rasterize(recorder, canvas, MAIN_PASS, false);
     }
 
@@ -67,8 +70,7 @@ impl FramePasses<'_> {
         anti_alias::record(recorder, target, &self.targets.images[&self.next_history]);
     }
 
-    fn cull(&self, recorder: &mut Recorder, pass: u32, views: u32) {
-        instance_cull::record(recorder, pass, self.instance_slots, views);
+    fn cull(&self, recorder: &mut Recorder, pass: u32) {
         let is_persistent = self.settings.traversal == Traversal::Persistent;
         if is_persistent {
             persistent_cull::record(recorder, pass, self.workgroups);

@@ -22,11 +22,13 @@ macro_rules! shared {
 shared! {
     /// Eight nodes of eight children, or 64 clusters or instances.
     CULL_LANES = 64;
-    RASTER_LANES = 64;
+    /// A cluster with no more triangles or vertices gets only this many lanes of a workgroup. Eight of them fill its memory.
+    SMALL_CLUSTER = 32;
+    SMALL_CLUSTER_LANES = 8;
     /// Below the 65,535 groups that a dimension may have.
     DISPATCH_WIDTH = 1 << 12;
     /// Enough for 65,536 pixels a side.
-    PYRAMID_LEVELS = 16;
+    PYRAMID_LEVELS = 17;
     PYRAMID_TILE = 8;
     MATERIAL_TILE = 64;
 
@@ -37,12 +39,15 @@ shared! {
     CLUSTER_QUEUE = 2;
 
     SOFTWARE_BIN = 0;
-    ONE_SIDED_BIN = 1;
-    TWO_SIDED_BIN = 2;
-    SOFTWARE_MASKED_BIN = 3;
-    MASKED_BIN = 4;
-    SEE_THROUGH_BIN = 5;
-    RASTER_BINS = 6;
+    SOFTWARE_SMALL_BIN = 1;
+    SOFTWARE_MASKED_BIN = 2;
+    /// The compute rasteriser's come first.
+    SOFTWARE_BINS = 3;
+    ONE_SIDED_BIN = 3;
+    TWO_SIDED_BIN = 4;
+    MASKED_BIN = 5;
+    SEE_THROUGH_BIN = 6;
+    RASTER_BINS = 7;
 
     /// Materials that share a shader share a bin of the base pass.
     PLAIN_BIN = 0;

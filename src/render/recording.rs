@@ -93,6 +93,7 @@ impl Renderer {
             switches: 0,
             pool_banks: pool.banks.len() as u32,
             bank_pages: pool.bank_pages,
+            raster_lanes: self.profile.raster_lanes,
             map_arrays: self.textures.views().len() as u32,
         }
         .with(Switch::WideAtomics, self.profile.wide_atomics)
@@ -121,20 +122,18 @@ impl Renderer {
         bindings.maps(self.textures.views().map(|array| array.unwrap_or(&self.fixtures.blank_layers)));
         bindings.buffer(&[Slot::Instances], self.instances.records.buffer());
         bindings.buffer(&[Slot::Tables], self.tables.rows.buffer());
-        bindings.buffer(&[Slot::HiddenInstances], &view.hidden_instances);
         bindings.buffer(&[Slot::PageDemand], &view.page_demand);
         bindings.buffer(&[Slot::ShadowMap], &view.shadows.depths);
         view.culling.bind(&mut bindings);
         view.lights.bind(&mut bindings);
         bind_targets(targets, view.temporal.turn(), &mut bindings);
 
-        let accumulators =
-            [&view.culling.counters, &view.page_demand, &targets.visibility, &targets.tile_bins, &targets.overdraw];
+        let accumulators = [&view.culling.counters, &view.page_demand, &targets.tile_bins, &targets.overdraw];
         let passes = FramePasses {
             settings: &view.settings,
             targets,
             color,
-            accumulators: &accumulators[..4 + usize::from(variant.has(Switch::CountsOverdraw))],
+            accumulators: &accumulators[..3 + usize::from(variant.has(Switch::CountsOverdraw))],
             instance_slots: self.instance_slots(),
             tree_depth: self.assets.values().map(|asset| asset.tree_depth).max().unwrap_or(0),
             workgroups: self.profile.constants(&view.settings).workgroups,
@@ -193,8 +192,7 @@ impl Renderer {
 }
 
 fn bind_targets<'a>(targets: &'a Targets, history_turn: bool, bindings: &mut Bindings<'a>) {
-    bindings.buffer(&[Slot::Visibility, Slot::VisibilityOut], &targets.visibility);
-    bindings.buffer(&[Slot::Pyramid, Slot::PyramidOut], &targets.pyramid);
+    bindings.buffer(&[Slot::Visibility, Slot::VisibilityOut, Slot::Pyramid, Slot::PyramidOut], &targets.visibility);
     bindings.buffer(&[Slot::Overdraw, Slot::OverdrawOut], &targets.overdraw);
     bindings.buffer(&[Slot::TileBins, Slot::TileBinsOut], &targets.tile_bins);
     let images = [

@@ -112,6 +112,7 @@ pub(super) struct Arguments {
     pub cull: [u32; 4],
     pub raster: [[u32; 4]; RASTER_BINS as usize],
     pub ranges: [[u32; 2]; RASTER_BINS as usize],
+    pub padding: [u32; 2],
 }
 
 #[repr(C)]
@@ -149,7 +150,9 @@ pub(super) struct ChunkRecord {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct MeshRecord {
-    pub center: [f32; 4],
+    pub center: [f32; 3],
+    /// How many of the root node's first children are one resident cluster each.
+    pub tail: u32,
     pub half_size: [f32; 4],
     pub root: u32,
     pub page_table: u32,

@@ -70,9 +70,9 @@ impl Canvas {
 
 pub(super) struct Targets {
     pub size: UVec2,
+    /// The pixels, and then the depth pyramid over them. Culling has one binding for both.
     pub visibility: wgpu::Buffer,
-    pub pyramid: wgpu::Buffer,
-    /// From level 1: its start, width and height.
+    /// Each level's first word, width, height, and words from texel to texel.
     pub pyramid_levels: Vec<[u32; 4]>,
     pub tile_bins: wgpu::Buffer,
     pub overdraw: wgpu::Buffer,
@@ -84,7 +84,7 @@ pub(super) struct Targets {
 impl Targets {
     pub fn new(device: &wgpu::Device, profile: &Profile, size: UVec2) -> Result<Self> {
         let (UVec2 { x: width, y: height }, side, most_pixels) =
-            (size, profile.largest_side, profile.binding_bytes / 8);
+            (size, profile.largest_side, profile.binding_bytes / 10);
         ensure!(width > 0 && height > 0, "a picture of {width}x{height} has no pixels");
         if size.max_element() > side || size.as_u64vec2().element_product() > most_pixels {
             let limits = format!("{side} a side and {most_pixels} pixels");
@@ -92,19 +92,19 @@ impl Targets {
                 "a picture of {width}x{height} passes this device's limits of {limits}"
             )));
         }
-        let (mut pyramid_levels, mut texels, mut level) = (Vec::new(), 0, size);
+        let (mut pyramid_levels, mut words, mut level) =
+            (vec![[1, width, height, 2]], 2 * size.element_product(), size);
         // In pairs, since a dispatch builds two.
-        while (level.max_element() > 1 || pyramid_levels.is_empty() || pyramid_levels.len() % 2 == 1)
+        while (level.max_element() > 1 || pyramid_levels.len() == 1 || pyramid_levels.len() % 2 == 0)
             && pyramid_levels.len() < PYRAMID_LEVELS as usize
         {
             level = (level + 1) / 2;
-            pyramid_levels.push([texels, level.x, level.y, 0]);
-            texels += level.element_product();
+            pyramid_levels.push([words, level.x, level.y, 1]);
+            words += level.element_product();
         }
         Ok(Self {
             size,
-            visibility: gpu::storage_buffer(device, "visibility", 8 * u64::from(size.element_product())),
-            pyramid: gpu::storage_buffer(device, "pyramid", 4 * u64::from(texels)),
+            visibility: gpu::storage_buffer(device, "visibility", 4 * u64::from(words)),
             pyramid_levels,
             tile_bins: gpu::storage_buffer(device, "tile bins", 4 * u64::from(tiles(size).element_product())),
             overdraw: gpu::storage_buffer(device, "overdraw", 0),

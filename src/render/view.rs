@@ -6,7 +6,7 @@ use super::adapter::Profile;
 use super::changes::Changes;
 use super::culling::Culling;
 use super::gpu::{self, Timer};
-use super::layout::{SOFTWARE_BIN, SOFTWARE_MASKED_BIN};
+use super::layout::SOFTWARE_BINS;
 use super::lights::{Lights, MOST_LIGHTS};
 use super::materials::Needs;
 use super::passes::read_back::{ReadBack, Report};
@@ -32,7 +32,6 @@ pub struct View {
     pub(super) renderer: u64,
     pub(super) targets: Option<Targets>,
     pub(super) culling: Culling,
-    pub(super) hidden_instances: wgpu::Buffer,
     pub(super) page_demand: wgpu::Buffer,
     pub(super) shadows: ShadowMap,
     pub(super) lights: Lights,
@@ -67,7 +66,6 @@ impl View {
             renderer,
             targets: None,
             culling: Culling::new(device),
-            hidden_instances: gpu::storage_buffer(device, "hidden instances", 0),
             page_demand: gpu::storage_buffer(device, "page demand", 0),
             shadows: ShadowMap::new(device),
             lights: Lights::new(device),
@@ -159,13 +157,9 @@ impl View {
         self.targets
             .iter_mut()
             .for_each(|targets| targets.provide(device, &images, self.settings.debug_view == DebugView::Overdraw));
-        for (buffer, label, words) in [
-            (&mut self.hidden_instances, "hidden instances", instance_slots.div_ceil(32)),
-            (&mut self.page_demand, "page demand", world.streamer.page_count()),
-        ] {
-            if buffer.size() < 4 * u64::from(words) {
-                *buffer = gpu::storage_buffer(device, label, 4 * u64::from(words.next_power_of_two()));
-            }
+        let demand_bytes = 4 * u64::from(world.streamer.page_count());
+        if self.page_demand.size() < demand_bytes {
+            self.page_demand = gpu::storage_buffer(device, "page demand", demand_bytes.next_power_of_two());
         }
         Ok(())
     }
@@ -174,12 +168,13 @@ impl View {
     fn images(&self, needs: Needs, has_color: bool, is_lit: bool) -> Vec<Image> {
         let (outputs, is_temporal) = (self.settings.outputs, self.temporal.is_on());
         let g_buffer = outputs.g_buffer || has_color;
-        let choices: [(&[Image], bool); 8] = [
+        let choices: [(&[Image], bool); 9] = [
             (&[Image::Output(Output::Depth)], outputs.depth),
             (&[Image::Output(Output::Stencil)], outputs.stencil),
             (&[Image::Output(Output::Velocity)], outputs.velocity || is_temporal),
             (&[Image::Output(Output::Instances)], outputs.instances),
-            (&[Image::Output(Output::Albedo), Image::Output(Output::Normal), Image::MaterialDepth], g_buffer),
+            (&[Image::Output(Output::Albedo), Image::Output(Output::Normal)], g_buffer),
+            (&[Image::MaterialDepth], g_buffer && (needs.colors || needs.maps)),
             (&[Image::Glow], is_lit && needs.glow),
             (&[Image::LayerColors, Image::LayerDensities], is_lit && needs.layers),
             (&[Image::Lit, Image::History(false), Image::History(true)], is_temporal),
@@ -203,7 +198,7 @@ impl View {
         );
 
         let overflow = outcome.overflowed || shadows.as_ref().is_some_and(|shadows| shadows.overflowed);
-        let clusters_software = counters.bins[SOFTWARE_BIN as usize] + counters.bins[SOFTWARE_MASKED_BIN as usize];
+        let clusters_software = counters.bins[..SOFTWARE_BINS as usize].iter().sum();
         self.statistics = Some(Statistics {
             nodes_tested: counters.nodes_tested,
             clusters_tested: counters.clusters_tested,

@@ -1,6 +1,6 @@
 //! A camera that moves through evenly spaced keys.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use crate::camera::Camera;
 
@@ -20,6 +20,17 @@ impl From<Camera> for CameraPath {
 }
 
 impl CameraPath {
+    /// Once around the vertical through the camera's target.
+    pub fn orbit(start: Camera) -> Self {
+        const KEYS: u32 = 360;
+        let eye = |key: u32| {
+            start.target
+                + DQuat::from_rotation_y(std::f64::consts::TAU * f64::from(key) / f64::from(KEYS))
+                    * (start.eye - start.target)
+        };
+        Self { start, later_keys: (1..=KEYS).map(|key| (eye(key), start.target)).collect() }
+    }
+
     /// The camera at `share` of the way, from 0 to 1.
     pub fn at(&self, share: f64) -> Camera {
         let place = share.clamp(0.0, 1.0) * self.later_keys.len() as f64;

@@ -111,6 +111,39 @@ fn bench_goes_on_after_a_bad_input() {
 }
 
 #[test]
+fn bench_reports_ratios_sweeps_and_files_in_which_names_stay_text() {
+    let (folder, name) = (Folder::new(), "=<b>\",.obj");
+    folder.write(name, rock_obj(1, 8));
+    let bench = |flags: &str| {
+        folder
+            .scree(&format!(
+                "bench {name} --size 32x32 --frames 2 --warmup 0 --no-shadows --aa none --grid 3 --json {flags}"
+            ))
+            .prints_json()
+    };
+    let mut first = bench("");
+    assert!(first[0]["bake_ms"].as_f64() > Some(0.0) && first[0]["stats"]["instances"] == 9);
+    first[0]["frame_ms"]["median"] = json!(1000);
+    folder.write("first.json", first.to_string());
+    let second = &bench("--baseline first.json --sweep --csv a.csv --html a.html")[0];
+    let product = second["baseline"]["speedup"].as_f64().unwrap() * second["frame_ms"]["median"].as_f64().unwrap();
+    assert!((product - 1000.0).abs() < 1.0 && second["bake_ms"].is_null());
+    let hardware =
+        second["sweep"].as_array().unwrap().iter().find(|result| result["setting"] == "raster hardware").unwrap();
+    assert!(hardware["stats"]["clusters_software"] == 0 && second["stats"]["clusters_software"] != 0);
+
+    let [csv, html] = ["a.csv", "a.html"].map(|file| String::from_utf8(folder.read(file)).unwrap());
+    assert!(
+        csv.lines().count() == 10 && csv.lines().skip(1).all(|line| line.starts_with("\"'=<b>\"\",.obj\",")),
+        "{csv}"
+    );
+    assert!(
+        html.contains("=&lt;b&gt;&quot;,.obj") && !html.contains("<b>") && html.contains("data:image/png;base64,iVBOR")
+    );
+    folder.scree("bench --baseline a.csv").fails(&["a.csv", "line 1"]);
+}
+
+#[test]
 fn bake_takes_folders_skips_what_is_current_and_lists_failures() {
     let folder = Folder::new();
     for (name, contents) in

@@ -1,8 +1,9 @@
 //! Baked forms of mesh files, kept in the user's cache folder. Any number of processes may share it.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
 use scree::glam::DAffine3;
@@ -28,6 +29,15 @@ pub struct Recipe {
 pub struct Cache {
     folder: Option<PathBuf>,
     limit_bytes: u64,
+    ignores_entries: bool,
+    /// Summed over the mesh files that it has baked.
+    pub times: Cell<Option<Times>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Times {
+    pub import: Duration,
+    pub bake: Duration,
 }
 
 /// The key of a mesh file: its contents, its side files', the recipe and the program's version.
@@ -52,13 +62,16 @@ pub fn key_hasher(recipe: &Recipe) -> blake3::Hasher {
 }
 
 /// Imports and bakes under a progress bar.
-pub fn bake_file(path: &Path, recipe: &Recipe) -> Result<Asset> {
+pub fn bake_file(path: &Path, recipe: &Recipe) -> Result<(Asset, Times)> {
     const IMPORT_SHARE: f32 = 0.1;
     let (source, recipe) = (path.to_owned(), recipe.clone());
     let work = move |progress: &Progress| {
+        let start = Instant::now();
         let mut model = scree::import_with_progress(source, &recipe.import, &progress.stage(0.0..IMPORT_SHARE))?;
         model.transform(&recipe.turn);
-        scree::bake_with_progress(&model, &recipe.bake, &progress.stage(IMPORT_SHARE..1.0))
+        let import = start.elapsed();
+        let asset = scree::bake_with_progress(&model, &recipe.bake, &progress.stage(IMPORT_SHARE..1.0))?;
+        Ok((asset, Times { import, bake: start.elapsed() - import }))
     };
     terminal::with_progress(format!("baking {}", path.file_name().unwrap_or_default().display()), work).map_err(
         |error| match error {
@@ -69,24 +82,32 @@ pub fn bake_file(path: &Path, recipe: &Recipe) -> Result<Asset> {
 }
 
 impl Cache {
-    pub fn open() -> Result<Self> {
+    pub fn open(ignores_entries: bool) -> Result<Self> {
         let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
         let limit = variable("SCREE_CACHE_MB").map_or(Some(DEFAULT_LIMIT_MIB), |text| text.to_str()?.parse().ok());
         Ok(Self {
             folder: variable("SCREE_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("scree"))),
             limit_bytes: limit.context("SCREE_CACHE_MB must be a whole number of MiB")?.saturating_mul(1 << 20),
+            ignores_entries,
+            times: Cell::default(),
         })
     }
 
     pub fn baked(&self, mesh_file: &Path, recipe: &Recipe) -> Result<Asset> {
-        self.get_or_bake(key_of(mesh_file, recipe)?, || bake_file(mesh_file, recipe))
+        self.get_or_bake(key_of(mesh_file, recipe)?, || {
+            let ((asset, own), before) = (bake_file(mesh_file, recipe)?, self.times.get().unwrap_or_default());
+            self.times.set(Some(Times { import: before.import + own.import, bake: before.bake + own.bake }));
+            Ok(asset)
+        })
     }
 
     /// An entry that is damaged is baked again. A cache that cannot be written costs only a warning.
     pub fn get_or_bake(&self, key: Key, bake: impl FnOnce() -> Result<Asset>) -> Result<Asset> {
         let Some(folder) = &self.folder else { return bake() };
         let entry = folder.join(format!("{}.scree", key.to_hex()));
-        if let Ok(asset) = Asset::open(&entry).and_then(|asset| asset.verify_checksums().map(|()| asset)) {
+        if !self.ignores_entries
+            && let Ok(asset) = Asset::open(&entry).and_then(|asset| asset.verify_checksums().map(|()| asset))
+        {
             // The time orders entries for trimming; a cache that is read-only still works.
             _ = File::options().append(true).open(&entry).and_then(|file| file.set_modified(SystemTime::now()));
             return Ok(asset);

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use scree::glam::DAffine3;
+use scree::glam::{DAffine3, DVec3, UVec3};
 use scree::{Asset, Bounds, Camera, Light, Renderer, SceneFile, SceneNode, Sides};
 
-use crate::cache::{Cache, Recipe};
+use crate::arguments::Drawing;
+use crate::cache::{Cache, Recipe, Times};
 use crate::demo;
 use crate::inputs::Kind;
 
@@ -16,6 +17,8 @@ pub struct Content {
     /// One for each of the scene's meshes.
     pub assets: Vec<Asset>,
     pub scene: SceneFile,
+    /// Of the models that were not in the cache.
+    pub times: Option<Times>,
 }
 
 /// A scene file's contents, or a scene of just this model. Each model is turned first.
@@ -39,15 +42,24 @@ pub fn open_models<T>(path: &Path, scene: &SceneFile, mut open: impl FnMut(&Path
 
 impl Content {
     /// Without a path, the demo.
-    pub fn load(path: Option<&Path>, recipe: &Recipe) -> Result<Self> {
+    pub fn load(path: Option<&Path>, drawing: &Drawing) -> Result<Self> {
+        let recipe = &drawing.baking.recipe();
         let Some(path) = path else { return demo::load(recipe) };
-        let (scene, cache) = (scene_of(path, recipe.turn)?, Cache::open()?);
+        let (scene, cache) = (scene_of(path, recipe.turn)?, Cache::open(drawing.no_cache)?);
         // The nodes hold the turn, so one bake serves both ways up.
         let recipe = &Recipe { turn: DAffine3::IDENTITY, ..recipe.clone() };
         let open = |mesh: &Path| {
             if Kind::of(mesh) == Some(Kind::Baked) { Ok(Asset::open(mesh)?) } else { cache.baked(mesh, recipe) }
         };
-        Ok(Self { name: path.display().to_string(), assets: open_models(path, &scene, open)?, scene })
+        let assets = open_models(path, &scene, open)?;
+        let mut content = Self { name: path.display().to_string(), assets, scene, times: cache.times.get() };
+        if let Some(count) = drawing.grid.filter(|_| Kind::of(path) != Some(Kind::Scene)) {
+            let size = content.bounds().size();
+            let node = &mut content.scene.nodes[0];
+            (node.count, node.step) =
+                (UVec3::new(count, 1, count), 1.25 * size.max(DVec3::splat(size.max_element() / 4.0)));
+        }
+        Ok(content)
     }
 
     pub fn bounds(&self) -> Bounds {

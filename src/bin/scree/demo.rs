@@ -27,7 +27,7 @@ fn model(index: usize) -> Model {
 }
 
 pub fn load(recipe: &Recipe) -> Result<Content> {
-    let cache = Cache::open()?;
+    let cache = Cache::open(false)?;
     let assets = (0..COLORS.len()).map(|index| {
         let name = format!("rock {index} {RESOLUTION} {:?}", COLORS[index]);
         let settings = recipe.bake.clone();
@@ -36,7 +36,7 @@ pub fn load(recipe: &Recipe) -> Result<Content> {
             Ok(terminal::with_progress("baking the demo".to_owned(), bake)?)
         })
     });
-    Ok(Content { name: "demo".to_owned(), assets: assets.collect::<Result<_>>()?, scene: scene() })
+    Ok(Content { name: "demo".to_owned(), assets: assets.collect::<Result<_>>()?, scene: scene(), times: None })
 }
 
 pub fn scene() -> SceneFile {

@@ -39,7 +39,6 @@ slots! {
     /// The queues, then the raster bins.
     Lists Write "lists: array<atomic<u32>>",
     FinishedLists Read "finished_lists: array<u32>",
-    HiddenInstances Write "hidden_instances: array<u32>",
     PageDemand Write "page_demand: array<atomic<u32>>",
     VisibleOut Write "visible_out: array<VisibleCluster>",
     Visible Read "visible_clusters: array<VisibleCluster>",

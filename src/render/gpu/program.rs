@@ -86,6 +86,7 @@ pub(in crate::render) struct Variant {
     pub pool_banks: u32,
     pub bank_pages: u32,
     pub map_arrays: u32,
+    pub raster_lanes: u32,
 }
 
 impl Variant {
@@ -115,6 +116,7 @@ impl Program {
 
     pub fn source(&self, variant: Variant) -> String {
         let mut source = layout::wgsl_constants() + &bindings::declarations(variant);
+        _ = writeln!(source, "const RASTER_LANES = {}u;", variant.raster_lanes);
         SWITCHES.iter().for_each(|&(switch, name)| _ = writeln!(source, "const {name} = {};", variant.has(switch)));
         if self.rasterizes() {
             source += shader!("common/raster");

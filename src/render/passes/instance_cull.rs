@@ -1,16 +1,16 @@
-//! Culls instances, and seeds the node queue with the roots of those that survive.
+//! Culls instances. Far ones go straight to a raster bin, and the others seed the node queue.
 
-use crate::render::gpu::{Groups, Program, Recorder, Slot, Stage, Switch, shader};
-use crate::render::layout::CULL_LANES;
+use crate::render::gpu::{Groups, Program, Recorder, Stage, Switch, shader};
+use crate::render::layout::{CULL_LANES, MAIN_PASS};
 
 pub(in crate::render) static PROGRAM: Program = Program {
     entry: "instance_cull",
-    sources: &[shader!("instance_cull")],
-    slots: &[Slot::Instances, Slot::Tables, Slot::Counters, Slot::Lists, Slot::Pyramid, Slot::HiddenInstances],
+    sources: &[super::CULL, shader!("instance_cull")],
+    slots: super::CULL_SLOTS,
     switches: &[Switch::ShadowPass],
     stage: Stage::Compute,
 };
 
-pub(in crate::render) fn record(recorder: &mut Recorder, pass: u32, instances: u32, views: u32) {
-    recorder.compute("instance_cull", [(&PROGRAM, pass, Groups::Layers(instances.div_ceil(CULL_LANES), views))]);
+pub(in crate::render) fn record(recorder: &mut Recorder, instances: u32, views: u32) {
+    recorder.compute("instance_cull", [(&PROGRAM, MAIN_PASS, Groups::Layers(instances.div_ceil(CULL_LANES), views))]);
 }

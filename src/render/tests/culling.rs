@@ -70,6 +70,28 @@ fn depth_is_the_same_with_any_occlusion_traversal_and_atomics() {
 }
 
 #[test]
+fn far_instances_give_the_same_depth_with_any_occlusion_and_workgroup_size() {
+    let mut random = Random(2);
+    let spread = |transform| DAffine3::from_translation(random.point() * DVec3::new(90.0, 5.0, 150.0)) * transform;
+    let transforms: Vec<DAffine3> = heap(20_000).into_iter().map(spread).collect();
+    let camera = |frame: u32| looking([0.7 * f64::from(frame), 12.0, 190.0], [0.0; 3]);
+    let [plain, culled] =
+        [(Stage::new(161, 91), false), (Stage::like_a_gpu(161, 91), true)].map(|(mut stage, occlusion)| {
+            stage.add(&ROCK, &transforms, Sides::Front);
+            stage.view.settings.occlusion = occlusion;
+            stage.settle(&camera(0));
+            [1, 2, 3].map(|frame| (stage.draw(&camera(frame)), stage.depth()))
+        });
+    for ((plain, expected), (culled, depth)) in plain.iter().zip(&culled) {
+        assert_same(depth, expected, "far instances");
+        assert!(
+            plain.nodes_tested < 1000 && 10 * culled.clusters_software < 9 * plain.clusters_software,
+            "{plain:?} {culled:?}"
+        );
+    }
+}
+
+#[test]
 fn what_is_hidden_is_not_rasterised() {
     let mut stage = Stage::new(96, 64);
     let behind =

@@ -4,7 +4,6 @@ use glam::{Affine2, DAffine3, DVec3, UVec2, Vec2, Vec3};
 use wgpu::TextureFormat;
 
 use super::stage::*;
-use crate::render::adapter::Profile;
 use crate::testing::*;
 use crate::*;
 
@@ -81,16 +80,10 @@ fn maps_follow_their_coordinates_transforms_and_sampler_modes() {
             "ggww ggww rrbb rrbb",
         ),
     ];
-    // As on a GPU too, with compressed blocks and the sampler's own anisotropy.
-    let settings = RendererSettings::default();
-    let keeps_blocks = BEST.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC);
-    let profile = Profile { keeps_blocks, has_anisotropy: true, ..Profile::of(&BEST.device, &settings).unwrap() };
-    let like_a_gpu = Stage::around(
-        &BEST,
-        Renderer::with_profile(&BEST.device, &BEST.queue, &settings, profile).unwrap(),
-        UVec2::splat(64),
-    );
-    for mut stage in [like_a_gpu, Stage::with(&RendererSettings { atomics: Atomics::Bits32, ..settings }, 64, 64)] {
+    for mut stage in [
+        Stage::like_a_gpu(64, 64),
+        Stage::with(&RendererSettings { atomics: Atomics::Bits32, ..Default::default() }, 64, 64),
+    ] {
         stage.view.settings.outputs.g_buffer = true;
         for (side, map, expected) in cases {
             show(

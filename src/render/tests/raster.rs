@@ -28,7 +28,7 @@ fn from_inside_a_closed_mesh_no_pixel_is_missing() {
 
 #[test]
 fn meshes_that_meet_leave_no_pixel_between_them() {
-    let (mut stage, mut random) = (Stage::new(199, 163), Random(2));
+    let (mut stage, mut random) = (Stage::like_a_gpu(199, 163), Random(2));
     stage.add(&baked(crate::testing::broken_rock()), &[DAffine3::from_translation(DVec3::splat(0.01))], Sides::Both);
     for round in 0..30 {
         stage.view.settings.error_px = [0.0, 1.0, 8.0][round % 3];

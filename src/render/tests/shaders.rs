@@ -19,10 +19,16 @@ pub fn programs() -> Vec<&'static Program> {
         &plan::PROGRAM,
         &pyramid::PROGRAM,
     ];
-    let raster =
-        [&raster_software::SOLID, &raster_software::MASKED, &raster_hardware::ONE_SIDED, &raster_hardware::MASKED];
+    let raster = [
+        &raster_software::SOLID,
+        &raster_software::SMALL,
+        &raster_software::MASKED,
+        &raster_hardware::ONE_SIDED,
+        &raster_hardware::MASKED,
+    ];
     let shading = [
         &base_pass::PLAIN,
+        &base_pass::ONLY_PLAIN,
         &base_pass::VERTEX_COLOR,
         &base_pass::MAPPED,
         &see_through::PROGRAM,
@@ -37,7 +43,7 @@ pub fn programs() -> Vec<&'static Program> {
 pub fn variants(program: &Program) -> Vec<Variant> {
     let all = (0..1u32 << program.switches.len()).flat_map(|bits| {
         [(1, 0), (3, 2)].map(|(pool_banks, map_arrays)| {
-            let plain = Variant { switches: 0, pool_banks, bank_pages: 2048, map_arrays };
+            let plain = Variant { switches: 0, pool_banks, bank_pages: 2048, raster_lanes: 64, map_arrays };
             program.narrow(
                 program
                     .switches

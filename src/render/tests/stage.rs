@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use glam::{DAffine3, DQuat, DVec3, UVec2};
 
+use crate::render::adapter::Profile;
 use crate::testing::{ROCK, Random};
 use crate::*;
 
@@ -50,6 +51,24 @@ impl Stage {
     pub fn with(settings: &RendererSettings, width: u32, height: u32) -> Self {
         let gpu: &Gpu = if settings.atomics == Atomics::Bits32 { &PLAIN } else { &BEST };
         Self::around(gpu, Renderer::new(&gpu.device, &gpu.queue, settings).unwrap(), UVec2::new(width, height))
+    }
+
+    /// With the constants that a GPU gets, whatever the adapter.
+    pub fn like_a_gpu(width: u32, height: u32) -> Self {
+        let settings = RendererSettings::default();
+        let keeps_blocks = BEST.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC);
+        let profile = Profile {
+            keeps_blocks,
+            has_anisotropy: true,
+            raster_lanes: 64,
+            idle_rounds: 256,
+            ..Profile::of(&BEST.device, &settings).unwrap()
+        };
+        Self::around(
+            &BEST,
+            Renderer::with_profile(&BEST.device, &BEST.queue, &settings, profile).unwrap(),
+            UVec2::new(width, height),
+        )
     }
 
     pub fn around(gpu: &'static Gpu, renderer: Renderer, size: UVec2) -> Self {

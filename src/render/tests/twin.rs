@@ -70,6 +70,7 @@ fn the_gpu_selects_the_clusters_that_the_twin_does() {
     for (camera, error_px) in [
         (looking([1.0, 2.0, 9.0], [3.0, 0.0, 0.0]), 0.2),
         (looking([0.0, 30.0, 40.0], [0.0; 3]), 0.1),
+        (looking([0.0, 10.0, 20.0], [0.0; 3]), 1.5),
         (orthographic, 0.4),
     ] {
         let twin_selection = |leeway: f64| {
@@ -96,7 +97,7 @@ fn the_gpu_selects_the_clusters_that_the_twin_does() {
         };
         let (certain, possible) = (twin_selection(-1.0), twin_selection(1.0));
         assert!(
-            certain.len() > 100 && 100 * certain.len() >= 98 * possible.len(),
+            certain.len() >= 40 && 100 * certain.len() >= 98 * possible.len(),
             "{} and {}",
             certain.len(),
             possible.len()

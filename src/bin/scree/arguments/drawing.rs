@@ -20,6 +20,9 @@ pub struct Drawing {
     /// The picture's size [default: 1920x1080 without a window]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub size: Option<UVec2>,
+    /// Show N by N copies of a model that is not a scene
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=8192))]
+    pub grid: Option<u32>,
     /// Look through the model's own camera of this number, from 0
     #[arg(long, value_name = "N")]
     camera: Option<usize>,
@@ -83,6 +86,9 @@ pub struct Drawing {
     /// Part of the name of the graphics adapter to use
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
+    /// Bake mesh files again, even if the cache has them
+    #[arg(long)]
+    pub no_cache: bool,
     #[command(flatten)]
     pub baking: Baking,
 }
@@ -130,7 +136,7 @@ impl Drawing {
         Ok(lighting)
     }
 
-    /// The file's camera, or one that frames it all, after the flags. `--eye` or `--target` holds it still.
+    /// The file's camera, or one that frames it all and orbits it, after the flags. `--eye` or `--target` holds it still.
     pub fn camera(&self, content: &Content, size: UVec2) -> Result<CameraPath> {
         let own = self.camera.map(|number| content.camera(number)).transpose()?.map(CameraPath::from);
         let from_file = own.as_ref().or(content.scene.camera.as_ref());
@@ -150,6 +156,10 @@ impl Drawing {
         }
         camera.near = self.near.unwrap_or(camera.near);
         camera.validate()?;
-        Ok(if self.eye.or(self.target).is_some() { path.start.into() } else { path })
+        Ok(match (self.eye.or(self.target), from_file) {
+            (Some(_), _) => path.start.into(),
+            (None, Some(_)) => path,
+            (None, None) => CameraPath::orbit(path.start),
+        })
     }
 }

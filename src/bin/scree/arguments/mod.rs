@@ -95,6 +95,18 @@ pub struct Bench {
     /// Print JSON instead of a table
     #[arg(long)]
     pub json: bool,
+    /// Also write the results as CSV
+    #[arg(long, value_name = "F.csv")]
+    pub csv: Option<PathBuf>,
+    /// Also write a report with plots and thumbnails
+    #[arg(long, value_name = "F.html")]
+    pub html: Option<PathBuf>,
+    /// Show ratios against what an earlier run printed with --json
+    #[arg(long, value_name = "F.json")]
+    pub baseline: Option<PathBuf>,
+    /// Also time each traversal, rasteriser and threshold between the rasterisers
+    #[arg(long)]
+    pub sweep: bool,
     /// Timed frames along the camera's path
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = values::count)]
     pub frames: u32,

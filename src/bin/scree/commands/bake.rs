@@ -76,7 +76,7 @@ fn bake(file: &Path, output: &Path, arguments: &Bake) -> Result<String> {
     if !arguments.force && Asset::open(output).is_ok_and(is_current) {
         return Ok("up to date".to_owned());
     }
-    let asset = cache::bake_file(file, &recipe)?;
+    let (asset, _) = cache::bake_file(file, &recipe)?;
     if let Some(folder) = output.parent() {
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     }

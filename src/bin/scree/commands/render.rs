@@ -14,7 +14,7 @@ pub fn run(arguments: &Render) -> Result<()> {
     let drawing = &arguments.drawing;
     // Before the bake, which may take long.
     let gpu = Gpu::headless(drawing.adapter.as_deref(), &drawing.renderer_settings())?;
-    let content = Content::load(arguments.file.as_deref(), &drawing.baking.recipe())?;
+    let content = Content::load(arguments.file.as_deref(), drawing)?;
     let mut headless = Headless::new(&gpu, &content, drawing)?;
 
     let count = arguments.frames.unwrap_or(1);

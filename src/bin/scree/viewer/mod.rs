@@ -25,7 +25,7 @@ pub fn run(View { file, drawing }: View) -> Result<()> {
     let content = match &event_loop {
         // A wrong file name is the likelier mistake, and the more useful message.
         Err(_) if file.as_ref().is_none_or(|file| file.exists()) => None,
-        _ => Some(Content::load(file.as_deref(), &drawing.baking.recipe())?),
+        _ => Some(Content::load(file.as_deref(), &drawing)?),
     };
     let (event_loop, content) = event_loop.ok().zip(content).ok_or_else(|| {
         anyhow!("cannot open a window: there is no display. `scree render -o picture.png` draws without one")

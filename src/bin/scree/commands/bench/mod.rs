@@ -1,0 +1,96 @@
+//! `scree bench`: times frames along each input's camera path.
+
+mod columns;
+mod html;
+mod measure;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::arguments::Bench;
+use crate::gpu::Gpu;
+use crate::inputs::{self, Input, Kind};
+use crate::reports::rounded;
+use crate::{saving, terminal};
+
+/// One input's result.
+struct Row {
+    report: Value,
+    /// A PNG file; empty after a failure.
+    thumbnail: Vec<u8>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a result of `scree bench --json`")]
+struct Earlier {
+    scene: String,
+    frame_ms: Option<Median>,
+}
+
+#[derive(Deserialize)]
+struct Median {
+    median: f64,
+}
+
+pub fn run(arguments: &Bench) -> Result<()> {
+    let baseline = arguments
+        .baseline
+        .as_deref()
+        .map(|path| read_baseline(path).with_context(|| path.display().to_string()))
+        .transpose()?;
+    let inputs = inputs::find(&arguments.paths, Kind::ALL);
+    let inputs = arguments.shard.select(if inputs.is_empty() { vec![None] } else { inputs.iter().map(Some).collect() });
+    let open = || Gpu::headless(arguments.drawing.adapter.as_deref(), &arguments.drawing.renderer_settings());
+    let mut gpu = open()?;
+    if !arguments.json {
+        terminal::print(&format!("{}\n{}", gpu.name(), columns::table_head(baseline.is_some())))?;
+    }
+    let (mut rows, mut failures) = (Vec::new(), Vec::new());
+    for input in &inputs {
+        if gpu.check().is_err() {
+            gpu = open()?;
+        }
+        let name = input.map_or("demo".to_owned(), |input| input.path.display().to_string());
+        let mut row =
+            input.map(Input::file).transpose().and_then(|file| measure::run(&gpu, file, arguments)).unwrap_or_else(
+                |error| {
+                    let report = json!({ "scene": name, "error": format!("{error:#}") });
+                    failures.push(error);
+                    Row { report, thumbnail: Vec::new() }
+                },
+            );
+        let earlier = baseline
+            .iter()
+            .flatten()
+            .find(|earlier| earlier.scene == name)
+            .and_then(|earlier| earlier.frame_ms.as_ref());
+        if let (Some(earlier), Some(now)) = (earlier, row.report["frame_ms"]["median"].as_f64()) {
+            row.report["baseline"] = json!({ "frame_ms": earlier.median, "speedup": rounded(earlier.median / now) });
+        }
+        if !arguments.json {
+            terminal::print(&columns::table_lines(&row.report, baseline.is_some()))?;
+        }
+        rows.push(row);
+    }
+    // First, so that a file that cannot be written loses no result.
+    if arguments.json {
+        terminal::print(&format!("{:#}", rows.iter().map(|row| row.report.clone()).collect::<Value>()))?;
+    }
+    let csv = arguments.csv.as_ref().map(|path| saving::bytes(path, columns::csv(&rows).as_bytes()));
+    let html = arguments.html.as_ref().map(|path| saving::bytes(path, html::report(&rows, &gpu.name()).as_bytes()));
+    inputs::conclude(failures, inputs.len()).and(csv.into_iter().chain(html).collect())
+}
+
+fn read_baseline(path: &Path) -> Result<Vec<Earlier>> {
+    let bytes = std::fs::read(path)?;
+    // PowerShell redirects into UTF-16.
+    let units = bytes
+        .strip_prefix(b"\xff\xfe")
+        .map(|rest| rest.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect::<Vec<_>>());
+    let text =
+        units.map_or_else(|| String::from_utf8_lossy(&bytes).into_owned(), |units| String::from_utf16_lossy(&units));
+    Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?)
+}
