@@ -18,7 +18,8 @@ fn surroundings(direction: vec3f, blur: f32) -> vec3f {
     // Brighter toward the horizon, with the ground below it.
     let low = 1.0 - max(direction.y, 0.0);
     let above = mix(frame.sky_color, vec3f(largest(frame.sky_color)), 0.75 * mix(low * low * low * low, 0.3, blur));
-    return mix(frame.ground_color, above, saturate(0.5 + 0.5 * direction.y / mix(0.08, 1.0, blur)));
+    // Seen sharp, the ground is darker, so that grey models stand out from it.
+    return mix(frame.ground_color * mix(0.45, 1.0, blur), above, saturate(0.5 + 0.5 * direction.y / mix(0.08, 1.0, blur)));
 }
 
 fn fifth_power(value: f32) -> f32 {

@@ -72,6 +72,13 @@ impl Renderer {
         })
     }
 
+    /// Takes over the shaders that another renderer has compiled, which can save seconds. Both must be on one device.
+    pub fn reuse_shaders(&mut self, other: &Self) -> Result<()> {
+        ensure!(self.device == other.device, "the renderers are on different devices");
+        self.pipelines.adopt(&other.pipelines);
+        Ok(())
+    }
+
     /// Whether pixels are written with 64-bit atomics.
     pub fn uses_64_bit_atomics(&self) -> bool {
         self.profile.wide_atomics

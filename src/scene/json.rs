@@ -9,13 +9,14 @@ use serde::de::{Deserializer, Error, MapAccess, Visitor};
 
 use crate::error::{Fault, ensure, fault};
 
-const VERSION: u64 = 1;
+/// A float, since some programs write every number with a point.
+const VERSION: f64 = 1.0;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a scene object")]
 pub(super) struct Scene {
     #[serde(rename = "version")]
-    _version: Option<u64>,
+    _version: Option<f64>,
     #[serde(default, deserialize_with = "distinct_names")]
     pub meshes: BTreeMap<String, PathBuf>,
     #[serde(default)]
@@ -90,7 +91,7 @@ pub(super) struct Key {
 pub(super) fn parse(text: &[u8]) -> Result<Scene, Fault> {
     #[derive(Deserialize)]
     struct Versioned {
-        version: u64,
+        version: f64,
     }
     // First, so that a newer file is not blamed for keys that this version does not know.
     if let Ok(Versioned { version }) = serde_json::from_slice(text) {

@@ -93,9 +93,10 @@ fn odd_transforms_and_cameras_match_the_oracle() {
 #[ignore = "needs SCREE_TEST_DATA"]
 fn every_file_of_the_manifest_is_counted_and_drawn_or_refused() {
     let (folder, manifest) = (Folder::new(), std::fs::read_to_string(data("MANIFEST.tsv")).unwrap());
+    // One process draws them all, so that the shaders are compiled once.
+    let mut bench = folder.scree("bench --json --size 48x48 --frames 1 --warmup 0 --aa none --no-shadows");
     for row in manifest.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
         let (file, mut info) = (data(row[0]), folder.scree("info --json"));
-        let mut render = folder.scree_on("render -o a.png --size 48x48 --aa none --no-shadows --stats s.json", &file);
         if row[6].contains("MUST BE REJECTED") {
             info.arg(&file).fails(&[row[0]]);
             continue;
@@ -112,11 +113,13 @@ fn every_file_of_the_manifest_is_counted_and_drawn_or_refused() {
             assert!((found - value).abs() <= 1e-5 * size, "{}: {info}", row[0]);
         }
         if row[1] == "0" {
-            render.fails(&[row[0], "no triangles"]);
+            folder.scree_on("render -o a.png", &file).fails(&[row[0], "no triangles"]);
         } else {
-            render.succeeds();
-            assert!(folder.json("s.json")["triangles_rasterized"].as_u64() > Some(0), "{}", row[0]);
+            bench.arg(file);
         }
+    }
+    for result in bench.prints_json().as_array().unwrap() {
+        assert!(result["stats"]["triangles_rasterized"].as_u64() > Some(0), "{}", result["scene"]);
     }
 }
 

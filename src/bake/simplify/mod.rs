@@ -93,7 +93,7 @@ pub(super) fn simplify(patch: &Patch, locked: &Positions, target: usize, least_e
             position.into()
         }
     };
-    (simplifier.wedges.finish(&simplifier.topology, position), estimate)
+    (simplifier.wedges.finish(&simplifier.topology, level.max(least_error), position), estimate)
 }
 
 impl Simplifier {

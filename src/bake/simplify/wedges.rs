@@ -32,6 +32,8 @@ pub(super) struct Wedges {
     wedges: Vec<Wedge>,
     /// Each triangle's wedges.
     of_triangle: Vec<[u32; 3]>,
+    /// Twice each triangle's area at the start.
+    first_areas: Vec<f32>,
     has_uvs: bool,
     has_colors: bool,
 }
@@ -39,8 +41,9 @@ pub(super) struct Wedges {
 impl Wedges {
     pub fn new(patch: &Patch, topology: &Topology) -> Self {
         let mut areas = vec![1e-6; patch.vertices.len()];
-        for (wedges, &points) in patch.triangles.iter().zip(&topology.triangles) {
-            let area = area_normal(topology.locate(points)).length();
+        let first_areas: Vec<f32> =
+            topology.triangles.iter().map(|&points| area_normal(topology.locate(points)).length()).collect();
+        for (wedges, area) in patch.triangles.iter().zip(&first_areas) {
             wedges.iter().for_each(|&wedge| areas[wedge as usize] += area);
         }
         let wedges = patch.vertices.iter().zip(areas).map(|(vertex, area)| {
@@ -51,6 +54,7 @@ impl Wedges {
         Self {
             wedges: wedges.collect(),
             of_triangle: patch.triangles.clone(),
+            first_areas,
             has_uvs: patch.vertices.windows(2).any(|pair| pair[0].uv != pair[1].uv),
             has_colors: patch.vertices.windows(2).any(|pair| pair[0].color != pair[1].color),
         }
@@ -179,16 +183,19 @@ impl Wedges {
     }
 
     /// The triangles that are left, with `position` giving each point's place on the grid.
-    pub fn finish(&self, topology: &Topology, position: impl Fn(u32) -> [i32; 3]) -> Patch {
+    pub fn finish(&self, topology: &Topology, error: f32, position: impl Fn(u32) -> [i32; 3]) -> Patch {
         let alive = (0..topology.triangles.len()).filter(|&triangle| topology.alive[triangle]);
         Patch::from_corners(alive.map(|triangle| {
             let points = topology.triangles[triangle];
-            let face = area_normal(topology.locate(points)).normalize_or_zero();
+            let corners = topology.locate(points);
+            let (face, area) = (area_normal(corners).normalize_or_zero(), area_normal(corners).length());
+            let has_grown = area > 1.5 * self.first_areas[triangle];
             std::array::from_fn(|place| {
                 let wedge = self.at(Corner { triangle, place }, 0);
                 let fits = |normal: &Vec3A| normal.dot(face) >= FIT_NORMAL || face == Vec3A::ZERO;
                 let neighbours = topology.corners_at(points[place]).map(|corner| self.at(corner, 0).unit_normal);
                 let normal = std::iter::once(wedge.unit_normal).chain(neighbours).find(fits).unwrap_or(face);
+                let normal = if has_grown { plausible(normal, face, corners, error) } else { normal };
                 Vertex {
                     position: position(points[place]),
                     normal: encode_normal(normal.into()),
@@ -200,6 +207,24 @@ impl Wedges {
         }))
     }
 }
+
+/// A surface that stays within `error` of a triangle cannot tilt far over much of it. A normal that
+/// does has come from a bevel at its edge, and would smear across the face.
+fn plausible(normal: Vec3A, face: Vec3A, corners: [Vec3A; 3], error: f32) -> Vec3A {
+    let tilt = normal / normal.dot(face) - face;
+    let [a, b, c] = corners.map(|corner| corner.dot(tilt));
+    // An arc that leaves its chord at this slope bulges by a quarter of slope times length.
+    let bulge = (a.max(b).max(c) - a.min(b).min(c)) / 4.0;
+    if bulge > MOST_BULGE * error && tilt.length() > LEAST_SEEN_TILT {
+        face + tilt * (0.5 * error / bulge)
+    } else {
+        normal
+    }
+}
+
+/// In errors. A rough surface gets close to this honestly, and each replaced normal costs a vertex.
+const MOST_BULGE: f32 = 2.0;
+const LEAST_SEEN_TILT: f32 = 0.05;
 
 /// In triangle widths. Further out, a triangle says little about the texture coordinate.
 const MOST_EXTRAPOLATION: f32 = 2.0;

@@ -1,15 +1,18 @@
 //! Chooses an adapter and opens a device on it.
 
+use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail};
-use scree::{RendererSettings, wgpu};
+use scree::{Renderer, RendererSettings, wgpu};
 use wgpu::DeviceType;
 
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// An empty renderer that keeps the shaders of all before it.
+    pub shaders: RefCell<Renderer>,
     /// The first error that the device reported.
     failure: Arc<OnceLock<String>>,
 }
@@ -43,7 +46,7 @@ impl Gpu {
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
         device.set_device_lost_callback(move |_, message| _ = on_loss.set(format!("the device was lost: {message}")));
-        Ok(Self { adapter, device, queue, failure })
+        Ok(Self { shaders: Renderer::new(&device, &queue, settings)?.into(), adapter, device, queue, failure })
     }
 
     /// The adapter and its driver.

@@ -33,6 +33,7 @@ impl<'a> Headless<'a> {
         let size = drawing.headless_size();
         let path = drawing.camera(content, size)?;
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &drawing.renderer_settings())?;
+        renderer.reuse_shaders(&gpu.shaders.borrow())?;
         content.add_to(&mut renderer)?;
         let mut view = renderer.create_view(size);
         view.settings = drawing.view_settings(content)?;
@@ -139,5 +140,12 @@ impl<'a> Headless<'a> {
             .flat_map(|row| &row.as_chunks().0[..texture.width() as usize])
             .copied()
             .collect())
+    }
+}
+
+impl Drop for Headless<'_> {
+    fn drop(&mut self) {
+        // It cannot fail: both are on this device.
+        _ = self.gpu.shaders.borrow_mut().reuse_shaders(&self.renderer);
     }
 }

@@ -23,6 +23,12 @@ const OPTIONS: wgpu::PipelineCompilationOptions =
     wgpu::PipelineCompilationOptions { constants: &[], zero_initialize_workgroup_memory: false };
 
 impl Pipelines {
+    /// Takes in those of another renderer on the same device.
+    pub fn adopt(&mut self, other: &Self) {
+        self.compute.extend(other.compute.clone());
+        self.render.extend(other.render.clone());
+    }
+
     pub(super) fn compute(
         &mut self,
         device: &wgpu::Device,

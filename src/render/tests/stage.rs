@@ -1,6 +1,6 @@
 //! A renderer and a view on a device that the tests share.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use glam::{DAffine3, DQuat, DVec3, UVec2};
 
@@ -11,6 +11,8 @@ use crate::*;
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// It only gathers shaders: compiling them takes most of a test's time.
+    compiled: Mutex<Renderer>,
 }
 
 static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
@@ -29,7 +31,7 @@ static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
 fn open(atomics: Atomics) -> Gpu {
     let descriptor = RendererSettings { atomics, ..Default::default() }.device_descriptor(&ADAPTER);
     let (device, queue) = pollster::block_on(ADAPTER.request_device(&descriptor)).unwrap();
-    Gpu { device, queue }
+    Gpu { compiled: Mutex::new(Renderer::new(&device, &queue, &RendererSettings::default()).unwrap()), device, queue }
 }
 
 pub static BEST: LazyLock<Gpu> = LazyLock::new(|| open(Atomics::Auto));
@@ -93,7 +95,9 @@ impl Stage {
 
     pub fn draw(&mut self, camera: &Camera) -> Statistics {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.renderer.reuse_shaders(&self.gpu.compiled.lock().unwrap()).unwrap();
         self.renderer.draw(&mut encoder, &mut self.view, camera, self.picture.as_ref().map(Into::into)).unwrap();
+        self.gpu.compiled.lock().unwrap().reuse_shaders(&self.renderer).unwrap();
         self.finish(encoder);
         // Another test's thread may have taken the callbacks, and still be running them.
         let frame = self.view.frames - 1;
