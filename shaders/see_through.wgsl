@@ -34,7 +34,7 @@ fn see_through(in: Varyings, @builtin(front_facing) is_front: bool) -> Layer {
     let z = in.z * frame.lens.near;
     let color = alpha * saturate(shown_color(surface, modes.z, in.position.xy, z));
     let fresnel = mix(0.04, max(1.0 - surface.roughness, 0.04), fifth_power(1.0 - abs(dot(surface.normal, ray_through(in.position.xy)))));
-    let passing = max(1.0 - alpha + alpha * modes.z * (1.0 - surface.metallic) * (1.0 - fresnel) * surface.color.rgb, vec3f(1e-3));
+    let passing = max(1.0 - alpha + alpha * modes.z * (1.0 - surface.metallic) * (1.0 - fresnel) * surface.color.rgb, vec3f(1e-4));
     let cover = clamp(max(1.0 - dot(passing, vec3f(1.0 / 3.0)), largest(color)), 1e-3, 0.999);
     let weight = exp2(clamp(6.0 * log2(frame.focus / z), -4.0, 10.0));
     return Layer(vec4f(color, cover) * weight, -log2(vec4f(passing, 1.0 - cover)));

@@ -10,13 +10,16 @@ fn leftovers<const N: usize>(rocks: usize, error_px: f32, tunings: [Tuning; N]) 
     stage.add(&ROCK, &heap(rocks), Sides::Front);
     let settings = &mut stage.view.settings;
     (settings.traversal, settings.error_px, settings.occlusion) = (Traversal::Levels, error_px, false);
+    // A frame from there gives the post pass work too.
+    let behind = looking([2.0, 0.0, -12.0], [0.0; 3]);
+    stage.settle(&behind);
     stage.settle(&camera);
     let depth = stage.depth();
-    stage.view.settings.occlusion = true;
     let mut after_a_cut = |traversal, tuning| {
         (stage.view.settings.traversal, stage.view.settings.tuning) = (traversal, tuning);
-        // From behind, so that the post pass has work too.
-        stage.settle(&looking([2.0, 0.0, -12.0], [0.0; 3]));
+        // From no history, so that each run starts from the same guess.
+        (stage.view.has_pyramid, stage.view.settings.occlusion) = (false, true);
+        stage.draw(&behind);
         let statistics = stage.draw(&camera);
         if !statistics.overflow {
             assert_same(&stage.depth(), &depth, tuning);
