@@ -81,7 +81,8 @@ fn bake_in_regions(
 
     let pieces = seams::pieces(model, settings.precision).into_par_iter();
     let baked = pieces.map(|piece| Ok((piece.grid, regions::bake(&piece, &materials, region_triangles, &advance)?)));
-    let (grids, graphs): (Vec<_>, Vec<_>) = baked.collect::<Result<_>>()?;
+    let (baked, bounds) = rayon::join(|| baked.collect::<Result<_>>(), || model.bounds());
+    let (grids, graphs): (Vec<_>, Vec<_>) = baked?;
     let mut paged = pages::paginate(graphs);
     ensure!(!paged.groups.is_empty(), "all of its triangles are degenerate");
 
@@ -98,7 +99,7 @@ fn bake_in_regions(
     });
     let directory = Directory {
         source_tag: settings.source_tag.clone(),
-        bounds: model.bounds(),
+        bounds,
         materials: materials.materials,
         textures,
         nodes: model.nodes.clone(),

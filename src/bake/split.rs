@@ -81,19 +81,19 @@ fn neighbourhoods(patch: &Patch, triangles: &[[u32; 3]]) -> Vec<Vec<[u32; 3]>> {
 
 /// Appends one cluster, or two where seams make too many vertices. `numbers` is scratch: one none for each vertex.
 fn append_cluster(patch: &Patch, triangles: &[[u32; 3]], numbers: &mut [Option<u16>], clusters: &mut Vec<Cluster>) {
-    let mut vertices = Vec::with_capacity(triangles.len());
+    let mut used = Vec::with_capacity(MAX_VERTICES);
     let mut number = |corner: u32| {
         *numbers[corner as usize].get_or_insert_with(|| {
-            vertices.push(patch.vertices[corner as usize]);
-            vertices.len() as u16 - 1
+            used.push(corner as usize);
+            used.len() as u16 - 1
         }) as u8
     };
     let local = triangles.iter().map(|corners| corners.map(&mut number)).collect();
-    triangles.as_flattened().iter().for_each(|&corner| numbers[corner as usize] = None);
-    if vertices.len() > MAX_VERTICES {
+    used.iter().for_each(|&vertex| numbers[vertex] = None);
+    if used.len() > MAX_VERTICES {
         triangles.chunks(triangles.len().div_ceil(2)).for_each(|half| append_cluster(patch, half, numbers, clusters));
     } else if !triangles.is_empty() {
-        vertices.shrink_to_fit();
+        let vertices = used.iter().map(|&vertex| patch.vertices[vertex]).collect();
         clusters.push(Cluster { vertices, triangles: local, finer_group: None });
     }
 }

@@ -69,7 +69,6 @@ impl FourBoxes {
 struct FourEdges {
     start: Wide,
     direction: Wide,
-    inverse_squared_length: Vec4,
     /// In the triangle's plane, toward its inside.
     inward: Wide,
 }
@@ -78,7 +77,8 @@ struct FourEdges {
 #[derive(Clone, Copy)]
 pub(super) struct FourTriangles {
     edges: [FourEdges; 3],
-    unit_normal: Wide,
+    normal: Wide,
+    inverse_squared_normal: Vec4,
 }
 
 impl FourTriangles {
@@ -87,14 +87,17 @@ impl FourTriangles {
         let corner = |i: usize| Wide::gather(p[i], q[i], r[i], s[i]);
         let (a, b, c) = (corner(0), corner(1), corner(2));
         let normal = b.minus(a).cross(c.minus(a));
-        // A flat triangle gets a zero normal, so that no point is inside it.
-        let unit_normal = normal.scaled(normal.dot(normal).max(Vec4::splat(1e-12)).sqrt().recip());
-        let edge = |start: Wide, end: Wide| {
-            let direction = end.minus(start);
-            let inverse_squared_length = direction.dot(direction).max(Vec4::splat(1e-12)).recip();
-            FourEdges { start, direction, inverse_squared_length, inward: unit_normal.cross(direction) }
+        // A flat triangle has a zero normal, so no point is inside it.
+        let edge = |start: Wide, end: Wide| FourEdges {
+            start,
+            direction: end.minus(start),
+            inward: normal.cross(end.minus(start)),
         };
-        Self { edges: [edge(a, b), edge(b, c), edge(c, a)], unit_normal }
+        Self {
+            edges: [edge(a, b), edge(b, c), edge(c, a)],
+            normal,
+            inverse_squared_normal: normal.dot(normal).max(Vec4::splat(1e-12)).recip(),
+        }
     }
 
     /// For the triangles that `point` lies over; infinite for the others.
@@ -102,15 +105,16 @@ impl FourTriangles {
     pub fn squared_heights(&self, point: Wide) -> Vec4 {
         let side = |edge: &FourEdges| point.minus(edge.start).dot(edge.inward);
         let inside = side(&self.edges[0]).min(side(&self.edges[1])).min(side(&self.edges[2])).cmpgt(Vec4::ZERO);
-        let height = point.minus(self.edges[0].start).dot(self.unit_normal);
-        Vec4::select(inside, height * height, Vec4::INFINITY)
+        let height = point.minus(self.edges[0].start).dot(self.normal);
+        Vec4::select(inside, height * self.inverse_squared_normal * height, Vec4::INFINITY)
     }
 
     #[inline]
     pub fn squared_distances_to_edges(&self, point: Wide) -> Vec4 {
         let distance = |edge: &FourEdges| {
             let offset = point.minus(edge.start);
-            let along = (offset.dot(edge.direction) * edge.inverse_squared_length).max(Vec4::ZERO).min(Vec4::ONE);
+            let squared_length = edge.direction.dot(edge.direction).max(Vec4::splat(1e-12));
+            let along = (offset.dot(edge.direction) / squared_length).max(Vec4::ZERO).min(Vec4::ONE);
             let across = offset.minus(edge.direction.scaled(along));
             across.dot(across)
         };

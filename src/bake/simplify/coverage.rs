@@ -33,9 +33,9 @@ impl Coverage {
     pub fn new(topology: &Topology, needs_center: impl Fn(usize) -> bool) -> Self {
         let count = topology.triangles.len();
         let mut coverage = Self {
-            samples: Vec::new(),
+            samples: Vec::with_capacity(count),
             first_sample: vec![END; count],
-            next_sample: Vec::new(),
+            next_sample: Vec::with_capacity(count),
             blocks: vec![FourBoxes::EMPTY; count.div_ceil(4 * BLOCK)],
             new_ring: Vec::new(),
             moves: Vec::new(),

@@ -1,8 +1,8 @@
 //! The built-in demo: a slope of generated rocks.
 
 use anyhow::Result;
-use scree::glam::{DAffine3, DQuat, DVec2, DVec3, EulerRot};
-use scree::{Camera, Mesh, Model, SceneFile, SceneNode};
+use scree::glam::{DAffine3, DQuat, DVec2, DVec3, EulerRot, Vec3};
+use scree::{Camera, Light, LightKind, Mesh, Model, SceneFile, SceneNode};
 
 use crate::cache::{self, Cache, Recipe};
 use crate::content::Content;
@@ -52,6 +52,10 @@ pub fn scene() -> SceneFile {
         let transform = DAffine3::from_scale_rotation_translation(DVec3::splat(size), turn, position);
         scene.nodes.push(SceneNode::new((random() * COLORS.len() as f64) as usize, transform));
     }
+    // Low and from the side, so that the shadows show.
+    let mut sun = Light::new(LightKind::Directional, Vec3::new(4.6, 3.9, 2.9));
+    sun.direction = Vec3::new(0.8, -0.42, 0.1);
+    (scene.lights, scene.exposure) = (vec![sun], Some(0.9));
     scene.camera = Some(Camera::looking_at(DVec3::new(1.0, 4.2, 7.0), DVec3::new(-1.0, 3.0, -6.0)).into());
     scene
 }

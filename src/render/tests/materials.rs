@@ -109,8 +109,9 @@ fn maps_follow_their_coordinates_transforms_and_sampler_modes() {
 fn fine_detail_is_averaged_as_light_and_stays_sharp_at_a_slant() {
     let mut stage = Stage::new(64, 64);
     stage.view.settings.outputs.g_buffer = true;
-    let stripes =
-        |width: u32| card(1, image(256, move |x, _| if x / width % 2 == 0 { WHITE } else { [0, 0, 0, 255] }), |_| {});
+    let stripes = |width: u32| {
+        card(1, image(256, move |x, _| if (x / width).is_multiple_of(2) { WHITE } else { [0, 0, 0, 255] }), |_| {})
+    };
     let row = |stage: &Stage| {
         stage.output::<[u8; 4]>(Output::Albedo)[32 * 64..][..64].iter().map(|texel| texel[0]).collect::<Vec<_>>()
     };
