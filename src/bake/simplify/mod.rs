@@ -5,6 +5,7 @@
 
 mod coverage;
 mod leaves;
+mod outline;
 mod quadric;
 mod topology;
 mod wedges;
@@ -16,7 +17,7 @@ use glam::{IVec3, Vec3A};
 
 use super::partition::Positions;
 use super::patch::Patch;
-use crate::asset::cluster::GRID_LIMIT;
+use crate::asset::cluster::{GRID_LIMIT, MAX_TRIANGLES};
 use coverage::Coverage;
 use quadric::Quadric;
 use topology::{Corner, Ring, Topology, area_normal};
@@ -79,7 +80,12 @@ pub(super) fn simplify(patch: &Patch, locked: &Positions, target: usize, least_e
     let mut simplifier =
         Simplifier::new(patch, topology, positions.iter().map(|position| locked.contains(position)).collect());
     let leaves = leaves::Leaves::find(&simplifier.topology, &simplifier.locked);
+    let is_last_cluster = target <= MAX_TRIANGLES && leaves.is_none() && !simplifier.locked.contains(&true);
+    let outline = is_last_cluster.then(|| outline::area(&simplifier.topology));
     let (estimate, level) = simplifier.run(target, least_error);
+    if outline.is_some_and(|area| outline::restore(&mut simplifier.topology, area, 0.5 * level.max(least_error))) {
+        simplifier.changed_at.fill(u32::MAX);
+    }
     let grown =
         leaves.map(|leaves| leaves.regrow(&mut simplifier.topology, &simplifier.coverage, level.max(least_error)));
     grown.into_iter().flatten().for_each(|point| simplifier.changed_at[point] = u32::MAX);
