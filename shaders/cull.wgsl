@@ -161,6 +161,8 @@ fn retire(queue: u32, first: u32, count: u32) {
     atomicSub(&counters.queues[queue].pending, i32(tally(TAKEN) + dropped));
 }
 
+const SPECK_PIXELS = 2.5;
+
 struct ClusterVerdict {
     // DEFERRED, either list of seeds, a bin from BINNED on, or TAKEN for none.
     list: u32,
@@ -195,6 +197,24 @@ fn is_replaced(address: u32, links: vec4u, placement: Placement, lens: Lens) -> 
     return is_resident;
 }
 
+// The pixels within the rectangle around a cluster's snapped vertices. For a speck that is much less than its box covers.
+fn tightened(area: Footprint, address: u32, placement: Placement, lens: Lens) -> Footprint {
+    let cluster = load_cluster(address);
+    var low = vec2f(1e30);
+    var high = vec2f(-1e30);
+    for (var vertex = 0u; vertex < cluster.vertex_count; vertex++) {
+        let point = snap(exact_transform(placement.view_from_grid, cluster_position(cluster, vertex)), lens);
+        low = min(low, point);
+        high = max(high, point);
+    }
+    var result = area;
+    result.first = max(area.first, vec2i(ceil(low / frame.subpixels + (half_size() - 0.5))));
+    result.last = min(area.last, vec2i(floor(high / frame.subpixels + (half_size() - 0.5))));
+    result.on_screen = all(result.first <= result.last);
+    return result;
+}
+
+// Only the instance cull, whose loops have no budget to keep, looks at a speck's vertices.
 fn test_placed_cluster(entry: vec2u, instance: Instance, shape: Shape, placement: Placement, may_be_replaced: bool) -> ClusterVerdict {
     var verdict: ClusterVerdict;
     let address = (entry.y - 1u) * HEADER_WORDS;
@@ -203,7 +223,11 @@ fn test_placed_cluster(entry: vec2u, instance: Instance, shape: Shape, placement
     let size_z_edge = upper_halves(pool_word(address + HEADER_SIZE_Z_EDGE));
     let half_size = 0.5 * vec3f(upper_halves(pool_word(address + HEADER_SIZE_XY)), size_z_edge.x);
     let box = Box(pin3(vec3f(bitcast<vec3i>(pool_words3(address + HEADER_CORNER))) + half_size), half_size);
-    let area = footprint(box, placement.view_from_grid, lens);
+    var area = footprint(box, placement.view_from_grid, lens);
+    let is_speck = area.on_screen && !area.crosses_near && area.extent < SPECK_PIXELS;
+    if !may_be_replaced && is_speck && field(pool_word(address + HEADER_SHAPE), 0u, 8u) < SMALL_CLUSTER / 2u {
+        area = tightened(area, address, placement, lens);
+    }
     if !area.on_screen || (may_be_replaced && is_replaced(address, mesh_links(instance), placement, lens)) {
         return verdict;
     }

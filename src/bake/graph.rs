@@ -28,8 +28,15 @@ pub(super) struct BakedGroup {
 /// A cluster that is in no group yet.
 struct Pending {
     cluster: Cluster,
+    packed_bytes: usize,
     /// Points of the source that it stands for.
     witnesses: Witnesses,
+}
+
+impl Pending {
+    fn new(cluster: Cluster, witnesses: Witnesses) -> Self {
+        Self { packed_bytes: packed_bytes(&cluster), cluster, witnesses }
+    }
 }
 
 /// A LOD graph, or the finer levels of one.
@@ -54,10 +61,8 @@ pub(super) struct Builder<'a> {
 impl Graph {
     /// From clusters at full detail, and the witnesses of each.
     pub fn new(clusters: Vec<Cluster>, witnesses: Vec<Vec<Vec3>>) -> Self {
-        let pending = clusters
-            .into_iter()
-            .zip(witnesses)
-            .map(|(cluster, witnesses)| Pending { cluster, witnesses: Witnesses::from(witnesses) });
+        let pending =
+            clusters.into_par_iter().zip(witnesses).map(|(cluster, witnesses)| Pending::new(cluster, witnesses.into()));
         Self { groups: Vec::new(), pending: pending.collect() }
     }
 
@@ -98,7 +103,7 @@ impl Graph {
     pub fn add_level(&mut self, builder: Builder, level: u8, may_be_last: bool) -> Result<()> {
         let pending = std::mem::take(&mut self.pending);
         let clusters: Vec<&Cluster> = pending.iter().map(|pending| &pending.cluster).collect();
-        let bytes: Vec<usize> = clusters.par_iter().map(|cluster| packed_bytes(cluster)).collect();
+        let bytes: Vec<usize> = pending.iter().map(|pending| pending.packed_bytes).collect();
         let neighbours = partition(&clusters, &bytes);
         let mut pending: Vec<Option<Pending>> = pending.into_iter().map(Some).collect();
         let with_members = |Neighbours { members, border }| {
@@ -155,7 +160,7 @@ impl Graph {
         let witnesses =
             witnesses::hand_on(members.into_iter().map(|member| member.witnesses), measurement, clusters.len());
         let coarser =
-            clusters.into_iter().zip(witnesses).map(|(cluster, witnesses)| Pending { cluster, witnesses }).collect();
+            clusters.into_iter().zip(witnesses).map(|(cluster, witnesses)| Pending::new(cluster, witnesses)).collect();
         Ok(Outcome::Replaced(group, coarser))
     }
 
@@ -176,7 +181,7 @@ impl Graph {
                 error,
             },
             clusters: clusters().map(|cluster| (cluster.finer_group, codec::encode(cluster))).collect(),
-            packed_bytes: clusters().map(packed_bytes).sum(),
+            packed_bytes: members.iter().map(|member| member.packed_bytes).sum(),
         }
     }
 }

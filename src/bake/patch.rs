@@ -34,15 +34,6 @@ impl<T: Copy + Eq + std::hash::Hash> Numbering<T> {
 }
 
 impl Patch {
-    /// Leaves out triangles with two corners at one position.
-    pub fn from_corners(triangles: impl Iterator<Item = [Vertex; 3]>) -> Self {
-        let mut vertices = Numbering::with_capacity(triangles.size_hint().1.unwrap_or(0) * 3 / 4);
-        let proper = triangles
-            .filter(|[a, b, c]| a.position != b.position && b.position != c.position && c.position != a.position);
-        let triangles = proper.map(|corners| corners.map(|corner| vertices.number(corner))).collect();
-        Self { vertices: vertices.values, triangles }
-    }
-
     pub fn from_clusters<'a>(clusters: impl Iterator<Item = &'a Cluster> + Clone) -> Self {
         let mut vertices = Numbering::with_capacity(clusters.clone().map(|cluster| cluster.vertices.len()).sum());
         let mut triangles = Vec::new();
@@ -54,12 +45,8 @@ impl Patch {
         Self { vertices: vertices.values, triangles }
     }
 
-    pub fn corners(&self) -> impl Iterator<Item = [Vertex; 3]> {
-        self.triangles.iter().map(|corners| corners.map(|corner| self.vertices[corner as usize]))
-    }
-
     pub fn corner_points(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        self.corners().map(|corners| corners.map(|corner| corner.point()))
+        self.triangles.iter().map(|corners| corners.map(|corner| self.vertices[corner as usize].point()))
     }
 
     /// The distinct positions, and for each vertex the number of its own.

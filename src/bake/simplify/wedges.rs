@@ -4,7 +4,7 @@ use glam::{IVec4, Vec2, Vec3A, Vec4, Vec4Swizzles};
 
 use super::topology::{Corner, Ring, Topology, area_normal};
 use crate::asset::cluster::{Vertex, decode_normal, encode_normal};
-use crate::bake::patch::Patch;
+use crate::bake::patch::{Numbering, Patch};
 
 // What share of an edge's length a change of 1 along it is worth. Errors thus follow the size of
 // the triangles, at any level and in any unit.
@@ -185,26 +185,27 @@ impl Wedges {
     /// The triangles that are left, with `position` giving each point's place on the grid.
     pub fn finish(&self, topology: &Topology, error: f32, position: impl Fn(u32) -> [i32; 3]) -> Patch {
         let alive = (0..topology.triangles.len()).filter(|&triangle| topology.alive[triangle]);
-        Patch::from_corners(alive.map(|triangle| {
+        let mut vertices = Numbering::with_capacity(topology.alive_count);
+        // Most corners keep their wedge's normal, and so share its vertex.
+        let mut of_wedge = vec![None; self.wedges.len()];
+        let triangles = alive.filter_map(|triangle| {
             let points = topology.triangles[triangle];
-            let corners = topology.locate(points);
+            let (corners, [a, b, c]) = (topology.locate(points), points.map(&position));
             let (face, area) = (area_normal(corners).normalize_or_zero(), area_normal(corners).length());
             let has_grown = area > 1.5 * self.first_areas[triangle];
-            std::array::from_fn(|place| {
-                let wedge = self.at(Corner { triangle, place }, 0);
+            let vertex = |place: usize| {
+                let number = self.of_triangle[triangle][place] as usize;
+                let wedge = &self.wedges[number];
                 let fits = |normal: &Vec3A| normal.dot(face) >= FIT_NORMAL || face == Vec3A::ZERO;
-                let neighbours = topology.corners_at(points[place]).map(|corner| self.at(corner, 0).unit_normal);
-                let normal = std::iter::once(wedge.unit_normal).chain(neighbours).find(fits).unwrap_or(face);
+                let neighbours = || topology.corners_at(points[place]).map(|corner| self.at(corner, 0).unit_normal);
+                let normal = Some(wedge.unit_normal).filter(fits).or_else(|| neighbours().find(fits)).unwrap_or(face);
                 let normal = if has_grown { plausible(normal, face, corners, error) } else { normal };
-                Vertex {
-                    position: position(points[place]),
-                    normal: encode_normal(normal.into()),
-                    material: wedge.material,
-                    color: (wedge.color + 0.5).to_array().map(|value| value as u8),
-                    uv: wedge.uv,
-                }
-            })
-        }))
+                let mut add = || vertices.number(wedge.vertex([a, b, c][place], normal));
+                if normal == wedge.unit_normal { *of_wedge[number].get_or_insert_with(add) } else { add() }
+            };
+            (a != b && b != c && c != a).then(|| std::array::from_fn(vertex))
+        });
+        Patch { triangles: triangles.collect(), vertices: vertices.values }
     }
 }
 
@@ -237,6 +238,11 @@ pub(super) struct Merged {
 }
 
 impl Wedge {
+    fn vertex(&self, position: [i32; 3], normal: Vec3A) -> Vertex {
+        let color = (self.color + 0.5).to_array().map(|value| value as u8);
+        Vertex { position, normal: encode_normal(normal.into()), material: self.material, color, uv: self.uv }
+    }
+
     fn absorb(&mut self, other: &Self) {
         let (own_weight, other_weight) = (self.normal.length(), other.normal.length());
         self.color = self.color.lerp(other.color, other_weight / (own_weight + other_weight).max(1e-12));
