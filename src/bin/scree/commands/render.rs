@@ -10,6 +10,9 @@ use crate::gpu::Gpu;
 use crate::headless::Headless;
 use crate::{reports, saving};
 
+/// Occlusion's guess goes on changing after a view has settled, and may then outgrow a list.
+const MOST_ATTEMPTS: u32 = 8;
+
 pub fn run(arguments: &Render) -> Result<()> {
     let drawing = &arguments.drawing;
     // Before the bake, which may take long.
@@ -31,8 +34,18 @@ pub fn run(arguments: &Render) -> Result<()> {
     let outputs = &mut headless.view.settings.outputs;
     (outputs.depth, outputs.instances, outputs.velocity) =
         (arguments.depth.is_some(), arguments.ids.is_some(), arguments.velocity.is_some());
-    headless.view.skip_jitter();
-    let frame = headless.draw(&camera)?;
+    let mut attempts = if count == 1 { MOST_ATTEMPTS } else { 1 };
+    let frame = loop {
+        headless.view.skip_jitter();
+        let frame = headless.draw(&camera)?;
+        attempts -= 1;
+        if !frame.statistics.overflow || attempts == 0 {
+            break frame;
+        }
+    };
+    if frame.statistics.overflow {
+        log::warn!("a list on the GPU overflowed, so the picture lacks geometry");
+    }
 
     let size = headless.view.size;
     saving::bytes(&arguments.output, &saving::png(size, &headless.read_picture()?)?)?;
