@@ -54,7 +54,10 @@ fn every_scene_matches_the_oracle() {
         }
     }
     let [with, without] = ["", "--no-occlusion"].map(|flags| {
-        let triangles = render(&folder, &scene("block"), flags)["triangles_rasterized"].as_u64().unwrap();
+        // At the benchmarks' size. In a smaller picture each cluster is a larger part of its dragon, and less is culled.
+        let arguments = format!("render -o a.png --depth d.npy --stats s.json --no-shadows --aa none {flags}");
+        folder.scree_on(&arguments, &scene("block")).succeeds();
+        let triangles = folder.json("s.json")["triangles_rasterized"].as_u64().unwrap();
         (triangles, folder.read("d.npy"))
     });
     assert!(2 * with.0 <= without.0 && with.1 == without.1, "{} and {} triangles", with.0, without.0);
