@@ -161,108 +161,6 @@ fn retire(queue: u32, first: u32, count: u32) {
     atomicSub(&counters.queues[queue].pending, i32(tally(TAKEN) + dropped));
 }
 
-const SPECK_PIXELS = 2.5;
-
-struct ClusterVerdict {
-    // DEFERRED, either list of seeds, a bin from BINNED on, or TAKEN for none.
-    list: u32,
-    triangle_count: u32,
-    visible: VisibleCluster,
-}
-
-fn upper_halves(word: u32) -> vec2f {
-    return bitcast<vec2f>(vec2u(word << 16u, word & 0xffff0000u));
-}
-
-// The tree has shown that the cluster's simplified form is too coarse.
-fn test_cluster(entry: vec2u) -> ClusterVerdict {
-    let instance = instances[entry_instance(entry)];
-    let shape = shape_of(instance);
-    return test_placed_cluster(entry, instance, shape, place(instance, shape, lens_of(entry_view(entry))), true);
-}
-
-// Whether the cluster gives way to its finer group.
-fn is_replaced(address: u32, links: vec4u, placement: Placement, lens: Lens) -> bool {
-    let sphere = bitcast<vec4f>(vec4u(pool_words3(address + HEADER_SPHERE), pool_word(address + HEADER_SPHERE + 3u)));
-    let error = deviation(sphere, bitcast<f32>(pool_word(address + HEADER_ERROR)), placement, lens);
-    if !is_too_large(error, lens) {
-        return false;
-    }
-    let finer_page = pool_word(address + HEADER_FINER_PAGE);
-    want_page(links, finer_page, error, lens);
-    let is_resident = page_entry(links, finer_page) != 0u;
-    if SHADOW_PASS && !is_resident {
-        atomicStore(&counters.is_coarse, 1u);
-    }
-    return is_resident;
-}
-
-// The pixels within the rectangle around a cluster's snapped vertices. For a speck that is much less than its box covers.
-fn tightened(area: Footprint, address: u32, placement: Placement, lens: Lens) -> Footprint {
-    let cluster = load_cluster(address);
-    var low = vec2f(1e30);
-    var high = vec2f(-1e30);
-    for (var vertex = 0u; vertex < cluster.vertex_count; vertex++) {
-        let point = snap(exact_transform(placement.view_from_grid, cluster_position(cluster, vertex)), lens);
-        low = min(low, point);
-        high = max(high, point);
-    }
-    var result = area;
-    result.first = max(area.first, vec2i(ceil(low / frame.subpixels + (half_size() - 0.5))));
-    result.last = min(area.last, vec2i(floor(high / frame.subpixels + (half_size() - 0.5))));
-    result.on_screen = all(result.first <= result.last);
-    return result;
-}
-
-// Only the instance cull, whose loops have no budget to keep, looks at a speck's vertices.
-fn test_placed_cluster(entry: vec2u, instance: Instance, shape: Shape, placement: Placement, may_be_replaced: bool) -> ClusterVerdict {
-    var verdict: ClusterVerdict;
-    let address = (entry.y - 1u) * HEADER_WORDS;
-    let lens = lens_of(entry_view(entry));
-
-    let size_z_edge = upper_halves(pool_word(address + HEADER_SIZE_Z_EDGE));
-    let half_size = 0.5 * vec3f(upper_halves(pool_word(address + HEADER_SIZE_XY)), size_z_edge.x);
-    let box = Box(pin3(vec3f(bitcast<vec3i>(pool_words3(address + HEADER_CORNER))) + half_size), half_size);
-    var area = footprint(box, placement.view_from_grid, lens);
-    let is_speck = area.on_screen && !area.crosses_near && area.extent < SPECK_PIXELS;
-    if !may_be_replaced && is_speck && field(pool_word(address + HEADER_SHAPE), 0u, 8u) < SMALL_CLUSTER / 2u {
-        area = tightened(area, address, placement, lens);
-    }
-    if !area.on_screen || (may_be_replaced && is_replaced(address, mesh_links(instance), placement, lens)) {
-        return verdict;
-    }
-    if is_hidden(box, area, instance, shape, lens, step) {
-        verdict.list = select(TAKEN, DEFERRED, step == MAIN_PASS);
-        return verdict;
-    }
-
-    let header = pool_word(address + HEADER_SHAPE);
-    let streams = pool_word(address + HEADER_STREAMS);
-    // A wall with one side stops light from both.
-    let two_sided = SHADOW_PASS || (instance.chunk & INSTANCE_TWO_SIDED) != 0u
-        || ((header & CLUSTER_TWO_SIDED) != 0u && (instance.chunk & INSTANCE_ONE_SIDED) == 0u);
-    // Off the axis, a change of depth also moves a point across the picture.
-    let edge = pin(pin(size_z_edge.y * placement.scale) * pin(lens.focal * pin(1.0 + area.slope)));
-    let is_small = area.extent <= frame.software_edge || edge <= pin(frame.software_edge * divisor(lens, area.nearest));
-    let is_software = is_small && !area.crosses_near;
-    var bin = select(select(ONE_SIDED_BIN, TWO_SIDED_BIN, two_sided), SOFTWARE_BIN, is_software);
-    verdict.triangle_count = field(header, 8u, 7u) + 1u;
-    bin = select(bin, SOFTWARE_SMALL_BIN, is_software && max(verdict.triangle_count, field(header, 0u, 8u) + 1u) <= SMALL_CLUSTER);
-    if frame.all_opaque == 0u {
-        bin = select(bin, select(MASKED_BIN, SOFTWARE_MASKED_BIN, is_software), (streams & CLUSTER_MASKED) != 0u);
-        bin = select(bin, SEE_THROUGH_BIN, (streams & CLUSTER_SEE_THROUGH) != 0u);
-    }
-    let flags = select(0u, VISIBLE_TWO_SIDED, two_sided)
-        | select(0u, VISIBLE_MIRRORED, placement.mirrored)
-        | select(0u, VISIBLE_SOFTWARE, bin < SOFTWARE_BINS)
-        | select(0u, VISIBLE_HAS_MAPS, (header & CLUSTER_HAS_MAPS) != 0u)
-        | select(0u, VISIBLE_HAS_COLORS, (streams & CLUSTER_HAS_COLORS) != 0u);
-    let m = placement.view_from_grid;
-    verdict.list = BINNED + bin;
-    verdict.visible = VisibleCluster(m[0], entry.x & ~WRITTEN, m[1], address, m[2], mesh_links(instance).z | flags, m[3], area.nearest);
-    return verdict;
-}
-
 fn clear_tallies(lane: u32) {
     if lane < TALLIES {
         atomicStore(&tallies[lane], 0u);
@@ -318,8 +216,7 @@ fn file_verdicts(entry: vec2u, verdict: ClusterVerdict, lane: u32) {
 
     if verdict.list >= BINNED && firsts[CLUSTERS] != NO_ROOM {
         visible_out[firsts[CLUSTERS] + record] = verdict.visible;
-        let bin_start = frame.bins_start + (verdict.list - BINNED) * frame.visible_capacity;
-        atomicStore(&lists[bin_start + firsts[verdict.list] + slot], firsts[CLUSTERS] + record);
+        atomicStore(&lists[bin_word(verdict.list - BINNED, firsts[verdict.list] + slot)], firsts[CLUSTERS] + record);
     } else if verdict.list != TAKEN && verdict.list < BINNED {
         let queue = select(NODE_QUEUE + verdict.list - SEEDS, CLUSTER_QUEUE + POST_PASS, verdict.list == DEFERRED);
         push(queue, firsts[verdict.list] + slot, entry);

@@ -18,6 +18,53 @@ fn tail_cluster(instance: Instance, placement: Placement, lens: Lens) -> u32 {
     return 0u;
 }
 
+// The pixels within the octagon around a cluster's snapped vertices. For a speck that is much less than its box covers.
+fn tightened(area: Footprint, address: u32, placement: Placement, lens: Lens) -> Footprint {
+    let cluster = load_cluster(address);
+    var low = vec4f(1e30);
+    var high = vec4f(-1e30);
+    for (var vertex = 0u; vertex < cluster.vertex_count; vertex++) {
+        let point = snap(exact_transform(placement.view_from_grid, cluster_position(cluster, vertex)), lens);
+        low = min(low, slabs(point));
+        high = max(high, slabs(point));
+    }
+    var result = area;
+    result.first = max(area.first, vec2i(ceil(low.xy / frame.subpixels + (half_size() - 0.5))));
+    result.last = min(area.last, vec2i(floor(high.xy / frame.subpixels + (half_size() - 0.5))));
+    let only = slabs((vec2f(result.first) - (half_size() - 0.5)) * frame.subpixels);
+    result.on_screen = all(result.first <= result.last) && (any(result.first < result.last) || (all(low <= only) && all(only <= high)));
+    return result;
+}
+
+// Along x, y and both diagonals.
+fn slabs(point: vec2f) -> vec4f {
+    return vec4f(point, point.x + point.y, point.x - point.y);
+}
+
+// Looking at the vertices pays only where it may well drop the cluster. The queues, whose loops have a budget, never do.
+const TIGHTENED_PIXELS = 2.5;
+
+fn test_tail_cluster(entry: vec2u, instance: Instance, shape: Shape, placement: Placement, lens: Lens) -> ClusterVerdict {
+    let address = header_address(entry);
+    let box = cluster_box(address);
+    var area = footprint(box, placement.view_from_grid, lens);
+    if area.on_screen && !area.crosses_near && area.extent < TIGHTENED_PIXELS && field(pool_word(address + HEADER_SHAPE), 0u, 8u) < SPECK_CLUSTER {
+        area = tightened(area, address, placement, lens);
+    }
+    if !area.on_screen {
+        return ClusterVerdict();
+    }
+    return test_chosen_cluster(entry, box, area, instance, shape, placement);
+}
+
+// A first look, with a wide margin, that spares instances far outside the frustum the exact tests.
+fn may_be_in_view(box: Box, placement: Placement, lens: Lens) -> bool {
+    let center = placement.view_from_grid * vec4f(box.center, 1.0);
+    let radius = 1.01 * length(box.half_size) * placement.scale + 1e-4 * largest(abs(center) + abs(placement.view_from_grid[3]));
+    let reach = (half_size() + 1.0) / lens.focal * divisor(lens, center.z + radius);
+    return center.z + radius >= lens.near && all(abs(center.xy) - radius <= reach);
+}
+
 @compute @workgroup_size(CULL_LANES)
 fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     clear_tallies(lane);
@@ -31,15 +78,17 @@ fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
         let placement = place(instance, shape, lens);
         let mesh = mesh_address(instance);
         let box = Box(table_floats(mesh).xyz, table_floats(mesh + 1u).xyz);
-        let area = footprint(box, placement.view_from_grid, lens);
-        if area.on_screen {
+        if may_be_in_view(box, placement, lens) {
             entry.y = tail_cluster(instance, placement, lens);
             if entry.y != 0u {
                 atomicAdd(&tallies[TAKEN], 1u);
-                verdict = test_placed_cluster(entry, instance, shape, placement, false);
+                verdict = test_tail_cluster(entry, instance, shape, placement, lens);
             } else {
+                let area = footprint(box, placement.view_from_grid, lens);
                 entry.y = node_word(mesh_links(instance).x, 0xffu);
-                verdict.list = select(SEEDS, DEFERRED_SEEDS, is_hidden(box, area, instance, shape, lens, MAIN_PASS));
+                if area.on_screen {
+                    verdict.list = select(SEEDS, DEFERRED_SEEDS, is_hidden(box, area, instance, shape, lens, MAIN_PASS));
+                }
             }
         }
     }

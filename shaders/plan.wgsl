@@ -21,7 +21,11 @@ fn plan_raster(from_start: bool) {
         let first = select(arguments_out.ranges[bin].y, 0u, from_start);
         let end = atomicLoad(&counters.bins[bin]);
         arguments_out.ranges[bin] = vec2u(first, end);
-        arguments_out.raster[bin] = select(vec4u(3u * MAX_TRIANGLES, end - first, 0u, 0u), folded((end - first + clusters_per_group(bin) - 1u) / clusters_per_group(bin)), bin < SOFTWARE_BINS);
+        var call = vec4u(3u * MAX_TRIANGLES, end - first, 0u, 0u);
+        if bin < SOFTWARE_BINS {
+            call = folded((end - first + clusters_per_group(bin) - 1u) / clusters_per_group(bin));
+        }
+        arguments_out.raster[bin] = call;
     }
 }
 

@@ -1,14 +1,17 @@
-// Rasterises small triangles: a workgroup to a cluster, a lane to a vertex and then to a triangle.
+// Rasterises small triangles: a team of lanes to a cluster, a lane to a vertex and then to a triangle.
+// The pass defines `BIN`, which sets the size of a team.
 //
 // Coverage is decided by exact integer edge functions and the top-left rule, as the hardware does.
 // They fit 32 bits because no edge is longer than 128 pixels.
 
 const PIXEL = 256;
+const TEAM_LANES = CLUSTER_LANES[BIN];
+const TEAMS = RASTER_LANES / TEAM_LANES;
 
 // In 1/256 of a pixel, from the centre of the first one.
-var<workgroup> points: array<vec2i, MAX_VERTICES>;
+var<workgroup> points: array<vec2i, TEAMS * CLUSTER_VERTICES[BIN]>;
 // What is linear across the picture: depth for a pinhole, z otherwise.
-var<workgroup> levels: array<f32, MAX_VERTICES>;
+var<workgroup> levels: array<f32, TEAMS * CLUSTER_VERTICES[BIN]>;
 
 fn cross_2d(a: vec2i, b: vec2i) -> i32 {
     return a.x * b.y - a.y * b.x;
@@ -67,37 +70,28 @@ fn draw_triangle(corners: vec3u, visible: VisibleCluster, cluster: Cluster, id: 
     }
 }
 
-// `team` is the place in the bin of the cluster that `lanes` lanes share, and `first_point` is where they keep its vertices.
-fn draw_cluster(team: u32, first_point: u32, lane: u32, lanes: u32) {
-    let range = arguments.ranges[step / 2u];
-    // A folded dispatch has spare groups.
-    let is_spare = team >= range.y - range.x;
-    let index = binned(select(team, 0u, is_spare));
+@compute @workgroup_size(RASTER_LANES)
+fn raster_software(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane_in_group: u32) {
+    let team = select(lane_in_group / TEAM_LANES, 0u, TEAMS == 1u);
+    let lane = lane_in_group % TEAM_LANES;
+    let first_point = team * CLUSTER_VERTICES[BIN];
+    let place = folded_index(group) * TEAMS + team;
+    // The last group, and a folded dispatch, have spare teams.
+    let is_spare = place >= arguments.ranges[BIN].y - arguments.ranges[BIN].x;
+    let index = binned(select(place, 0u, is_spare));
     let visible = visible_clusters[index];
     let cluster = load_cluster(visible.address);
     let lens = lens_of(view_of(visible));
 
     let picture_center = (vec2i(frame.size) - 1) * (PIXEL / 2);
-    for (var vertex = lane; vertex < cluster.vertex_count && !is_spare; vertex += lanes) {
+    for (var vertex = lane; vertex < cluster.vertex_count && !is_spare; vertex += TEAM_LANES) {
         let position = exact_transform(transform_of(visible), cluster_position(cluster, vertex));
         points[first_point + vertex] = vec2i(snap(position, lens)) * (PIXEL / i32(frame.subpixels)) + picture_center;
         levels[first_point + vertex] = select(lens.near * pin(1.0 / position.z), position.z, ORTHOGRAPHIC);
     }
     workgroupBarrier();
 
-    for (var triangle = lane; triangle < cluster.triangle_count && !is_spare; triangle += lanes) {
+    for (var triangle = lane; triangle < cluster.triangle_count && !is_spare; triangle += TEAM_LANES) {
         draw_triangle(first_point + cluster_triangle(cluster, triangle), visible, cluster, pixel_id(index, triangle));
     }
-}
-
-@compute @workgroup_size(RASTER_LANES)
-fn raster_software(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    draw_cluster(folded_index(group), 0u, lane, RASTER_LANES);
-}
-
-@compute @workgroup_size(RASTER_LANES)
-fn raster_small(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    const TEAMS = RASTER_LANES / SMALL_CLUSTER_LANES;
-    let team = select(lane / SMALL_CLUSTER_LANES, 0u, TEAMS == 1u);
-    draw_cluster(folded_index(group) * TEAMS + team, team * SMALL_CLUSTER, lane % SMALL_CLUSTER_LANES, SMALL_CLUSTER_LANES);
 }

@@ -25,8 +25,17 @@ struct Arguments {
     ranges: array<vec2u, RASTER_BINS>,
 }
 
+// For each bin of the compute rasteriser: the lanes that share a cluster, and the most vertices that it has.
+const CLUSTER_LANES = vec4u(RASTER_LANES, SMALL_CLUSTER_LANES, 1u, RASTER_LANES);
+const CLUSTER_VERTICES = vec4u(MAX_VERTICES, SMALL_CLUSTER, SPECK_CLUSTER, MAX_VERTICES);
+
 fn clusters_per_group(software_bin: u32) -> u32 {
-    return select(1u, RASTER_LANES / SMALL_CLUSTER_LANES, software_bin == SOFTWARE_SMALL_BIN);
+    return RASTER_LANES / CLUSTER_LANES[software_bin];
+}
+
+// Where a bin keeps an entry. Together the bins hold no more than are visible, so each pair fills one array from its ends.
+fn bin_word(bin: u32, slot: u32) -> u32 {
+    return frame.bins_start + bin / 2u * frame.visible_capacity + select(slot, frame.visible_capacity - 1u - slot, bin % 2u == 1u);
 }
 
 fn transform_of(visible: VisibleCluster) -> mat4x3f {
@@ -62,5 +71,5 @@ fn whole_picture(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f
 // The visible cluster at a place in the bin, counted from the start of this pass's range. The bin is half of `step`.
 fn binned(place: u32) -> u32 {
     let bin = step / 2u;
-    return finished_lists[frame.bins_start + bin * frame.visible_capacity + arguments.ranges[bin].x + place];
+    return finished_lists[bin_word(bin, arguments.ranges[bin].x + place)];
 }

@@ -64,6 +64,6 @@ impl Culling {
     pub fn learn(&mut self, attempt: Attempt, counters: &Counters, profile: &Profile) -> Outcome {
         let overflowed = attempt.capacities.overflowed(counters);
         let error_changed = self.lists.adapt(counters, attempt.capacities, attempt.error, attempt.asked_error, profile);
-        Outcome { overflowed, is_final: !overflowed && !error_changed }
+        Outcome { overflowed, is_final: !overflowed && !error_changed && !self.lists.outgrew(attempt.capacities) }
     }
 }

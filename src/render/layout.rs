@@ -25,6 +25,9 @@ shared! {
     /// A cluster with no more triangles or vertices gets only this many lanes of a workgroup. Eight of them fill its memory.
     SMALL_CLUSTER = 32;
     SMALL_CLUSTER_LANES = 8;
+    /// A cluster of a few pixels with no more triangles or vertices gets a single lane.
+    SPECK_CLUSTER = 12;
+    SPECK_PIXELS = 8;
     /// Below the 65,535 groups that a dimension may have.
     DISPATCH_WIDTH = 1 << 12;
     /// Enough for 65,536 pixels a side.
@@ -40,14 +43,15 @@ shared! {
 
     SOFTWARE_BIN = 0;
     SOFTWARE_SMALL_BIN = 1;
-    SOFTWARE_MASKED_BIN = 2;
+    SOFTWARE_SPECK_BIN = 2;
+    SOFTWARE_MASKED_BIN = 3;
     /// The compute rasteriser's come first.
-    SOFTWARE_BINS = 3;
-    ONE_SIDED_BIN = 3;
-    TWO_SIDED_BIN = 4;
-    MASKED_BIN = 5;
-    SEE_THROUGH_BIN = 6;
-    RASTER_BINS = 7;
+    SOFTWARE_BINS = 4;
+    ONE_SIDED_BIN = 4;
+    TWO_SIDED_BIN = 5;
+    MASKED_BIN = 6;
+    SEE_THROUGH_BIN = 7;
+    RASTER_BINS = 8;
 
     /// Materials that share a shader share a bin of the base pass.
     PLAIN_BIN = 0;

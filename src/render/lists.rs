@@ -2,14 +2,14 @@
 
 use super::adapter::Profile;
 use super::gpu;
-use super::layout::{CLUSTER_QUEUE, Counters, MAX_VISIBLE_CLUSTERS, NODE_QUEUE, RASTER_BINS, VisibleCluster};
+use super::layout::{Counters, MAX_VISIBLE_CLUSTERS, NODE_QUEUE, RASTER_BINS, VisibleCluster};
 use super::settings::Tuning;
 
 /// The four queues, then the visible clusters.
 const LISTS: usize = 5;
 const VISIBLE: usize = 4;
-/// The bytes of an entry in the buffer that the queues share with the raster bins.
-const ENTRY_BYTES: [u64; LISTS] = [8, 8, 8, 8, 4 * RASTER_BINS as u64];
+/// The bytes of an entry in the buffer that the queues share with the raster bins. Two bins fill one array from its ends.
+const ENTRY_BYTES: [u64; LISTS] = [8, 8, 8, 8, 4 * RASTER_BINS.div_ceil(2) as u64];
 const FIRST_ENTRIES: u32 = 1 << 15;
 /// A batch of clusters must fit.
 const LEAST_ENTRIES: u32 = 64;
@@ -23,6 +23,13 @@ impl Capacities {
     fn demand(counters: &Counters) -> [u32; LISTS] {
         let [a, b, c, d] = counters.queues.map(|queue| queue.tail);
         [a, b, c, d, counters.visible]
+    }
+
+    /// Occlusion's guess can move any entry from one pass to the other, and defer what was visible.
+    fn demand_of_any_guess(counters: &Counters) -> [u64; LISTS] {
+        let [main_nodes, post_nodes, main_clusters, post_clusters, visible] = Self::demand(counters).map(u64::from);
+        let (nodes, clusters) = (main_nodes + post_nodes, main_clusters + post_clusters);
+        [nodes, nodes, clusters, clusters.max(post_clusters + visible), visible]
     }
 
     pub fn overflowed(&self, counters: &Counters) -> bool {
@@ -101,8 +108,7 @@ impl Lists {
         }
         for list in 0..LISTS {
             // Every instance may be in view. Queue entries are small enough to be ready for that.
-            let seeds =
-                if [NODE_QUEUE, CLUSTER_QUEUE].contains(&(list as u32)) { instances.next_power_of_two() } else { 0 };
+            let seeds = if list as u32 == NODE_QUEUE { instances.next_power_of_two() } else { 0 };
             self.wanted.grow(
                 list,
                 tuning.first_list_entries.unwrap_or(FIRST_ENTRIES.max(seeds)).into(),
@@ -121,6 +127,10 @@ impl Lists {
         }
     }
 
+    pub fn outgrew(&self, had: Capacities) -> bool {
+        self.wanted != had
+    }
+
     /// Reacts to a frame that had these capacities and this error, where `asked_error` was asked for.
     /// Tells whether the error is now another.
     pub fn adapt(
@@ -131,8 +141,7 @@ impl Lists {
         asked_error: f32,
         profile: &Profile,
     ) -> bool {
-        let demand = Capacities::demand(counters).map(u64::from);
-        for (list, wanted) in demand.into_iter().enumerate() {
+        for (list, wanted) in Capacities::demand_of_any_guess(counters).into_iter().enumerate() {
             // Ahead of need, so that a moving camera seldom overflows.
             if 4 * wanted > 3 * u64::from(had.0[list]) {
                 self.wanted.grow(list, 2 * wanted, profile, &self.tuning);
@@ -142,7 +151,7 @@ impl Lists {
         if error != asked_error.max(self.error_floor) {
             return true;
         }
-        let load = demand
+        let load = Capacities::demand(counters)
             .iter()
             .zip(self.wanted.0)
             .map(|(&wanted, capacity)| wanted as f32 / capacity as f32)

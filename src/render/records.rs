@@ -112,7 +112,6 @@ pub(super) struct Arguments {
     pub cull: [u32; 4],
     pub raster: [[u32; 4]; RASTER_BINS as usize],
     pub ranges: [[u32; 2]; RASTER_BINS as usize],
-    pub padding: [u32; 2],
 }
 
 #[repr(C)]

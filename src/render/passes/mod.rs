@@ -19,7 +19,7 @@ pub(super) mod see_through;
 use super::gpu::{Slot, Switch, shader};
 
 /// The batches that both traversals are made of, and what they bind.
-const CULL: &str = shader!("cull");
+const CULL: &str = concat!(shader!("cull"), shader!("cluster_test"));
 const CULL_SLOTS: &[Slot] = &[
     Slot::Instances,
     Slot::Tables,

@@ -1,24 +1,26 @@
 //! Rasterises clusters of small triangles in a compute shader.
 
-use super::plan;
-use crate::render::gpu::{Program, Recorder, Stage, shader};
-use crate::render::layout::{PLAN_RASTER, SOFTWARE_BIN, SOFTWARE_MASKED_BIN, SOFTWARE_SMALL_BIN};
+use super::{MASKED_SLOTS, RASTER_SLOTS, RASTER_SWITCHES, plan};
+use crate::render::gpu::{Program, Recorder, Slot, Stage, shader};
+use crate::render::layout::{PLAN_RASTER, SOFTWARE_BIN, SOFTWARE_MASKED_BIN, SOFTWARE_SMALL_BIN, SOFTWARE_SPECK_BIN};
 use crate::render::materials::Needs;
 
-const PROGRAM: Program = Program {
-    entry: "raster_software",
-    sources: &[shader!("raster_software"), shader!("raster_software_solid")],
-    slots: super::RASTER_SLOTS,
-    switches: super::RASTER_SWITCHES,
-    stage: Stage::Compute,
-};
-pub(in crate::render) static SOLID: Program = PROGRAM;
-pub(in crate::render) static SMALL: Program = Program { entry: "raster_small", ..PROGRAM };
-pub(in crate::render) static MASKED: Program = Program {
-    sources: &[shader!("raster_software"), shader!("raster_software_masked"), shader!("common/maps")],
-    slots: super::MASKED_SLOTS,
-    ..PROGRAM
-};
+const RASTER: &str = shader!("raster_software");
+const NO_MASK: &str = shader!("raster_software_solid");
+
+const fn program(sources: &'static [&'static str], slots: &'static [Slot]) -> Program {
+    Program { entry: "raster_software", sources, slots, switches: RASTER_SWITCHES, stage: Stage::Compute }
+}
+
+pub(in crate::render) static SOLID: Program = program(&["const BIN = SOFTWARE_BIN;", RASTER, NO_MASK], RASTER_SLOTS);
+pub(in crate::render) static SMALL: Program =
+    program(&["const BIN = SOFTWARE_SMALL_BIN;", RASTER, NO_MASK], RASTER_SLOTS);
+pub(in crate::render) static SPECKS: Program =
+    program(&["const BIN = SOFTWARE_SPECK_BIN;", RASTER, NO_MASK], RASTER_SLOTS);
+pub(in crate::render) static MASKED: Program = program(
+    &["const BIN = SOFTWARE_MASKED_BIN;", RASTER, shader!("raster_software_masked"), shader!("common/maps")],
+    MASKED_SLOTS,
+);
 
 /// Also plans the hardware's draws. The main pass starts at each bin's first cluster, and the post
 /// pass where that one ended.
@@ -30,6 +32,7 @@ pub(in crate::render) fn record(recorder: &mut Recorder, pass: u32, needs: Needs
             plan::call(PLAN_RASTER, pass),
             plan::raster_call(&SOLID, SOFTWARE_BIN, writes_ids),
             plan::raster_call(&SMALL, SOFTWARE_SMALL_BIN, writes_ids),
+            plan::raster_call(&SPECKS, SOFTWARE_SPECK_BIN, writes_ids),
         ]
         .into_iter()
         .chain(masked),

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3};
 
 use super::stage::*;
-use crate::testing::{ROCK, Random, baked};
+use crate::testing::{ROCK, Random, baked, clusters_of, cut, triangles_of};
 use crate::*;
 
 const RASTERS: [Raster; 3] = [Raster::Software, Raster::Hardware, Raster::Auto];
@@ -155,5 +155,37 @@ fn depth_and_normals_match_rays_for_every_transform_and_camera() {
             );
         }
         stage.renderer.remove_instance(instance).unwrap();
+    }
+}
+
+#[test]
+fn specks_cover_the_pixels_that_rays_hit() {
+    let (mut random, size) = (Random(3), DVec2::new(65.0, 48.0));
+    let scatter = |transform| DAffine3::from_translation(random.point() * DVec3::new(60.0, 45.0, 5.0)) * transform;
+    let transforms: Vec<DAffine3> = heap(2500).into_iter().map(scatter).collect();
+    let (clusters, directory) = (clusters_of(&ROCK), ROCK.directory());
+    let roots = triangles_of(cut(&clusters, |group| directory.groups[group].error.is_infinite()));
+    let corners = transforms.iter().flat_map(|&transform| {
+        let world_from_grid = transform * directory.meshes[0].grid.mesh_from_grid();
+        roots
+            .as_flattened()
+            .iter()
+            .map(move |corner| world_from_grid.transform_point3(corner.map(f64::from).into()).as_vec3().into())
+    });
+    let triangles =
+        (0..(transforms.len() * roots.len()) as u32).map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner));
+    let camera = looking([0.0, 0.0, 100.0], [0.0; 3]);
+    let expected =
+        trace(&Mesh::new(corners.collect(), triangles.collect()), DAffine3::IDENTITY, &camera, size, Sides::Both);
+
+    for mut stage in [Stage::new(65, 48), Stage::like_a_gpu(65, 48)] {
+        stage.add(&ROCK, &transforms, Sides::Both);
+        stage.view.settings.error_px = 10.0;
+        let (statistics, depth) = (stage.settle(&camera), stage.depth());
+        let wrong = depth.iter().zip(&expected).filter(|(bits, hit)| (**bits != 0) != hit.is_some()).count();
+        // Snapping moves each outline by up to half a step.
+        let allowed = (2500.0 / stage.renderer.profile.subpixels) as usize;
+        assert!(covered(&depth) > 500 && wrong <= allowed, "{wrong} of {} pixels are wrong", covered(&depth));
+        assert!(statistics.clusters_software < 1250, "{statistics:?}");
     }
 }

@@ -22,6 +22,7 @@ pub fn programs() -> Vec<&'static Program> {
     let raster = [
         &raster_software::SOLID,
         &raster_software::SMALL,
+        &raster_software::SPECKS,
         &raster_software::MASKED,
         &raster_hardware::ONE_SIDED,
         &raster_hardware::MASKED,

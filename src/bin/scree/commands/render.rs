@@ -10,9 +10,6 @@ use crate::gpu::Gpu;
 use crate::headless::Headless;
 use crate::{reports, saving};
 
-/// Occlusion's guess goes on changing after a view has settled, and may then outgrow a list.
-const MOST_ATTEMPTS: u32 = 8;
-
 pub fn run(arguments: &Render) -> Result<()> {
     let drawing = &arguments.drawing;
     // Before the bake, which may take long.
@@ -34,15 +31,8 @@ pub fn run(arguments: &Render) -> Result<()> {
     let outputs = &mut headless.view.settings.outputs;
     (outputs.depth, outputs.instances, outputs.velocity) =
         (arguments.depth.is_some(), arguments.ids.is_some(), arguments.velocity.is_some());
-    let mut attempts = if count == 1 { MOST_ATTEMPTS } else { 1 };
-    let frame = loop {
-        headless.view.skip_jitter();
-        let frame = headless.draw(&camera)?;
-        attempts -= 1;
-        if !frame.statistics.overflow || attempts == 0 {
-            break frame;
-        }
-    };
+    headless.view.skip_jitter();
+    let frame = headless.draw(&camera)?;
     if frame.statistics.overflow {
         log::warn!("a list on the GPU overflowed, so the picture lacks geometry");
     }
