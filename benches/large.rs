@@ -93,21 +93,13 @@ impl Flight {
     fn draw(&mut self, camera: &Camera) -> Result<(Statistics, usize)> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         self.renderer.draw(&mut encoder, &mut self.view, camera, None)?;
-        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let size = 4 * u64::from(SIZE.element_product());
-        let buffer =
-            self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * SIZE.x), rows_per_image: None };
-        let depth = self.view.output(Output::Depth).expect("depth was asked for");
-        encoder.copy_texture_to_buffer(
-            depth.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            depth.size(),
-        );
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);
         self.queue.submit([encoder.finish()]);
-        self.device.poll(wgpu::PollType::wait_indefinitely())?;
-        let empty = buffer.get_mapped_range(..)?.as_chunks().0.iter().filter(|&&depth| depth == [0; 4]).count();
+        let depth = scree::read_texture(
+            &self.device,
+            &self.queue,
+            self.view.output(Output::Depth).expect("depth was asked for"),
+        )?;
+        let empty = depth.as_chunks().0.iter().filter(|&&depth| depth == [0; 4]).count();
         Ok((self.renderer.statistics(&mut self.view).cloned().expect("the device is idle"), empty))
     }
 }

@@ -27,15 +27,19 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The folder that holds a file; never an empty path.
+pub(crate) fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// Writes under a temporary name and renames, so that a failure leaves an earlier file whole.
 pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let replace = || {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // Created like any other file, so that it gets the user's usual permissions.
         let mut temporary = tempfile::Builder::new()
             .prefix(".scree-")
             .suffix(".partial")
-            .make_in(folder, |path| File::create_new(path))?;
+            .make_in(folder_of(path), |path| File::create_new(path))?;
         let mut writer = BufWriter::new(temporary.as_file_mut());
         write(&mut writer)?;
         writer.into_inner()?.sync_all()?;

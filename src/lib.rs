@@ -32,9 +32,11 @@ mod error;
 mod files;
 mod import;
 mod light;
+mod load;
 mod mesh;
+mod random;
 mod render;
-mod scene;
+pub mod scene;
 mod task;
 #[cfg(test)]
 mod testing;
@@ -46,11 +48,11 @@ pub use environment::Environment;
 pub use error::{Error, Result};
 pub use import::{ImportSettings, MESH_EXTENSIONS, import, import_with_progress, side_files};
 pub use light::{Light, LightKind};
-pub use mesh::{Alpha, Bounds, Image, Map, Material, Mesh, Model, Node, Placement, Wrap};
+pub use load::load;
+pub use mesh::{Alpha, Bounds, Image, Map, Material, Mesh, Model, Node, Placement, Shape, Wrap};
 pub use render::{
     AntiAliasing, AssetId, Atomics, ColorTarget, DebugView, InstanceId, Lighting, Output, Outputs, Raster, Renderer,
-    RendererSettings, Shadows, Sides, Statistics, Traversal, Tuning, View, ViewSettings,
+    RendererSettings, Shadows, Sides, Statistics, Traversal, Tuning, View, ViewSettings, read_texture,
 };
-pub use scene::{CameraPath, SceneFile, SceneNode};
 pub use task::{Continuation, Progress, Task, Worker};
-pub use {glam, wgpu};
+pub use {glam, serde_json, wgpu};

@@ -6,23 +6,10 @@ use glam::{DAffine3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::asset::cluster::Cluster;
+pub(crate) use crate::random::Random;
 use crate::{Asset, BakeSettings, Mesh, Model};
 
-/// SplitMix64 (Steele, Lea and Flood, 2014).
-pub struct Random(pub u64);
-
 impl Random {
-    pub fn below(&mut self, end: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ mixed >> 31) % end as u64) as usize
-    }
-
-    pub fn between(&mut self, low: f64, high: f64) -> f64 {
-        low + (high - low) * self.below(1 << 30) as f64 / f64::from(1 << 30)
-    }
-
     /// In the cube from -1 to 1.
     pub fn point(&mut self) -> DVec3 {
         DVec3::from(std::array::from_fn(|_| self.between(-1.0, 1.0)))

@@ -66,6 +66,8 @@ pub(crate) struct Grid {
     pub step: f64,
     /// From the lattice's space to the mesh's. They differ where meshes that meet share a lattice.
     pub frame: DAffine3,
+    /// The diagonal of all that lies on the lattice, in steps. Meshes that meet agree on it, and so get one chunk origin.
+    pub span: f64,
 }
 
 impl Grid {

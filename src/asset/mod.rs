@@ -187,6 +187,16 @@ impl Asset {
         }
     }
 
+    /// The same for clones, and for no other asset that is alive.
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0) as usize
+    }
+
+    /// The contents of its file.
+    pub(crate) fn bytes(&self) -> Result<Cow<'_, [u8]>> {
+        self.0.storage.read(0..self.0.storage.length()).map_err(|fault| self.0.storage.blame(fault))
+    }
+
     pub(crate) fn directory(&self) -> &Directory {
         &self.0.directory
     }

@@ -22,7 +22,7 @@ stored_fields!(Texture: side, bytes, checksum);
 stored_fields!(Node: name, parent, transform, mesh, light, camera);
 stored_fields!(Light: kind, color, position, direction, range);
 stored_fields!(Camera: eye, target, up, projection, near);
-stored_fields!(Grid: origin, step, frame);
+stored_fields!(Grid: origin, step, frame, span);
 stored_fields!(BakedMesh: grid, source_triangles, has_colors, root);
 stored_fields!(Group: page, cluster_count, triangle_count, level, bounds, sphere, error);
 stored_fields!(Page: bytes, checksum, groups, dependencies);

@@ -13,7 +13,10 @@ impl Directory {
         validate_nodes(&self.nodes, self.meshes.len())?;
         for (number, mesh) in self.meshes.iter().enumerate() {
             let usable = mesh.grid.mesh_from_grid().is_finite() && mesh.grid.step.is_normal() && mesh.grid.step > 0.0;
-            ensure!(usable && mesh.source_triangles < 1 << 32, "mesh {number} has a broken grid or count");
+            ensure!(
+                usable && (0.0..1e9).contains(&mesh.grid.span) && mesh.source_triangles < 1 << 32,
+                "mesh {number} has a broken grid or count"
+            );
         }
         for (number, group) in self.groups.iter().enumerate() {
             let (min, max) = (group.bounds.min, group.bounds.max);

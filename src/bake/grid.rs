@@ -27,7 +27,12 @@ pub(super) fn with_step(bounds: Bounds, wanted: f64) -> Grid {
     let step = power_below(wanted.max(2.0 * extent / MOST_STEPS_PER_MESH));
     let step = if step.is_normal() { step } else { 1.0 };
     // On the lattice through zero, which all meshes of this step share.
-    Grid { origin: (bounds.center() / step).round() * step, step, frame: DAffine3::IDENTITY }
+    Grid {
+        origin: (bounds.center() / step).round() * step,
+        step,
+        frame: DAffine3::IDENTITY,
+        span: bounds.size().length() / step,
+    }
 }
 
 fn median_edge(mesh: &Mesh) -> f64 {

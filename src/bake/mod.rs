@@ -32,7 +32,7 @@ use rayon::prelude::*;
 
 use crate::asset::{Asset, BakedMesh, Directory};
 use crate::error::{Result, ensure};
-use crate::mesh::Model;
+use crate::mesh::{Bounds, Model};
 use crate::task::Progress;
 
 /// About as much work, for the progress.
@@ -71,6 +71,24 @@ fn bake_in_regions(
     model.validate()?;
     ensure!(model.triangle_count() > 0, "it has no triangles");
     ensure!(settings.precision.is_none_or(|step| step > 0.0 && step.is_finite()), "the precision must be above 0");
+    bake_pieces(model, seams::pieces(model, settings.precision), settings, progress, region_triangles)
+}
+
+/// Bakes a model of one mesh as a tile of something that fills `whole`. Tiles that have the same `whole` and `step`
+/// meet without cracks at any level, wherever both list the vertices in `border`.
+pub(crate) fn bake_tile(model: &Model, whole: Bounds, step: f64, border: &[u32], progress: &Progress) -> Result<Asset> {
+    model.validate()?;
+    let pieces = model.meshes.iter().map(|mesh| seams::tile(mesh, grid::with_step(whole, step), border)).collect();
+    bake_pieces(model, pieces, &BakeSettings::default(), progress, regions::REGION_TRIANGLES)
+}
+
+fn bake_pieces(
+    model: &Model,
+    pieces: Vec<seams::Piece>,
+    settings: &BakeSettings,
+    progress: &Progress,
+    region_triangles: usize,
+) -> Result<Asset> {
     let mut materials = materials::Materials::of(model);
     let recipes = textures::plan(&mut materials.materials, &model.images);
     let texels: u64 = recipes.iter().map(|recipe| recipe.texels(&model.images)).sum();
@@ -79,7 +97,7 @@ fn bake_in_regions(
     let advance =
         |work: f32| progress.report((done.fetch_add(work as u64, Ordering::Relaxed) as f32 + work) / total as f32);
 
-    let pieces = seams::pieces(model, settings.precision).into_par_iter();
+    let pieces = pieces.into_par_iter();
     let baked = pieces.map(|piece| Ok((piece.grid, regions::bake(&piece, &materials, region_triangles, &advance)?)));
     let (baked, bounds) = rayon::join(|| baked.collect::<Result<_>>(), || model.bounds());
     let (grids, graphs): (Vec<_>, Vec<_>) = baked?;

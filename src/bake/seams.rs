@@ -74,6 +74,16 @@ pub(super) fn pieces(model: &Model, precision: Option<f64>) -> Vec<Piece<'_>> {
     pieces.collect()
 }
 
+/// A mesh that meets others that are baked apart from it.
+pub(super) fn tile<'a>(mesh: &'a Mesh, grid: Grid, border: &[u32]) -> Piece<'a> {
+    Piece {
+        mesh: Cow::Borrowed(mesh),
+        grid,
+        extent: (mesh.bounds(&DAffine3::IDENTITY).size().max_element() / grid.step) as f32,
+        pinned: border.iter().map(|&vertex| grid::snap(mesh, &grid, vertex)).collect(),
+    }
+}
+
 /// The sets of two or more meshes that are linked by contacts, among those that `can_join`.
 fn meeting_sets(contacts: &[Vec<Contact>], can_join: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
     let mut linked = Sets::new(contacts.len());

@@ -35,12 +35,32 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// Whether the two have a point in common.
+    pub fn touches(&self, other: &Self) -> bool {
+        self.min.max(other.min).cmple(self.max.min(other.max)).all()
+    }
+
+    /// How far a point is from it; zero within.
+    pub fn distance(&self, point: DVec3) -> f64 {
+        (self.min - point).max(point - self.max).max(DVec3::ZERO).length()
+    }
+
+    /// Moved out by `margin` on every side.
+    pub fn grown(&self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
     /// The box around this one's corners after `transform`.
     pub fn transformed(&self, transform: &DAffine3) -> Self {
         if self.is_empty() {
             return Self::EMPTY;
         }
-        self.corners().into_iter().map(|corner| transform.transform_point3(corner)).collect()
+        // Each axis adds its lesser end to the one corner, and its greater end to the other (Arvo, 1990).
+        let ends = [0, 1, 2].map(|axis| [self.min, self.max].map(|corner| transform.matrix3.col(axis) * corner[axis]));
+        let sum = |pick: fn(DVec3, DVec3) -> DVec3| {
+            ends.iter().map(|&[a, b]| pick(a, b)).sum::<DVec3>() + transform.translation
+        };
+        Self { min: sum(DVec3::min), max: sum(DVec3::max) }
     }
 
     pub(crate) fn corners(&self) -> [DVec3; 8] {

@@ -63,6 +63,29 @@ impl Image {
         self.size
     }
 
+    /// Its pixels in rows, top first. It fails if it is from a broken file.
+    pub fn pixels(&self) -> Result<Vec<[u8; 4]>> {
+        Ok(self.decode()?.pixels().map(|pixel| pixel.0).collect())
+    }
+
+    /// The contents of a PNG file of it.
+    pub fn to_png(&self) -> Result<Vec<u8>> {
+        if self.form == Form::File(ImageFormat::Png) {
+            return Ok(self.bytes.to_vec());
+        }
+        let (image, mut encoded) = (image::DynamicImage::from(self.decode()?), Cursor::new(Vec::new()));
+        let is_opaque = image.as_bytes().iter().skip(3).step_by(4).all(|&alpha| alpha == u8::MAX);
+        let image = if is_opaque { image.into_rgb8().into() } else { image };
+        image.write_to(&mut encoded, ImageFormat::Png).map_err(|error| fault!("{error}"))?;
+        Ok(encoded.into_inner())
+    }
+
+    /// Writes a PNG file under a temporary name and renames it, so that a failure leaves an earlier file whole.
+    pub fn save_png(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
+        let encoded = self.to_png()?;
+        crate::files::replace(path.as_ref(), |out| out.write_all(&encoded))
+    }
+
     pub(crate) fn read_header(name: &str, bytes: Vec<u8>) -> Result<Self, Fault> {
         let read = || {
             if bytes.starts_with(KTX2_MAGIC) {

@@ -6,6 +6,7 @@ mod image;
 mod material;
 mod model;
 mod rock;
+mod shapes;
 
 pub use bounds::Bounds;
 pub use image::Image;
@@ -13,6 +14,7 @@ pub(crate) use material::Opacity;
 pub use material::{Alpha, Map, Material, Wrap};
 pub use model::{Model, Node, Placement};
 pub(crate) use model::{in_model_space, placements, validate_nodes};
+pub use shapes::Shape;
 
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -44,6 +46,39 @@ impl Mesh {
     /// A mesh without attributes.
     pub fn new(positions: Vec<[f32; 3]>, triangles: Vec<[u32; 3]>) -> Self {
         Self { positions, triangles, ..Self::default() }
+    }
+
+    /// Adds another mesh's triangles after a transform. An attribute that only one of the two has gets its default in the other.
+    pub fn append(&mut self, other: &Self, transform: &DAffine3) {
+        fn join<T: Copy>(own: &mut Vec<T>, counts: [usize; 2], theirs: impl ExactSizeIterator<Item = T>, default: T) {
+            if !own.is_empty() || theirs.len() > 0 {
+                own.resize(counts[0], default);
+                own.extend(theirs);
+                own.resize(counts[0] + counts[1], default);
+            }
+        }
+        if self.positions.is_empty() {
+            self.origin = transform.transform_point3(other.origin);
+        }
+        let (vertices, triangles) =
+            ([self.positions.len(), other.positions.len()], [self.triangles.len(), other.triangles.len()]);
+        let (for_normals, origin) = (transform.matrix3.inverse().transpose(), self.origin);
+        let normals = other
+            .normals
+            .iter()
+            .map(|&normal| (for_normals * Vec3::from(normal).as_dvec3()).normalize_or_zero().as_vec3().into());
+        join(&mut self.normals, vertices, normals, [0.0; 3]);
+        join(&mut self.uvs, vertices, other.uvs.iter().copied(), [0.0; 2]);
+        join(&mut self.second_uvs, vertices, other.second_uvs.iter().copied(), [0.0; 2]);
+        join(&mut self.colors, vertices, other.colors.iter().copied(), [u8::MAX; 4]);
+        join(&mut self.triangle_materials, triangles, other.triangle_materials.iter().copied(), 0);
+        let placed = |&position: &[f32; 3]| {
+            (transform.transform_point3(other.origin + Vec3::from(position).as_dvec3()) - origin).as_vec3().to_array()
+        };
+        self.positions.extend(other.positions.iter().map(placed));
+        let is_mirrored = transform.matrix3.determinant() < 0.0;
+        let wound = other.triangles.iter().map(|&[a, b, c]| if is_mirrored { [c, b, a] } else { [a, b, c] });
+        self.triangles.extend(wound.map(|corners| corners.map(|corner| corner.saturating_add(vertices[0] as u32))));
     }
 
     /// The box around the vertices that triangles use, after `transform`.

@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use glam::DAffine3;
-use rustc_hash::FxHashMap;
 
 use super::layout::{MaterialRecord, MeshRecord, NODE_ALIGNMENT, Row, rows};
 use super::materials::{self, Needs};
 use super::streaming::Streamer;
 use super::tables::Tables;
 use super::textures::{Place, Textures};
-use crate::asset::{Asset, BakedMesh, TreeNode};
+use crate::asset::{Asset, TreeNode};
 use crate::error::Result;
 use crate::mesh::Bounds;
 
@@ -75,14 +74,6 @@ impl LoadedAsset {
         let added = streamer.add(asset, page_table_at, size_of_val(nodes.as_slice()) as u64, tables);
         let pages = added.inspect_err(|_| tables.free(all_rows.clone()))?;
 
-        // Meshes on one lattice must get one chunk origin, or their shared vertices would round apart.
-        let lattice = |mesh: &BakedMesh| mesh.grid.origin.extend(mesh.grid.step).to_array().map(f64::to_bits);
-        let mut diameters: FxHashMap<_, f32> = FxHashMap::default();
-        for (mesh, root) in directory.meshes.iter().filter_map(|mesh| Some((mesh, mesh.root?))) {
-            let diameter = diameters.entry(lattice(mesh)).or_default();
-            *diameter = diameter.max(subtrees[root as usize].bounds.size().length());
-        }
-
         let addresses = (meshes_at..).step_by(rows::<MeshRecord>() as usize);
         let meshes = directory.meshes.iter().zip(addresses).map(|(mesh, address)| {
             if let Some(root) = mesh.root {
@@ -101,7 +92,7 @@ impl LoadedAsset {
             LoadedMesh {
                 address: mesh.root.map(|_| address),
                 mesh_from_grid: mesh.grid.mesh_from_grid(),
-                diameter: diameters.get(&lattice(mesh)).map_or(0.0, |&diameter| diameter.into()),
+                diameter: mesh.grid.span,
                 bounds: mesh
                     .root
                     .map(|root| subtrees[root as usize].bounds)

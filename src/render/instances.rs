@@ -57,6 +57,8 @@ pub(super) struct Instances {
     slots: Vec<Slot>,
     free: Vec<u32>,
     chunks: Chunks,
+    /// How many each asset has, which spares a search through all of them for one that has none.
+    counts: FxHashMap<AssetId, u32>,
     /// For those moved since the latest frame, where their grid stood in it. None for new ones.
     moving: FxHashMap<u32, Option<DAffine3>>,
     /// Slots from here on were added since the latest frame.
@@ -75,6 +77,7 @@ impl Instances {
             slots: Vec::new(),
             free: Vec::new(),
             chunks: Chunks::default(),
+            counts: FxHashMap::default(),
             moving: FxHashMap::default(),
             drawn_slots: 0,
             moved: Vec::new(),
@@ -99,7 +102,7 @@ impl Instances {
             let (_, mesh) = slot.mesh.filter(|(owner, _)| *owner == asset)?;
             Some((InstanceId { index, generation: slot.generation }, mesh))
         });
-        live.collect()
+        live.take(self.counts.get(&asset).map_or(0, |&count| count as usize)).collect()
     }
 
     pub fn add(
@@ -122,6 +125,7 @@ impl Instances {
         }
         let slot = &mut self.slots[index as usize];
         (slot.sides, slot.mesh) = (sides, Some(name));
+        *self.counts.entry(name.0).or_default() += 1;
         self.source_triangles += mesh.source_triangles;
         Ok(InstanceId { index, generation: slot.generation })
     }
@@ -149,6 +153,11 @@ impl Instances {
     pub fn remove(&mut self, id: InstanceId, mesh: &LoadedMesh, tables: &mut Tables) {
         self.replace(id.index, Instance::zeroed(), mesh, tables);
         let slot = &mut self.slots[id.index as usize];
+        if let Some((asset, _)) = slot.mesh
+            && let Some(count @ 2..) = self.counts.remove(&asset)
+        {
+            self.counts.insert(asset, count - 1);
+        }
         (slot.mesh, slot.generation) = (None, slot.generation.checked_add(1).unwrap_or(NonZeroU32::MIN));
         self.free.push(id.index);
         self.moving.remove(&id.index);

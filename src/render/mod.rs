@@ -14,6 +14,7 @@ mod layout;
 mod lights;
 mod lists;
 mod materials;
+mod offline;
 mod passes;
 mod ranges;
 mod recording;
@@ -36,6 +37,7 @@ mod view;
 pub use assets::AssetId;
 pub use color_target::ColorTarget;
 pub use instances::{InstanceId, Sides};
+pub use offline::read_texture;
 pub use renderer::Renderer;
 pub use settings::{
     AntiAliasing, Atomics, DebugView, Lighting, Output, Outputs, Raster, RendererSettings, Shadows, Traversal, Tuning,

@@ -22,7 +22,7 @@ use crate::error::{Error, Result, ensure};
 
 /// Draws instances of baked assets into views, on the host's device.
 ///
-/// It records into the host's encoder, and never submits or waits for the GPU.
+/// It records into the host's encoder, and never submits or waits for the GPU, except in [`Renderer::capture`].
 pub struct Renderer {
     id: u64,
     pub(super) device: wgpu::Device,

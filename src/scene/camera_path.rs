@@ -9,7 +9,7 @@ use crate::camera::Camera;
 pub struct CameraPath {
     /// The camera at the first key. Its lens holds along the whole path.
     pub start: Camera,
-    pub(super) later_keys: Vec<(DVec3, DVec3)>,
+    later_keys: Vec<(DVec3, DVec3)>,
 }
 
 impl From<Camera> for CameraPath {
@@ -29,6 +29,20 @@ impl CameraPath {
                     * (start.eye - start.target)
         };
         Self { start, later_keys: (1..=KEYS).map(|key| (eye(key), start.target)).collect() }
+    }
+
+    /// Adds a key at the path's end.
+    pub fn push(&mut self, eye: DVec3, target: DVec3) {
+        self.later_keys.push((eye, target));
+    }
+
+    /// The camera at each key.
+    pub fn keys(&self) -> impl Iterator<Item = Camera> {
+        [self.start].into_iter().chain(self.later_keys.iter().map(|&(eye, target)| Camera {
+            eye,
+            target,
+            ..self.start
+        }))
     }
 
     /// The camera at `share` of the way, from 0 to 1.

@@ -40,8 +40,8 @@ fn render_writes_the_picture_depth_ids_and_statistics() {
             ["instances", "source_triangles", "triangles_rasterized"].map(|key| statistics[key].as_u64()),
             [2, 4, 4].map(Some)
         );
-        let picture = png::Decoder::new(std::io::Cursor::new(folder.read("a.png"))).read_info().unwrap();
-        assert_eq!(picture.info().size(), (8, 4));
+        let picture = scree::Image::from_file_contents("a.png", folder.read("a.png")).unwrap();
+        assert_eq!(<(u32, u32)>::from(picture.size()), (8, 4));
     }
 }
 
@@ -249,4 +249,52 @@ fn each_failure_gives_one_clear_message() {
     ] {
         folder.scree(usage).ends_with(2);
     }
+}
+
+#[test]
+fn check_holds_prefabs_to_their_rules() {
+    let (folder, examples) = (Folder::new(), std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/prefabs"));
+    for file in ["block.obj", "project.rules", "cars/car.prefab", "cars/truck.prefab", "buildings/shed.prefab"] {
+        folder.write(&format!("all/{file}"), std::fs::read(examples.join(file)).unwrap());
+    }
+    assert_eq!(folder.scree("check all").succeeds().lines().count(), 5);
+    folder.write("all/buildings/ruin.prefab", r#"{"parent": "shed.prefab", "components": {"walls": {"mesh": null}}}"#);
+    folder.write(
+        "all/cars/wreck.prefab",
+        r#"{"parent": "car.prefab", "components": {"chassis": {"mobility": "static"}}}"#,
+    );
+    let (_, message) = folder.scree("check all").ends_with(1);
+    for expected in [
+        r#"ruin.prefab: component "walls": it breaks the rule "buildings show a mesh""#,
+        r#"wreck.prefab: component "chassis": it breaks the rule "cars can move""#,
+    ] {
+        assert!(message.contains(expected), "{message}");
+    }
+    folder.scree("check all/cars").succeeds();
+    folder.scree("check all/cars/wreck.prefab --rules all/project.rules").fails(&[
+        "wreck.prefab",
+        "chassis",
+        "cars can move",
+    ]);
+}
+
+#[test]
+fn frames_play_behaviours_at_a_fixed_step_and_carry_the_camera() {
+    let folder = two_squares();
+    let mut scene = folder.json("scene.json");
+    scene["state_trees"] =
+        json!({ "away": { "tasks": [{ "type": "move", "inputs": { "to": [0, 0, 1000], "speed": 10 } }] } });
+    scene["nodes"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({ "name": "eye", "translation": [0, 0, 20], "behavior": { "tree": "away" } }));
+    scene["camera"] = json!({ "node": "eye", "ortho_height": 4 });
+    folder.write("scene.json", scene.to_string());
+    let nearest = |flags: &str| {
+        folder
+            .scree(&format!("render scene.json -o a.png --size 16x8 --no-shadows --aa none --depth d.npy {flags}"))
+            .succeeds();
+        folder.array::<f32>("d.npy", "<f4").into_iter().fold(f32::INFINITY, f32::min)
+    };
+    assert!((nearest("--frames 4 --time-step 0.5") - nearest("") - 15.0).abs() < 1e-3);
 }

@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
-use scree::glam::DAffine3;
+use scree::glam::{DAffine3, DMat3, DVec3};
 use scree::{Asset, BakeSettings, ImportSettings, Progress};
-
-use crate::terminal;
 
 const DEFAULT_LIMIT_MIB: u64 = 10 << 10;
 /// A temporary file this old was left by a process that was killed.
@@ -22,7 +20,7 @@ pub type Key = blake3::Hash;
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
     pub import: ImportSettings,
-    pub turn: DAffine3,
+    pub is_z_up: bool,
     pub bake: BakeSettings,
 }
 
@@ -61,24 +59,22 @@ pub fn key_hasher(recipe: &Recipe) -> blake3::Hasher {
     hasher
 }
 
-/// Imports and bakes under a progress bar.
-pub fn bake_file(path: &Path, recipe: &Recipe) -> Result<(Asset, Times)> {
+pub fn bake_file(path: &Path, recipe: &Recipe, progress: &Progress) -> Result<(Asset, Times)> {
     const IMPORT_SHARE: f32 = 0.1;
-    let (source, recipe) = (path.to_owned(), recipe.clone());
-    let work = move |progress: &Progress| {
+    let work = || {
         let start = Instant::now();
-        let mut model = scree::import_with_progress(source, &recipe.import, &progress.stage(0.0..IMPORT_SHARE))?;
-        model.transform(&recipe.turn);
+        let mut model = scree::import_with_progress(path, &recipe.import, &progress.stage(0.0..IMPORT_SHARE))?;
+        if recipe.is_z_up {
+            model.transform(&DAffine3::from_mat3(DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y)));
+        }
         let import = start.elapsed();
         let asset = scree::bake_with_progress(&model, &recipe.bake, &progress.stage(IMPORT_SHARE..1.0))?;
         Ok((asset, Times { import, bake: start.elapsed() - import }))
     };
-    terminal::with_progress(format!("baking {}", path.file_name().unwrap_or_default().display()), work).map_err(
-        |error| match error {
-            scree::Error::Io { .. } | scree::Error::Content { .. } => error.into(),
-            nameless => anyhow!("{}: {nameless}", path.display()),
-        },
-    )
+    work().map_err(|error| match error {
+        scree::Error::Io { .. } | scree::Error::Content { .. } => error.into(),
+        nameless => anyhow!("{}: {nameless}", path.display()),
+    })
 }
 
 impl Cache {
@@ -93,9 +89,10 @@ impl Cache {
         })
     }
 
-    pub fn baked(&self, mesh_file: &Path, recipe: &Recipe) -> Result<Asset> {
+    pub fn baked(&self, mesh_file: &Path, recipe: &Recipe, progress: &Progress) -> Result<Asset> {
         self.get_or_bake(key_of(mesh_file, recipe)?, || {
-            let ((asset, own), before) = (bake_file(mesh_file, recipe)?, self.times.get().unwrap_or_default());
+            let ((asset, own), before) =
+                (bake_file(mesh_file, recipe, progress)?, self.times.get().unwrap_or_default());
             self.times.set(Some(Times { import: before.import + own.import, bake: before.bake + own.bake }));
             Ok(asset)
         })

@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail};
+use scree::glam::UVec2;
 use scree::{Renderer, RendererSettings, wgpu};
-use wgpu::DeviceType;
+use wgpu::{DeviceType, TextureUsages};
 
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
@@ -58,6 +59,29 @@ impl Gpu {
     /// Fails once the device has reported an error.
     pub fn check(&self) -> Result<()> {
         self.failure.get().map_or(Ok(()), |failure| Err(anyhow!("{}: {failure}", self.adapter.get_info().name)))
+    }
+
+    /// A texture to draw into, sample and read.
+    pub fn picture(&self, size: UVec2, format: wgpu::TextureFormat) -> wgpu::TextureView {
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("picture"),
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC | TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        });
+        texture.create_view(&wgpu::TextureViewDescriptor::default())
+    }
+
+    /// The texels of a texture with four bytes to each, top row first.
+    pub fn read(&self, texture: Option<&wgpu::Texture>) -> Result<Vec<[u8; 4]>> {
+        let read =
+            scree::read_texture(&self.device, &self.queue, texture.context("the frame did not write that texture")?);
+        self.check()?;
+        Ok(read?.as_chunks().0.to_vec())
     }
 
     pub fn wait_until_idle(&self) -> Result<()> {

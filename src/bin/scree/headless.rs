@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use scree::{Camera, CameraPath, Renderer, Statistics, View, wgpu};
+use scree::scene::{CameraPath, Link};
+use scree::{Camera, Image, Renderer, Statistics, View, wgpu};
 
 use crate::arguments::Drawing;
 use crate::content::Content;
@@ -14,9 +15,14 @@ const MOST_SETTLING_FRAMES: u32 = 1000;
 
 pub struct Headless<'a> {
     gpu: &'a Gpu,
+    drawing: &'a Drawing,
+    pub content: Content,
+    link: Link,
     renderer: Renderer,
     pub view: View,
-    pub path: CameraPath,
+    path: CameraPath,
+    /// That of the frame that the scene is at.
+    pub camera: Camera,
     picture: Option<wgpu::TextureView>,
 }
 
@@ -29,54 +35,73 @@ pub struct Frame {
 }
 
 impl<'a> Headless<'a> {
-    pub fn new(gpu: &'a Gpu, content: &Content, drawing: &Drawing) -> Result<Self> {
+    /// At the first frame.
+    pub fn new(gpu: &'a Gpu, content: Content, drawing: &'a Drawing) -> Result<Self> {
         let size = drawing.headless_size();
-        let path = drawing.camera(content, size)?;
+        let path = drawing.camera(&content, size)?;
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &drawing.renderer_settings())?;
         renderer.reuse_shaders(&gpu.shaders.borrow())?;
-        content.add_to(&mut renderer)?;
         let mut view = renderer.create_view(size);
-        view.settings = drawing.view_settings(content)?;
+        view.settings = drawing.view_settings(&content)?;
         // A size that the device cannot have is left to the renderer to explain.
-        let picture = (size.max_element() <= gpu.device.limits().max_texture_dimension_2d).then(|| {
-            let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-                label: Some("picture"),
-                size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format: wgpu::TextureFormat::Rgba8UnormSrgb,
-                usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-                view_formats: &[],
-            });
-            texture.create_view(&wgpu::TextureViewDescriptor::default())
-        });
-        Ok(Self { gpu, renderer, view, path, picture })
+        let picture = (size.max_element() <= gpu.device.limits().max_texture_dimension_2d)
+            .then(|| gpu.picture(size, wgpu::TextureFormat::Rgba8UnormSrgb));
+        let mut headless =
+            Self { gpu, drawing, content, link: Link::new(), renderer, view, camera: path.start, path, picture };
+        headless.go_to(0, 1).map(|()| headless)
     }
 
-    /// The camera at frame `number` of `count` along the path.
-    pub fn camera(&self, number: u32, count: u32) -> Camera {
-        self.path.at(f64::from(number) / f64::from((count - 1).max(1)))
+    /// Goes to frame `number` of `count`: back to the first, or on to the next.
+    pub fn go_to(&mut self, number: u32, count: u32) -> Result<()> {
+        self.play(number == 0).with_context(|| self.content.name.clone())?;
+        let (scene, on_path) = (&self.content.scene, self.path.at(f64::from(number) / f64::from((count - 1).max(1))));
+        self.camera =
+            self.drawing.camera_node(scene).and_then(|node| scene.camera_on(node, &on_path)).unwrap_or(on_path);
+        Ok(())
     }
 
-    /// Draws the whole frame.
-    pub fn draw(&mut self, camera: &Camera) -> Result<Frame> {
-        self.submit(camera, true)
+    fn play(&mut self, from_start: bool) -> scree::Result<()> {
+        let scene = &mut self.content.scene;
+        if from_start {
+            scene.end_edit().map(|played| scene.revert(played)).transpose()?;
+            scene.restart()?;
+            scene.begin_edit();
+            scene.tick(0.0)?;
+            scene.pose()?;
+        } else {
+            scene.tick(self.drawing.time_step)?;
+        }
+        if scene.is_animated() {
+            self.drawing.follow_lights(scene, &mut self.view.settings.lighting);
+        }
+        self.link.update(scene, &mut self.renderer)
+    }
+
+    /// Goes to a frame and draws it whole. Its times include the scene's update.
+    pub fn draw_frame(&mut self, number: u32, count: u32) -> Result<Frame> {
+        let start = Instant::now();
+        self.go_to(number, count)?;
+        self.submit(start, true)
+    }
+
+    /// Draws the whole frame that the scene is at.
+    pub fn draw(&mut self) -> Result<Frame> {
+        self.submit(Instant::now(), true)
     }
 
     /// Draws frames without shading until one has all its pages, and a history to cull with.
-    pub fn settle(&mut self, camera: &Camera) -> Result<()> {
-        self.repeat(camera, false)
+    pub fn settle(&mut self) -> Result<()> {
+        self.repeat(false)
     }
 
     /// Draws whole frames until anti-aliasing has all its samples.
-    pub fn converge(&mut self, camera: &Camera) -> Result<()> {
-        self.repeat(camera, true)
+    pub fn converge(&mut self) -> Result<()> {
+        self.repeat(true)
     }
 
-    fn repeat(&mut self, camera: &Camera, shades: bool) -> Result<()> {
+    fn repeat(&mut self, shades: bool) -> Result<()> {
         for _ in 0..MOST_SETTLING_FRAMES {
-            if self.submit(camera, shades)?.statistics.settled {
+            if self.submit(Instant::now(), shades)?.statistics.settled {
                 return Ok(());
             }
             self.renderer.wait_for_pages();
@@ -85,13 +110,12 @@ impl<'a> Headless<'a> {
         Ok(())
     }
 
-    fn submit(&mut self, camera: &Camera, shades: bool) -> Result<Frame> {
-        let start = Instant::now();
+    fn submit(&mut self, start: Instant, shades: bool) -> Result<Frame> {
         let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
         self.renderer.draw(
             &mut encoder,
             &mut self.view,
-            camera,
+            &self.camera,
             self.picture.as_ref().filter(|_| shades).map(Into::into),
         )?;
         let commands = encoder.finish();
@@ -109,37 +133,9 @@ impl<'a> Headless<'a> {
         Ok(self.renderer.take_streaming_error().map_or(Ok(()), Err)?)
     }
 
-    /// The latest picture, as sRGB with alpha.
-    pub fn read_picture(&self) -> Result<Vec<[u8; 4]>> {
-        self.read(self.picture.as_ref().map(wgpu::TextureView::texture))
-    }
-
-    /// The rows of a texture with four bytes a pixel, top first.
-    pub fn read(&self, texture: Option<&wgpu::Texture>) -> Result<Vec<[u8; 4]>> {
-        let texture = texture.context("the frame did not write that texture")?;
-        let stride = (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = self.gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("pixels"),
-            size: u64::from(stride) * u64::from(texture.height()),
-            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
-        let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        encoder.copy_texture_to_buffer(
-            texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            texture.size(),
-        );
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);
-        self.gpu.queue.submit([encoder.finish()]);
-        self.gpu.wait_until_idle()?;
-        let bytes = buffer.get_mapped_range(..)?;
-        Ok(bytes
-            .chunks(stride as usize)
-            .flat_map(|row| &row.as_chunks().0[..texture.width() as usize])
-            .copied()
-            .collect())
+    /// The latest picture.
+    pub fn read_picture(&self) -> Result<Image> {
+        Ok(Image::from_pixels(self.view.size, self.gpu.read(self.picture.as_ref().map(wgpu::TextureView::texture))?)?)
     }
 }
 

@@ -9,16 +9,21 @@ pub enum Kind {
     Mesh,
     Baked,
     Scene,
+    Prefab,
+    Rules,
 }
 
 impl Kind {
-    pub const ALL: &[Self] = &[Self::Mesh, Self::Baked, Self::Scene];
+    pub const ALL: &[Self] = &[Self::Mesh, Self::Baked, Self::Scene, Self::Prefab, Self::Rules];
+    pub const DRAWABLE: &[Self] = Self::ALL.split_at(4).0;
 
     /// By its extension.
     pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "scree" => Some(Self::Baked),
             "json" => Some(Self::Scene),
+            "prefab" => Some(Self::Prefab),
+            "rules" => Some(Self::Rules),
             other => scree::MESH_EXTENSIONS.contains(&other).then_some(Self::Mesh),
         }
     }

@@ -9,20 +9,6 @@ pub fn bytes(path: &Path, contents: &[u8]) -> Result<()> {
     std::fs::write(path, contents).with_context(|| path.display().to_string())
 }
 
-/// Encodes sRGB pixels, without their alpha.
-pub fn png(size: UVec2, pixels: &[[u8; 4]]) -> Result<Vec<u8>> {
-    let mut encoded = Vec::new();
-    let mut encoder = png::Encoder::new(&mut encoded, size.x, size.y);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(png::Compression::Fast);
-    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-    let mut writer = encoder.write_header()?;
-    writer
-        .write_image_data(&pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect::<Vec<u8>>())?;
-    writer.finish()?;
-    Ok(encoded)
-}
-
 /// Encodes an array in NumPy's format 1.0. `kind` is NumPy's name for the values' type, such as `<f4`.
 /// With several values for each pixel, it has a third axis.
 pub fn npy(size: UVec2, kind: &str, values: &[[u8; 4]]) -> Vec<u8> {

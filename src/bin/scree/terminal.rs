@@ -58,10 +58,10 @@ pub fn print(text: &str) -> Result<()> {
 /// Runs work under a progress bar, which shows if standard error is a terminal and the work takes a while.
 pub fn with_progress<T: Send + 'static>(
     label: String,
-    work: impl FnOnce(&Progress) -> scree::Result<T> + Send + 'static,
-) -> scree::Result<T> {
+    work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
+) -> Result<T> {
     const STEPS: u64 = 1000;
-    let task = Task::spawn(work);
+    let task = Task::spawn(|progress| Ok(work(progress)));
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar = BARS.add(ProgressBar::new(STEPS).with_style(style)).with_message(printable(&label));
@@ -70,5 +70,5 @@ pub fn with_progress<T: Send + 'static>(
     }
     bar.finish_and_clear();
     BARS.remove(&bar);
-    task.wait()
+    task.wait()?
 }

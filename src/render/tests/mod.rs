@@ -7,6 +7,7 @@ mod lighting;
 mod materials;
 mod queue;
 mod raster;
+mod scenes;
 mod shaders;
 mod stage;
 mod streaming;

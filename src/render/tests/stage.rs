@@ -5,6 +5,7 @@ use std::sync::{LazyLock, Mutex};
 use glam::{DAffine3, DQuat, DVec3, UVec2};
 
 use crate::render::adapter::Profile;
+use crate::render::offline;
 use crate::testing::{ROCK, Random};
 use crate::*;
 
@@ -98,7 +99,7 @@ impl Stage {
         self.renderer.reuse_shaders(&self.gpu.compiled.lock().unwrap()).unwrap();
         self.renderer.draw(&mut encoder, &mut self.view, camera, self.picture.as_ref().map(Into::into)).unwrap();
         self.gpu.compiled.lock().unwrap().reuse_shaders(&self.renderer).unwrap();
-        self.finish(encoder);
+        offline::finish(&self.gpu.device, &self.gpu.queue, encoder).unwrap();
         // Another test's thread may have taken the callbacks, and still be running them.
         let frame = self.view.frames - 1;
         while self.renderer.statistics(&mut self.view).is_none_or(|statistics| statistics.frame < frame) {
@@ -141,47 +142,14 @@ impl Stage {
     }
 
     fn read_texture<T: bytemuck::Pod>(&self, texture: &wgpu::Texture) -> Vec<T> {
-        let row = texture.width() as usize * size_of::<T>();
-        let stride = row.next_multiple_of(256);
-        let bytes: Vec<u8> = self.read(stride as u64 * u64::from(texture.height()), |encoder, buffer| {
-            let layout =
-                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride as u32), rows_per_image: None };
-            encoder.copy_texture_to_buffer(
-                texture.as_image_copy(),
-                wgpu::TexelCopyBufferInfo { buffer, layout },
-                texture.size(),
-            );
-        });
-        bytes.chunks(stride).flat_map(|bytes| bytemuck::pod_collect_to_vec(&bytes[..row])).collect()
+        bytemuck::pod_collect_to_vec(&read_texture(&self.gpu.device, &self.gpu.queue, texture).unwrap())
     }
 
     pub fn read_buffer<T: bytemuck::Pod>(&self, source: &wgpu::Buffer) -> Vec<T> {
-        self.read(source.size(), |encoder, buffer| encoder.copy_buffer_to_buffer(source, 0, buffer, 0, source.size()))
-    }
-
-    fn read<T: bytemuck::Pod>(
-        &self,
-        bytes: u64,
-        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
-    ) -> Vec<T> {
-        let buffer = crate::render::gpu::buffer(
-            &self.gpu.device,
-            "test",
-            bytes,
-            wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-        );
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        copy(&mut encoder, &buffer);
-        let (mapped, is_mapped) = std::sync::mpsc::channel();
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| mapped.send(result).unwrap());
-        self.finish(encoder);
-        is_mapped.recv().unwrap().unwrap();
-        bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..).unwrap())
-    }
-
-    fn finish(&self, encoder: wgpu::CommandEncoder) {
-        let submission_index = Some(self.gpu.queue.submit([encoder.finish()]));
-        self.gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).unwrap();
+        let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &_| {
+            encoder.copy_buffer_to_buffer(source, 0, buffer, 0, source.size())
+        };
+        bytemuck::pod_collect_to_vec(&offline::read(&self.gpu.device, &self.gpu.queue, source.size(), copy).unwrap())
     }
 }
 

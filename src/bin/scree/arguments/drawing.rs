@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use scree::glam::{DVec3, UVec2};
+use scree::scene::{CameraPath, NodeId, Scene};
 use scree::{
-    AntiAliasing, Atomics, Camera, CameraPath, DebugView, Environment, LightKind, Lighting, Projection, Raster,
-    RendererSettings, Traversal, ViewSettings,
+    AntiAliasing, Atomics, Camera, DebugView, Environment, LightKind, Lighting, Projection, Raster, RendererSettings,
+    Traversal, ViewSettings,
 };
 
 use super::Baking;
 use super::values::{self, choice};
-use crate::content::Content;
+use crate::content::{self, Content};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]
@@ -41,6 +42,9 @@ pub struct Drawing {
     /// The distance of its near plane
     #[arg(long, value_name = "D", value_parser = values::positive)]
     near: Option<f64>,
+    /// The seconds that the scene plays from one frame to the next, without a window
+    #[arg(long, value_name = "SECONDS", default_value_t = 1.0 / 60.0, value_parser = values::not_negative)]
+    pub time_step: f64,
     /// The largest geometric error on screen; 0 is full detail
     #[arg(long, value_name = "PX", default_value_t = 1.0, value_parser = values::not_negative)]
     error: f64,
@@ -108,7 +112,10 @@ impl Drawing {
 
     pub fn view_settings(&self, content: &Content) -> Result<ViewSettings> {
         let mut settings = ViewSettings::default();
-        settings.lighting = self.lighting(content)?;
+        let (own, lighting) = (content.scene.settings(), &mut settings.lighting);
+        lighting.environment =
+            self.environment.as_ref().or(own.environment.as_ref()).map(Environment::open).transpose()?;
+        self.follow_lights(&content.scene, lighting);
         (settings.shadows.enabled, settings.shadows.distance) = (!self.no_shadows, self.shadow_distance);
         (settings.anti_aliasing, settings.all_opaque) = (self.aa, self.opaque);
         settings.error_px = self.error as f32;
@@ -119,13 +126,12 @@ impl Drawing {
         Ok(settings)
     }
 
-    /// The content's first directional light becomes the sun, so that it casts shadows.
-    fn lighting(&self, content: &Content) -> Result<Lighting> {
-        let mut lighting = Lighting::default();
-        lighting.environment =
-            self.environment.as_ref().or(content.scene.environment.as_ref()).map(Environment::open).transpose()?;
-        lighting.exposure = self.exposure.map(|exposure| exposure as f32).or(content.scene.exposure).unwrap_or(1.0);
-        lighting.lights = content.lights();
+    /// The scene's first directional light becomes the sun, so that it casts shadows.
+    pub fn follow_lights(&self, scene: &Scene, lighting: &mut Lighting) {
+        let environment = lighting.environment.take();
+        *lighting = Lighting::default();
+        (lighting.environment, lighting.lights) = (environment, content::lights(scene));
+        lighting.exposure = self.exposure.map(|exposure| exposure as f32).or(scene.settings().exposure).unwrap_or(1.0);
         if let Some(first) = lighting.lights.iter().position(|light| light.kind == LightKind::Directional) {
             let sun = lighting.lights.remove(first);
             (lighting.sun_direction, lighting.sun_color) = (-sun.direction, sun.color);
@@ -133,18 +139,27 @@ impl Drawing {
             lighting.sun_color *= 0.0;
         }
         lighting.sun_direction = self.sun.map_or(lighting.sun_direction, |sun| sun.as_vec3());
-        Ok(lighting)
+    }
+
+    /// The node that carries the camera, unless a flag puts that elsewhere.
+    pub fn camera_node(&self, scene: &Scene) -> Option<NodeId> {
+        scene.settings().camera_node.filter(|_| self.camera.is_none() && self.eye.or(self.target).is_none())
     }
 
     /// The file's camera, or one that frames it all and orbits it, after the flags. `--eye` or `--target` holds it still.
     pub fn camera(&self, content: &Content, size: UVec2) -> Result<CameraPath> {
         let own = self.camera.map(|number| content.camera(number)).transpose()?.map(CameraPath::from);
-        let from_file = own.as_ref().or(content.scene.camera.as_ref());
+        let from_file = own.as_ref().or(content.scene.settings().camera.as_ref());
         let orthographic = self.ortho_height.map(|height| Projection::Orthographic { height });
         let projection = orthographic.or(self.fov.map(|fov_y| Projection::Perspective { fov_y }));
         let aspect = f64::from(size.x) / f64::from(size.y);
-        let framing =
-            || Camera::framing(content.bounds(), projection.unwrap_or(Projection::Perspective { fov_y: 60.0 }), aspect);
+        let framing = || {
+            Camera::framing(
+                content.scene.bounds(),
+                projection.unwrap_or(Projection::Perspective { fov_y: 60.0 }),
+                aspect,
+            )
+        };
         let mut path = from_file.cloned().unwrap_or_else(|| framing().into());
         let camera = &mut path.start;
         camera.projection = projection.unwrap_or(camera.projection);

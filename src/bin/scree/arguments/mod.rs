@@ -6,7 +6,6 @@ mod values;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use scree::glam::{DAffine3, DMat3, DVec3};
 
 use crate::cache::Recipe;
 
@@ -37,7 +36,7 @@ pub enum Command {
     Bake(Bake),
     /// Prints counts and bounds, without a GPU and without baking
     Info(Info),
-    /// Verifies baked files, scenes and mesh files
+    /// Verifies baked files, scenes, mesh files, prefabs and the rules for them
     Check(Check),
 }
 
@@ -62,7 +61,7 @@ pub struct Render {
     /// The picture
     #[arg(short, long, value_name = "OUT.png")]
     pub output: PathBuf,
-    /// Play the camera's path in N frames, and keep the last
+    /// Play the camera's path and the scene's behaviours for N frames, and keep the last
     #[arg(long, value_name = "N", value_parser = values::count)]
     pub frames: Option<u32>,
     /// Also write each pixel's distance along the camera's axis
@@ -157,6 +156,9 @@ pub struct Check {
     /// Files, and folders to search
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Also hold prefabs to these rules, whose folders count from each PATH. A .rules file that is found needs no flag
+    #[arg(long, value_name = "F.rules")]
+    pub rules: Vec<PathBuf>,
 }
 
 /// How mesh files are read and baked.
@@ -178,9 +180,7 @@ impl Baking {
     pub fn recipe(&self) -> Recipe {
         let mut recipe = Recipe::default();
         (recipe.import.scene, recipe.bake.precision) = (self.gltf_scene, self.precision);
-        if self.is_z_up {
-            recipe.turn = DAffine3::from_mat3(DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y));
-        }
+        recipe.is_z_up = self.is_z_up;
         recipe
     }
 }

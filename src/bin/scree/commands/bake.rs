@@ -76,7 +76,8 @@ fn bake(file: &Path, output: &Path, arguments: &Bake) -> Result<String> {
     if !arguments.force && Asset::open(output).is_ok_and(is_current) {
         return Ok("up to date".to_owned());
     }
-    let (asset, _) = cache::bake_file(file, &recipe)?;
+    let (label, file) = (format!("baking {}", file.file_name().unwrap_or_default().display()), file.to_owned());
+    let (asset, _) = terminal::with_progress(label, move |progress| cache::bake_file(&file, &recipe, progress))?;
     if let Some(folder) = output.parent() {
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     }

@@ -1,11 +1,12 @@
 //! `scree info`: counts and bounds, without a GPU and without a bake.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use scree::glam::DAffine3;
-use scree::{Asset, AssetInfo, Bounds, Model, SceneFile};
+use scree::scene::Scene;
+use scree::{Asset, AssetInfo, Bounds, Model};
 use serde_json::{Value, json};
 
 use crate::arguments::Info;
@@ -23,17 +24,25 @@ const MOST_EXACT_SHAPES: usize = 64;
 
 pub fn run(arguments: &Info) -> Result<()> {
     let recipe = arguments.baking.recipe();
-    let open = |path: &Path| match Kind::of(path) {
-        Some(Kind::Baked) => Ok(Source::Baked(Asset::open(path)?.info())),
-        _ => Ok(Source::Imported(scree::import_with_progress(path, &recipe.import, &Default::default())?)),
-    };
-    let (sources, scene) = match &arguments.file {
-        Some(path) => {
-            let scene = content::scene_of(path, recipe.turn)?;
-            (content::open_models(path, &scene, open)?, scene)
+    let open = |path: &Path, scene: &mut Scene| {
+        if Kind::of(path) == Some(Kind::Baked) {
+            let asset = Asset::open(path)?;
+            scene.load_sockets(path, asset.nodes());
+            return Ok(Source::Baked(asset.info()));
         }
-        None => (demo::models().map(Source::Imported).collect(), demo::scene()),
+        let model = scree::import_with_progress(path, &recipe.import, &Default::default())?;
+        scene.load_sockets(path, &model.nodes);
+        Ok(Source::Imported(model))
     };
+    let mut scene = arguments.file.as_ref().map_or_else(demo::scene, |path| content::scene_of(path, recipe.is_z_up))?;
+    let mut sources = HashMap::new();
+    for file in scene.missing_meshes() {
+        let source = match &arguments.file {
+            Some(path) => content::within(path, open(&file, &mut scene))?,
+            None => Source::Imported(demo::model(&file.to_string_lossy())),
+        };
+        sources.insert(file, source);
+    }
     let (triangles, bounds) = totals(&scene, &sources);
     let corner = |corner: scree::glam::DVec3| (!bounds.is_empty()).then(|| corner.to_array());
     let mut rows = vec![
@@ -41,7 +50,7 @@ pub fn run(arguments: &Info) -> Result<()> {
         ("bbox_min", json!(corner(bounds.min))),
         ("bbox_max", json!(corner(bounds.max))),
     ];
-    if let (Some(Kind::Baked), [Source::Baked(info)]) = (arguments.file.as_deref().and_then(Kind::of), &sources[..]) {
+    if let Some(Source::Baked(info)) = arguments.file.as_ref().and_then(|file| sources.get(file)) {
         let counts = [
             ("file_bytes", info.file_bytes),
             ("gpu_bytes", info.gpu_bytes),
@@ -63,23 +72,41 @@ pub fn run(arguments: &Info) -> Result<()> {
     })
 }
 
-fn totals(scene: &SceneFile, sources: &[Source]) -> (u64, Bounds) {
-    let own = sources.iter().map(|source| match source {
-        Source::Baked(info) => (info.triangles, info.bounds),
-        Source::Imported(model) => (model.triangle_count(), model.bounds()),
+fn totals(scene: &Scene, sources: &HashMap<PathBuf, Source>) -> (u64, Bounds) {
+    let own = scene.meshes().filter_map(|name| {
+        let source = sources.get(scene.mesh_file(name)?)?;
+        Some(match source {
+            Source::Baked(info) => (name, (source, info.triangles, info.bounds)),
+            Source::Imported(model) => (name, (source, model.triangle_count(), model.bounds())),
+        })
     });
-    let own: Vec<(u64, Bounds)> = own.collect();
-    let mut shapes = HashMap::new();
+    let (own, mut shapes): (HashMap<_, _>, _) = (own.collect(), HashMap::new());
     let (mut triangles, mut bounds) = (0u64, Bounds::EMPTY);
-    for (node, index) in scene.nodes.iter().filter_map(|node| Some((node, node.mesh?))) {
-        let (linear, is_exact) = (DAffine3::from_mat3(node.transform.matrix3), shapes.len() < MOST_EXACT_SHAPES);
-        let shape =
-            shapes.entry((index, linear.to_cols_array().map(f64::to_bits))).or_insert_with(|| match &sources[index] {
-                Source::Imported(model) if is_exact && linear != DAffine3::IDENTITY => model.bounds_after(&linear),
-                _ => own[index].1.transformed(&linear),
-            });
-        triangles = triangles.saturating_add(own[index].0.saturating_mul(node.copy_count()));
-        bounds = bounds.union(node.bounds(shape.transformed(&DAffine3::from_translation(node.transform.translation))));
+    for id in scene.nodes() {
+        if let Some(terrain) = scene.node(id).and_then(|node| node.terrain.as_ref()) {
+            (triangles, bounds) =
+                (triangles.saturating_add(terrain.triangle_count()), bounds.union(scene.bounds_of(id)));
+        }
+        for copies in scene.copies(id) {
+            let Some(&(source, own_triangles, own_bounds)) = own.get(copies.mesh()) else { continue };
+            triangles = triangles.saturating_add(own_triangles.saturating_mul(copies.transforms().len() as u64));
+            bounds = bounds.union(copies.bounds(|copy| {
+                let linear = DAffine3::from_mat3(copy.matrix3);
+                let key = (copies.mesh(), linear.to_cols_array().map(f64::to_bits));
+                match source {
+                    Source::Imported(model)
+                        if linear != DAffine3::IDENTITY
+                            && (shapes.len() < MOST_EXACT_SHAPES || shapes.contains_key(&key)) =>
+                    {
+                        shapes
+                            .entry(key)
+                            .or_insert_with(|| model.bounds_after(&linear))
+                            .transformed(&DAffine3::from_translation(copy.translation))
+                    }
+                    _ => own_bounds.transformed(copy),
+                }
+            }));
+        }
     }
     (triangles, bounds)
 }

@@ -14,31 +14,31 @@ pub fn run(arguments: &Render) -> Result<()> {
     let drawing = &arguments.drawing;
     // Before the bake, which may take long.
     let gpu = Gpu::headless(drawing.adapter.as_deref(), &drawing.renderer_settings())?;
-    let content = Content::load(arguments.file.as_deref(), drawing)?;
-    let mut headless = Headless::new(&gpu, &content, drawing)?;
+    let mut headless = Headless::new(&gpu, Content::load_whole(arguments.file.as_deref(), drawing)?, drawing)?;
 
     let count = arguments.frames.unwrap_or(1);
     for number in 0..count {
-        headless.settle(&headless.camera(number, count))?;
+        headless.go_to(number, count)?;
+        headless.settle()?;
     }
     for number in 0..count - 1 {
-        headless.draw(&headless.camera(number, count))?;
+        headless.draw_frame(number, count)?;
     }
-    let camera = headless.camera(count - 1, count);
+    headless.go_to(count - 1, count)?;
     if count == 1 && headless.view.settings.anti_aliasing != AntiAliasing::None {
-        headless.converge(&camera)?;
+        headless.converge()?;
     }
     let outputs = &mut headless.view.settings.outputs;
     (outputs.depth, outputs.instances, outputs.velocity) =
         (arguments.depth.is_some(), arguments.ids.is_some(), arguments.velocity.is_some());
     headless.view.skip_jitter();
-    let frame = headless.draw(&camera)?;
+    let frame = headless.draw()?;
     if frame.statistics.overflow {
         log::warn!("a list on the GPU overflowed, so the picture lacks geometry");
     }
 
     let size = headless.view.size;
-    saving::bytes(&arguments.output, &saving::png(size, &headless.read_picture()?)?)?;
+    saving::bytes(&arguments.output, &headless.read_picture()?.to_png()?)?;
     let arrays = [
         (&arguments.depth, Output::Depth),
         (&arguments.ids, Output::Instances),
@@ -47,7 +47,7 @@ pub fn run(arguments: &Render) -> Result<()> {
         (&arguments.velocity, Output::Velocity),
     ];
     for (path, output) in arrays.into_iter().filter_map(|(path, output)| Some((path.as_ref()?, output))) {
-        let (kind, values) = decoded(output, headless.read(headless.view.output(output))?, camera.near as f32);
+        let (kind, values) = decoded(output, gpu.read(headless.view.output(output))?, headless.camera.near as f32);
         saving::bytes(path, &saving::npy(size, kind, &values))?;
     }
     if let Some(path) = &arguments.stats {

@@ -25,7 +25,7 @@ pub fn run(View { file, drawing }: View) -> Result<()> {
     let content = match &event_loop {
         // A wrong file name is the likelier mistake, and the more useful message.
         Err(_) if file.as_ref().is_none_or(|file| file.exists()) => None,
-        _ => Some(Content::load(file.as_deref(), &drawing)?),
+        _ => Some(Content::load_whole(file.as_deref(), &drawing)?),
     };
     let (event_loop, content) = event_loop.ok().zip(content).ok_or_else(|| {
         anyhow!("cannot open a window: there is no display. `scree render -o picture.png` draws without one")
@@ -44,7 +44,7 @@ impl Application {
 
 impl ApplicationHandler for Application {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        match Viewer::open(event_loop, &self.content, &self.drawing) {
+        match Viewer::open(event_loop, &mut self.content, &self.drawing) {
             Ok(viewer) => self.viewer = Some(viewer),
             Err(error) => self.end(event_loop, Err(error)),
         }

@@ -39,7 +39,7 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn open(event_loop: &ActiveEventLoop, content: &Content, drawing: &Drawing) -> Result<Self> {
+    pub fn open(event_loop: &ActiveEventLoop, content: &mut Content, drawing: &Drawing) -> Result<Self> {
         let size = drawing
             .size
             .map_or(Size::from(LogicalSize::new(1280, 720)), |size| PhysicalSize::new(size.x, size.y).into());
@@ -57,7 +57,7 @@ impl Viewer {
             surface.get_default_config(&gpu.adapter, 0, 0).context("the adapter cannot draw to a window")?;
 
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &drawing.renderer_settings())?;
-        content.add_to(&mut renderer)?;
+        scree::scene::Link::new().update(&mut content.scene, &mut renderer)?;
         let size = UVec2::from(<[u32; 2]>::from(window.inner_size())).max(UVec2::ONE);
         let mut view = renderer.create_view(size);
         view.settings = drawing.view_settings(content)?;

@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::Row;
 use super::columns::{COLUMNS, cell, text, with_sweep};
-use crate::saving;
 
 const THUMBNAIL_SIDE: u32 = 320;
 
@@ -20,7 +19,7 @@ pub fn thumbnail(size: UVec2, pixels: &[[u8; 4]]) -> anyhow::Result<Vec<u8>> {
             .map(|place| pixels[(place.y * size.x + place.x) as usize].map(u32::from));
         (values.map(UVec4::from).sum::<UVec4>() / block.element_product()).to_array().map(|value| value as u8)
     };
-    saving::png(small, &places(small).map(mean).collect::<Vec<_>>())
+    Ok(scree::Image::from_pixels(small, places(small).map(mean).collect())?.to_png()?)
 }
 
 pub fn report(rows: &[Row], adapter: &str) -> String {

@@ -16,17 +16,18 @@ use crate::reports::{self, rounded};
 
 pub fn run(gpu: &Gpu, file: Option<&Path>, arguments: &Bench) -> Result<Row> {
     peak_memory::reset();
-    let content = Content::load(file, &arguments.drawing)?;
-    let mut headless = Headless::new(gpu, &content, &arguments.drawing)?;
+    let mut headless = Headless::new(gpu, Content::load_whole(file, &arguments.drawing)?, &arguments.drawing)?;
     let mut report = timed(&mut headless, arguments)?;
     report["peak_memory_bytes"] = peak_memory::bytes().into();
     let thumbnail = if arguments.html.is_some() {
-        html::thumbnail(headless.view.size, &headless.read_picture()?)?
+        html::thumbnail(headless.view.size, &headless.read_picture()?.pixels()?)?
     } else {
         Vec::new()
     };
 
-    let infos: Vec<AssetInfo> = content.assets.iter().map(Asset::info).collect();
+    let content = &headless.content;
+    let infos: Vec<AssetInfo> =
+        content.scene.meshes().filter_map(|mesh| content.scene.mesh_asset(mesh)).map(Asset::info).collect();
     let total = |count: fn(&AssetInfo) -> u64| infos.iter().map(count).sum::<u64>() as f64;
     let per_triangle = |bytes| rounded(total(bytes) / total(|info| info.triangles));
     report["bytes_per_triangle"] = json!({ "file": per_triangle(|info| info.file_bytes - info.texture_bytes), "gpu": per_triangle(|info| info.gpu_bytes) });
@@ -65,12 +66,12 @@ fn variations(base: &ViewSettings) -> Vec<(String, ViewSettings)> {
 }
 
 fn timed(headless: &mut Headless, arguments: &Bench) -> Result<Value> {
-    let start = headless.path.start;
-    headless.settle(&start)?;
+    headless.go_to(0, arguments.frames)?;
+    headless.settle()?;
     for _ in 0..arguments.warmup {
-        headless.draw(&start)?;
+        headless.draw()?;
     }
-    let frames = (0..arguments.frames).map(|number| headless.draw(&headless.camera(number, arguments.frames)));
+    let frames = (0..arguments.frames).map(|number| headless.draw_frame(number, arguments.frames));
     Ok(summary(&frames.collect::<Result<Vec<Frame>>>()?))
 }
 

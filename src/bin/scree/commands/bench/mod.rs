@@ -41,7 +41,7 @@ pub fn run(arguments: &Bench) -> Result<()> {
         .as_deref()
         .map(|path| read_baseline(path).with_context(|| path.display().to_string()))
         .transpose()?;
-    let inputs = inputs::find(&arguments.paths, Kind::ALL);
+    let inputs = inputs::find(&arguments.paths, Kind::DRAWABLE);
     let inputs = arguments.shard.select(if inputs.is_empty() { vec![None] } else { inputs.iter().map(Some).collect() });
     let open = || Gpu::headless(arguments.drawing.adapter.as_deref(), &arguments.drawing.renderer_settings());
     let mut gpu = open()?;

@@ -1,0 +1,18 @@
+//! Any file that holds a model, to an asset.
+
+use std::path::Path;
+
+use crate::asset::Asset;
+use crate::error::{Error, Result, fault};
+
+/// Opens a `.scree` file, or [imports](crate::import()) and [bakes](crate::bake()) a mesh file with the default settings.
+pub fn load(path: impl AsRef<Path>) -> Result<Asset> {
+    let path = path.as_ref();
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scree")) {
+        return Asset::open(path);
+    }
+    crate::bake(&crate::import(path)?, &Default::default()).map_err(|error| match error {
+        Error::Invalid(cause) => fault!("{cause}").in_file(path),
+        other => other,
+    })
+}

@@ -1,0 +1,104 @@
+//! For programs without a frame loop: the only calls that submit work and wait for the GPU.
+
+use std::sync::mpsc;
+
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+
+use super::gpu;
+use super::renderer::Renderer;
+use super::view::View;
+use crate::camera::Camera;
+use crate::error::{Error, Result, ensure};
+use crate::mesh::Image;
+
+/// A view that has not settled by then is kept as it is.
+const MOST_SETTLING_FRAMES: u32 = 1000;
+
+impl Renderer {
+    /// Draws frames and waits for each, until the view has [settled](super::Statistics::settled). Gives the last one's picture.
+    pub fn capture(&mut self, queue: &wgpu::Queue, view: &mut View, camera: &Camera) -> Result<Image> {
+        self.settle(queue, view, camera, None)?;
+        let target = gpu::texture(
+            &self.device,
+            view.size,
+            None,
+            1,
+            TextureFormat::Rgba8UnormSrgb,
+            TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+        );
+        self.settle(queue, view, camera, Some(&target))?;
+        self.take_streaming_error().map_or(Ok(()), Err)?;
+        Image::from_pixels(view.size, read_texture(&self.device, queue, target.texture())?.as_chunks().0.to_vec())
+    }
+
+    fn settle(
+        &mut self,
+        queue: &wgpu::Queue,
+        view: &mut View,
+        camera: &Camera,
+        target: Option<&wgpu::TextureView>,
+    ) -> Result<()> {
+        for _ in 0..MOST_SETTLING_FRAMES {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            self.draw(&mut encoder, view, camera, target.map(Into::into))?;
+            finish(&self.device, queue, encoder)?;
+            let frame = view.frames - 1;
+            if self.statistics(view).is_some_and(|statistics| statistics.settled && statistics.frame == frame) {
+                return Ok(());
+            }
+            self.wait_for_pages();
+        }
+        log::warn!("the picture has not settled after {MOST_SETTLING_FRAMES} frames");
+        Ok(())
+    }
+}
+
+/// Copies a 2D texture, such as a [view's output](View::output), and waits for it. Gives its rows, top first and without padding.
+pub fn read_texture(device: &wgpu::Device, queue: &wgpu::Queue, texture: &wgpu::Texture) -> Result<Vec<u8>> {
+    let texel_bytes = texture.format().block_copy_size(None).filter(|_| texture.format().block_dimensions() == (1, 1));
+    let is_plain = texture.usage().contains(TextureUsages::COPY_SRC)
+        && texture.sample_count() == 1
+        && texture.depth_or_array_layers() == 1;
+    ensure!(texel_bytes.is_some() && is_plain, "the texture is not one plain layer that may be copied from");
+    let row = texture.width() * texel_bytes.unwrap_or(0);
+    let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let bytes = read(device, queue, u64::from(stride) * u64::from(texture.height()), |encoder, buffer| {
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            texture.size(),
+        );
+    })?;
+    Ok(bytes.chunks(stride as usize).map(|padded| &padded[..row as usize]).collect::<Vec<_>>().concat())
+}
+
+/// What `copy` puts into a buffer of this size.
+pub(super) fn read(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    bytes: u64,
+    copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+) -> Result<Vec<u8>> {
+    let failed = |cause: &dyn std::fmt::Display| Error::Device(format!("cannot read from the GPU: {cause}"));
+    if bytes > device.limits().max_buffer_size {
+        return Err(failed(&"it is larger than the device's largest buffer"));
+    }
+    let buffer = gpu::buffer(device, "read back", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+    let (mut encoder, (mapped, is_mapped)) = (device.create_command_encoder(&Default::default()), mpsc::channel());
+    copy(&mut encoder, &buffer);
+    encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| _ = mapped.send(result));
+    finish(device, queue, encoder)?;
+    // Another thread's poll may have taken the callback, and still be running it.
+    is_mapped
+        .recv_timeout(std::time::Duration::from_secs(60))
+        .map_err(|cause| failed(&cause))?
+        .map_err(|cause| failed(&cause))?;
+    Ok(buffer.get_mapped_range(..).map_err(|cause| failed(&cause))?.to_vec())
+}
+
+pub(super) fn finish(device: &wgpu::Device, queue: &wgpu::Queue, encoder: wgpu::CommandEncoder) -> Result<()> {
+    let submission_index = Some(queue.submit([encoder.finish()]));
+    let polled = device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+    polled.map(drop).map_err(|cause| Error::Device(format!("waiting for the GPU: {cause}")))
+}

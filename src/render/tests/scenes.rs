@@ -1,0 +1,64 @@
+//! A renderer that follows a scene.
+
+use glam::{DVec3, UVec2};
+
+use super::stage::*;
+use crate::scene::tests::{edit_at_random, hills, playground};
+use crate::scene::{Link, Ray, Scene, Sculpt, Transform};
+use crate::testing::Random;
+use crate::*;
+
+#[test]
+fn a_link_that_follows_random_edits_draws_what_a_new_one_does() {
+    let ((mut scene, _folder), mut random, camera) =
+        (playground(), Random(1), looking([3.0, 9.0, 16.0], [0.0, -2.0, 0.0]));
+    let (mut stage, mut link) = (Stage::new(120, 90), Link::new());
+    stage.view.settings.outputs.instances = true;
+    for _ in 0..3 {
+        for _ in 0..40 {
+            scene.begin_edit();
+            _ = edit_at_random(&mut scene, &mut random);
+            link.update(&mut scene, &mut stage.renderer).unwrap();
+            scene.end_edit().filter(|_| random.below(5) == 0).map(|edit| scene.revert(edit).unwrap());
+        }
+        scene.wait_for_terrain().unwrap();
+        link.update(&mut scene, &mut stage.renderer).unwrap();
+        let mut fresh = Stage::new(120, 90);
+        Link::new().update(&mut scene, &mut fresh.renderer).unwrap();
+        assert_eq!(stage.settle(&camera).instances, fresh.settle(&camera).instances);
+        assert_same(&stage.depth(), &fresh.depth(), "after edits");
+    }
+    // Picking and tracing agree.
+    let (ids, view_from_world) = (stage.output::<u32>(Output::Instances), camera.view_from_world());
+    let agree = (0..).zip(&ids).filter(|&(pixel, &id)| {
+        let across = (UVec2::new(pixel % 120, pixel / 120).as_dvec2() + 0.5 - glam::DVec2::new(60.0, 45.0))
+            / camera.focal_length(90);
+        scene
+            .trace(&Ray::new(camera.eye, view_from_world.transpose() * across.extend(1.0)))
+            .unwrap()
+            .map(|hit| hit.node)
+            == link.node_of(id)
+    });
+    assert!(agree.count() > 120 * 90 * 97 / 100 && covered(&stage.depth()) > 1000);
+    link.update(&mut Scene::new(), &mut stage.renderer).unwrap();
+    assert_eq!((stage.draw(&camera).instances, stage.renderer.assets.len()), (0, 0));
+}
+
+#[test]
+fn no_pixel_shows_between_a_terrains_tiles() {
+    let (mut scene, mut stage, mut link, mut random) = (Scene::new(), Stage::new(199, 163), Link::new(), Random(2));
+    let center = DVec3::new(5e6, 100.0, -3e6) + 0.123;
+    let ground = scene
+        .add(hills(100, 0.37).with_transform(Transform::at(center).with_rotation(glam::DQuat::from_rotation_y(0.4))))
+        .unwrap();
+    scene.wait_for_terrain().unwrap();
+    for round in 0..24 {
+        // While tiles are still baking, too.
+        scene.sculpt(ground, center + 5.0 * random.point(), 2.0, Sculpt::Raise(0.3)).unwrap();
+        link.update(&mut scene, &mut stage.renderer).unwrap();
+        stage.view.settings.error_px = [0.0, 1.0, 6.0, 40.0][round % 4];
+        let target = center + random.point();
+        stage.draw(&Camera::looking_at(target + DVec3::Y * 13.0 + random.point(), target));
+        assert_eq!(covered(&stage.depth()), 199 * 163, "round {round}");
+    }
+}

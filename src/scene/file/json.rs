@@ -1,0 +1,398 @@
+//! The scene file's JSON. Doc comments here are the descriptions in its schema.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+use glam::DVec3;
+use serde::de::{Deserializer, Error, MapAccess, Visitor};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Map, Value as Json};
+
+use crate::error::Fault;
+use crate::scene::foliage::Plant;
+use crate::scene::state_tree::definition::StateTree;
+use crate::scene::{Absolute, Mobility, NodeId, SpringArm, Value, Volume};
+
+/// A scene for Scree. Right-handed, with +Y up. Paths are relative to the file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a scene object")]
+pub(in crate::scene) struct Scene {
+    #[serde(rename = "$schema", default, skip_serializing)]
+    pub schema: Option<String>,
+    #[serde(serialize_with = "whole")]
+    pub version: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "distinct")]
+    pub meshes: BTreeMap<String, Mesh>,
+    /// From names to prefab files.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "distinct")]
+    pub prefabs: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "distinct")]
+    pub state_trees: BTreeMap<String, StateTree>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub camera: Option<Camera>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lights: Vec<Light>,
+    /// An .hdr panorama.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub environment: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exposure: Option<f32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nodes: Vec<Node>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "distinct")]
+    pub foliage: BTreeMap<String, Foliage>,
+}
+
+/// A mesh file or a baked file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(untagged, deny_unknown_fields, expecting = "expected a path, or an object with a \"file\" and maybe \"z_up\"")]
+pub(in crate::scene) enum Mesh {
+    File(String),
+    Described {
+        file: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        z_up: bool,
+    },
+}
+
+/// A node's id, its name, or an instance's name, a dot and a component's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "expected a node's id or name")]
+pub(in crate::scene) enum Reference {
+    Id(Whole),
+    Name(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a node object")]
+pub(in crate::scene) struct Node {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub id: Option<Whole>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parent: Option<Reference>,
+    /// The parent's socket that it hangs on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub socket: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mesh: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub translation: [f64; 3],
+    /// A quaternion: x, y, z, w.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rotation: Option<[f64; 4]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scale: Option<[f64; 3]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub absolute: Absolute,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mobility: Mobility,
+    /// Whether it is the root of an object even when it has a parent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub object: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub double_sided: Option<bool>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repeat: Option<Box<Repeat>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub volume: Option<Volume>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "distinct")]
+    pub sockets: BTreeMap<String, Socket>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub spring_arm: Option<Box<SpringArm>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ik: Option<Box<Ik>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub terrain: Option<Box<Terrain>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub behavior: Option<Box<Behavior>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub prefab: Option<Box<Instance>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub children: Vec<Node>,
+}
+
+/// Makes the node an instance of a prefab, whose components hang on it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object with a prefab's name")]
+pub(in crate::scene) struct Instance {
+    pub name: String,
+    /// In place of the prefab's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub defaults: Map<String, Json>,
+    /// For each component, the values that differ from the prefab's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub components: Map<String, Json>,
+    /// The id of each component's node.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "distinct")]
+    pub ids: BTreeMap<String, Whole>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a transform object")]
+pub(in crate::scene) struct Socket {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub translation: [f64; 3],
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rotation: Option<[f64; 4]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scale: Option<[f64; 3]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object with a count and a step")]
+pub(in crate::scene) struct Repeat {
+    pub count: [Whole; 3],
+    pub step: [f64; 3],
+}
+
+/// Two-bone IK, which turns the node's parent and grandparent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an IK object")]
+pub(in crate::scene) struct Ik {
+    pub effector: Target,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub joint_target: Option<Target>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub weight: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub max_stretch: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(
+    untagged,
+    expecting = "expected a point, a node's id or name, or an object with a \"node\" and an \"offset\"",
+    deny_unknown_fields
+)]
+pub(in crate::scene) enum Target {
+    Point([f64; 3]),
+    Node(Reference),
+    Offset { node: Reference, offset: [f64; 3] },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a terrain object")]
+pub(in crate::scene) struct Terrain {
+    /// A 16-bit PNG, TIFF or .r16 file.
+    pub heightmap: String,
+    pub cell_size: f64,
+    /// The y of the highest value that the heightmap can hold.
+    pub height: f64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tile_cells: Option<Whole>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub color: Option<[f32; 3]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub slope_color: Option<[f32; 3]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object with a tree's name")]
+pub(in crate::scene) struct Behavior {
+    pub tree: String,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "distinct")]
+    pub data: BTreeMap<String, Literal>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected true, false, a number, text, a point, a list of points or {\"node\": ...}"
+)]
+pub(in crate::scene) enum Literal {
+    Bool(bool),
+    Number(f64),
+    Text(String),
+    Point([f64; 3]),
+    Path(Vec<[f64; 3]>),
+    Node { node: Option<Reference> },
+}
+
+/// A foliage type, and its plants.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a foliage object")]
+pub(in crate::scene) struct Foliage {
+    pub mesh: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub density: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub spacing: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scale: Option<[f64; 2]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub max_slope: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub align: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub solid: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bases: Vec<Base>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object with a node and its plants")]
+pub(in crate::scene) struct Base {
+    pub node: Reference,
+    /// Each is a position in the node's space, and then a quaternion and a scale, or the three columns of a matrix.
+    #[cfg_attr(test, schemars(with = "Vec<Vec<f64>>"))]
+    pub plants: Vec<Plant>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a light object")]
+pub(in crate::scene) struct Light {
+    #[serde(rename = "type")]
+    pub kind: LightKind,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub position: [f64; 3],
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub direction: Option<[f32; 3]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub color: Option<[f32; 3]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub intensity: Option<f32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub range: Option<f32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inner_angle: f32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub outer_angle: Option<f32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub(in crate::scene) enum LightKind {
+    Point,
+    Spot,
+    Directional,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a camera object")]
+pub(in crate::scene) struct Camera {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fov_y: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub near: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ortho_height: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub up: Option<[f64; 3]>,
+    /// Carries the camera, in place of a path.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub node: Option<Reference>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub path: Vec<Key>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object with an eye and a target")]
+pub(in crate::scene) struct Key {
+    pub eye: [f64; 3],
+    pub target: [f64; 3],
+}
+
+/// A whole number from 0 to 2^52. It may be written with a point.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(in crate::scene) struct Whole(pub u64);
+
+impl<'de> Deserialize<'de> for Whole {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = f64::deserialize(deserializer)?;
+        let is_whole = number.fract() == 0.0 && (0.0..=1.0 / f64::EPSILON).contains(&number);
+        is_whole
+            .then_some(Self(number as u64))
+            .ok_or_else(|| D::Error::custom(format!("{number} is not a whole number from 0 to 2^52")))
+    }
+}
+
+impl From<NodeId> for Reference {
+    fn from(id: NodeId) -> Self {
+        Self::Id(Whole(id.0))
+    }
+}
+
+impl Literal {
+    pub fn value(&self, resolve: impl FnOnce(&Reference) -> Result<NodeId, Fault>) -> Result<Value, Fault> {
+        Ok(match self {
+            Self::Bool(flag) => Value::Bool(*flag),
+            Self::Number(number) => Value::Number(*number),
+            Self::Text(text) => Value::Text(text.clone()),
+            Self::Point(point) => Value::Point((*point).into()),
+            Self::Path(points) => Value::Path(points.iter().copied().map(DVec3::from).collect()),
+            Self::Node { node } => Value::Node(node.as_ref().map(resolve).transpose()?),
+        })
+    }
+}
+
+impl From<&Value> for Literal {
+    fn from(value: &Value) -> Self {
+        match value {
+            Value::Bool(flag) => Self::Bool(*flag),
+            Value::Number(number) => Self::Number(*number),
+            Value::Text(text) => Self::Text(text.clone()),
+            Value::Point(point) => Self::Point(point.to_array()),
+            Value::Path(points) => Self::Path(points.iter().map(DVec3::to_array).collect()),
+            Value::Node(node) => Self::Node { node: node.map(Reference::from) },
+        }
+    }
+}
+
+pub(in crate::scene) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+fn whole<S: Serializer>(number: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+    number.map(|number| number as u64).serialize(serializer)
+}
+
+/// A plain map would keep the last of two entries with one name, without a word.
+pub(in crate::scene) fn distinct<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, T>, D::Error> {
+    struct Names<T>(PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for Names<T> {
+        type Value = BTreeMap<String, T>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("an object whose keys are names")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+            let mut values = BTreeMap::new();
+            while let Some(name) = entries.next_key::<String>()? {
+                if values.contains_key(&name) {
+                    return Err(A::Error::custom(format!("{name:?} is named twice")));
+                }
+                values.insert(name, entries.next_value()?);
+            }
+            Ok(values)
+        }
+    }
+
+    deserializer.deserialize_map(Names(PhantomData))
+}

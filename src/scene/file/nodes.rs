@@ -1,0 +1,138 @@
+//! Nodes to and from their JSON, for scenes and prefabs alike. Where a node hangs, and its terrain's file, are the caller's business.
+
+use std::path::Path;
+
+use glam::{DQuat, DVec3, UVec3};
+
+use super::json::{self, Reference, Whole};
+use super::local_path;
+use crate::error::{Fault, fault};
+use crate::scene::graph::Record;
+use crate::scene::meshes::MeshEntry;
+use crate::scene::{Behavior, Node, NodeId, Repeat, Target, Transform, TwoBoneIk};
+
+pub(in crate::scene) type Resolve<'a> = &'a dyn Fn(&Reference) -> Result<NodeId, Fault>;
+
+fn transform(translation: [f64; 3], rotation: Option<[f64; 4]>, scale: Option<[f64; 3]>) -> Transform {
+    Transform {
+        translation: translation.into(),
+        rotation: rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
+        scale: scale.map_or(DVec3::ONE, DVec3::from),
+    }
+}
+
+fn socket_json(transform: &Transform) -> json::Socket {
+    json::Socket {
+        translation: transform.translation.into(),
+        rotation: (transform.rotation != DQuat::IDENTITY).then(|| transform.rotation.into()),
+        scale: (transform.scale != DVec3::ONE).then(|| transform.scale.into()),
+    }
+}
+
+pub(in crate::scene) fn record(source: json::Node, resolve: Resolve) -> Result<Record, Fault> {
+    let repeat = source.repeat.map(|repeat| {
+        let count = repeat.count.map(|Whole(count)| u32::try_from(count).unwrap_or(u32::MAX));
+        Box::new(Repeat { count: UVec3::from(count), step: repeat.step.into() })
+    });
+    let node = Node {
+        name: source.name,
+        transform: transform(source.translation, source.rotation, source.scale),
+        absolute: source.absolute,
+        mobility: source.mobility,
+        is_object: source.object,
+        mesh: source.mesh,
+        double_sided: source.double_sided,
+        repeat,
+        volume: source.volume,
+        sockets: source
+            .sockets
+            .into_iter()
+            .map(|(name, socket)| (name, transform(socket.translation, socket.rotation, socket.scale)))
+            .collect(),
+        spring_arm: source.spring_arm,
+        ik: source.ik.map(|source| ik(&source, resolve).map_err(|fault| fault.at("ik"))).transpose()?,
+        terrain: None,
+        behavior: source.behavior.map(|source| behavior(*source, resolve)).transpose()?,
+    };
+    let parent = source.parent.as_ref().map(resolve).transpose().map_err(|fault| fault.at("parent"))?;
+    Ok(Record { node, parent, socket: source.socket, ..Record::default() })
+}
+
+fn ik(source: &json::Ik, resolve: Resolve) -> Result<Box<TwoBoneIk>, Fault> {
+    let target = |target: &json::Target| match target {
+        json::Target::Point(point) => Ok(Target::Point((*point).into())),
+        json::Target::Node(node) => resolve(node).map(Target::Node),
+        json::Target::Offset { node, offset } => Ok(Target::Offset(resolve(node)?, (*offset).into())),
+    };
+    let plain = TwoBoneIk::new(target(&source.effector)?);
+    Ok(Box::new(TwoBoneIk {
+        joint_target: source.joint_target.as_ref().map(target).transpose()?,
+        weight: source.weight.unwrap_or(plain.weight),
+        max_stretch: source.max_stretch.unwrap_or(plain.max_stretch),
+        ..plain
+    }))
+}
+
+fn behavior(source: json::Behavior, resolve: Resolve) -> Result<Box<Behavior>, Fault> {
+    let data = source.data.into_iter().map(|(name, literal)| {
+        let value = literal.value(resolve).map_err(|fault| fault.at(format_args!("datum {name:?}")))?;
+        Ok((name, value))
+    });
+    Ok(Box::new(Behavior { tree: source.tree, data: data.collect::<Result<_, Fault>>()? }))
+}
+
+/// Without its id, parent, terrain and prefab.
+pub(in crate::scene) fn node_json(Record { node, socket, .. }: &Record) -> json::Node {
+    let json::Socket { translation, rotation, scale } = socket_json(&node.transform);
+    let target = |target: Target| match target {
+        Target::Point(point) => json::Target::Point(point.into()),
+        Target::Node(node) => json::Target::Node(node.into()),
+        Target::Offset(node, offset) => json::Target::Offset { node: node.into(), offset: offset.into() },
+    };
+    let ik = node.ik.as_ref().map(|ik| json::Ik {
+        effector: target(ik.effector),
+        joint_target: ik.joint_target.map(target),
+        weight: Some(ik.weight),
+        max_stretch: Some(ik.max_stretch),
+    });
+    let behavior = node.behavior.as_ref().map(|behavior| json::Behavior {
+        tree: behavior.tree.clone(),
+        data: behavior.data.iter().map(|(name, value)| (name.clone(), value.into())).collect(),
+    });
+    let repeat = node.repeat.as_ref().map(|repeat| json::Repeat {
+        count: repeat.count.to_array().map(|count| Whole(count.into())),
+        step: repeat.step.into(),
+    });
+    json::Node {
+        name: node.name.clone(),
+        socket: socket.clone(),
+        mesh: node.mesh.clone(),
+        translation,
+        rotation,
+        scale,
+        absolute: node.absolute,
+        mobility: node.mobility,
+        object: node.is_object,
+        double_sided: node.double_sided,
+        repeat: repeat.map(Box::new),
+        volume: node.volume,
+        sockets: node.sockets.iter().map(|(name, socket)| (name.clone(), socket_json(socket))).collect(),
+        spring_arm: node.spring_arm.clone(),
+        ik: ik.map(Box::new),
+        behavior: behavior.map(Box::new),
+        ..json::Node::default()
+    }
+}
+
+pub(in crate::scene) fn mesh_entry(name: &str, source: &json::Mesh, folder: &Path) -> Result<MeshEntry, Fault> {
+    let (file, is_z_up) = match source {
+        json::Mesh::File(file) => (file, false),
+        json::Mesh::Described { file, z_up } => (file, *z_up),
+    };
+    let file = local_path(folder, file).map_err(|fault| fault.at(format_args!("mesh {name:?}")))?;
+    Ok(MeshEntry { file: Some(file), is_z_up, ..MeshEntry::default() })
+}
+
+pub(in crate::scene) fn missing_id(id: u64) -> Fault {
+    fault!("no node has the id {id}")
+}

@@ -1,0 +1,151 @@
+//! Hands a renderer what has changed in a scene.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::batches::{Batch, Part};
+use super::graph::{Scene, unique};
+use super::meshes::Geometry;
+use super::mirror::{Mirror, Sink};
+use super::node::NodeId;
+use crate::asset::Asset;
+use crate::error::{Error, Result};
+use crate::render::{AssetId, InstanceId, Renderer, Sides};
+
+/// The assets and instances that one [`Renderer`] holds for a [`Scene`].
+///
+/// An update costs what has changed since the one before. With another scene, or after another link has been updated from
+/// this one, it compares everything. To take it all out of the renderer, update from an empty scene.
+#[derive(Default)]
+pub struct Link {
+    token: u64,
+    mirror: Mirror<InstanceId>,
+    loaded: Loaded,
+}
+
+#[derive(Default)]
+struct Loaded {
+    /// By the asset's identity, which holding it keeps unique. Each has the count of its instances.
+    assets: FxHashMap<usize, (Asset, AssetId, usize)>,
+    /// Those whose count has touched zero in this update.
+    idle: FxHashSet<usize>,
+    /// By the instance's index: its node, and whether it is a plant on that.
+    owners: Vec<Option<(NodeId, bool)>>,
+}
+
+impl std::fmt::Debug for Link {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Link").field("assets", &self.loaded.assets.len()).finish_non_exhaustive()
+    }
+}
+
+impl Link {
+    /// A link that has handed over nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Brings the renderer up to date, and keeps terrain baking. Call it before each frame, always with the same renderer.
+    ///
+    /// A node that the renderer refuses gives the error, and all others are still handed over.
+    pub fn update(&mut self, scene: &mut Scene, renderer: &mut Renderer) -> Result<()> {
+        let mut outcome = scene.poll_terrain();
+        let mut nodes: Vec<NodeId> = match scene.unseen.take() {
+            Some((token, nodes)) if token == self.token => nodes.into_iter().collect(),
+            _ => {
+                // Before the work, which could take minutes.
+                let batches = scene.entries.values().flat_map(|entry| scene.batches(entry)).filter(Handover::wants);
+                let (count, limit) = (
+                    batches.map(|batch| batch.instance_count()).fold(0, usize::saturating_add),
+                    renderer.instance_limit(),
+                );
+                if count as u64 > limit {
+                    return Err(Error::Device(format!("it has {count} instances; this device holds {limit}")));
+                }
+                self.token = unique();
+                self.mirror
+                    .nodes()
+                    .filter(|node| !scene.entries.contains_key(node))
+                    .chain(scene.entries.keys().copied())
+                    .collect()
+            }
+        };
+        scene.unseen = Some((self.token, FxHashSet::default()));
+        // What is gone makes room first. The rest is in order, so that a scene always gets the same numbers.
+        nodes.sort_by_cached_key(|node| (scene.entries.contains_key(node), *node));
+        let mut handover = Handover { loaded: &mut self.loaded, renderer };
+        for node in nodes {
+            let updated = self.mirror.update(scene, node, &mut handover);
+            outcome = outcome.and(updated.map_err(|error| match error {
+                Error::Invalid(cause) => Error::Invalid(format!("{}: {cause}", scene.label(node))),
+                other => other,
+            }));
+        }
+        for identity in std::mem::take(&mut self.loaded.idle) {
+            if let Some(&(_, id, 0)) = self.loaded.assets.get(&identity) {
+                self.loaded.assets.remove(&identity);
+                outcome = outcome.and(renderer.remove_asset(id));
+            }
+        }
+        outcome
+    }
+
+    /// The node that a number in [`Output::Instances`](crate::Output::Instances) stands for. For a plant, that is its base.
+    pub fn node_of(&self, index: u32) -> Option<NodeId> {
+        Some((*self.loaded.owners.get(index as usize)?)?.0)
+    }
+
+    /// Whether that number stands for a plant.
+    pub fn is_foliage(&self, index: u32) -> bool {
+        matches!(self.loaded.owners.get(index as usize), Some(Some((_, true))))
+    }
+
+    /// The instances of a node's mesh and terrain.
+    pub fn instances(&self, node: NodeId) -> impl Iterator<Item = InstanceId> {
+        self.mirror.own_ids(node)
+    }
+}
+
+struct Handover<'a> {
+    loaded: &'a mut Loaded,
+    renderer: &'a mut Renderer,
+}
+
+impl Sink for Handover<'_> {
+    type Id = InstanceId;
+
+    fn wants(batch: &Batch) -> bool {
+        batch.is_drawn
+    }
+
+    fn add(&mut self, node: NodeId, batch: &Batch, number: usize) -> Result<InstanceId> {
+        let (Loaded { assets, idle, owners }, asset) = (&mut *self.loaded, &batch.geometry.asset);
+        let (_, asset, count) = match assets.entry(asset.identity()) {
+            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
+            std::collections::hash_map::Entry::Vacant(place) => {
+                idle.insert(asset.identity());
+                place.insert((asset.clone(), self.renderer.add_asset(asset)?, 0))
+            }
+        };
+        let (mesh, transform) = batch.instance(number);
+        let sides = batch.double_sided.map_or(Sides::ByMaterial, |both| if both { Sides::Both } else { Sides::Front });
+        let id = self.renderer.add_instance(*asset, mesh, transform, sides)?;
+        *count += 1;
+        owners.resize(owners.len().max(id.index() as usize + 1), None);
+        owners[id.index() as usize] = Some((node, matches!(batch.part, Part::Plants(..))));
+        Ok(id)
+    }
+
+    fn shift(&mut self, id: InstanceId, batch: &Batch, number: usize) -> Result<()> {
+        self.renderer.set_transform(id, batch.instance(number).1)
+    }
+
+    fn remove(&mut self, id: InstanceId, geometry: &Geometry) {
+        // It fails only if the host has removed it already.
+        _ = self.renderer.remove_instance(id);
+        self.loaded.owners[id.index() as usize] = None;
+        if let Some((_, _, count)) = self.loaded.assets.get_mut(&geometry.asset.identity()) {
+            *count -= 1;
+            self.loaded.idle.extend((*count == 0).then(|| geometry.asset.identity()));
+        }
+    }
+}

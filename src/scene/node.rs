@@ -1,0 +1,150 @@
+//! What a node is, apart from where it hangs in the tree.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use glam::{DVec3, UVec3};
+use serde::{Deserialize, Serialize};
+
+use super::ik::TwoBoneIk;
+use super::spring_arm::SpringArm;
+use super::state_tree::Behavior;
+use super::terrain::Terrain;
+use super::transform::Transform;
+
+/// A node of a [`Scene`](super::Scene). It is saved with the scene, and the scene gives it to no other node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub(super) u64);
+
+impl fmt::Display for NodeId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// A place in a scene, and what stands there. The larger parts are boxed, since few of a million nodes have them.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Node {
+    /// May be empty, and need not be unique.
+    pub name: String,
+    /// Relative to the socket that it is attached to.
+    pub transform: Transform,
+    /// The parts of `transform` that are in the world instead.
+    pub absolute: Absolute,
+    /// Whether ticks may move it.
+    pub mobility: Mobility,
+    /// Whether it is the root of an object even when it is attached. So is a prefab's instance, and any node without a parent.
+    pub is_object: bool,
+    /// The name of one of the scene's meshes.
+    pub mesh: Option<String>,
+    /// Overrides the mesh's materials.
+    pub double_sided: Option<bool>,
+    /// Shows the mesh in a grid of copies. Children are not repeated.
+    pub repeat: Option<Box<Repeat>>,
+    /// Makes the mesh an unseen volume.
+    pub volume: Option<Volume>,
+    /// Its own sockets, in its space. They come before its mesh's of the same name.
+    pub sockets: BTreeMap<String, Transform>,
+    /// Holds its children at a distance.
+    pub spring_arm: Option<Box<SpringArm>>,
+    /// Bends its parent and its grandparent, so that it reaches for a target.
+    pub ik: Option<Box<TwoBoneIk>>,
+    /// Ground that stands here.
+    pub terrain: Option<Box<Terrain>>,
+    /// The state tree that drives it.
+    pub behavior: Option<Box<Behavior>>,
+}
+
+impl Node {
+    /// An empty node.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// A node that shows one of the scene's meshes.
+    pub fn of_mesh(mesh: impl Into<String>) -> Self {
+        Self { mesh: Some(mesh.into()), ..Self::default() }
+    }
+
+    /// With this translation in place of its own.
+    pub fn at(mut self, translation: DVec3) -> Self {
+        self.transform.translation = translation;
+        self
+    }
+
+    /// With this transform in place of its own.
+    pub fn with_transform(self, transform: Transform) -> Self {
+        Self { transform, ..self }
+    }
+}
+
+/// The parts of a node's transform that do not follow its parent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields, expecting = "an object of flags")]
+pub struct Absolute {
+    /// Its translation is a point in the world.
+    pub location: bool,
+    /// Its rotation is the one that it has in the world.
+    pub rotation: bool,
+    /// Its scale is the one that it has in the world.
+    pub scale: bool,
+}
+
+impl Absolute {
+    /// The absolute parts of `absolute`, and the other parts of `relative`.
+    pub(super) fn choose(self, absolute: Transform, relative: Transform) -> Transform {
+        Transform {
+            translation: if self.location { absolute.translation } else { relative.translation },
+            rotation: if self.rotation { absolute.rotation } else { relative.rotation },
+            scale: if self.scale { absolute.scale } else { relative.scale },
+        }
+    }
+}
+
+/// Whether a node may move while the scene plays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Mobility {
+    /// It may.
+    #[default]
+    Movable,
+    /// Only edits move it. Its parent must be static too, and not a spring arm.
+    Static,
+}
+
+/// A grid of copies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Repeat {
+    /// Copies along each axis.
+    pub count: UVec3,
+    /// From one copy to the next along each axis, in the parent's space.
+    pub step: DVec3,
+}
+
+impl Repeat {
+    pub(super) fn copy_count(&self) -> u64 {
+        self.count.to_array().iter().fold(1, |product, &count| product.saturating_mul(count.into()))
+    }
+}
+
+/// What an unseen closed mesh does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields, expecting = "a volume object")]
+#[non_exhaustive]
+pub struct Volume {
+    /// Spring arms stop at its surface.
+    pub blocks_arms: bool,
+    /// No foliage is planted within it.
+    pub keeps_foliage_out: bool,
+}
+
+impl Default for Volume {
+    fn default() -> Self {
+        Self { blocks_arms: true, keeps_foliage_out: true }
+    }
+}
