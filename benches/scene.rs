@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use anyhow::Result;
 use scree::glam::{DQuat, DVec3, Vec2};
-use scree::scene::{FoliageType, Link, Node, NodeId, Ray, Scene, Transform};
-use scree::{Asset, Bounds, Mesh, Renderer, RendererSettings, Shape, wgpu};
+use scree::scene::{FoliageType, Link, Node, NodeId, Scene, Transform};
+use scree::{Asset, Bounds, Mesh, Ray, Renderer, RendererSettings, Shape, wgpu};
 
 const PAIRS: usize = 9;
 
@@ -76,16 +76,16 @@ impl World {
         DVec3::new(self.random(), 0.0, self.random()) * self.side
     }
 
-    /// Microseconds to move a node by up to a unit and to tell the renderer.
-    fn moves(&mut self, rounds: usize) -> Result<f64> {
+    /// Microseconds to move a node by up to a unit and to tell the renderer. Each gets so many moves in a row.
+    fn moves(&mut self, rounds: usize, in_a_row: usize) -> Result<f64> {
         let start = Instant::now();
-        for node in self.nodes.repeat(rounds) {
+        for node in self.nodes.repeat(rounds).into_iter().flat_map(|node| std::iter::repeat_n(node, in_a_row)) {
             let mut transform = self.scene.world_transform(node).unwrap_or_default();
             transform.translation += DVec3::new(self.random(), 0.0, self.random()) * 2.0;
             self.scene.set_transform(node, transform)?;
             self.link.update(&mut self.scene, &mut self.renderer)?;
         }
-        Ok(start.elapsed().as_secs_f64() * 1e6 / (rounds * self.nodes.len()) as f64)
+        Ok(start.elapsed().as_secs_f64() * 1e6 / (rounds * in_a_row * self.nodes.len()) as f64)
     }
 
     /// Microseconds for a slanting ray at a new place anywhere in the field.
@@ -148,7 +148,10 @@ fn main() -> Result<()> {
     println!("| First against second | First | Second | Ratio |\n|---|---|---|---|");
 
     let (mut million, mut thousand) = (field(1_000_000)?, field(1000)?);
-    compare("Moving a node among a million, a thousand (µs)", || Ok([million.moves(10)?, thousand.moves(10)?]))?;
+    compare("Moving one node among a million, a thousand (µs)", || {
+        Ok([million.moves(1, 60)?, thousand.moves(1, 60)?])
+    })?;
+    compare("The same with another node each time (µs)", || Ok([million.moves(10, 1)?, thousand.moves(10, 1)?]))?;
     compare("A ray among a million, a thousand (µs)", || Ok([million.traces(0.0)?, thousand.traces(0.0)?]))?;
     compare("A sphere among a million, a thousand (µs)", || Ok([million.traces(0.1)?, thousand.traces(0.1)?]))?;
     drop(million);
@@ -156,9 +159,9 @@ fn main() -> Result<()> {
     let meadow = |counts: &[f64]| World::new(&gpu, &rock, 0.0)?.with_bases(counts);
     let (mut crowded, mut alone, mut tenfold) = (meadow(&[1e3, 1e6])?, meadow(&[1e3])?, meadow(&[1e4])?);
     compare("Moving a base of 1,000 plants beside a million, alone (µs)", || {
-        Ok([crowded.moves(20)?, alone.moves(20)?])
+        Ok([crowded.moves(20, 1)?, alone.moves(20, 1)?])
     })?;
-    compare("Moving a base of 10,000 plants, of 1,000 (µs)", || Ok([tenfold.moves(20)?, alone.moves(20)?]))?;
+    compare("Moving a base of 10,000 plants, of 1,000 (µs)", || Ok([tenfold.moves(20, 1)?, alone.moves(20, 1)?]))?;
 
     let folder = tempfile::tempdir()?;
     let file = folder.path().join("meadow.json");

@@ -1,9 +1,9 @@
 //! Where a picture is taken from.
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4};
 
 use crate::error::{Result, ensure};
-use crate::mesh::Bounds;
+use crate::spatial::{Bounds, Ray};
 
 /// How a camera maps the world to the picture. Neither kind has a far plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +18,22 @@ pub enum Projection {
     Orthographic {
         /// World units from the picture's bottom to its top.
         height: f64,
+    },
+}
+
+/// What the values in a host's depth buffer mean.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum DepthRange {
+    /// 1 at the camera's near plane, and 0 at the far one.
+    Reversed {
+        /// Its distance. It may be infinite for a pinhole.
+        far: f64,
+    },
+    /// 0 at the camera's near plane, and 1 at the far one.
+    Forward {
+        /// Its distance. It may be infinite for a pinhole.
+        far: f64,
     },
 }
 
@@ -64,6 +80,52 @@ impl Camera {
     pub fn transformed(self, transform: &DAffine3) -> Self {
         let (eye, target) = (transform.transform_point3(self.eye), transform.transform_point3(self.target));
         Self { eye, target, up: transform.transform_vector3(self.up), ..self }
+    }
+
+    /// The ray through a place in a picture of this size, counted from its top left corner. It starts on the near plane.
+    pub fn ray(&self, pixel: DVec2, size: DVec2) -> Ray {
+        let start = self.unproject(pixel, size, self.near);
+        Ray::new(start, self.unproject(pixel, size, self.near + self.eye.distance(self.target)) - start)
+    }
+
+    /// The point that shows at a place in the picture, and is `distance` along the camera's axis.
+    pub fn unproject(&self, pixel: DVec2, size: DVec2, distance: f64) -> DVec3 {
+        self.eye
+            + self.view_from_world().transpose()
+                * ((pixel / size.y - 0.5 * size / size.y) * self.height_at(distance)).extend(distance)
+    }
+
+    /// Where a point shows in the picture, and its distance along the axis. None if it is before the near plane.
+    pub fn project(&self, point: DVec3, size: DVec2) -> Option<(DVec2, f64)> {
+        let seen = self.view_from_world() * (point - self.eye);
+        (seen.z >= self.near).then(|| (seen.truncate() / self.height_at(seen.z) * size.y + 0.5 * size, seen.z))
+    }
+
+    /// The world units from the picture's bottom to its top, at a distance along the axis.
+    pub fn height_at(&self, distance: f64) -> f64 {
+        (if matches!(self.projection, Projection::Perspective { .. }) { distance } else { 1.0 }) / self.focal_length(1)
+    }
+
+    /// The matrix with which a host's own meshes land where Scree's do, in a picture whose width over height is `aspect`.
+    pub fn clip_from_world(&self, aspect: f64, depth: DepthRange) -> DMat4 {
+        let ([offset, slope], scale) = (self.depth_terms(depth), 2.0 * self.focal_length(1));
+        let is_pinhole = f64::from(u8::from(matches!(self.projection, Projection::Perspective { .. })));
+        let (z, w) = (DVec4::new(0.0, 0.0, slope, is_pinhole), DVec4::new(0.0, 0.0, offset, 1.0 - is_pinhole));
+        DMat4::from_cols(DVec4::X * scale / aspect, DVec4::NEG_Y * scale, z, w)
+            * DMat4::from_mat3(self.view_from_world())
+            * DMat4::from_translation(-self.eye)
+    }
+
+    /// Clip space's z is the first plus the second times the distance along the axis.
+    pub(crate) fn depth_terms(&self, depth: DepthRange) -> [f64; 2] {
+        let (DepthRange::Reversed { far } | DepthRange::Forward { far }) = depth;
+        let is_pinhole = matches!(self.projection, Projection::Perspective { .. });
+        let slope = 1.0 / if is_pinhole { 1.0 - self.near / far } else { far - self.near };
+        match depth {
+            DepthRange::Forward { .. } => [-slope * self.near, slope],
+            DepthRange::Reversed { .. } if is_pinhole => [slope * self.near, 1.0 - slope],
+            DepthRange::Reversed { .. } => [1.0 + slope * self.near, -slope],
+        }
     }
 
     /// The rotation into view space, where x points right, y down and z forward.

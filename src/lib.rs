@@ -37,22 +37,27 @@ mod mesh;
 mod random;
 mod render;
 pub mod scene;
+mod spatial;
 mod task;
 #[cfg(test)]
 mod testing;
 
 pub use asset::{Asset, AssetInfo};
 pub use bake::{BakeSettings, bake, bake_with_progress};
-pub use camera::{Camera, Projection};
+pub use camera::{Camera, DepthRange, Projection};
 pub use environment::Environment;
 pub use error::{Error, Result};
 pub use import::{ImportSettings, MESH_EXTENSIONS, import, import_with_progress, side_files};
 pub use light::{Light, LightKind};
 pub use load::load;
-pub use mesh::{Alpha, Bounds, Image, Map, Material, Mesh, Model, Node, Placement, Shape, Wrap};
+pub use mesh::{
+    Alpha, BakedMaps, EditableMesh, Image, Map, MapSettings, Material, Mesh, Model, Node, Placement, PointId, Shape,
+    TriangleId, Wrap,
+};
 pub use render::{
     AntiAliasing, AssetId, Atomics, ColorTarget, DebugView, InstanceId, Lighting, Output, Outputs, Raster, Renderer,
     RendererSettings, Shadows, Sides, Statistics, Traversal, Tuning, View, ViewSettings, read_texture,
 };
+pub use spatial::{Bounds, Ray};
 pub use task::{Continuation, Progress, Task, Worker};
 pub use {glam, serde_json, wgpu};

@@ -35,6 +35,8 @@ struct Frame {
     world_from_view: mat3x3f,
     // For each level: its first word, its width, its height, and the words from texel to texel.
     pyramid_levels: array<vec4u, PYRAMID_LEVELS>,
+    // The host's clip-space z is x + y times the distance, and z is its depth on the far plane.
+    host_depth: vec4f,
     // For each queue: its first word and its capacity.
     queue_starts: vec4u,
     queue_capacities: vec4u,
@@ -77,6 +79,10 @@ struct Frame {
     focus: f32,
     // Always 0, which the shader compiler cannot know.
     zero: u32,
+    // Of what is drawn. It is the lens's, unless a frozen camera has chosen the levels.
+    error_per_depth: f32,
+    // Where the picture lies in the host's target.
+    target_origin: vec2u,
 }
 
 // The lens that a queue entry's view index stands for.

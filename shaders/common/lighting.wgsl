@@ -94,7 +94,7 @@ fn shown_color(surface: Surface, transmission: f32, pixel: vec2f, z: f32) -> vec
 
     var radiance = reflected(shading, frame.sun_direction) * frame.sun_color;
     if HAS_SHADOWS && dot(normal, frame.sun_direction) > 0.0 {
-        radiance *= sunlit_share(position, normal, frame.lens.error_per_depth * divisor(frame.lens, z));
+        radiance *= sunlit_share(position, normal, frame.error_per_depth * divisor(frame.lens, z));
     }
     if HAS_LAMPS {
         for (var index = 0u; index < frame.light_count; index++) {

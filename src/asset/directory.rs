@@ -1,11 +1,13 @@
 //! All of an asset but its pages: what is read when it is opened, and stays in memory.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::cluster::GridBox;
-use crate::mesh::{Bounds, Material, Node};
+use super::texture::Texture;
+use crate::mesh::{Material, Node};
+use crate::spatial::Bounds;
 
 pub(crate) const TREE_WIDTH: usize = 8;
 /// The most clusters in a group. It bounds a loop in the culling shader.
@@ -37,25 +39,6 @@ pub(crate) struct BakedMesh {
     pub has_colors: bool,
     /// None for a mesh that has nothing to draw.
     pub root: Option<u32>,
-}
-
-/// The sides that a texture may have. Few sizes make few arrays on the GPU.
-pub(crate) const TEXTURE_SIDES: RangeInclusive<u32> = 64..=8192;
-
-/// A square image whose side is a power of two: all its mip levels in BC7, largest first.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Texture {
-    pub side: u32,
-    /// Within the file's section of pages, after them.
-    pub bytes: Range<u64>,
-    pub checksum: u32,
-}
-
-impl Texture {
-    /// The side and the bytes of each mip level of a texture. A block of 16 bytes holds four by four texels.
-    pub fn levels(side: u32) -> impl Iterator<Item = (u32, usize)> {
-        (0..=side.ilog2()).map(move |level| side >> level).map(|side| (side, side.max(4).pow(2) as usize))
-    }
 }
 
 /// The lattice that a mesh's positions, spheres and errors are measured on.

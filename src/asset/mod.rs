@@ -12,7 +12,9 @@ mod records;
 mod storage;
 #[cfg(test)]
 mod tests;
+mod texture;
 mod tree;
+mod unbake;
 mod validate;
 
 use std::borrow::Cow;
@@ -27,12 +29,14 @@ use crate::camera::Camera;
 use crate::error::{Fault, Result, ensure};
 use crate::files;
 use crate::light::Light;
-use crate::mesh::{self, Bounds, Node, Placement};
+use crate::mesh::{self, Node, Placement};
+use crate::spatial::Bounds;
 use cluster::Cluster;
 pub(crate) use directory::*;
 pub(crate) use pack::*;
 pub(crate) use page::append_cluster;
 use storage::Storage;
+pub(crate) use texture::{TEXTURE_SIDES, Texture};
 pub(crate) use tree::*;
 
 /// A baked model. Clones share their data.

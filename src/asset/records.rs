@@ -4,11 +4,13 @@ use glam::{IVec3, Vec3};
 
 use super::bytes::{Short, Stored, stored_as, stored_fields, stored_options};
 use super::cluster::GridBox;
-use super::directory::{BakedMesh, Child, Grid, Group, Page, Sphere, Texture};
+use super::directory::{BakedMesh, Child, Grid, Group, Page, Sphere};
+use super::texture::Texture;
 use crate::camera::{Camera, Projection};
 use crate::error::Fault;
 use crate::light::{Light, LightKind};
-use crate::mesh::{Alpha, Bounds, Map, Material, Node, Wrap};
+use crate::mesh::{Alpha, Map, Material, Node, Wrap};
+use crate::spatial::Bounds;
 
 const GROUP_CHILD: u32 = 1 << 31;
 

@@ -1,8 +1,9 @@
 //! Checks a directory from an untrusted file, so that nothing that uses it can go out of range or loop.
 
 use super::cluster::GRID_LIMIT;
-use super::directory::{Child, Directory, MAX_GROUP_CLUSTERS, MAX_TREE_DEPTH, TEXTURE_SIDES, TREE_WIDTH, Texture};
+use super::directory::{Child, Directory, MAX_GROUP_CLUSTERS, MAX_TREE_DEPTH, TREE_WIDTH};
 use super::page::MAX_STORED_BYTES;
+use super::texture::{TEXTURE_SIDES, Texture};
 use super::{CHILD_PAGE_BITS, MAX_PAGE_CLUSTERS};
 use crate::error::{Fault, ensure};
 use crate::mesh::{Material, validate_nodes};

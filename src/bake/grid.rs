@@ -3,7 +3,8 @@
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::asset::Grid;
-use crate::mesh::{Bounds, Mesh};
+use crate::mesh::Mesh;
+use crate::spatial::Bounds;
 
 /// Steps along a typical edge, and across the whole mesh, at least.
 const STEPS_PER_EDGE: f64 = 64.0;

@@ -32,7 +32,8 @@ use rayon::prelude::*;
 
 use crate::asset::{Asset, BakedMesh, Directory};
 use crate::error::{Result, ensure};
-use crate::mesh::{Bounds, Model};
+use crate::mesh::Model;
+use crate::spatial::Bounds;
 use crate::task::Progress;
 
 /// About as much work, for the progress.

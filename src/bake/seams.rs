@@ -14,7 +14,8 @@ use super::grid;
 use super::partition::Positions;
 use super::sets::Sets;
 use crate::asset::Grid;
-use crate::mesh::{self, Bounds, Mesh, Model};
+use crate::mesh::{self, Mesh, Model};
+use crate::spatial::Bounds;
 
 /// A mesh as it is baked.
 pub(super) struct Piece<'a> {

@@ -4,7 +4,8 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::polygon;
-use crate::mesh::{Bounds, Mesh};
+use crate::mesh::Mesh;
+use crate::spatial::Bounds;
 
 /// A mesh whose positions are still in double precision.
 #[derive(Default)]

@@ -1,14 +1,15 @@
 //! Plain triangle meshes, their materials, and the node tree that places them.
 
-mod bounds;
 pub(crate) mod color;
+mod edit;
+mod export;
 mod image;
 mod material;
 mod model;
 mod rock;
 mod shapes;
 
-pub use bounds::Bounds;
+pub use edit::{BakedMaps, EditableMesh, MapSettings, PointId, TriangleId};
 pub use image::Image;
 pub(crate) use material::Opacity;
 pub use material::{Alpha, Map, Material, Wrap};
@@ -19,6 +20,7 @@ pub use shapes::Shape;
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::error::{Fault, ensure};
+use crate::spatial::Bounds;
 
 /// An indexed triangle mesh. Each attribute list is empty or has one entry per position.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,6 +81,19 @@ impl Mesh {
         let is_mirrored = transform.matrix3.determinant() < 0.0;
         let wound = other.triangles.iter().map(|&[a, b, c]| if is_mirrored { [c, b, a] } else { [a, b, c] });
         self.triangles.extend(wound.map(|corners| corners.map(|corner| corner.saturating_add(vertices[0] as u32))));
+    }
+
+    /// Empties the lists that hold nothing but their default.
+    pub(crate) fn drop_unused_attributes(&mut self) {
+        fn clear_if_all<T: PartialEq>(values: &mut Vec<T>, default: T) {
+            if values.iter().all(|value| *value == default) {
+                *values = Vec::new();
+            }
+        }
+        clear_if_all(&mut self.uvs, [0.0; 2]);
+        clear_if_all(&mut self.second_uvs, [0.0; 2]);
+        clear_if_all(&mut self.colors, [u8::MAX; 4]);
+        clear_if_all(&mut self.triangle_materials, 0);
     }
 
     /// The box around the vertices that triangles use, after `transform`.

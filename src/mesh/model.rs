@@ -3,10 +3,11 @@
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
 
-use super::{Bounds, Image, Material, Mesh};
+use super::{Image, Material, Mesh};
 use crate::camera::Camera;
 use crate::error::{Fault, ensure};
 use crate::light::Light;
+use crate::spatial::Bounds;
 
 /// What a mesh file holds, and what the bake takes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,6 +80,14 @@ impl Model {
             }
         });
         boxes.fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// All its placed meshes as one, in the model's space.
+    pub fn merged(&self) -> Mesh {
+        self.placed_meshes().fold(Mesh::default(), |mut merged, (mesh, transform)| {
+            merged.append(mesh, &transform);
+            merged
+        })
     }
 
     /// Moves the whole model.

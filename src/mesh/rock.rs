@@ -65,7 +65,7 @@ fn octahedron(steps: i32) -> (Vec<Vec3>, Vec<[u32; 3]>) {
 }
 
 /// Smooth value noise in -1..1.
-fn noise(point: Vec3, seed: u32) -> f32 {
+pub(super) fn noise(point: Vec3, seed: u32) -> f32 {
     // Skewed, so that the lattice's axes do not show.
     let point = point + 0.37 * Vec3::new(point.y - point.z, point.z + point.x, point.x - point.y);
     let within = point - point.floor();

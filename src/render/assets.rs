@@ -11,7 +11,7 @@ use super::tables::Tables;
 use super::textures::{Place, Textures};
 use crate::asset::{Asset, TreeNode};
 use crate::error::Result;
-use crate::mesh::Bounds;
+use crate::spatial::Bounds;
 
 /// An asset that a [`Renderer`](super::Renderer) holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

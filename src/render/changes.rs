@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use glam::DAffine3;
 
-use crate::mesh::Bounds;
+use crate::spatial::Bounds;
 
 /// A reader that is further behind takes everything as changed.
 const MOST_REMEMBERED: usize = 4096;

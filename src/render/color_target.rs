@@ -3,35 +3,85 @@
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureSampleType, TextureUsages};
 
+use crate::camera::{Camera, DepthRange};
 use crate::error::{Result, ensure};
 
 /// Where a view's picture goes. It is tone-mapped, and sRGB-encoded unless the format is a float one.
+///
+/// Make one from a texture view. A target that is larger than the view, is multisampled, has a depth buffer or keeps its
+/// background costs one more pass, which leaves all pixels that it does not draw as they are.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ColorTarget<'a> {
-    /// The first mip level of a texture that can be attached, has the view's size and one sample.
+    /// The first mip level of a texture that can be attached.
     pub view: &'a wgpu::TextureView,
     /// The texture view's format, where it differs from the texture's.
     pub format: TextureFormat,
+    /// The pixel where the picture's top left corner goes.
+    pub origin: UVec2,
+    /// The host's depth buffer, of the same size and sample count, and what its values mean. Scree's pixels are tested
+    /// against it and written to it, so the host may draw its own meshes before or after.
+    pub depth: Option<(&'a wgpu::TextureView, DepthRange)>,
+    /// Whether the sky is left out.
+    pub keeps_background: bool,
 }
 
 impl<'a> From<&'a wgpu::TextureView> for ColorTarget<'a> {
     fn from(view: &'a wgpu::TextureView) -> Self {
-        Self { view, format: view.texture().format() }
+        Self { view, format: view.texture().format(), origin: UVec2::ZERO, depth: None, keeps_background: false }
     }
 }
 
 impl ColorTarget<'_> {
-    pub(super) fn validate(&self, size: UVec2, device: &wgpu::Device) -> Result<()> {
-        let texture = self.view.texture();
-        let own = UVec2::new(texture.width(), texture.height());
-        ensure!(own == size, "the colour target is {}x{}, but the view is {}x{}", own.x, own.y, size.x, size.y);
-        let takes_color =
+    pub(super) fn validate(&self, size: UVec2, camera: &Camera, device: &wgpu::Device) -> Result<()> {
+        let (texture, own) = (self.view.texture(), self.size());
+        let fits = self.origin.saturating_add(size).cmple(own).all();
+        ensure!(
+            fits,
+            "the colour target is {}x{}, but the view is {}x{} at {}",
+            own.x,
+            own.y,
+            size.x,
+            size.y,
+            self.origin
+        );
+        let holds_colors =
             matches!(self.format.sample_type(None, Some(device.features())), Some(TextureSampleType::Float { .. }));
-        ensure!(takes_color, "the colour target's format {:?} does not hold colours", self.format);
-        let is_plain = texture.usage().contains(TextureUsages::RENDER_ATTACHMENT) && texture.sample_count() == 1;
-        ensure!(is_plain, "the colour target must be a render attachment with one sample");
+        let is_its_format = self.format.remove_srgb_suffix() == texture.format().remove_srgb_suffix();
+        ensure!(
+            holds_colors && is_its_format,
+            "the colour target's format {:?} does not hold colours, or is not its texture's",
+            self.format
+        );
+        ensure!(
+            texture.usage().contains(TextureUsages::RENDER_ATTACHMENT),
+            "the colour target must be a render attachment"
+        );
+        if let Some((depth, DepthRange::Reversed { far } | DepthRange::Forward { far })) = self.depth {
+            let depth = depth.texture();
+            let matches =
+                (depth.width(), depth.height(), depth.sample_count()) == (own.x, own.y, texture.sample_count());
+            let is_usable =
+                depth.format().has_depth_aspect() && depth.usage().contains(TextureUsages::RENDER_ATTACHMENT);
+            ensure!(
+                matches && is_usable,
+                "the depth buffer must be a depth attachment with the colour target's size and samples"
+            );
+            ensure!(
+                far > camera.near && (far.is_finite() || camera.height_at(0.0) == 0.0),
+                "the far plane must be beyond the near one, and finite for an orthographic camera"
+            );
+        }
         Ok(())
+    }
+
+    fn size(&self) -> UVec2 {
+        UVec2::new(self.view.texture().width(), self.view.texture().height())
+    }
+
+    /// Whether the picture is drawn elsewhere first, and then laid into it.
+    pub(super) fn needs_composite(&self, size: UVec2) -> bool {
+        self.size() != size || self.view.texture().sample_count() > 1 || self.depth.is_some() || self.keeps_background
     }
 
     /// Whether it stores values as they are given, though they will be read as sRGB.

@@ -1,6 +1,7 @@
 //! The frame: a fixed list of passes, whatever the scene holds.
 
 use super::ColorTarget;
+use super::culling::Culling;
 use super::gpu::{Recorder, Switch};
 use super::layout::{CASCADES, MAIN_PASS, POST_PASS};
 use super::materials::Needs;
@@ -13,6 +14,8 @@ pub(super) struct FramePasses<'a> {
     pub settings: &'a ViewSettings,
     pub targets: &'a Targets,
     pub color: Option<ColorTarget<'a>>,
+    /// That of a frozen camera, whose clusters are all that is drawn.
+    pub frozen: Option<&'a Culling>,
     /// What starts each frame at zero.
     pub accumulators: &'a [&'a wgpu::Buffer],
     pub instance_slots: u32,
@@ -30,7 +33,10 @@ impl FramePasses<'_> {
     pub fn geometry(&self, recorder: &mut Recorder) {
         let canvas = &self.targets.canvas;
         init::record(recorder, self.accumulators);
-        instance_cull::record(recorder, self.instance_slots, 1);
+        match self.frozen {
+            Some(frozen) => kept::record(recorder, frozen),
+            None => instance_cull::record(recorder, self.instance_slots, 1),
+        }
         self.cull(recorder, MAIN_PASS);
         init::record_for_pixels(recorder, self.targets);
         self.rasterize(recorder, canvas, MAIN_PASS, false);
@@ -61,6 +67,14 @@ impl FramePasses<'_> {
     /// From the G-buffer to the host's target.
     pub fn picture(&self, recorder: &mut Recorder) {
         let Some(target) = &self.color else { return };
+        let Some(own) = self.targets.images.get(&Image::Picture(target.format)) else {
+            return self.shade(recorder, target);
+        };
+        self.shade(recorder, &own.into());
+        composite::record(recorder, target, self.targets.size);
+    }
+
+    fn shade(&self, recorder: &mut Recorder, target: &ColorTarget) {
         if self.settings.debug_view != DebugView::Lit {
             return debug_view::record(recorder, target);
         }

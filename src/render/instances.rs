@@ -14,7 +14,7 @@ use super::layout::*;
 use super::shape::{self, Shape};
 use super::tables::Tables;
 use crate::error::{Error, Result, ensure};
-use crate::mesh::Bounds;
+use crate::spatial::Bounds;
 
 /// An instance that a [`Renderer`](super::Renderer) holds. It goes stale when the instance is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

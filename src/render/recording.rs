@@ -7,12 +7,12 @@ use super::gpu::{Bindings, Recorder, Slot, Switch, Uploader, Variant};
 use super::materials::Needs;
 use super::passes::read_back::Recorded;
 use super::renderer::Renderer;
-use super::settings::{DebugView, Output};
+use super::settings::{DebugView, Output, ViewSettings};
 use super::statistics::Statistics;
 use super::targets::{Image, Targets};
 use super::view::{View, World};
 use super::{ColorTarget, uniform};
-use crate::camera::{Camera, Projection};
+use crate::camera::{Camera, DepthRange, Projection};
 use crate::error::Result;
 
 impl Renderer {
@@ -37,7 +37,18 @@ impl Renderer {
             streamer: &self.streamer,
             needs,
         };
-        view.prepare(&world, camera, color.is_some())?;
+        view.prepare(&world, camera, color)?;
+        view.frozen = view
+            .settings
+            .frozen_camera
+            .map(|_| view.frozen.take().unwrap_or_else(|| self.create_view(view.size).into()));
+        if let Some((frozen, camera)) = view.frozen.as_mut().zip(view.settings.frozen_camera) {
+            let ViewSettings { error_px, traversal, raster, occlusion, all_opaque, tuning, .. } = view.settings;
+            frozen.settings =
+                ViewSettings { error_px, traversal, raster, occlusion, all_opaque, tuning, ..Default::default() };
+            frozen.settings.shadows.enabled = false;
+            self.record(encoder, frozen, &camera, None)?;
+        }
 
         self.upload(encoder, view, camera, color);
         self.record_passes(encoder, view, self.variant(view, camera, needs), needs, color);
@@ -67,7 +78,10 @@ impl Renderer {
             self.instances.begin_frame(&mut self.tables);
             self.frame += 1;
         }
-        self.streamer.upload(&mut uploader, &mut self.tables);
+        // Pages must stay where the frozen camera has just found them.
+        if view.frozen.is_none() {
+            self.streamer.upload(&mut uploader, &mut self.tables);
+        }
         self.textures.upload(&mut uploader);
         self.instances.records.upload(&mut uploader);
         self.tables.rows.upload(&mut uploader);
@@ -76,6 +90,11 @@ impl Renderer {
         if let Some(targets) = &view.targets {
             let mut frame = uniform::for_camera(view, targets, camera, &self.profile, self.instance_slots());
             frame.encode_srgb = color.is_some_and(|color| color.needs_encoding()).into();
+            frame.target_origin = color.map_or([0; 2], |color| color.origin.into());
+            if let Some((_, range)) = color.and_then(|color| color.depth) {
+                let [offset, slope] = camera.depth_terms(range).map(|term| term as f32);
+                frame.host_depth = [offset, slope, matches!(range, DepthRange::Forward { .. }).into(), 0.0];
+            }
             uploader.write(&view.culling.frame, 0, &[frame]);
         }
         if let Some(canvas) = view.shadows.canvas.as_ref().filter(|_| view.shadows.to_draw != 0) {
@@ -127,12 +146,15 @@ impl Renderer {
         view.culling.bind(&mut bindings);
         view.lights.bind(&mut bindings);
         bind_targets(targets, view.temporal.turn(), &mut bindings);
+        let picture = color.and_then(|color| targets.images.get(&Image::Picture(color.format)));
+        picture.into_iter().for_each(|picture| bindings.texture(Slot::Picture, picture));
 
         let accumulators = [&view.culling.counters, &view.page_demand, &targets.tile_bins, &targets.overdraw];
         let passes = FramePasses {
             settings: &view.settings,
             targets,
             color,
+            frozen: view.frozen.as_ref().map(|frozen| &frozen.culling),
             accumulators: &accumulators[..3 + usize::from(variant.has(Switch::CountsOverdraw))],
             instance_slots: self.instance_slots(),
             tree_depth: self.assets.values().map(|asset| asset.tree_depth).max().unwrap_or(0),

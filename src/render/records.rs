@@ -27,6 +27,7 @@ pub(super) struct Frame {
     pub previous_view_from_view: [[f32; 4]; 4],
     pub world_from_view: [[f32; 4]; 3],
     pub pyramid_levels: [[u32; 4]; PYRAMID_LEVELS as usize],
+    pub host_depth: [f32; 4],
     pub queue_starts: [u32; 4],
     pub queue_capacities: [u32; 4],
     pub size: [u32; 2],
@@ -59,7 +60,9 @@ pub(super) struct Frame {
     pub light_count: u32,
     pub focus: f32,
     pub zero: u32,
-    pub padding: u32,
+    pub error_per_depth: f32,
+    pub target_origin: [u32; 2],
+    pub padding: [u32; 2],
 }
 
 #[repr(C)]

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::ColorTarget;
 use super::adapter::Profile;
 use super::assets::{AssetId, LoadedAsset, LoadedMesh};
-use super::gpu::{Fixtures, Pipelines};
+use super::gpu::{self, Fixtures, Pipelines};
 use super::instances::{InstanceId, Instances, Sides};
 use super::settings::RendererSettings;
 use super::statistics::Statistics;
@@ -38,6 +38,16 @@ pub struct Renderer {
     pub(super) frame: u64,
 }
 
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("Renderer")
+            .field("assets", &self.assets.len())
+            .field("instances", &self.instances.count())
+            .finish_non_exhaustive()
+    }
+}
+
 /// Unique in the process, so that one renderer's handle means nothing to another.
 fn next_id() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(0);
@@ -56,6 +66,7 @@ impl Renderer {
         settings: &RendererSettings,
         profile: Profile,
     ) -> Result<Self> {
+        gpu::check_alive(device)?;
         Ok(Self {
             id: next_id(),
             device: device.clone(),
@@ -144,7 +155,7 @@ impl Renderer {
     }
 
     /// Records one frame of a view: uploads, culling, rasterising, the view's outputs and, with a
-    /// colour target of the view's size, the picture.
+    /// colour target, the picture.
     ///
     /// Submit every encoder that this has recorded into, in order. After an error nothing was recorded.
     /// Make all changes to instances before drawing a frame's first view.
@@ -157,7 +168,9 @@ impl Renderer {
     ) -> Result<()> {
         ensure!(view.renderer == self.id, "the view belongs to another renderer");
         camera.validate()?;
-        color.map(|target| target.validate(view.size, &self.device)).transpose()?;
+        color.map(|target| target.validate(view.size, camera, &self.device)).transpose()?;
+        view.settings.frozen_camera.iter().try_for_each(Camera::validate)?;
+        gpu::check_alive(&self.device)?;
         self.receive_reports(view);
         self.record(encoder, view, camera, color)
     }
@@ -187,6 +200,7 @@ impl Renderer {
     }
 
     fn receive_reports(&mut self, view: &mut View) {
+        view.frozen.iter_mut().for_each(|frozen| self.receive_reports(frozen));
         while let Some(report) = view.read_back.receive(self.timestamp_period) {
             view.learn(report, &self.profile, &mut self.streamer, &mut self.tables);
         }

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 pub use super::debug_views::DebugView;
+use crate::camera::Camera;
 use crate::environment::Environment;
 use crate::light::Light;
 
@@ -52,6 +53,8 @@ pub struct ViewSettings {
     pub raster: Raster,
     /// Whether hidden geometry is culled. The picture is the same either way.
     pub occlusion: bool,
+    /// For seeing culling at work: just the clusters that this camera selects are drawn, from wherever the view looks.
+    pub frozen_camera: Option<Camera>,
     /// What the colour target shows.
     pub debug_view: DebugView,
     /// The textures to write for the host.
@@ -75,6 +78,7 @@ impl Default for ViewSettings {
             traversal: Traversal::default(),
             raster: Raster::default(),
             occlusion: true,
+            frozen_camera: None,
             debug_view: DebugView::default(),
             outputs: Outputs::default(),
             lighting: Lighting::default(),

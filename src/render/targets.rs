@@ -24,6 +24,8 @@ pub(super) enum Image {
     LayerDensities,
     /// The picture before anti-aliasing.
     Lit,
+    /// The finished picture in the host's format, before it is laid into the host's target.
+    Picture(TextureFormat),
     /// Two take turns.
     History(bool),
 }
@@ -31,6 +33,7 @@ pub(super) enum Image {
 impl Image {
     pub fn format(self) -> TextureFormat {
         match self {
+            Self::Picture(format) => format,
             Self::Output(Output::Depth) | Self::MaterialDepth => TextureFormat::Depth32Float,
             Self::Output(Output::Stencil) => TextureFormat::Stencil8,
             Self::Output(Output::Velocity) => TextureFormat::Rg16Float,

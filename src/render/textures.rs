@@ -1,8 +1,6 @@
 //! All assets' textures, as layers of a few arrays: one shader can then sample any of them.
 
-use block_compression::{BC7Settings, CompressionVariant};
 use glam::UVec2;
-use rayon::prelude::*;
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::adapter::Profile;
@@ -133,7 +131,7 @@ impl Textures {
             let (Some(view), mut rest) = (&self.arrays[place.array as usize].view, bytes.as_slice()) else { continue };
             for ((side, length), level) in Texture::levels(place.side).zip(0..) {
                 let blocks = rest.split_off(..length).unwrap_or_default();
-                let texels = (!self.profile.keeps_blocks).then(|| decode(blocks, side));
+                let texels = (!self.profile.keeps_blocks).then(|| Texture::decompress(side, blocks));
                 uploader.write_texture(view.texture(), place.layer, level, texels.as_deref().unwrap_or(blocks));
             }
         }
@@ -148,18 +146,4 @@ impl Textures {
 /// From this side down.
 fn sides_from(largest: u32) -> impl Iterator<Item = u32> {
     std::iter::successors(Some(largest), |side| Some(side / 2)).take_while(|side| TEXTURE_SIDES.contains(side))
-}
-
-fn decode(blocks: &[u8], side: u32) -> Vec<u8> {
-    let (variant, width) = (CompressionVariant::BC7(BC7Settings::alpha_ultrafast()), side.max(4));
-    let mut texels = vec![0; 4 * blocks.len()];
-    let rows = blocks.par_chunks(4 * width as usize).zip(texels.par_chunks_mut(16 * width as usize)).with_min_len(16);
-    rows.for_each(|(blocks, texels)| {
-        block_compression::decode::decompress_blocks_as_rgba8(variant, width, 4, blocks, texels)
-    });
-    if side < 4 {
-        texels.chunks(16).take(side as usize).flat_map(|row| &row[..4 * side as usize]).copied().collect()
-    } else {
-        texels
-    }
 }

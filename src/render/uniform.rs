@@ -94,13 +94,15 @@ pub(super) fn for_camera(
 ) -> Frame {
     let (lighting, optics, error_px) =
         (&view.settings.lighting, view.optics(camera), view.culling.attempt(view.settings.error_px).error);
+    let lens = optics.lens(error_px);
     let previous = view.previous_optics.unwrap_or(optics);
     let previous_view_from_view = DAffine3::from_mat3_translation(
         previous.view_from_world * optics.view_from_world.inverse(),
         previous.view_from_world * (optics.eye - previous.eye),
     );
     Frame {
-        lens: optics.lens(error_px),
+        // The frozen camera has chosen the levels, so no error is too large here.
+        lens: Lens { error_per_depth: if view.frozen.is_some() { 1e18 } else { lens.error_per_depth }, ..lens },
         previous_lens: previous.lens(error_px),
         cascades: view.shadows.seen_from(optics.eye),
         previous_view_from_view: DMat4::from(previous_view_from_view).as_mat4().to_cols_array_2d(),
@@ -118,6 +120,7 @@ pub(super) fn for_camera(
         has_history: view.has_history().into(),
         debug_view: view.settings.debug_view as u32,
         views: 1,
+        error_per_depth: lens.error_per_depth,
         cascade_count: view.shadows.count(),
         shadow_side: view.shadows.side(),
         light_count: lighting.lights.len() as u32,

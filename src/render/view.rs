@@ -2,6 +2,7 @@
 
 use glam::{UVec2, Vec2};
 
+use super::ColorTarget;
 use super::adapter::Profile;
 use super::changes::Changes;
 use super::culling::Culling;
@@ -41,6 +42,8 @@ pub struct View {
     /// Of its latest frame at this size.
     pub(super) previous_optics: Option<Optics>,
     pub(super) has_pyramid: bool,
+    /// What culls for [`ViewSettings::frozen_camera`]. It keeps the size that this view had then.
+    pub(super) frozen: Option<Box<View>>,
     /// The renderer's frame that it was last drawn in.
     pub(super) drawn_in: Option<u64>,
     pub(super) frames: u64,
@@ -56,6 +59,16 @@ pub(super) struct World<'a> {
     pub changes: &'a Changes,
     pub streamer: &'a Streamer,
     pub needs: Needs,
+}
+
+impl std::fmt::Debug for View {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("View")
+            .field("size", &self.size)
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
 }
 
 impl View {
@@ -74,6 +87,7 @@ impl View {
             read_back: ReadBack::default(),
             previous_optics: None,
             has_pyramid: false,
+            frozen: None,
             drawn_in: None,
             frames: 0,
             demand: Demand::default(),
@@ -120,7 +134,8 @@ impl View {
     }
 
     /// Sizes and plans everything for the next frame.
-    pub(super) fn prepare(&mut self, world: &World, camera: &Camera, has_color: bool) -> Result<()> {
+    pub(super) fn prepare(&mut self, world: &World, camera: &Camera, color: Option<ColorTarget>) -> Result<()> {
+        let has_color = color.is_some();
         let &World { device, profile, instance_slots, .. } = world;
         self.validate()?;
         if self.targets.as_ref().is_none_or(|targets| targets.size != self.size) {
@@ -153,7 +168,8 @@ impl View {
             self.temporal = Temporal::default();
         }
 
-        let images = self.images(world.needs, has_color, is_lit);
+        let mut images = self.images(world.needs, has_color, is_lit);
+        images.extend(color.filter(|color| color.needs_composite(self.size)).map(|color| Image::Picture(color.format)));
         self.targets
             .iter_mut()
             .for_each(|targets| targets.provide(device, &images, self.settings.debug_view == DebugView::Overdraw));
@@ -186,7 +202,13 @@ impl View {
     pub(super) fn learn(&mut self, report: Report, profile: &Profile, streamer: &mut Streamer, tables: &mut Tables) {
         let Report { recorded, counters: [counters, of_shadows], page_demand } = report;
         self.demand = Demand::new(page_demand);
-        streamer.request(&self.demand, tables);
+        if self.frozen.is_none() {
+            streamer.request(&self.demand, tables);
+        }
+        let has_all_kept = self
+            .frozen
+            .as_ref()
+            .is_none_or(|frozen| frozen.statistics.as_ref().is_some_and(|statistics| statistics.settled));
         let has_all_pages = streamer.is_settled() && streamer.version == recorded.residency_version;
 
         let outcome = self.culling.learn(recorded.camera, &counters, profile);
@@ -211,7 +233,11 @@ impl View {
             overflow,
             overflowed_frames: self.statistics.as_ref().map_or(0, |earlier| earlier.overflowed_frames)
                 + u64::from(overflow),
-            settled: has_all_pages && outcome.is_final && self.shadows.is_complete() && recorded.has_converged,
+            settled: has_all_pages
+                && has_all_kept
+                && outcome.is_final
+                && self.shadows.is_complete()
+                && recorded.has_converged,
             ..recorded.statistics
         });
     }

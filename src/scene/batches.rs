@@ -7,7 +7,7 @@ use glam::{DAffine3, DMat3, DVec3, UVec3};
 use super::foliage::Bed;
 use super::graph::{Entry, Scene};
 use super::meshes::Geometry;
-use crate::mesh::Bounds;
+use crate::spatial::Bounds;
 
 /// A batch's name within its node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -11,7 +11,7 @@ use super::node::NodeId;
 use crate::camera::Camera;
 use crate::error::{Fault, Result, ensure};
 use crate::light::{Light, LightKind};
-use crate::mesh::Bounds;
+use crate::spatial::Bounds;
 
 /// A scene's camera and light.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -26,6 +26,18 @@ impl std::fmt::Debug for Edit {
     }
 }
 
+impl Edit {
+    /// Takes in the edit that came right after it, so that both are undone as one. Any other is given back.
+    pub fn merge(&mut self, later: Self) -> Option<Self> {
+        if later.before != self.after {
+            return Some(later);
+        }
+        later.records.into_iter().for_each(|(id, record)| _ = self.records.entry(id).or_insert(record));
+        (self.after, self.tables) = (later.after, self.tables.take().or(later.tables));
+        None
+    }
+}
+
 impl Scene {
     /// Starts to write down changes, unless it is doing so already. Those that ticks make count too.
     pub fn begin_edit(&mut self) {
@@ -91,8 +103,9 @@ impl Scene {
 
     fn follow_tables(&mut self, before: &Tables) {
         let now = &self.tables;
-        let is_other_mesh =
-            |name: &String| before.meshes.get(name).is_some_and(|mesh| Some(mesh) != now.meshes.get(name));
+        let is_other_mesh = |name: &String| {
+            before.meshes.get(name).is_some_and(|mesh| now.meshes.get(name).is_none_or(|other| !other.is_like(mesh)))
+        };
         let is_other_type = |name: &String| {
             before
                 .foliage_types

@@ -14,9 +14,9 @@ use super::transform::Transform;
 use crate::asset::Asset;
 use crate::error::{Fault, Result, ensure};
 use crate::light::Light;
-use crate::mesh::{self, Placement};
+use crate::mesh::{self, Model, Placement};
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub(super) struct MeshEntry {
     /// None for one that has only been in memory.
     pub file: Option<PathBuf>,
@@ -25,6 +25,8 @@ pub(super) struct MeshEntry {
     pub is_of_prefab: bool,
     pub sockets: Arc<BTreeMap<String, Transform>>,
     pub geometry: Option<Arc<Geometry>>,
+    /// What an editable mesh was baked from.
+    pub source: Option<Arc<Model>>,
 }
 
 /// An asset as nodes show it.
@@ -34,12 +36,6 @@ pub(super) struct Geometry {
     pub placements: Vec<Placement>,
     pub lights: Vec<Light>,
     triangles: OnceLock<Triangles>,
-}
-
-impl PartialEq for Geometry {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
 }
 
 impl Geometry {
@@ -56,6 +52,12 @@ impl Geometry {
 }
 
 impl MeshEntry {
+    /// Whether nodes that show the one look the same, and have the same sockets, with the other.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.geometry.as_ref().map(Arc::as_ptr) == other.geometry.as_ref().map(Arc::as_ptr)
+            && self.sockets == other.sockets
+    }
+
     pub fn turn(&self) -> DAffine3 {
         if self.is_z_up {
             DAffine3::from_mat3(DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y))
@@ -88,6 +90,23 @@ impl Scene {
         let mut entry = MeshEntry::default();
         entry.load(asset);
         self.put_mesh(name, entry)
+    }
+
+    /// Like [`Scene::add_mesh`], and keeps the model that the asset was baked from, to be edited without loss. It is saved as a GLB file.
+    pub fn add_editable_mesh(&mut self, name: &str, model: Model, asset: Asset) -> Result<()> {
+        let mut entry = MeshEntry { source: Some(model.into()), ..MeshEntry::default() };
+        entry.load(asset);
+        self.put_mesh(name, entry)
+    }
+
+    /// The model of a mesh that is editable.
+    pub fn editable_mesh(&self, name: &str) -> Option<&Arc<Model>> {
+        self.tables.meshes.get(name)?.source.as_ref()
+    }
+
+    /// Whether a mesh's Z axis points up.
+    pub fn is_z_up(&self, name: &str) -> bool {
+        self.tables.meshes.get(name).is_some_and(|mesh| mesh.is_z_up)
     }
 
     /// Like [`Scene::add_mesh`] for a mesh file or a baked file, which [`Scene::load_meshes`] is to open. The scene is saved with its path.

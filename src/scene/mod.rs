@@ -4,7 +4,8 @@
 //!
 //! ```
 //! use scree::glam::DVec3;
-//! use scree::scene::{Node, Ray, Scene, Transform};
+//! use scree::Ray;
+//! use scree::scene::{Node, Scene, Transform};
 //!
 //! let mut scene = Scene::new();
 //! scene.add_mesh("rock", scree::bake(&scree::Mesh::rock(1, 16).into(), &Default::default())?)?;
@@ -23,13 +24,13 @@ mod contents;
 mod edits;
 mod file;
 mod foliage;
+mod frustum;
 mod graph;
 mod ik;
 mod link;
 mod meshes;
 mod mirror;
 mod node;
-mod octree;
 mod prefab;
 mod spring_arm;
 mod state_tree;
@@ -45,14 +46,16 @@ pub use camera_path::CameraPath;
 pub use contents::{Copies, Settings};
 pub use edits::Edit;
 pub use foliage::{Brush, FoliageType};
+pub use frustum::Frustum;
 pub use graph::Scene;
 pub use ik::{Target, TwoBoneIk};
 pub use link::Link;
 pub use node::{Absolute, Mobility, Node, NodeId, Repeat, Volume};
-pub use octree::{ElementId, Frustum, Octree};
 pub use prefab::{Overrides, Prefab, PrefabRules, Violation};
 pub use spring_arm::SpringArm;
 pub use state_tree::{Behavior, StateTask, Status, TaskContext, TaskKind, Value, ValueType};
 pub use terrain::{Heightmap, Sculpt, Terrain};
-pub use trace::{Hit, Ray};
+pub use trace::Hit;
 pub use transform::Transform;
+
+pub use crate::spatial::{ElementId, Octree};

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::graph::Scene;
 use super::node::NodeId;
-use super::trace::Ray;
 use super::transform::Transform;
 use crate::error::{Fault, Result, ensure};
+use crate::spatial::Ray;
 
 /// Bounds the work of a very long tick.
 const MOST_SUBSTEPS: f64 = 1000.0;

@@ -59,6 +59,7 @@ slots! {
     LayerColors Texture "layer_colors: texture_2d<f32>",
     LayerDensities Texture "layer_densities: texture_2d<f32>",
     Lit Texture "lit_texture: texture_2d<f32>",
+    Picture Texture "picture_texture: texture_2d<f32>",
     History Texture "history_texture: texture_2d<f32>",
     Velocity Texture "velocity_texture: texture_2d<f32>",
     ShadowMap Read "shadow_map: array<u32>",

@@ -56,3 +56,14 @@ pub(super) fn buffer(device: &wgpu::Device, label: &str, bytes: u64, usage: Buff
     let size = bytes.max(LEAST_BYTES).next_multiple_of(4);
     device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
 }
+
+/// The host owns the device's callbacks, so a lost one is told by its buffers, which cannot be mapped.
+pub(super) fn check_alive(device: &wgpu::Device) -> crate::Result<()> {
+    let probe = device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("probe"),
+        size: 4,
+        usage: wgpu::BufferUsages::MAP_WRITE,
+        mapped_at_creation: true,
+    });
+    probe.get_mapped_range_mut(..).map(drop).map_err(|_| crate::Error::Device("the device has been lost".to_owned()))
+}

@@ -10,6 +10,8 @@ use super::program::{Program, Stage, Variant};
 pub(super) struct Formats {
     pub colors: Vec<TextureFormat>,
     pub depth_stencil: Option<TextureFormat>,
+    /// If they are the host's.
+    pub host_samples: Option<u32>,
 }
 
 #[derive(Default)]
@@ -83,8 +85,10 @@ impl Pipelines {
                     buffers: &[],
                 },
                 primitive: wgpu::PrimitiveState { cull_mode: cull, ..Default::default() },
-                depth_stencil: formats.depth_stencil.map(|format| depth_stencil(format, depth)),
-                multisample: wgpu::MultisampleState::default(),
+                depth_stencil: formats
+                    .depth_stencil
+                    .map(|format| depth_stencil(format, depth, formats.host_samples.is_some())),
+                multisample: wgpu::MultisampleState { count: formats.host_samples.unwrap_or(1), ..Default::default() },
                 fragment: Some(wgpu::FragmentState {
                     module: &module,
                     entry_point: Some(program.entry),
@@ -115,14 +119,18 @@ fn prepare(
     (module, group, layout)
 }
 
-/// With a test, the attachment is only read. Without one, each fragment replaces what is there.
-fn depth_stencil(format: TextureFormat, test: Option<wgpu::CompareFunction>) -> wgpu::DepthStencilState {
+/// With a test, the attachment is only read, unless it is the host's. Without one, each fragment replaces what is there.
+fn depth_stencil(
+    format: TextureFormat,
+    test: Option<wgpu::CompareFunction>,
+    is_hosts: bool,
+) -> wgpu::DepthStencilState {
     let mark = wgpu::StencilFaceState { pass_op: wgpu::StencilOperation::Replace, ..wgpu::StencilFaceState::IGNORE };
     wgpu::DepthStencilState {
         format,
-        depth_write_enabled: format.has_depth_aspect().then_some(test.is_none()),
+        depth_write_enabled: format.has_depth_aspect().then_some(test.is_none() || is_hosts),
         depth_compare: format.has_depth_aspect().then_some(test.unwrap_or(wgpu::CompareFunction::Always)),
-        stencil: match format.has_stencil_aspect() {
+        stencil: match format.has_stencil_aspect() && !is_hosts {
             true => wgpu::StencilState { front: mark, back: mark, read_mask: 0xff, write_mask: 0xff },
             false => wgpu::StencilState::default(),
         },

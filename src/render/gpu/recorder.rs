@@ -30,6 +30,8 @@ pub(in crate::render) struct Draw<'a> {
     pub depth_stencil: Option<&'a wgpu::TextureView>,
     /// x, y, width and height.
     pub viewport: Option<[f32; 4]>,
+    /// They are the host's: nothing is cleared, and the depth is both tested and written.
+    pub keeps_contents: bool,
 }
 
 pub(in crate::render) struct Recorder<'a> {
@@ -105,12 +107,19 @@ impl Recorder<'_> {
             wgpu::StoreOp::Store
         };
         let color_attachment = |&(view, _): &(_, _)| {
-            let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store };
+            let load =
+                if draw.keeps_contents { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) };
+            let ops = wgpu::Operations { load, store };
             Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
         };
         let formats = Formats {
             colors: draw.colors.iter().map(|&(_, format)| format).collect(),
             depth_stencil: draw.depth_stencil.map(|view| view.texture().format()),
+            host_samples: draw
+                .colors
+                .first()
+                .filter(|_| draw.keeps_contents)
+                .map(|(view, _)| view.texture().sample_count()),
         };
         let tests_depth =
             calls.iter().any(|(program, ..)| matches!(program.stage, Stage::Render { depth: Some(_), .. }));
@@ -119,9 +128,10 @@ impl Recorder<'_> {
             wgpu::RenderPassDepthStencilAttachment {
                 view,
                 depth_ops: format.has_depth_aspect().then_some(wgpu::Operations { load, store }),
-                stencil_ops: format
-                    .has_stencil_aspect()
-                    .then_some(wgpu::Operations { load: wgpu::LoadOp::Clear(0), store }),
+                stencil_ops: format.has_stencil_aspect().then_some(wgpu::Operations {
+                    load: if tests_depth { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(0) },
+                    store,
+                }),
             }
         });
         let mut pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -138,6 +148,9 @@ impl Recorder<'_> {
         pass.set_stencil_reference(1);
         if let Some([x, y, width, height]) = draw.viewport {
             pass.set_viewport(x, y, width, height, 0.0, 1.0);
+            if draw.keeps_contents {
+                pass.set_scissor_rect(x as u32, y as u32, width as u32, height as u32);
+            }
         }
         for &(program, step, vertices) in calls {
             let variant = program.narrow(self.variant);

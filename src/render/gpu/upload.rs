@@ -1,7 +1,5 @@
 //! Uploads that are recorded in the host's encoder, and so happen in order with the passes.
 
-use wgpu::util::DeviceExt;
-
 /// Larger uploads are split, to stay well within any device's largest buffer.
 const STAGING_BYTES: usize = 32 << 20;
 
@@ -74,7 +72,17 @@ impl<'a> Uploader<'a> {
 
     fn staging(&self, contents: &[u8]) -> wgpu::Buffer {
         let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some("upload"), contents, usage })
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("upload"),
+            size: contents.len() as u64,
+            usage,
+            mapped_at_creation: true,
+        });
+        // On a device that has just been lost there is nothing to write to, and the next frame says so.
+        if buffer.get_mapped_range_mut(..).map(|mut bytes| bytes.copy_from_slice(contents)).is_ok() {
+            buffer.unmap();
+        }
+        buffer
     }
 
     fn flush(&mut self) {

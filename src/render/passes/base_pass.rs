@@ -49,5 +49,5 @@ pub(in crate::render) fn record(recorder: &mut Recorder, targets: &Targets, need
         [(&PLAIN, PLAIN_BIN, true), (&VERTEX_COLOR, VERTEX_COLOR_BIN, needs.colors), (&MAPPED, MAPPED_BIN, needs.maps)];
     let calls: Vec<_> =
         bins.into_iter().filter(|bin| bin.2).map(|(program, bin, _)| (program, bin, vertices)).collect();
-    recorder.render("base_pass", &Draw { colors, depth_stencil: Some(material_depth), viewport: None }, &calls);
+    recorder.render("base_pass", &Draw { colors, depth_stencil: Some(material_depth), ..Draw::default() }, &calls);
 }

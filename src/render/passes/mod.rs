@@ -2,10 +2,12 @@
 
 pub(super) mod anti_alias;
 pub(super) mod base_pass;
+pub(super) mod composite;
 pub(super) mod debug_view;
 pub(super) mod emit;
 pub(super) mod init;
 pub(super) mod instance_cull;
+pub(super) mod kept;
 pub(super) mod level_cull;
 pub(super) mod light;
 pub(super) mod persistent_cull;

@@ -45,5 +45,5 @@ pub(in crate::render) fn record(recorder: &mut Recorder, canvas: &Canvas, needs:
         .map(|(program, bin, _)| plan::raster_call(program, bin, writes_ids))
         .collect();
     let colors = &[(&canvas.placeholder, canvas.placeholder.texture().format())];
-    recorder.render("raster_hardware", &Draw { colors, depth_stencil: None, viewport: Some(canvas.viewport) }, &calls);
+    recorder.render("raster_hardware", &Draw { colors, viewport: Some(canvas.viewport), ..Draw::default() }, &calls);
 }

@@ -40,7 +40,7 @@ pub(in crate::render) fn record(recorder: &mut Recorder, targets: &Targets) {
     if !colors.is_empty() {
         // The clusters of both passes.
         recorder.compute("see_through", [plan::call(PLAN_RASTER, MAIN_PASS)]);
-        let draw = Draw { colors, depth_stencil: None, viewport: Some(targets.canvas.viewport) };
+        let draw = Draw { colors, viewport: Some(targets.canvas.viewport), ..Draw::default() };
         recorder.render("see_through", &draw, &[plan::raster_call(&PROGRAM, SEE_THROUGH_BIN, false)]);
     }
 }

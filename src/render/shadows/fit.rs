@@ -3,8 +3,8 @@
 use glam::{DAffine3, DVec2, DVec3};
 
 use crate::camera::{Camera, Projection};
-use crate::mesh::Bounds;
 use crate::render::layout::CASCADES;
+use crate::spatial::Bounds;
 
 /// Each cascade reaches at most this many times as far as the one before.
 const MOST_RATIO: f64 = 3.5;

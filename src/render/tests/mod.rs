@@ -2,6 +2,7 @@
 
 mod barriers;
 mod culling;
+mod embedding;
 mod host;
 mod lighting;
 mod materials;

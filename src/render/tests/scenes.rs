@@ -4,7 +4,7 @@ use glam::{DVec3, UVec2};
 
 use super::stage::*;
 use crate::scene::tests::{edit_at_random, hills, playground};
-use crate::scene::{Link, Ray, Scene, Sculpt, Transform};
+use crate::scene::{Link, Scene, Sculpt, Transform};
 use crate::testing::Random;
 use crate::*;
 

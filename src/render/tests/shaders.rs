@@ -18,6 +18,7 @@ pub fn programs() -> Vec<&'static Program> {
         &level_cull::CLUSTERS,
         &plan::PROGRAM,
         &pyramid::PROGRAM,
+        &kept::PROGRAM,
     ];
     let raster = [
         &raster_software::SOLID,
@@ -36,6 +37,8 @@ pub fn programs() -> Vec<&'static Program> {
         &light::PROGRAM,
         &anti_alias::PROGRAM,
         &debug_view::PROGRAM,
+        &composite::PLAIN,
+        &composite::REVERSED,
     ];
     culling.into_iter().chain(raster).chain(shading).chain(emit::PROGRAMS.iter().map(|(_, program)| program)).collect()
 }

@@ -29,7 +29,7 @@ static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
         .expect("the tests need a graphics adapter; scripts/test installs one")
 });
 
-fn open(atomics: Atomics) -> Gpu {
+pub fn open(atomics: Atomics) -> Gpu {
     let descriptor = RendererSettings { atomics, ..Default::default() }.device_descriptor(&ADAPTER);
     let (device, queue) = pollster::block_on(ADAPTER.request_device(&descriptor)).unwrap();
     Gpu { compiled: Mutex::new(Renderer::new(&device, &queue, &RendererSettings::default()).unwrap()), device, queue }

@@ -48,13 +48,20 @@ pub(in crate::scene) struct Scene {
 /// A mesh file or a baked file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(untagged, deny_unknown_fields, expecting = "expected a path, or an object with a \"file\" and maybe \"z_up\"")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a path, or an object with a \"file\" and maybe \"z_up\" and \"editable\""
+)]
 pub(in crate::scene) enum Mesh {
     File(String),
     Described {
         file: String,
         #[serde(default, skip_serializing_if = "is_default")]
         z_up: bool,
+        /// Whether its model is kept in memory, for modelling.
+        #[serde(default, skip_serializing_if = "is_default")]
+        editable: bool,
     },
 }
 

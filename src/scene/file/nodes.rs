@@ -125,12 +125,14 @@ pub(in crate::scene) fn node_json(Record { node, socket, .. }: &Record) -> json:
 }
 
 pub(in crate::scene) fn mesh_entry(name: &str, source: &json::Mesh, folder: &Path) -> Result<MeshEntry, Fault> {
-    let (file, is_z_up) = match source {
-        json::Mesh::File(file) => (file, false),
-        json::Mesh::Described { file, z_up } => (file, *z_up),
+    let (file, is_z_up, is_editable) = match source {
+        json::Mesh::File(file) => (file, false, false),
+        json::Mesh::Described { file, z_up, editable } => (file, *z_up, *editable),
     };
     let file = local_path(folder, file).map_err(|fault| fault.at(format_args!("mesh {name:?}")))?;
-    Ok(MeshEntry { file: Some(file), is_z_up, ..MeshEntry::default() })
+    let source =
+        is_editable.then(|| crate::import(&file)).transpose().map_err(|error| fault!("mesh {name:?}: {error}"))?;
+    Ok(MeshEntry { file: Some(file), is_z_up, source: source.map(Into::into), ..MeshEntry::default() })
 }
 
 pub(in crate::scene) fn missing_id(id: u64) -> Fault {

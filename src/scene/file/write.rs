@@ -68,16 +68,17 @@ impl Scene {
             of_nodes.chain(self.tables.foliage_types.values().map(|kind| &kind.mesh)).collect();
         let mut meshes = BTreeMap::new();
         for (name, mesh) in self.tables.meshes.iter().filter(|(_, mesh)| !mesh.is_of_prefab) {
-            let file = match (&mesh.file, &mesh.geometry) {
-                (Some(file), _) => destination.path_to(file)?,
-                (None, Some(geometry)) if used.contains(name) => {
-                    destination.keep(name, "scree", &geometry.asset.bytes()?)?
-                }
+            let file = match (&mesh.file, &mesh.source, &mesh.geometry) {
+                (Some(file), ..) => destination.path_to(file)?,
+                _ if !used.contains(name) => continue,
+                (_, Some(model), _) => destination.keep(name, "glb", &model.to_glb()?)?,
+                (.., Some(geometry)) => destination.keep(name, "scree", &geometry.asset.bytes()?)?,
                 _ => continue,
             };
+            let (z_up, editable) = (mesh.is_z_up, mesh.source.is_some());
             meshes.insert(
                 name.clone(),
-                if mesh.is_z_up { json::Mesh::Described { file, z_up: true } } else { json::Mesh::File(file) },
+                if z_up || editable { json::Mesh::Described { file, z_up, editable } } else { json::Mesh::File(file) },
             );
         }
         Ok(meshes)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Mat3, Quat};
 
-use crate::mesh::Bounds;
+use crate::spatial::Bounds;
 
 /// A change to one plant costs this many.
 const BED_PLANTS: usize = 1024;

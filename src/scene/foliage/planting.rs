@@ -9,11 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::{FoliageType, Plant};
 use crate::error::{Result, ensure};
-use crate::mesh::Bounds;
 use crate::random::Random;
 use crate::scene::graph::Scene;
 use crate::scene::node::NodeId;
-use crate::scene::trace::Ray;
+use crate::spatial::{Bounds, Ray};
 
 /// In one call.
 const MOST_TRIES: f64 = (1 << 24) as f64;

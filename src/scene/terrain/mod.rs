@@ -11,9 +11,8 @@ pub(super) use tiles::Tiles;
 
 use super::graph::Scene;
 use super::node::NodeId;
-use super::trace::Search;
 use crate::error::{Fault, Result, ensure};
-use crate::mesh::Bounds;
+use crate::spatial::{Bounds, Search};
 
 /// Ground in the x-z plane of its node, centred on the origin. It is drawn in tiles that meet without cracks.
 #[derive(Clone, Debug, PartialEq)]
@@ -167,7 +166,7 @@ impl Terrain {
             if cells == UVec2::ONE {
                 let triangles = Self::triangles(region.first);
                 triangles.into_iter().for_each(|samples| {
-                    search.try_triangle(samples.map(|sample| world.transform_point3(self.point(sample))))
+                    _ = search.try_triangle(samples.map(|sample| world.transform_point3(self.point(sample))))
                 });
                 continue;
             }

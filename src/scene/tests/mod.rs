@@ -14,7 +14,7 @@ use glam::{DAffine3, DQuat, DVec3, UVec2, Vec3};
 use super::graph::Record;
 use super::*;
 use crate::testing::{Random, assert_fails, baked};
-use crate::{Asset, Bounds, Mesh, Result, Shape};
+use crate::{Asset, Bounds, Mesh, Ray, Result, Shape};
 
 static CUBE: LazyLock<Asset> = LazyLock::new(|| baked(Mesh::from(Shape::Box { size: Vec3::ONE, segments: 1 })));
 /// 1,152 triangles, in several levels.

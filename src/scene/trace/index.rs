@@ -4,13 +4,13 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::mesh::Bounds;
 use crate::scene::batches::{Batch, Part};
 use crate::scene::graph::Scene;
 use crate::scene::meshes::Geometry;
 use crate::scene::mirror::{Mirror, Sink};
 use crate::scene::node::NodeId;
-use crate::scene::octree::{self, ElementId, Octree};
+use crate::spatial::Bounds;
+use crate::spatial::octree::{self, ElementId, Octree};
 
 /// An instance of a batch, or without one a whole terrain.
 #[derive(Clone, Copy)]

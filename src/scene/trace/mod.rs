@@ -1,22 +1,19 @@
 //! Finding what is where in a scene: by boxes, and by rays against the real triangles.
 
 mod index;
-mod ray;
 mod triangles;
 
 use glam::DVec3;
 
 pub(super) use index::{Element, Index};
-pub use ray::Ray;
-pub(super) use ray::{Contact, Search};
 pub(super) use triangles::Triangles;
 
 use super::batches::Part;
+use super::frustum::Frustum;
 use super::graph::Scene;
 use super::node::{Node, NodeId};
-use super::octree::{ElementId, Frustum, Octree};
 use crate::error::Result;
-use crate::mesh::Bounds;
+use crate::spatial::{Bounds, Contact, ElementId, Octree, Ray, Search};
 
 /// What a [`Ray`] met first.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,11 +5,10 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use glam::{DAffine3, Vec3};
 
-use super::ray::Search;
 use crate::asset::cluster::GridBox;
 use crate::asset::{Asset, Child};
 use crate::error::Result;
-use crate::mesh::Bounds;
+use crate::spatial::{Bounds, Search};
 
 /// Some 80 MiB of triangles.
 const MOST_PAGES: usize = 256;
@@ -129,7 +128,7 @@ impl Cluster {
         for (bounds, run) in self.runs.iter().zip(self.triangles.chunks(RUN_TRIANGLES)) {
             if search.enters(&bounds.transformed(world_from_grid)).is_some() {
                 run.iter().for_each(|corners| {
-                    search.try_triangle(corners.map(|corner| world_from_grid.transform_point3(corner.as_dvec3())))
+                    _ = search.try_triangle(corners.map(|corner| world_from_grid.transform_point3(corner.as_dvec3())))
                 });
             }
         }

@@ -38,7 +38,7 @@ pub fn tree() -> Model {
         &Shape::Cone { radius: 0.2, height: 9.4, segments: 12 }.into(),
         &DAffine3::from_translation(DVec3::Y * 4.2),
     );
-    mesh.colors = vec![[84, 62, 44, 255]; mesh.positions.len()];
+    (mesh.colors, mesh.uvs) = (vec![[84, 62, 44, 255]; mesh.positions.len()], Vec::new());
     for branch in 0..BRANCHES {
         let share = branch as f32 / BRANCHES as f32;
         // The golden angle spreads them evenly.

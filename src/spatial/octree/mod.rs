@@ -7,10 +7,8 @@ mod queries;
 
 use glam::{BVec3, DVec3};
 
-pub use queries::Frustum;
-
 use crate::error::{Result, ensure};
-use crate::mesh::Bounds;
+use crate::spatial::Bounds;
 
 const ROOT: u32 = 0;
 /// Keeps the depth, and so the recursion, to some two hundred levels.
@@ -264,7 +262,7 @@ impl<T> Octree<T> {
     }
 
     #[cfg(test)]
-    pub(super) fn cell_count(&self) -> usize {
+    pub(crate) fn cell_count(&self) -> usize {
         self.cells.len() - 8 * self.free_blocks.len()
     }
 }
@@ -274,6 +272,6 @@ fn check(bounds: &Bounds) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn is_usable(bounds: &Bounds) -> bool {
+pub(crate) fn is_usable(bounds: &Bounds) -> bool {
     !bounds.is_empty() && bounds.min.abs().max(bounds.max.abs()).max_element() <= LARGEST
 }

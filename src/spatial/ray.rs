@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::mesh::Bounds;
+use crate::spatial::Bounds;
 
 /// A line from a point, or a sphere that moves along one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,7 +16,7 @@ pub struct Ray {
 
 /// Where a ray first touches a triangle.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::scene) struct Contact {
+pub(crate) struct Contact {
     pub distance: f64,
     pub point: DVec3,
     pub normal: DVec3,
@@ -63,7 +63,7 @@ impl Ray {
         (first <= last && !bounds.is_empty() && self.origin.is_finite()).then_some(first)
     }
 
-    pub(in crate::scene) fn touches(&self, triangle: [DVec3; 3]) -> Option<Contact> {
+    pub(crate) fn touches(&self, triangle: [DVec3; 3]) -> Option<Contact> {
         let corners @ [a, b, c] = triangle.map(|corner| corner - self.origin);
         let face = (b - a).cross(c - a);
         let (distance, point, normal) =
@@ -133,7 +133,7 @@ impl Ray {
 }
 
 /// The nearest contact among the triangles that it is shown.
-pub(in crate::scene) struct Search {
+pub(crate) struct Search {
     ray: Ray,
     pub found: Option<Contact>,
 }
@@ -152,10 +152,10 @@ impl Search {
         distance <= self.ray.length
     }
 
-    pub fn try_triangle(&mut self, corners: [DVec3; 3]) {
+    /// Tells whether it is now the nearest.
+    pub fn try_triangle(&mut self, corners: [DVec3; 3]) -> bool {
         let is_near = self.ray.radius == 0.0 || self.enters(&corners.into_iter().collect()).is_some();
-        if let Some(contact) = is_near.then(|| self.ray.touches(corners)).flatten() {
-            (self.ray.length, self.found) = (contact.distance, Some(contact));
-        }
+        let contact = is_near.then(|| self.ray.touches(corners)).flatten();
+        contact.map(|contact| (self.ray.length, self.found) = (contact.distance, Some(contact))).is_some()
     }
 }

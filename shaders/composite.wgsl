@@ -1,0 +1,29 @@
+// Lays the finished picture into the host's target and depth buffer. `step` is 1 to leave the sky out.
+
+struct Composite {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+fn composite_at(place: vec2f) -> Composite {
+    let pixel = place - vec2f(frame.target_origin);
+    let depth = bitcast<f32>(visibility_at(pixel).y);
+    if depth == 0.0 && step == 1u {
+        discard;
+    }
+    let terms = frame.host_depth;
+    let z = frame.lens.near / depth;
+    let host_depth = select(terms.x + terms.y * z, terms.x / z + terms.y, frame.lens.perspective != 0u);
+    // The sky lies on the far plane, so it shows only where the host has drawn nothing.
+    return Composite(textureLoad(picture_texture, vec2u(pixel), 0), select(saturate(host_depth), terms.z, depth == 0.0));
+}
+
+@fragment
+fn composite(@builtin(position) place: vec4f) -> @location(0) vec4f {
+    return composite_at(place.xy).color;
+}
+
+@fragment
+fn composite_with_depth(@builtin(position) place: vec4f) -> Composite {
+    return composite_at(place.xy);
+}

@@ -1,0 +1,77 @@
+//! From an asset back to a model.
+
+use glam::{IVec2, UVec2};
+use rustc_hash::FxHashMap;
+
+use super::cluster::{Cluster, UV_STEPS, decode_normal};
+use super::{Asset, Child, Texture};
+use crate::error::Result;
+use crate::mesh::{Image, Mesh, Model};
+
+impl Asset {
+    /// Its triangles at full detail, with its materials, textures and nodes. They are as the bake rounded and compressed them.
+    pub fn to_model(&self) -> Result<Model> {
+        let directory = self.directory();
+        let mut owners = vec![None; directory.groups.len()];
+        for (number, mesh) in directory.meshes.iter().enumerate() {
+            let mut pending: Vec<Child> = mesh.root.map(Child::Node).into_iter().collect();
+            while let Some(child) = pending.pop() {
+                match child {
+                    Child::Node(node) => pending.extend(&directory.tree[node as usize]),
+                    Child::Group(group) => owners[group as usize] = Some(number),
+                }
+            }
+        }
+        let mut on_grids = vec![Mesh::default(); directory.meshes.len()];
+        for (number, page) in directory.pages.iter().enumerate() {
+            let groups = page.groups.clone().map(|group| group as usize);
+            let owners = groups
+                .flat_map(|group| std::iter::repeat_n(owners[group], directory.groups[group].cluster_count.into()));
+            // Within a page only, which finds most shared vertices in little memory.
+            let mut known = FxHashMap::default();
+            for (cluster, owner) in
+                self.read_page(number)?.iter().zip(owners).filter(|(cluster, _)| cluster.finer_group.is_none())
+            {
+                owner
+                    .into_iter()
+                    .for_each(|owner| add_cluster(&mut on_grids[owner], cluster, known.entry(owner).or_default()));
+            }
+        }
+        let meshes = on_grids.into_iter().zip(&directory.meshes).map(|(mut on_grid, baked)| {
+            let mut mesh = Mesh::default();
+            on_grid.drop_unused_attributes();
+            mesh.append(&on_grid, &baked.grid.mesh_from_grid());
+            mesh
+        });
+        let images = directory.textures.iter().enumerate().map(|(number, texture)| {
+            let largest = Texture::levels(texture.side).next().map_or(0, |(_, bytes)| bytes);
+            let texels = Texture::decompress(texture.side, &self.read_texture(number)?[..largest]);
+            Image::from_pixels(UVec2::splat(texture.side), texels.as_chunks().0.to_vec())
+        });
+        Ok(Model {
+            meshes: meshes.collect(),
+            materials: directory.materials.clone(),
+            images: images.collect::<Result<_>>()?,
+            nodes: directory.nodes.clone(),
+        })
+    }
+}
+
+fn add_cluster(mesh: &mut Mesh, cluster: &Cluster, known: &mut FxHashMap<super::cluster::Vertex, u32>) {
+    let numbers = cluster.vertices.iter().map(|vertex| {
+        *known.entry(*vertex).or_insert_with(|| {
+            let [first, second] =
+                [0, 2].map(|start| (IVec2::from_slice(&vertex.uv[start..]).as_vec2() / UV_STEPS).to_array());
+            mesh.positions.push(vertex.point().into());
+            mesh.normals.push(decode_normal(vertex.normal).into());
+            mesh.colors.push(vertex.color);
+            mesh.uvs.push(first);
+            mesh.second_uvs.push(second);
+            mesh.positions.len() as u32 - 1
+        })
+    });
+    let numbers: Vec<u32> = numbers.collect();
+    mesh.triangles.extend(cluster.triangles.iter().map(|corners| corners.map(|corner| numbers[usize::from(corner)])));
+    mesh.triangle_materials
+        .extend(cluster.triangles.iter().map(|corners| cluster.vertices[usize::from(corners[0])].material));
+}

@@ -1,0 +1,231 @@
+//! Models to binary glTF.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use glam::{DAffine3, DMat4, DVec3, Vec3};
+use serde_json::{Value, json};
+
+use super::color::linear_from_srgb;
+use super::{Alpha, Map, Material, Mesh, Model, Wrap};
+use crate::error::{Result, ensure};
+use crate::files;
+
+const FLOAT: u32 = 5126;
+const UNSIGNED_INT: u32 = 5125;
+const UNSIGNED_SHORT: u32 = 5123;
+const VERTICES: Option<u32> = Some(34962);
+const INDICES: Option<u32> = Some(34963);
+
+#[derive(Default)]
+struct Document {
+    buffer: Vec<u8>,
+    /// glTF's top-level lists, by their keys.
+    lists: BTreeMap<&'static str, Vec<Value>>,
+}
+
+impl Model {
+    /// The contents of a GLB file with its meshes, materials, images and node tree. Lights and cameras are left out.
+    pub fn to_glb(&self) -> Result<Vec<u8>> {
+        self.validate()?;
+        let mut document = Document::default();
+        for image in &self.images {
+            let view = document.view(&image.to_png()?, None);
+            document.add("images", json!({ "bufferView": view, "mimeType": "image/png" }));
+        }
+        self.materials.iter().for_each(|material| document.material(material));
+        let meshes: Vec<Option<usize>> = self.meshes.iter().map(|mesh| document.mesh(mesh)).collect();
+
+        let mut nodes: Vec<(Value, Option<usize>)> =
+            self.nodes.iter().map(|node| (json!({ "name": node.name }), node.parent)).collect();
+        for (index, node) in self.nodes.iter().enumerate() {
+            if node.transform != DAffine3::IDENTITY {
+                nodes[index].0["matrix"] = json!(DMat4::from(node.transform).to_cols_array());
+            }
+            match node.mesh.and_then(|mesh| Some((meshes[mesh]?, self.meshes[mesh].origin))) {
+                Some((mesh, DVec3::ZERO)) => nodes[index].0["mesh"] = mesh.into(),
+                Some((mesh, origin)) => {
+                    nodes.push((json!({ "mesh": mesh, "translation": origin.to_array() }), Some(index)))
+                }
+                None => {}
+            }
+        }
+        let mut children: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
+        nodes.iter().enumerate().for_each(|(index, (_, parent))| children.entry(*parent).or_default().push(index));
+        for (index, (mut node, _)) in nodes.into_iter().enumerate() {
+            children.remove(&Some(index)).into_iter().for_each(|children| node["children"] = children.into());
+            document.add("nodes", node);
+        }
+        document.add("scenes", children.remove(&None).map_or(json!({}), |roots| json!({ "nodes": roots })));
+        document.finish()
+    }
+
+    /// Writes [`Model::to_glb`] under a temporary name and renames it, so that a failure leaves an earlier file whole.
+    pub fn save_glb(&self, path: impl AsRef<Path>) -> Result<()> {
+        let bytes = self.to_glb()?;
+        files::replace(path.as_ref(), |out| out.write_all(&bytes))
+    }
+}
+
+impl Document {
+    fn add(&mut self, list: &'static str, value: Value) -> usize {
+        let list = self.lists.entry(list).or_default();
+        list.push(value);
+        list.len() - 1
+    }
+
+    fn extension(&mut self, name: &'static str, owner: &mut Value, contents: Value) {
+        owner["extensions"][name] = contents;
+        if self.lists.get("extensionsUsed").is_none_or(|used| !used.contains(&name.into())) {
+            self.add("extensionsUsed", name.into());
+        }
+    }
+
+    fn view(&mut self, bytes: &[u8], target: Option<u32>) -> usize {
+        let mut view = json!({ "buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len() });
+        target.into_iter().for_each(|target| view["target"] = target.into());
+        self.buffer.extend(bytes);
+        self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
+        self.add("bufferViews", view)
+    }
+
+    /// `rest` has the accessor's keys that do not follow from the values.
+    fn accessor<T: bytemuck::Pod>(&mut self, values: &[T], target: Option<u32>, mut rest: Value) -> usize {
+        (rest["bufferView"], rest["count"]) =
+            (self.view(bytemuck::cast_slice(values), target).into(), values.len().into());
+        self.add("accessors", rest)
+    }
+
+    /// None for one without triangles, which glTF does not allow.
+    fn mesh(&mut self, mesh: &Mesh) -> Option<usize> {
+        mesh.triangles.first()?;
+        let (low, high) = mesh
+            .positions
+            .iter()
+            .fold((Vec3::MAX, Vec3::MIN), |(low, high), &point| (low.min(point.into()), high.max(point.into())));
+        let positions =
+            json!({ "componentType": FLOAT, "type": "VEC3", "min": low.to_array(), "max": high.to_array() });
+        let mut attributes = json!({ "POSITION": self.accessor(&mesh.positions, VERTICES, positions) });
+        let normals: Option<Vec<Vec3>> =
+            mesh.normals.iter().map(|&normal| Vec3::from(normal).try_normalize()).collect();
+        if let Some(normals) = normals.filter(|normals| !normals.is_empty()) {
+            attributes["NORMAL"] =
+                self.accessor(&normals, VERTICES, json!({ "componentType": FLOAT, "type": "VEC3" })).into();
+        }
+        // The second set cannot stand without a first.
+        let first_uvs = if mesh.uvs.is_empty() { &vec![[0.0; 2]; mesh.second_uvs.len()] } else { &mesh.uvs };
+        for (name, uvs) in
+            [("TEXCOORD_0", first_uvs), ("TEXCOORD_1", &mesh.second_uvs)].into_iter().filter(|(_, uvs)| !uvs.is_empty())
+        {
+            attributes[name] = self.accessor(uvs, VERTICES, json!({ "componentType": FLOAT, "type": "VEC2" })).into();
+        }
+        if !mesh.colors.is_empty() {
+            let linear = |value: u8| (65535.0 * linear_from_srgb(f32::from(value) / 255.0)).round() as u16;
+            let colors: Vec<[u16; 4]> = mesh
+                .colors
+                .iter()
+                .map(|&[red, green, blue, alpha]| [linear(red), linear(green), linear(blue), 257 * u16::from(alpha)])
+                .collect();
+            attributes["COLOR_0"] = self
+                .accessor(
+                    &colors,
+                    VERTICES,
+                    json!({ "componentType": UNSIGNED_SHORT, "type": "VEC4", "normalized": true }),
+                )
+                .into();
+        }
+        let mut by_material: BTreeMap<u16, Vec<u32>> = BTreeMap::new();
+        for (index, corners) in mesh.triangles.iter().enumerate() {
+            by_material.entry(mesh.triangle_materials.get(index).copied().unwrap_or(0)).or_default().extend(corners);
+        }
+        let primitives = by_material.into_iter().map(|(material, indices)| {
+            let indices = self.accessor(&indices, INDICES, json!({ "componentType": UNSIGNED_INT, "type": "SCALAR" }));
+            json!({ "attributes": attributes, "indices": indices, "material": material })
+        });
+        let primitives: Value = primitives.collect();
+        Some(self.add("meshes", json!({ "primitives": primitives })))
+    }
+
+    fn texture(&mut self, map: Map) -> Value {
+        let [wrap_s, wrap_t] = map.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => 10497,
+            Wrap::Clamp => 33071,
+            Wrap::Mirror => 33648,
+        });
+        let sampler = self.add(
+            "samplers",
+            json!({ "wrapS": wrap_s, "wrapT": wrap_t, "magFilter": if map.nearest { 9728 } else { 9729 } }),
+        );
+        let index = self.add("textures", json!({ "source": map.image, "sampler": sampler }));
+        let mut texture = json!({ "index": index, "texCoord": u32::from(map.uses_second_uvs) });
+        if map.transform != glam::Affine2::IDENTITY && map.transform.matrix2.determinant() != 0.0 {
+            // glTF's angle turns the other way, since v points down.
+            let (scale, angle, offset) = map.transform.to_scale_angle_translation();
+            self.extension(
+                "KHR_texture_transform",
+                &mut texture,
+                json!({ "scale": scale.to_array(), "rotation": -angle, "offset": offset.to_array() }),
+            );
+        }
+        texture
+    }
+
+    fn material(&mut self, source: &Material) {
+        let strength = Vec3::from(source.emissive).max_element().max(1.0);
+        let mut material = json!({
+            "name": source.name,
+            "pbrMetallicRoughness": { "baseColorFactor": source.base_color, "metallicFactor": source.metallic, "roughnessFactor": source.roughness },
+            "emissiveFactor": (Vec3::from(source.emissive) / strength).to_array(),
+            "doubleSided": source.double_sided,
+        });
+        match source.alpha {
+            Alpha::Opaque => {}
+            Alpha::Mask(cutoff) => (material["alphaMode"], material["alphaCutoff"]) = ("MASK".into(), cutoff.into()),
+            Alpha::Blend => material["alphaMode"] = "BLEND".into(),
+        }
+        let keys =
+            ["baseColorTexture", "metallicRoughnessTexture", "normalTexture", "occlusionTexture", "emissiveTexture"];
+        for (slot, (key, map)) in keys.into_iter().zip(source.maps()).enumerate() {
+            let owner = if slot < 2 { &mut material["pbrMetallicRoughness"] } else { &mut material };
+            map.into_iter().for_each(|map| owner[key] = self.texture(map));
+        }
+        for (key, factor, value) in [
+            ("normalTexture", "scale", source.normal_scale),
+            ("occlusionTexture", "strength", source.occlusion_strength),
+        ] {
+            material.get_mut(key).into_iter().for_each(|texture| texture[factor] = value.into());
+        }
+        let extensions = [
+            (strength > 1.0, "KHR_materials_emissive_strength", json!({ "emissiveStrength": strength })),
+            (
+                source.transmission > 0.0,
+                "KHR_materials_transmission",
+                json!({ "transmissionFactor": source.transmission }),
+            ),
+            (source.unlit, "KHR_materials_unlit", json!({})),
+        ];
+        extensions
+            .into_iter()
+            .filter(|extension| extension.0)
+            .for_each(|(_, name, contents)| self.extension(name, &mut material, contents));
+        self.add("materials", material);
+    }
+
+    fn finish(mut self) -> Result<Vec<u8>> {
+        if !self.buffer.is_empty() {
+            self.add("buffers", json!({ "byteLength": self.buffer.len() }));
+        }
+        let mut root = Value::from_iter(self.lists);
+        (root["asset"], root["scene"]) = (json!({ "version": "2.0", "generator": "Scree" }), 0.into());
+        let mut text = root.to_string().into_bytes();
+        text.resize(text.len().next_multiple_of(4), b' ');
+        let chunks = [(b"JSON", &text), (b"BIN\0", &self.buffer)].into_iter().filter(|(_, bytes)| !bytes.is_empty());
+        let length = 12 + chunks.clone().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
+        ensure!(u32::try_from(length).is_ok(), "the GLB file would have {length} bytes; the format holds 4 GiB");
+        let mut file = [*b"glTF", 2u32.to_le_bytes(), (length as u32).to_le_bytes()].concat();
+        chunks.for_each(|(tag, bytes)| {
+            [&(bytes.len() as u32).to_le_bytes()[..], tag, bytes].into_iter().for_each(|part| file.extend(part))
+        });
+        Ok(file)
+    }
+}
