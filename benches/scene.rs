@@ -173,7 +173,7 @@ fn main() -> Result<()> {
     })?;
     let show = || {
         let mut world = World { scene: Scene::open(&file)?, ..World::new(&gpu, &rock, 0.0)? };
-        Ok(world.link.update(&mut world.scene, &mut world.renderer).map(|()| world)?)
+        Ok(world.link.update(&mut world.scene, &mut world.renderer).map(|_| world)?)
     };
     compare("Opening them and handing them to a renderer, parsing (ms)", || Ok([milliseconds(show)?, parse()?]))?;
     Ok(())

@@ -1,6 +1,6 @@
 //! A virtual-geometry renderer on wgpu: billions of source triangles at a cost that follows the pixels.
 //!
-//! [`import`] reads a mesh file into a [`Model`], and [`bake`] turns that into an [`Asset`], which can be saved as a
+//! [`import()`] reads a mesh file into a [`Model`], and [`bake()`] turns that into an [`Asset`], which can be saved as a
 //! `.scree` file. A [`Renderer`] on the host's device holds assets and their instances, and draws them into [`View`]s.
 //!
 //! ```no_run
@@ -23,19 +23,36 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! # Features
+//!
+//! | Feature | What it adds |
+//! |---|---|
+//! | none | The renderer, `.scree` files, meshes and modelling |
+//! | `import` | Reading mesh files, and writing GLB |
+//! | `bake` | Baking models into assets |
+//! | `scene` | The `scene` module; it needs both of the above |
+//! | `app` | The `scree` program, with all of the above. It is the default, so a library's user turns it off |
+
+// Each half of a private type, such as the asset's writer, stays with the other whatever the features.
+#![cfg_attr(not(feature = "scene"), allow(dead_code, unused_imports))]
 
 mod asset;
+#[cfg(feature = "bake")]
 mod bake;
 mod camera;
 mod environment;
 mod error;
 mod files;
+#[cfg(feature = "import")]
 mod import;
 mod light;
+#[cfg(all(feature = "import", feature = "bake"))]
 mod load;
 mod mesh;
 mod random;
 mod render;
+#[cfg(feature = "scene")]
 pub mod scene;
 mod spatial;
 mod task;
@@ -43,12 +60,15 @@ mod task;
 mod testing;
 
 pub use asset::{Asset, AssetInfo};
+#[cfg(feature = "bake")]
 pub use bake::{BakeSettings, bake, bake_with_progress};
 pub use camera::{Camera, DepthRange, Projection};
 pub use environment::Environment;
 pub use error::{Error, Result};
+#[cfg(feature = "import")]
 pub use import::{ImportSettings, MESH_EXTENSIONS, import, import_with_progress, side_files};
 pub use light::{Light, LightKind};
+#[cfg(all(feature = "import", feature = "bake"))]
 pub use load::load;
 pub use mesh::{
     Alpha, BakedMaps, EditableMesh, Image, Map, MapSettings, Material, Mesh, Model, Node, Placement, PointId, Shape,
@@ -58,6 +78,14 @@ pub use render::{
     AntiAliasing, AssetId, Atomics, ColorTarget, DebugView, InstanceId, Lighting, Output, Outputs, Raster, Renderer,
     RendererSettings, Shadows, Sides, Statistics, Traversal, Tuning, View, ViewSettings, read_texture,
 };
+#[cfg(feature = "scene")]
+pub use serde_json;
 pub use spatial::{Bounds, Ray};
 pub use task::{Continuation, Progress, Task, Worker};
-pub use {glam, serde_json, wgpu};
+pub use {glam, wgpu};
+
+/// The manual's examples are compiled too.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/modelling.md")]
+struct Manual;

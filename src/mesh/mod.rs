@@ -2,6 +2,7 @@
 
 pub(crate) mod color;
 mod edit;
+#[cfg(feature = "import")]
 mod export;
 mod image;
 mod material;

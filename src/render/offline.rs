@@ -84,6 +84,7 @@ pub(super) fn read(
     if bytes > device.limits().max_buffer_size {
         return Err(failed(&"it is larger than the device's largest buffer"));
     }
+    gpu::check_alive(device).map_err(|cause| failed(&cause))?;
     let buffer = gpu::buffer(device, "read back", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
     let (mut encoder, (mapped, is_mapped)) = (device.create_command_encoder(&Default::default()), mpsc::channel());
     copy(&mut encoder, &buffer);

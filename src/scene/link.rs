@@ -46,8 +46,9 @@ impl Link {
 
     /// Brings the renderer up to date, and keeps terrain baking. Call it before each frame, always with the same renderer.
     ///
-    /// A node that the renderer refuses gives the error, and all others are still handed over.
-    pub fn update(&mut self, scene: &mut Scene, renderer: &mut Renderer) -> Result<()> {
+    /// Tells whether the picture may have changed. A node that the renderer refuses gives the error, and all others are
+    /// still handed over.
+    pub fn update(&mut self, scene: &mut Scene, renderer: &mut Renderer) -> Result<bool> {
         let mut outcome = scene.poll_terrain();
         let mut nodes: Vec<NodeId> = match scene.unseen.take() {
             Some((token, nodes)) if token == self.token => nodes.into_iter().collect(),
@@ -72,7 +73,7 @@ impl Link {
         scene.unseen = Some((self.token, FxHashSet::default()));
         // What is gone makes room first. The rest is in order, so that a scene always gets the same numbers.
         nodes.sort_by_cached_key(|node| (scene.entries.contains_key(node), *node));
-        let mut handover = Handover { loaded: &mut self.loaded, renderer };
+        let (has_changed, mut handover) = (!nodes.is_empty(), Handover { loaded: &mut self.loaded, renderer });
         for node in nodes {
             let updated = self.mirror.update(scene, node, &mut handover);
             outcome = outcome.and(updated.map_err(|error| match error {
@@ -86,7 +87,7 @@ impl Link {
                 outcome = outcome.and(renderer.remove_asset(id));
             }
         }
-        outcome
+        outcome.map(|()| has_changed)
     }
 
     /// The node that a number in [`Output::Instances`](crate::Output::Instances) stands for. For a plant, that is its base.

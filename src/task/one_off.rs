@@ -153,3 +153,15 @@ impl Continuation<'_> {
         &self.progress
     }
 }
+
+impl<T> std::fmt::Debug for Task<T> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Task").field("progress", &self.progress()).finish_non_exhaustive()
+    }
+}
+
+impl std::fmt::Debug for Continuation<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Continuation").field("progress", self.progress()).finish_non_exhaustive()
+    }
+}

@@ -117,3 +117,9 @@ impl<Job, Output> Drop for Worker<Job, Output> {
         self.stop();
     }
 }
+
+impl<Job, Output> std::fmt::Debug for Worker<Job, Output> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Worker").finish_non_exhaustive()
+    }
+}

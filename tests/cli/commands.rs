@@ -298,3 +298,26 @@ fn frames_play_behaviours_at_a_fixed_step_and_carry_the_camera() {
     };
     assert!((nearest("--frames 4 --time-step 0.5") - nearest("") - 15.0).abs() < 1e-3);
 }
+
+#[test]
+fn doctor_checks_every_path_and_times_them() {
+    let folder = Folder::new();
+    let report = folder.scree("doctor --size 64x36 --frames 1").succeeds();
+    assert!(
+        report.matches("\n  ok ").count() == 25 && report.contains("threshold 64 px") && !report.contains("NaN"),
+        "{report}"
+    );
+    folder.scree("doctor --adapter no-such").fails(&["no-such"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_commands_and_flags() {
+    let folder = Folder::new();
+    folder.write("scree.bash", folder.scree("completions bash").succeeds());
+    let ask = "source scree.bash; COMP_WORDS=(scree render --trav); COMP_CWORD=2; _scree scree --trav render; echo $COMPREPLY";
+    assert_eq!(
+        std::process::Command::new("bash").args(["-c", ask]).current_dir(folder.path("")).succeeds(),
+        "--traversal\n"
+    );
+}

@@ -2,4 +2,7 @@
 
 mod commands;
 mod data;
+mod formats;
 mod program;
+#[cfg(target_os = "linux")]
+mod window;

@@ -56,6 +56,11 @@ impl Gpu {
         format!("{} ({:?}, {})", info.name, info.backend, [info.driver, info.driver_info].join(" ").trim())
     }
 
+    /// Whether it runs on the CPU.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == DeviceType::Cpu
+    }
+
     /// Fails once the device has reported an error.
     pub fn check(&self) -> Result<()> {
         self.failure.get().map_or(Ok(()), |failure| Err(anyhow!("{}: {failure}", self.adapter.get_info().name)))
@@ -89,6 +94,14 @@ impl Gpu {
         self.check()?;
         polled.map(drop).context("waiting for the GPU")
     }
+}
+
+/// A pass that starts from a target of zeros.
+pub fn color_pass(encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> wgpu::RenderPass<'static> {
+    let ops = wgpu::Operations::default();
+    let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
+    let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+    encoder.begin_render_pass(&descriptor).forget_lifetime()
 }
 
 fn choose(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>, wanted: Option<&str>) -> Result<wgpu::Adapter> {

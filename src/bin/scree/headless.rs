@@ -74,7 +74,7 @@ impl<'a> Headless<'a> {
         if scene.is_animated() {
             self.drawing.follow_lights(scene, &mut self.view.settings.lighting);
         }
-        self.link.update(scene, &mut self.renderer)
+        self.link.update(scene, &mut self.renderer).map(drop)
     }
 
     /// Goes to a frame and draws it whole. Its times include the scene's update.
@@ -87,6 +87,11 @@ impl<'a> Headless<'a> {
     /// Draws the whole frame that the scene is at.
     pub fn draw(&mut self) -> Result<Frame> {
         self.submit(Instant::now(), true)
+    }
+
+    /// Draws just its geometry and outputs.
+    pub fn draw_unshaded(&mut self) -> Result<Frame> {
+        self.submit(Instant::now(), false)
     }
 
     /// Draws frames without shading until one has all its pages, and a history to cull with.

@@ -11,6 +11,7 @@ mod inputs;
 mod reports;
 mod saving;
 mod terminal;
+mod text;
 mod viewer;
 
 use std::process::ExitCode;
@@ -26,6 +27,10 @@ fn main() -> ExitCode {
         Command::Bake(arguments) => commands::bake::run(&arguments),
         Command::Info(arguments) => commands::info::run(&arguments),
         Command::Check(arguments) => commands::check::run(&arguments),
+        Command::Doctor(arguments) => commands::doctor::run(&arguments),
+        Command::Completions { shell } => {
+            terminal::print_own(String::from_utf8_lossy(&arguments::completions(shell)).trim_end())
+        }
     };
     result.inspect_err(|error| log::error!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

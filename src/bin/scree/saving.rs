@@ -1,5 +1,6 @@
-//! Writes pictures and arrays.
+//! Writes files.
 
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -7,6 +8,20 @@ use scree::glam::UVec2;
 
 pub fn bytes(path: &Path, contents: &[u8]) -> Result<()> {
     std::fs::write(path, contents).with_context(|| path.display().to_string())
+}
+
+/// Writes under a temporary name and renames, so that a failure leaves an earlier file whole. Its folder is made.
+pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
+    let write = || {
+        // A link to a file elsewhere stays one.
+        let path = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let folder = path.parent().unwrap_or(&path);
+        std::fs::create_dir_all(folder)?;
+        let mut temporary = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        temporary.write_all(contents)?;
+        anyhow::Ok(temporary.persist(&path).map(drop)?)
+    };
+    write().with_context(|| path.display().to_string())
 }
 
 /// Encodes an array in NumPy's format 1.0. `kind` is NumPy's name for the values' type, such as `<f4`.

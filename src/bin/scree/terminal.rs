@@ -1,7 +1,7 @@
 //! Results to standard output; progress, warnings and errors to standard error.
 
 use std::io::{ErrorKind, Write};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -11,6 +11,10 @@ use scree::{Progress, Task};
 
 /// Messages go through it, so that they do not tear a bar.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Those that a window has yet to show.
+static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+const MOST_KEPT_WARNINGS: usize = 16;
 
 struct Logger {
     /// Whether wgpu's and the drivers' messages are shown too.
@@ -29,7 +33,12 @@ impl log::Log for Logger {
                 Level::Warn => "warning: ",
                 _ => "",
             };
-            BARS.suspend(|| _ = writeln!(std::io::stderr(), "{prefix}{}", printable(&record.args().to_string())));
+            let message = printable(&record.args().to_string());
+            BARS.suspend(|| _ = writeln!(std::io::stderr(), "{prefix}{message}"));
+            if let (Level::Warn, Ok(mut kept)) = (record.level(), WARNINGS.lock()) {
+                kept.push(message);
+                kept.truncate(MOST_KEPT_WARNINGS);
+            }
         }
     }
 
@@ -42,14 +51,24 @@ pub fn start_logging() {
     }
 }
 
+/// The first few since the last call.
+pub fn take_warnings() -> Vec<String> {
+    WARNINGS.lock().map(|mut kept| std::mem::take(&mut *kept)).unwrap_or_default()
+}
+
 /// Names from files must not reach the terminal as control codes.
 fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }
 
-/// Prints a line. A reader that has stopped reading is no failure.
+/// Prints a line.
 pub fn print(text: &str) -> Result<()> {
-    match BARS.suspend(|| writeln!(std::io::stdout(), "{}", printable(text))) {
+    print_own(&printable(text))
+}
+
+/// For text that is all the program's own. A reader that has stopped reading is no failure.
+pub fn print_own(text: &str) -> Result<()> {
+    match BARS.suspend(|| writeln!(std::io::stdout(), "{text}")) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("standard output"),
         _ => Ok(()),
     }

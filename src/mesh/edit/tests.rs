@@ -51,7 +51,7 @@ fn shapes_are_closed_and_face_outward() {
     let plane = editable(Shape::Plane { size: Vec2::new(2.0, 4.0), segments: 3 });
     assert!(
         !plane.is_closed()
-            && plane.triangles().all(|id| plane.normal(id) == Some(DVec3::Y))
+            && plane.triangles().all(|id| plane.normal(id).unwrap().abs_diff_eq(DVec3::Y, 1e-12))
             && plane.bounds().max == DVec3::new(1.0, 0.0, 2.0)
     );
 }
@@ -145,7 +145,8 @@ fn baked_maps_hold_the_details_normals_and_occlusion() {
     let [flat, mut valley] = [1, 32].map(|segments| editable(Shape::Plane { size: Vec2::splat(2.0), segments }));
     // Its left half faces right, and its right half left. All of it leans toward the image's top.
     valley.displace(|position, _| 0.5 * position.x.abs() + 0.25 * position.z).unwrap();
-    let settings = MapSettings { side: 16, reach: 0.5, occlusion_distance: 0.5, occlusion_rays: 64 };
+    // From the rim, the other half is further than rays go.
+    let settings = MapSettings { side: 16, reach: 0.5, occlusion_distance: 0.25, occlusion_rays: 64 };
     let maps = flat.bake_maps(&valley, &settings, &Progress::default()).unwrap();
     let (normals, occlusion) = (maps.normals.pixels().unwrap(), maps.occlusion.pixels().unwrap());
     assert_eq!([normals[8 * 16 + 3], normals[8 * 16 + 12]], [[183, 155, 239, 255], [72, 155, 239, 255]]);

@@ -62,7 +62,7 @@ pub(super) fn check_alive(device: &wgpu::Device) -> crate::Result<()> {
     let probe = device.create_buffer(&wgpu::BufferDescriptor {
         label: Some("probe"),
         size: 4,
-        usage: wgpu::BufferUsages::MAP_WRITE,
+        usage: BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
         mapped_at_creation: true,
     });
     probe.get_mapped_range_mut(..).map(drop).map_err(|_| crate::Error::Device("the device has been lost".to_owned()))

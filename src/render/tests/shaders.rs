@@ -111,11 +111,12 @@ fn structs_are_laid_out_like_their_wgsl_twins() {
     check! {
         Lens: view_from_world eye_high focal eye_low near perspective error_per_depth;
         Frame: lens previous_lens shadow_lenses cascades previous_view_from_view world_from_view
-            pyramid_levels queue_starts queue_capacities size
+            pyramid_levels host_depth queue_starts queue_capacities size
             viewport_scale viewport_shift tiles jitter_motion history_weight is_still
             sun_direction exposure sun_color subpixels sky_color software_edge
             ground_color instance_count bins_start visible_capacity has_history step_budget idle_rounds polls
-            debug_view encode_srgb all_opaque views cascade_count shadow_side light_count focus zero;
+            debug_view encode_srgb all_opaque views cascade_count shadow_side light_count focus zero
+            error_per_depth target_origin;
         Cascade: from_eye texel error;
         Lamp: position inverse_squared_range color cone_scale direction cone_offset;
         Queue: head tail available pending;

@@ -41,7 +41,7 @@ pub struct Drawing {
     ortho_height: Option<f64>,
     /// The distance of its near plane
     #[arg(long, value_name = "D", value_parser = values::positive)]
-    near: Option<f64>,
+    pub near: Option<f64>,
     /// The seconds that the scene plays from one frame to the next, without a window
     #[arg(long, value_name = "SECONDS", default_value_t = 1.0 / 60.0, value_parser = values::not_negative)]
     pub time_step: f64,
@@ -66,9 +66,9 @@ pub struct Drawing {
     /// How far from the camera shadows must reach; less makes them sharper [default: the whole scene]
     #[arg(long, value_name = "D", value_parser = values::positive)]
     shadow_distance: Option<f64>,
-    /// Anti-aliasing
-    #[arg(long, default_value = "taa", value_parser = choice([("none", AntiAliasing::None), ("taa", AntiAliasing::Temporal)]))]
-    aa: AntiAliasing,
+    /// Anti-aliasing [default: taa, but none in a window on a software adapter]
+    #[arg(long, value_parser = choice([("none", AntiAliasing::None), ("taa", AntiAliasing::Temporal)]))]
+    pub aa: Option<AntiAliasing>,
     /// Draw masked, blended and transmissive materials as opaque
     #[arg(long)]
     opaque: bool,
@@ -102,6 +102,11 @@ impl Drawing {
         self.size.unwrap_or(UVec2::new(1920, 1080))
     }
 
+    /// Drops the flags that were meant for one file.
+    pub fn forget_file(&mut self) {
+        (self.grid, self.camera, self.eye, self.target, self.ortho_height, self.near) = Default::default();
+    }
+
     pub fn renderer_settings(&self) -> RendererSettings {
         let mut settings = RendererSettings::default();
         settings.atomics = self.atomics;
@@ -117,7 +122,7 @@ impl Drawing {
             self.environment.as_ref().or(own.environment.as_ref()).map(Environment::open).transpose()?;
         self.follow_lights(&content.scene, lighting);
         (settings.shadows.enabled, settings.shadows.distance) = (!self.no_shadows, self.shadow_distance);
-        (settings.anti_aliasing, settings.all_opaque) = (self.aa, self.opaque);
+        (settings.anti_aliasing, settings.all_opaque) = (self.aa.unwrap_or(AntiAliasing::Temporal), self.opaque);
         settings.error_px = self.error as f32;
         settings.traversal = self.traversal;
         settings.raster = self.raster;

@@ -5,7 +5,7 @@ mod values;
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::cache::Recipe;
 
@@ -38,12 +38,27 @@ pub enum Command {
     Info(Info),
     /// Verifies baked files, scenes, mesh files, prefabs and the rules for them
     Check(Check),
+    /// Checks on this machine's adapter that all ways of drawing agree, times them, and prints a report
+    Doctor(Doctor),
+    /// Prints the script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Wrong usage ends the program with status 2.
 pub fn parse() -> Command {
     let line = CommandLine::parse();
     line.command.unwrap_or(Command::View(line.view))
+}
+
+/// For flags that are the program's own, and so known to be right.
+pub fn drawing_with(flags: &[&str]) -> Drawing {
+    CommandLine::parse_from([&["scree"], flags].concat()).view.drawing
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut CommandLine::command(), "scree", &mut script);
+    script
 }
 
 #[derive(Args)]
@@ -159,6 +174,19 @@ pub struct Check {
     /// Also hold prefabs to these rules, whose folders count from each PATH. A .rules file that is found needs no flag
     #[arg(long, value_name = "F.rules")]
     pub rules: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Doctor {
+    /// Part of the name of the graphics adapter to try
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// The size of the timed pictures [default: 1920x1080, or 960x540 on a software adapter]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub size: Option<scree::glam::UVec2>,
+    /// Timed frames for each setting
+    #[arg(long, value_name = "N", default_value_t = 9, value_parser = values::count)]
+    pub frames: u32,
 }
 
 /// How mesh files are read and baked.

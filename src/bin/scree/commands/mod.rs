@@ -3,5 +3,6 @@
 pub mod bake;
 pub mod bench;
 pub mod check;
+pub mod doctor;
 pub mod info;
 pub mod render;

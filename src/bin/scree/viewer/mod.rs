@@ -1,60 +1,161 @@
-//! `scree view`: a window with an orbit camera.
+//! `scree view`: the event loop, and getting over a lost device.
+//!
+//! The [`Editor`] holds all state and needs no GPU. [`Graphics`] draws it, and can be made anew at any time.
 
-mod orbit;
+mod actions;
+mod bindings;
+mod brush;
+mod command;
+mod config;
+mod document;
+mod editor;
+mod files;
+mod gizmo;
+mod modelling;
+mod notices;
+mod outline;
+mod overlay;
+mod pace;
+mod panels;
+mod pointer;
+mod rig;
+mod sight;
+#[cfg(test)]
+mod tests;
+mod viewport;
 mod window;
 
-use anyhow::{Result, anyhow};
-use winit::application::ApplicationHandler;
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::window::WindowId;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use crate::arguments::{Drawing, View};
-use crate::content::Content;
-use window::Viewer;
+use anyhow::{Context, Result, bail};
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Window, WindowId};
+
+use crate::arguments::View;
+use config::Config;
+use editor::Editor;
+use files::Leave;
+use window::Graphics;
+
+/// A device that fails this often, each time this soon after the last, is given up.
+const MOST_FAILURES: u32 = 4;
+const FAILURE_MEMORY: Duration = Duration::from_secs(30);
 
 struct Application {
-    content: Content,
-    drawing: Drawing,
-    viewer: Option<Viewer>,
+    editor: Editor,
+    graphics: Option<Graphics>,
+    window: Option<Arc<Window>>,
+    next_frame: Option<Instant>,
+    /// How many in a row, and when the last was.
+    failures: (u32, Instant),
     outcome: Result<()>,
 }
 
 pub fn run(View { file, drawing }: View) -> Result<()> {
-    let event_loop = EventLoop::new();
-    let content = match &event_loop {
-        // A wrong file name is the likelier mistake, and the more useful message.
-        Err(_) if file.as_ref().is_none_or(|file| file.exists()) => None,
-        _ => Some(Content::load_whole(file.as_deref(), &drawing)?),
+    // A wrong name on the command line is answered there.
+    file.iter().try_for_each(|file| file.metadata().map(drop).with_context(|| file.display().to_string()))?;
+    let Ok(event_loop) = EventLoop::new() else {
+        bail!("cannot open a window: there is no display. `scree render -o picture.png` draws without one");
     };
-    let (event_loop, content) = event_loop.ok().zip(content).ok_or_else(|| {
-        anyhow!("cannot open a window: there is no display. `scree render -o picture.png` draws without one")
-    })?;
-    let mut application = Application { content, drawing, viewer: None, outcome: Ok(()) };
-    event_loop.run_app(&mut application)?;
-    application.outcome
+    let mut editor = Editor::new(drawing, Config::of_user());
+    editor.open(file);
+    let mut application = Application {
+        editor,
+        graphics: None,
+        window: None,
+        next_frame: None,
+        failures: (0, Instant::now()),
+        outcome: Ok(()),
+    };
+    let ended = event_loop.run_app(&mut application);
+    let Application { mut editor, outcome, .. } = application;
+    let outcome = outcome.and(ended.map_err(Into::into));
+    if outcome.is_err() && editor.document.is_unsaved() {
+        match editor.rescue() {
+            Ok(file) => log::warn!("the unsaved scene is in {}", file.display()),
+            Err(error) => log::error!("the unsaved scene could not be kept: {error:#}"),
+        }
+    }
+    outcome
 }
 
 impl Application {
-    fn end(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
-        (self.viewer, self.outcome) = (None, outcome);
-        event_loop.exit();
+    fn start(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let size = self.editor.drawing.size.map(|size| Size::from(PhysicalSize::new(size.x, size.y)));
+        let attributes = Window::default_attributes()
+            .with_title("Scree")
+            .with_inner_size(size.unwrap_or(LogicalSize::new(1400, 820).into()));
+        let window = match &self.window {
+            Some(window) => window.clone(),
+            None => self.window.insert(Arc::new(event_loop.create_window(attributes)?)).clone(),
+        };
+        // A window can have only one surface.
+        self.graphics = None;
+        self.graphics = Some(Graphics::open(event_loop, window, &mut self.editor)?);
+        self.next_frame = Some(Instant::now());
+        Ok(())
+    }
+
+    fn frame(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let Some(graphics) = &mut self.graphics else { return Ok(()) };
+        match graphics.frame(&mut self.editor) {
+            Ok(delay) => self.next_frame = delay.and_then(|delay| Instant::now().checked_add(delay)),
+            Err(error) => {
+                let earlier = if self.failures.1.elapsed() < FAILURE_MEMORY { self.failures.0 } else { 0 };
+                self.failures = (earlier + 1, Instant::now());
+                if self.failures.0 >= MOST_FAILURES {
+                    return Err(error);
+                }
+                log::warn!("the graphics device was started anew. {error:#}");
+                self.start(event_loop)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn conclude(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        if outcome.is_err() || self.editor.screen.quits {
+            (self.graphics, self.window) = (None, None);
+            self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(outcome);
+            event_loop.exit();
+        }
     }
 }
 
 impl ApplicationHandler for Application {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        match Viewer::open(event_loop, &mut self.content, &self.drawing) {
-            Ok(viewer) => self.viewer = Some(viewer),
-            Err(error) => self.end(event_loop, Err(error)),
-        }
+        let outcome = self.start(event_loop);
+        self.conclude(event_loop, outcome);
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        match self.viewer.as_mut().map(|viewer| viewer.handle(event)) {
-            Some(Ok(false)) => self.end(event_loop, Ok(())),
-            Some(Err(error)) => self.end(event_loop, Err(error)),
-            Some(Ok(true)) | None => {}
+        let mut outcome = Ok(());
+        match event {
+            WindowEvent::RedrawRequested => outcome = self.frame(event_loop),
+            WindowEvent::CloseRequested => self.editor.leave(Leave::Quit),
+            WindowEvent::Destroyed if self.window.is_some() => {
+                outcome = Err(anyhow::anyhow!("the window was destroyed"))
+            }
+            // The user may have come back from editing the file.
+            WindowEvent::Focused(true) => self.editor.reload_bindings(),
+            _ => {}
         }
+        if event != WindowEvent::RedrawRequested
+            && self.graphics.as_mut().is_some_and(|graphics| graphics.take_event(&event))
+        {
+            self.next_frame = Some(Instant::now());
+        }
+        self.conclude(event_loop, outcome);
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.next_frame.take_if(|at| *at <= Instant::now()).is_some() {
+            self.window.iter().for_each(|window| window.request_redraw());
+        }
+        event_loop.set_control_flow(self.next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 }

@@ -1,185 +1,147 @@
-//! The viewer's window: its input and its frames.
+//! All that is lost with the device: the surface, egui's state and the viewport.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
-use scree::glam::{DVec2, UVec2};
-use scree::{Camera, DebugView, Renderer, View, wgpu};
-use wgpu::CurrentSurfaceTexture;
-use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+use anyhow::{Context, Result, bail};
+use scree::glam::UVec2;
+use scree::wgpu::{self, CurrentSurfaceTexture};
+use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
-use winit::keyboard::{Key, NamedKey};
 use winit::window::Window;
 
-use super::orbit;
-use crate::arguments::Drawing;
-use crate::content::Content;
+use super::editor::Editor;
+use super::viewport::Viewport;
 use crate::gpu::{self, Gpu};
-use crate::reports::grouped;
 
-const HELP: &str =
-    "Drag to orbit, right-drag to pan, scroll to zoom. V: next view. + and -: error. Home: first camera. Esc: quit.";
-
-pub struct Viewer {
-    renderer: Renderer,
-    view: View,
+pub struct Graphics {
+    viewport: Viewport,
+    painter: egui_wgpu::Renderer,
+    input: egui_winit::State,
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
     gpu: Gpu,
     window: Arc<Window>,
-    name: String,
-    home: Camera,
-    camera: Camera,
-    pointer: DVec2,
-    held: Option<MouseButton>,
-    frames: u64,
-    /// The first frame that shows the latest change.
-    changed_in: u64,
+    title: String,
 }
 
-impl Viewer {
-    pub fn open(event_loop: &ActiveEventLoop, content: &mut Content, drawing: &Drawing) -> Result<Self> {
-        let size = drawing
-            .size
-            .map_or(Size::from(LogicalSize::new(1280, 720)), |size| PhysicalSize::new(size.x, size.y).into());
-        let window =
-            Arc::new(event_loop.create_window(Window::default_attributes().with_title("Scree").with_inner_size(size))?);
-        let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
-            event_loop.owned_display_handle(),
-        )));
-        let surface = instance.create_surface(window.clone());
-        let gpu =
-            Gpu::open(&instance, surface.as_ref().ok(), drawing.adapter.as_deref(), &drawing.renderer_settings())?;
+impl Graphics {
+    pub fn open(event_loop: &ActiveEventLoop, window: Arc<Window>, editor: &mut Editor) -> Result<Self> {
+        let display = Box::new(event_loop.owned_display_handle());
+        let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
+        let (surface, settings) = (instance.create_surface(window.clone()), editor.drawing.renderer_settings());
+        // A missing driver is the likelier cause, and has the more useful message.
+        let gpu = Gpu::open(&instance, surface.as_ref().ok(), editor.drawing.adapter.as_deref(), &settings)?;
         let surface = surface?;
         // No window has this size, so the first frame configures the surface.
-        let configuration =
+        let mut configuration =
             surface.get_default_config(&gpu.adapter, 0, 0).context("the adapter cannot draw to a window")?;
+        configuration.format =
+            egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)?;
+        configuration.present_mode = wgpu::PresentMode::AutoVsync;
 
-        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, &drawing.renderer_settings())?;
-        scree::scene::Link::new().update(&mut content.scene, &mut renderer)?;
-        let size = UVec2::from(<[u32; 2]>::from(window.inner_size())).max(UVec2::ONE);
-        let mut view = renderer.create_view(size);
-        view.settings = drawing.view_settings(content)?;
-        let camera = drawing.camera(content, size)?.start;
-        log::info!("{}\n{HELP}", gpu.name());
-        let name = content.name.clone();
-        Ok(Self {
-            renderer,
-            view,
-            surface,
-            configuration,
-            gpu,
-            window,
-            name,
-            home: camera,
-            camera,
-            pointer: DVec2::ZERO,
-            held: None,
-            frames: 0,
-            changed_in: 0,
-        })
-    }
-
-    /// Tells whether the window stays open.
-    pub fn handle(&mut self, event: WindowEvent) -> Result<bool> {
-        let before = (self.camera, self.view.settings.clone());
-        match event {
-            WindowEvent::CloseRequested => return Ok(false),
-            WindowEvent::RedrawRequested => self.draw()?,
-            WindowEvent::Resized(_) | WindowEvent::Occluded(false) => self.redraw(),
-            WindowEvent::MouseInput { state, button, .. } => self.held = state.is_pressed().then_some(button),
-            WindowEvent::CursorMoved { position, .. } => {
-                let pointer = DVec2::new(position.x, position.y);
-                let drag = (pointer - std::mem::replace(&mut self.pointer, pointer)) / f64::from(self.view.size.y);
-                match self.held {
-                    Some(MouseButton::Left) => orbit::turn(&mut self.camera, drag),
-                    Some(_) => orbit::pan(&mut self.camera, drag),
-                    None => {}
-                }
-            }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => {
-                orbit::zoom(&mut self.camera, lines.into())
-            }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                orbit::zoom(&mut self.camera, pixels.y / 40.0)
-            }
-            WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed() => {
-                let settings = &mut self.view.settings;
-                match event.logical_key.as_ref() {
-                    Key::Named(NamedKey::Escape) => return Ok(false),
-                    Key::Named(NamedKey::Home) => self.camera = self.home,
-                    Key::Character("v" | "V") => {
-                        settings.debug_view = DebugView::ALL[(settings.debug_view as usize + 1) % DebugView::ALL.len()]
-                    }
-                    Key::Character("+" | "=") => settings.error_px = (2.0 * settings.error_px).clamp(0.125, 1024.0),
-                    Key::Character("-") => {
-                        settings.error_px = if settings.error_px > 0.125 { settings.error_px / 2.0 } else { 0.0 }
-                    }
-                    _ => {}
-                }
-            }
-            _ => {}
+        let context = egui::Context::default();
+        context.set_theme(egui::Theme::Dark);
+        if gpu.is_software() {
+            context.all_styles_mut(|style| style.animation_time = 0.0);
         }
-        if before != (self.camera, self.view.settings.clone()) {
-            self.redraw();
+        let (scale, largest) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
+        let input = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, Some(scale), None, Some(largest));
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let mut painter = egui_wgpu::Renderer::new(&gpu.device, configuration.format, options);
+        let viewport = Viewport::new(&gpu, &mut painter, &settings)?;
+
+        let screen = &mut editor.screen;
+        (screen.layers, screen.adapter, screen.is_software) = (viewport.layers(), gpu.name(), gpu.is_software());
+        screen.pool_bytes = settings.pool_bytes;
+        screen.history.clear();
+        Ok(Self { viewport, painter, input, surface, configuration, gpu, window, title: String::new() })
+    }
+
+    /// Tells whether a frame should follow.
+    pub fn take_event(&mut self, event: &WindowEvent) -> bool {
+        self.input.on_window_event(&self.window, event).repaint
+    }
+
+    /// Tells how soon the next frame is wanted. After an error the device is of no more use.
+    pub fn frame(&mut self, editor: &mut Editor) -> Result<Option<Duration>> {
+        if std::mem::take(&mut editor.screen.restarts_device) {
+            self.gpu.device.destroy();
         }
-        Ok(true)
-    }
-
-    fn redraw(&mut self) {
-        self.changed_in = self.frames;
-        self.window.request_redraw();
-    }
-
-    fn draw(&mut self) -> Result<()> {
-        let Some(texture) = self.acquire() else { return self.gpu.check() };
-        let target = texture.texture.create_view(&wgpu::TextureViewDescriptor::default());
-        let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        self.renderer.draw(&mut encoder, &mut self.view, &self.camera, Some((&target).into()))?;
-        self.gpu.queue.submit([encoder.finish()]);
-        self.window.pre_present_notify();
-        self.gpu.queue.present(texture);
-        self.frames += 1;
-
         _ = self.gpu.device.poll(wgpu::PollType::Poll);
-        while let Some(error) = self.renderer.take_streaming_error() {
-            log::warn!("{error}");
+        self.gpu.check()?;
+        let target = match self.acquire()? {
+            Ok(target) => target,
+            Err(retry) => return Ok(retry),
+        };
+        let context = self.input.egui_ctx().clone();
+        // Ctrl+C, X and V are keys like any other, except in a text field.
+        self.input.set_clipboard_shortcuts(context.text_edit_focused());
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
+            editor.show(ui, &mut |place| self.viewport.pick(&self.gpu, place));
+        });
+        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+
+        let window_size = UVec2::new(self.configuration.width, self.configuration.height);
+        let soon = editor.screen.rect.and_then(|rect| {
+            let size = (rect.size() * output.pixels_per_point).round();
+            let size = UVec2::new(size.x as u32, size.y as u32).clamp(UVec2::ONE, window_size);
+            self.viewport.update(&self.gpu, &mut self.painter, editor, size)
+        });
+        let wanted = output.viewport_output.values().map(|viewport| viewport.repaint_delay).chain(soon).min();
+        let checked = self.gpu.check().map(|()| self.paint(&mut output, &target.texture));
+        output.textures_delta.clear();
+        checked?;
+        self.window.pre_present_notify();
+        self.gpu.queue.present(target);
+
+        if self.title != editor.title() {
+            self.title = editor.title();
+            self.window.set_title(&self.title);
         }
-        let shown = self.view.settings.debug_view.name();
-        let statistics = self.renderer.statistics(&mut self.view);
-        if let Some(statistics) = statistics {
-            let (drawn, source) = (grouped(statistics.triangles_rasterized), grouped(statistics.source_triangles));
-            let title = format!(
-                "{} - {drawn} of {source} triangles, {:.2} px, {shown} - Scree",
-                self.name, statistics.error_px
-            );
-            self.window.set_title(&title);
-        }
-        // A settled view draws no frames.
-        if !statistics.is_some_and(|statistics| statistics.settled && statistics.frame >= self.changed_in) {
-            self.window.request_redraw();
-        }
-        self.gpu.check()
+        self.gpu.check().map(|()| wanted)
     }
 
-    /// None if there is nothing to draw on just now.
-    fn acquire(&mut self) -> Option<wgpu::SurfaceTexture> {
+    fn paint(&mut self, output: &mut egui::FullOutput, target: &wgpu::Texture) {
+        let (Gpu { device, queue, .. }, pixels_per_point) = (&self.gpu, output.pixels_per_point);
+        for (&id, changes) in &output.textures_delta.set {
+            changes.iter().for_each(|change| self.painter.update_texture(device, queue, id, change));
+        }
+        let meshes = self.input.egui_ctx().tessellate(std::mem::take(&mut output.shapes), pixels_per_point);
+        let screen =
+            egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let uploads = self.painter.update_buffers(device, queue, &mut encoder, &meshes, &screen);
+        self.painter.render(
+            &mut gpu::color_pass(&mut encoder, &target.create_view(&Default::default())),
+            &meshes,
+            &screen,
+        );
+        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        output.textures_delta.free.iter().for_each(|id| self.painter.free_texture(id));
+    }
+
+    /// If there is nothing to draw on, when to try again. A window that is minimised or hidden waits for its next event.
+    fn acquire(&mut self) -> Result<Result<wgpu::SurfaceTexture, Option<Duration>>> {
         let largest = UVec2::splat(self.gpu.device.limits().max_texture_dimension_2d);
-        let size = Some(UVec2::from(<[u32; 2]>::from(self.window.inner_size())).min(largest))
-            .filter(|size| size.min_element() > 0)?;
+        let size = UVec2::from(<[u32; 2]>::from(self.window.inner_size())).min(largest);
+        if size.min_element() == 0 || self.window.is_minimized() == Some(true) {
+            return Ok(Err(None));
+        }
         if size != UVec2::new(self.configuration.width, self.configuration.height) {
-            (self.view.size, self.configuration.width, self.configuration.height) = (size, size.x, size.y);
+            (self.configuration.width, self.configuration.height) = (size.x, size.y);
             self.surface.configure(&self.gpu.device, &self.configuration);
+            self.gpu.check()?;
         }
-        match self.surface.get_current_texture() {
-            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => Some(texture),
-            CurrentSurfaceTexture::Occluded => None,
+        Ok(match self.surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => Ok(texture),
+            CurrentSurfaceTexture::Occluded => Err(None),
+            CurrentSurfaceTexture::Lost => bail!("the window's surface was lost"),
             _ => {
+                self.gpu.check()?;
                 self.configuration.width = 0;
-                self.window.request_redraw();
-                None
+                Err(Some(Duration::from_millis(20)))
             }
-        }
+        })
     }
 }

@@ -17,7 +17,7 @@ use crate::reports::{self, rounded};
 pub fn run(gpu: &Gpu, file: Option<&Path>, arguments: &Bench) -> Result<Row> {
     peak_memory::reset();
     let mut headless = Headless::new(gpu, Content::load_whole(file, &arguments.drawing)?, &arguments.drawing)?;
-    let mut report = timed(&mut headless, arguments)?;
+    let mut report = timed(&mut headless, arguments.frames, arguments.warmup)?;
     report["peak_memory_bytes"] = peak_memory::bytes().into();
     let thumbnail = if arguments.html.is_some() {
         html::thumbnail(headless.view.size, &headless.read_picture()?.pixels()?)?
@@ -38,7 +38,7 @@ pub fn run(gpu: &Gpu, file: Option<&Path>, arguments: &Bench) -> Result<Row> {
     if arguments.sweep {
         let results = variations(&headless.view.settings).into_iter().map(|(name, settings)| {
             headless.view.settings = settings;
-            timed(&mut headless, arguments).map(|mut result| {
+            timed(&mut headless, arguments.frames, arguments.warmup).map(|mut result| {
                 result["setting"] = name.into();
                 result
             })
@@ -50,7 +50,7 @@ pub fn run(gpu: &Gpu, file: Option<&Path>, arguments: &Bench) -> Result<Row> {
 }
 
 /// Each changes one choice.
-fn variations(base: &ViewSettings) -> Vec<(String, ViewSettings)> {
+pub fn variations(base: &ViewSettings) -> Vec<(String, ViewSettings)> {
     let varied = |name: String, traversal, raster, software_edge_px| {
         let mut settings = base.clone();
         (settings.traversal, settings.raster, settings.tuning.software_edge_px) = (traversal, raster, software_edge_px);
@@ -65,13 +65,13 @@ fn variations(base: &ViewSettings) -> Vec<(String, ViewSettings)> {
     [&traversals[..], &rasters, &thresholds].concat()
 }
 
-fn timed(headless: &mut Headless, arguments: &Bench) -> Result<Value> {
-    headless.go_to(0, arguments.frames)?;
+pub fn timed(headless: &mut Headless, count: u32, warmup: u32) -> Result<Value> {
+    headless.go_to(0, count)?;
     headless.settle()?;
-    for _ in 0..arguments.warmup {
+    for _ in 0..warmup {
         headless.draw()?;
     }
-    let frames = (0..arguments.frames).map(|number| headless.draw_frame(number, arguments.frames));
+    let frames = (0..count).map(|number| headless.draw_frame(number, count));
     Ok(summary(&frames.collect::<Result<Vec<Frame>>>()?))
 }
 

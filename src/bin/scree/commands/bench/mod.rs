@@ -2,7 +2,7 @@
 
 mod columns;
 mod html;
-mod measure;
+pub mod measure;
 
 use std::path::Path;
 
@@ -14,10 +14,10 @@ use crate::arguments::Bench;
 use crate::gpu::Gpu;
 use crate::inputs::{self, Input, Kind};
 use crate::reports::rounded;
-use crate::{saving, terminal};
+use crate::{saving, terminal, text};
 
 /// One input's result.
-struct Row {
+pub struct Row {
     report: Value,
     /// A PNG file; empty after a failure.
     thumbnail: Vec<u8>,
@@ -85,12 +85,5 @@ pub fn run(arguments: &Bench) -> Result<()> {
 }
 
 fn read_baseline(path: &Path) -> Result<Vec<Earlier>> {
-    let bytes = std::fs::read(path)?;
-    // PowerShell redirects into UTF-16.
-    let units = bytes
-        .strip_prefix(b"\xff\xfe")
-        .map(|rest| rest.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect::<Vec<_>>());
-    let text =
-        units.map_or_else(|| String::from_utf8_lossy(&bytes).into_owned(), |units| String::from_utf16_lossy(&units));
-    Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?)
+    Ok(serde_json::from_str(&text::read(path)?)?)
 }

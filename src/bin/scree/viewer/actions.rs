@@ -1,0 +1,236 @@
+//! What each command does, and when it can.
+
+use anyhow::{Context, Result};
+use scree::glam::{DVec3, UVec2};
+use scree::scene::{Heightmap, Mobility, Node, NodeId, Rule, Scene, Terrain};
+use scree::{Bounds, DebugView};
+
+use super::command::Command;
+use super::editor::{Awaited, Editor, Mode};
+use super::files::{Leave, Purpose};
+use super::gizmo::Tool;
+use super::modelling::Operation;
+use super::notices::Weight;
+use super::rig::{Rig, Steering};
+
+impl Editor {
+    pub fn can_run(&self, command: Command) -> bool {
+        use Command::*;
+        let (scene, is_free) = (&self.document.scene, self.draft.is_none());
+        let selected = self.selection.and_then(|node| scene.node(node));
+        let is_loose = is_free && self.selection.is_some_and(|node| !scene.is_component(node));
+        let has_parent = self.selection.is_some_and(|node| scene.parent(node).is_some());
+        match command {
+            Undo => is_free && self.document.can_undo(),
+            Redo => is_free && self.document.can_redo(),
+            Duplicate | Delete | Attach => is_loose,
+            Detach => is_loose && has_parent,
+            SelectParent => is_free && has_parent,
+            FrameSelection => selected.is_some(),
+            ExportGlb => is_free && self.job.is_none() && selected.is_some(),
+            AddFile => is_free && self.job.is_none(),
+            Play | Rewind => is_free && scene.is_animated(),
+            FollowCamera => self.followable().next().is_some(),
+            Scatter => is_free && selected.is_some() && self.brushes.foliage_type(scene).is_some(),
+            Accept => self.draft.as_ref().is_some_and(|draft| draft.can_accept()),
+            Save | SaveAs | AddNode | AddTerrain | SelectMode | FoliageMode | SculptMode => is_free,
+            _ => Operation::of(command, 1.0)
+                .is_none_or(|own| is_free && (own.is_shape() || selected.is_some_and(|node| node.mesh.is_some()))),
+        }
+    }
+
+    /// Whether it stands for what is in force.
+    pub fn is_on(&self, command: Command) -> bool {
+        match command {
+            Command::MoveTool => self.gizmo.tool == Tool::Move,
+            Command::TurnTool => self.gizmo.tool == Tool::Turn,
+            Command::ScaleTool => self.gizmo.tool == Tool::Scale,
+            Command::SelectMode => self.mode == Mode::Select,
+            Command::ModellingMode => self.mode == Mode::Modelling,
+            Command::FoliageMode => self.mode == Mode::Foliage,
+            Command::SculptMode => self.mode == Mode::Sculpt,
+            Command::OrbitCamera => self.rig.steering == Steering::Orbit,
+            Command::FlyCamera => self.rig.steering == Steering::Fly,
+            Command::FollowCamera => matches!(self.rig.steering, Steering::Follow(_)),
+            Command::Play => self.document.is_playing,
+            Command::RecordPath => self.rig.recording.is_some(),
+            Command::FreezeCulling => self.settings.frozen_camera.is_some(),
+            Command::Attach => self.awaited == Some(Awaited::Parent),
+            _ => false,
+        }
+    }
+
+    pub fn run(&mut self, command: Command) {
+        if self.can_run(command) {
+            let outcome = self.perform(command);
+            self.notices.report(outcome);
+        }
+    }
+
+    fn perform(&mut self, command: Command) -> Result<()> {
+        use Command::*;
+        let selected = self.selection.context("nothing is selected");
+        match command {
+            New => self.leave(Leave::New),
+            Open => self.choose_file(Purpose::Open),
+            OpenDemo => self.leave(Leave::Open(None)),
+            AddFile => self.choose_file(Purpose::Add),
+            Save => self.save_then(None)?,
+            SaveAs => self.choose_file(Purpose::Save(None)),
+            ExportGlb => self.choose_file(Purpose::Export),
+            Screenshot => self.choose_file(Purpose::Screenshot),
+            Quit => self.leave(Leave::Quit),
+
+            Undo => self.document.undo()?,
+            Redo => self.document.redo()?,
+            AddNode => self.selection = Some(self.document.scene.add(Node::named("node").at(self.rig.pivot))?),
+            AddTerrain => self.add_terrain("terrain", Heightmap::from_fn(UVec2::splat(257), |_| 1 << 14)?)?,
+            Duplicate => self.selection = Some(self.document.change(|scene| duplicate(scene, selected?))?),
+            Delete => self.document.scene.remove(selected?)?,
+            Attach => self.awaited = Some(Awaited::Parent),
+            Detach => self.document.scene.detach(selected?, Rule::KeepWorld)?,
+            SelectParent => self.selection = self.document.scene.parent(selected?).map(|(parent, _)| parent),
+            Cancel => self.cancel()?,
+            MoveTool => self.gizmo.tool = Tool::Move,
+            TurnTool => self.gizmo.tool = Tool::Turn,
+            ScaleTool => self.gizmo.tool = Tool::Scale,
+            SelectMode => self.enter(Mode::Select),
+            ModellingMode => self.enter(Mode::Modelling),
+            FoliageMode => self.enter(Mode::Foliage),
+            SculptMode => self.enter(Mode::Sculpt),
+            Play => self.document.is_playing ^= true,
+            Rewind => self.document.rewind()?,
+
+            Accept => self.accept_draft()?,
+            Extrude | Subdivide | Displace | Weld | Simplify | EditTriangle | ProjectUvs | TransformUvs | BakeMaps
+            | Convert | AddBox | AddSphere | AddCylinder | AddCone | AddTorus | AddPlane => {
+                self.enter(Mode::Modelling);
+                self.begin_draft(command)?;
+            }
+
+            SmallerBrush => self.brushes.radius = (self.brushes.radius / 1.25).max(1e-9),
+            LargerBrush => self.brushes.radius = (self.brushes.radius * 1.25).min(1e9),
+            InvertBrush => self.brushes.is_inverted ^= true,
+            Scatter => {
+                let count = self.brushes.scatter(&mut self.document.scene, selected?)?;
+                self.notices.add(Weight::News, format!("Scattered {count} plants."));
+            }
+
+            OrbitCamera => self.rig.steering = Steering::Orbit,
+            FlyCamera => self.rig.steering = Steering::Fly,
+            FollowCamera => self.follow_next(),
+            FrameAll => self.rig.frame(self.document.scene.bounds(), self.aspect()),
+            FrameSelection => self.rig.frame(extent(&self.document.scene, selected?), self.aspect()),
+            FirstCamera => {
+                self.rig = Rig { recording: self.rig.recording.take(), ..Rig::new(self.rig.first, self.rig.near) }
+            }
+            Orthographic => self.rig.switch_projection(),
+            RecordPath => self.record_or_stop()?,
+            // They act for as long as their keys are held.
+            FlyForward | FlyBack | FlyLeft | FlyRight | FlyUp | FlyDown => {}
+
+            NextView => self.step_view(1),
+            PreviousView => self.step_view(DebugView::ALL.len() - 1),
+            MoreDetail if self.settings.error_px <= 0.125 => self.settings.error_px = 0.0,
+            MoreDetail => self.settings.error_px /= 2.0,
+            LessDetail => self.settings.error_px = (2.0 * self.settings.error_px).clamp(0.125, 64.0),
+            FreezeCulling => self.settings.frozen_camera = self.settings.frozen_camera.xor(Some(self.rig.camera)),
+            RestartDevice => self.screen.restarts_device = true,
+            HidePanels => self.panels.are_hidden ^= true,
+            Help => self.panels.shows_help ^= true,
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, mode: Mode) {
+        (self.mode, self.awaited) = (mode, None);
+        self.panels.show_tools();
+    }
+
+    /// One thing at a time, the most passing first.
+    fn cancel(&mut self) -> Result<()> {
+        let has_cancelled = std::mem::take(&mut self.panels.shows_help)
+            || self.awaited.take().is_some()
+            || self.job.take().is_some()
+            || self.draft.take().is_some()
+            || !std::mem::take(&mut self.notices.0).is_empty();
+        self.selection.take_if(|_| !has_cancelled);
+        if self.draft.is_none() { self.document.drop_preview() } else { Ok(()) }
+    }
+
+    fn step_view(&mut self, by: usize) {
+        let now = DebugView::ALL.iter().position(|&view| view == self.settings.debug_view).unwrap_or(0);
+        self.settings.debug_view = DebugView::ALL[(now + by) % DebugView::ALL.len()];
+    }
+
+    fn followable(&self) -> impl Iterator<Item = NodeId> {
+        let (scene, own) = (&self.document.scene, self.document.scene.settings().camera_node);
+        own.into_iter().chain(scene.spring_arms().filter(move |&arm| Some(arm) != own))
+    }
+
+    /// The one on the selection, or else each in turn.
+    fn follow_next(&mut self) {
+        let (all, scene) = (self.followable().collect::<Vec<_>>(), &self.document.scene);
+        let now = all.iter().position(|&node| self.rig.steering == Steering::Follow(node));
+        let on_selection = || all.iter().position(|&arm| scene.ancestors(arm).any(|node| Some(node) == self.selection));
+        let next = now.map(|now| (now + 1) % all.len()).or_else(on_selection).unwrap_or(0);
+        self.rig.steering = all.get(next).map_or(Steering::Orbit, |&node| Steering::Follow(node));
+    }
+
+    fn record_or_stop(&mut self) -> Result<()> {
+        anyhow::ensure!(self.draft.is_none(), "accept or cancel the modelling first");
+        self.rig.add_key(self.time);
+        let Some((path, _)) = self.rig.recording.take() else {
+            self.rig.recording = Some((self.rig.camera.into(), self.time));
+            return Ok(());
+        };
+        let keys = path.keys().count();
+        self.document.scene.change_settings(|settings| (settings.camera, settings.camera_node) = (Some(path), None))?;
+        let news = format!("The scene's camera is now this path of {keys} keys. Save it, and `scree bench` plays it.");
+        self.notices.add(Weight::News, news);
+        Ok(())
+    }
+
+    /// About as wide as the view, with its middle at the pivot.
+    pub fn add_terrain(&mut self, name: &str, heightmap: Heightmap) -> Result<()> {
+        let width = 10f64.powf((3.0 * self.rig.reach).log10().round());
+        let cell_size = width / f64::from(heightmap.size().max_element() - 1);
+        let terrain = Terrain::new(heightmap, cell_size, width / 4.0);
+        let middle = terrain.surface_at(Default::default()).map_or(DVec3::ZERO, |(point, _)| point);
+        let mut node = Node::named(name).at(self.rig.pivot - middle);
+        (node.terrain, node.mobility) = (Some(terrain.into()), Mobility::Static);
+        self.selection = Some(self.document.scene.add(node)?);
+        Ok(())
+    }
+}
+
+/// The box around a node and all below it.
+fn extent(scene: &Scene, top: NodeId) -> Bounds {
+    let bounds = scene.descendants(top).map(|node| scene.bounds_of(node)).fold(Bounds::EMPTY, Bounds::union);
+    if bounds.is_empty() { scene.world_transform(top).iter().map(|world| world.translation).collect() } else { bounds }
+}
+
+/// With its descendants, and without their foliage.
+fn duplicate(scene: &mut Scene, top: NodeId) -> Result<NodeId> {
+    let mut copies = std::collections::HashMap::new();
+    for id in scene.descendants(top).collect::<Vec<_>>() {
+        // A component was made with its instance.
+        if copies.contains_key(&id) {
+            continue;
+        }
+        let node = scene.node(id).cloned().unwrap_or_default();
+        let copy = match scene.prefab_of(id).map(str::to_owned) {
+            Some(prefab) => scene.spawn(&prefab, node, &scene.overrides(id)?)?,
+            None => scene.add(node)?,
+        };
+        let parts = scene.descendants(copy).skip(1).filter_map(|part| {
+            let name = &scene.node(part)?.name;
+            Some((scene.component(id, name)?, scene.component(copy, name)?))
+        });
+        copies.extend(parts.chain([(id, copy)]));
+        if let Some((parent, socket)) = scene.parent(id).map(|(parent, socket)| (parent, socket.to_owned())) {
+            scene.attach(copy, *copies.get(&parent).unwrap_or(&parent), &socket, Rule::KeepRelative)?;
+        }
+    }
+    copies.get(&top).copied().context("the node does not exist")
+}

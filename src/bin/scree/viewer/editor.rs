@@ -1,0 +1,256 @@
+//! All that the viewer knows apart from its window and its GPU, and one frame of it.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use egui::{Context, Event, Rect, Ui};
+use scree::glam::{DVec2, DVec3};
+use scree::scene::{NodeId, Rule, Target};
+use scree::{Camera, Statistics, ViewSettings};
+
+use super::bindings::{Bindings, Chord, Section};
+use super::brush::Brushes;
+use super::command::Command;
+use super::config::Config;
+use super::document::Document;
+use super::files::Job;
+use super::gizmo::Gizmo;
+use super::modelling::Draft;
+use super::notices::{Notices, Weight};
+use super::panels::{self, Dialog, Panels};
+use super::pointer::Pointer;
+use super::rig::Rig;
+use crate::arguments::Drawing;
+use crate::terminal;
+
+/// A slow frame does not make things jump further than in this many seconds.
+const LONGEST_STEP: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Select,
+    Modelling,
+    Foliage,
+    Sculpt,
+}
+
+/// What the next node that is clicked becomes for the selected one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Awaited {
+    Parent,
+    Effector,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pick {
+    pub node: Option<NodeId>,
+    pub point: DVec3,
+}
+
+/// Tells what the latest picture shows at a place, from (0, 0) at its top left to (1, 1).
+pub type Picker<'a> = &'a mut dyn FnMut(DVec2) -> Result<Option<Pick>>;
+
+/// What passes between the editor and the window that draws for it.
+#[derive(Default)]
+pub struct Screen {
+    /// Where the picture is.
+    pub rect: Option<Rect>,
+    /// The picture, and what goes over it.
+    pub layers: Vec<egui::TextureId>,
+    pub adapter: String,
+    pub is_software: bool,
+    pub pool_bytes: u64,
+    /// Of the latest frames, oldest first, each with its count of pixels.
+    pub history: VecDeque<(Statistics, u32)>,
+    /// By how much the picture's sides are divided just now.
+    pub reduction: u32,
+    pub screenshot: Option<PathBuf>,
+    pub restarts_device: bool,
+    pub quits: bool,
+}
+
+pub struct Editor {
+    pub document: Document,
+    pub selection: Option<NodeId>,
+    pub awaited: Option<Awaited>,
+    pub attach_rule: Rule,
+    pub mode: Mode,
+    pub rig: Rig,
+    pub settings: ViewSettings,
+    pub drawing: Drawing,
+    pub config: Config,
+    pub bindings: Bindings,
+    pub job: Option<Job>,
+    pub draft: Option<Draft>,
+    pub gizmo: Gizmo,
+    pub brushes: Brushes,
+    pub pointer: Pointer,
+    pub panels: Panels,
+    pub dialog: Option<Dialog>,
+    pub notices: Notices,
+    pub screen: Screen,
+    /// Seconds since the start, and since the frame before.
+    pub time: f64,
+    pub time_step: f64,
+}
+
+impl Editor {
+    pub fn new(drawing: Drawing, config: Config) -> Self {
+        let mut editor = Self {
+            document: Document::empty(),
+            selection: None,
+            awaited: None,
+            attach_rule: Rule::KeepWorld,
+            mode: Mode::Select,
+            rig: Rig::new(Camera::looking_at(DVec3::new(3.0, 3.0, 8.0), DVec3::ZERO), None),
+            settings: ViewSettings::default(),
+            drawing,
+            config,
+            bindings: Bindings::default(),
+            job: None,
+            draft: None,
+            gizmo: Gizmo::default(),
+            brushes: Brushes::default(),
+            pointer: Pointer::default(),
+            panels: Panels::default(),
+            dialog: None,
+            notices: Notices::default(),
+            screen: Screen::default(),
+            time: 0.0,
+            time_step: 0.0,
+        };
+        editor.reload_bindings();
+        editor
+    }
+
+    pub fn reload_bindings(&mut self) {
+        let bindings = Bindings::load(&self.config.bindings_file());
+        if bindings != self.bindings {
+            bindings.problems.iter().for_each(|problem| log::warn!("{problem}"));
+            self.bindings = bindings;
+        }
+    }
+
+    pub fn title(&self) -> String {
+        let selection = self.selection.map_or(String::new(), |node| format!(" - {}", self.name_of(node)));
+        let title =
+            format!("{}{}{selection} - Scree", self.document.name, if self.document.is_unsaved() { "*" } else { "" });
+        title.replace(char::is_control, " ")
+    }
+
+    pub fn name_of(&self, id: NodeId) -> String {
+        let node = self.document.scene.node(id);
+        let name = node.and_then(|node| Some(&node.name).filter(|name| !name.is_empty()).or(node.mesh.as_ref()));
+        name.cloned().unwrap_or_else(|| format!("node {id}"))
+    }
+
+    pub fn aspect(&self) -> f64 {
+        self.screen.rect.filter(Rect::is_positive).map_or(1.5, |rect| rect.aspect_ratio().into())
+    }
+
+    /// For a click on a node, or on nothing.
+    pub fn choose(&mut self, clicked: Option<NodeId>) -> Result<()> {
+        let scene = &mut self.document.scene;
+        match (self.awaited.take(), self.selection, clicked) {
+            (Some(Awaited::Parent), Some(child), Some(parent)) => scene.attach(child, parent, "", self.attach_rule)?,
+            (Some(Awaited::Effector), Some(end), Some(target)) => {
+                scene.change(end, |node| node.ik.iter_mut().for_each(|ik| ik.effector = Target::Node(target)))?
+            }
+            (Some(_), ..) => {}
+            (None, ..) => self.selection = clicked,
+        }
+        Ok(())
+    }
+
+    pub fn section(&self) -> Section {
+        match self.mode {
+            Mode::Select => Section::Viewer,
+            Mode::Modelling => Section::Modelling,
+            Mode::Foliage | Mode::Sculpt => Section::Foliage,
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, picker: Picker) {
+        let context = ui.ctx().clone();
+        (self.time, self.time_step) = context.input(|input| (input.time, f64::from(input.stable_dt).min(LONGEST_STEP)));
+        let outcome = self.before_panels(&context);
+        self.notices.report(outcome);
+        panels::show(self, ui, picker);
+        let goes_on = context.input(|input| input.pointer.any_down()) || context.text_edit_focused();
+        self.notices.report(self.document.commit(goes_on));
+        self.selection = self.selection.filter(|&node| self.document.scene.node(node).is_some());
+        self.drawing.follow_lights(&self.document.scene, &mut self.settings.lighting);
+
+        terminal::take_warnings().into_iter().for_each(|warning| self.notices.add(Weight::Warning, warning));
+        let is_waiting = self.job.is_some() || self.draft.as_ref().is_some_and(Draft::is_working);
+        let soon = (is_waiting || self.document.scene.is_baking_terrain()).then_some(0.1);
+        let next = [self.notices.expire(self.time), soon, self.document.is_playing.then_some(0.0)];
+        next.into_iter().flatten().for_each(|seconds| context.request_repaint_after(Duration::from_secs_f64(seconds)));
+    }
+
+    fn before_panels(&mut self, context: &Context) -> Result<()> {
+        if context.input(|input| input.pointer.any_pressed()) {
+            self.document.commit(false)?;
+        }
+        // Before anything else changes the scene, so that playing is told from editing.
+        if self.document.is_playing {
+            self.document.play(self.time_step)?;
+        }
+        self.read_keys(context)?;
+        let dropped = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
+        if let Some(file) = dropped {
+            self.dropped(file, context.input(|input| input.modifiers.shift))?;
+        }
+        self.finish_job()?;
+        self.update_draft();
+        self.rig.update(&self.document.scene, self.time);
+        Ok(())
+    }
+
+    fn read_keys(&mut self, context: &Context) -> Result<()> {
+        if self.dialog.is_some() || context.text_edit_focused() || context.any_popup_open() {
+            return Ok(());
+        }
+        for event in context.input(|input| input.events.clone()) {
+            let Event::Key { key, modifiers, pressed: true, .. } = event else { continue };
+            let Some(chord) = Chord::new(key, modifiers) else { continue };
+            if let Some(command) = self.panels.rebinding.take() {
+                if key != egui::Key::Escape {
+                    self.bindings.rebind(&self.config.bindings_file(), command, chord)?;
+                }
+            } else if let Some(command) = self.bindings.command(self.section(), chord) {
+                self.run(command);
+            } else {
+                continue;
+            }
+            // So that it does not also press a button that has the focus, or answer the dialog that it opened.
+            context.input_mut(|input| input.consume_key(modifiers, key));
+        }
+        self.fly_by_keys(context);
+        Ok(())
+    }
+
+    fn fly_by_keys(&mut self, context: &Context) {
+        let (keys, modifiers) = context.input(|input| (input.keys_down.clone(), input.modifiers));
+        let unshifted = egui::Modifiers { shift: false, ..modifiers };
+        let held = keys.into_iter().filter_map(|key| {
+            let command = |modifiers| self.bindings.command(self.section(), Chord::new(key, modifiers)?);
+            command(modifiers).or_else(|| command(unshifted))
+        });
+        let direction = |command| match command {
+            Command::FlyRight => DVec3::X,
+            Command::FlyLeft => DVec3::NEG_X,
+            Command::FlyUp => DVec3::Y,
+            Command::FlyDown => DVec3::NEG_Y,
+            Command::FlyForward => DVec3::Z,
+            Command::FlyBack => DVec3::NEG_Z,
+            _ => DVec3::ZERO,
+        };
+        if let Some(direction) = held.map(direction).sum::<DVec3>().try_normalize() {
+            self.rig.fly(direction * self.time_step * if modifiers.shift { 2.4 } else { 0.6 });
+            context.request_repaint();
+        }
+    }
+}

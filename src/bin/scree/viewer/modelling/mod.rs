@@ -1,0 +1,195 @@
+//! A shape or an operation that is being adjusted. Each change is worked out and baked in the background, and previewed.
+
+mod export;
+mod operation;
+mod source;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use scree::glam::{DAffine3, DVec3};
+use scree::scene::{Node, NodeId, Scene, Volume};
+use scree::{Asset, Model, Progress, Ray, Task};
+
+pub use export::Export;
+pub use operation::{Operation, TriangleEdit};
+use source::{Source, Stored};
+
+use super::command::Command;
+use super::document::free_name;
+use super::editor::Editor;
+
+/// What the result becomes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Editable,
+    Baked,
+    Volume,
+}
+
+pub struct Product {
+    pub model: Model,
+    asset: Asset,
+    pub is_closed: bool,
+}
+
+/// The node that an operation is for.
+struct Subject {
+    node: NodeId,
+    stored: Stored,
+    is_z_up: bool,
+    world_from_model: DAffine3,
+    /// Unpacked by the first piece of work, and kept for the later ones.
+    source: Option<Arc<Source>>,
+}
+
+type Work = Task<(Option<Arc<Source>>, Result<Product>)>;
+
+pub struct Draft {
+    pub title: &'static str,
+    pub operation: Operation,
+    pub form: Form,
+    /// Where a shape stands.
+    pub place: DVec3,
+    /// The size of the subject, for the steps of lengths.
+    pub scale: f64,
+    /// Of the latest work that has ended.
+    pub outcome: Option<Result<Product>>,
+    name: String,
+    subject: Option<Subject>,
+    work: Option<Work>,
+    /// What the latest work was started for.
+    started: Option<Operation>,
+    /// Where the preview shows the latest outcome, and its node.
+    shown: Option<(DVec3, NodeId)>,
+}
+
+impl Draft {
+    pub fn is_working(&self) -> bool {
+        self.work.is_some() || self.started != Some(self.operation)
+    }
+
+    pub fn can_accept(&self) -> bool {
+        let product = self.outcome.as_ref().and_then(|outcome| outcome.as_ref().ok());
+        !self.is_working() && product.is_some_and(|product| product.is_closed || self.form != Form::Volume)
+    }
+
+    /// A click stands a shape on the surface there, or chooses an operation's triangle.
+    pub fn point_at(&mut self, scene: &Scene, ray: &Ray) -> Result<()> {
+        if let Some(subject) = &self.subject {
+            let inward = subject.world_from_model.inverse();
+            self.operation
+                .aim(Ray::new(inward.transform_point3(ray.at(0.0)), inward.transform_vector3(ray.direction())));
+        } else if let Some((_, own)) = self.shown
+            && let Some(hit) = scene.trace_where(ray, |id, node| id != own && node.volume.is_none())?
+        {
+            self.place = hit.point + DVec3::Y * (self.place.y - scene.bounds_of(own).min.y);
+        }
+        Ok(())
+    }
+
+    fn start_work(&mut self) {
+        let (operation, subject) =
+            (self.operation, self.subject.as_ref().map(|own| (own.stored.clone(), own.source.clone())));
+        self.started = Some(operation);
+        self.work = Some(Task::spawn(move |progress| {
+            let source = subject.map(|(stored, source)| source.map_or_else(|| Source::of(&stored).map(Arc::new), Ok));
+            Ok(match source.transpose() {
+                Ok(source) => (source.clone(), make(operation, source.as_deref(), progress)),
+                Err(error) => (None, Err(error)),
+            })
+        }));
+    }
+
+    /// Gives the node that shows the product.
+    fn put(&self, scene: &mut Scene, form: Form) -> Result<NodeId> {
+        let Some(Ok(Product { model, asset, .. })) = &self.outcome else { anyhow::bail!("there is no result yet") };
+        // Under a new name, since other nodes may show the old mesh.
+        let mesh = free_name(&self.name, |name| scene.meshes().any(|own| own == name));
+        match form {
+            Form::Baked => scene.add_mesh(&mesh, asset.clone())?,
+            Form::Editable | Form::Volume => scene.add_editable_mesh(&mesh, model.clone(), asset.clone())?,
+        }
+        scene.set_z_up(&mesh, self.subject.as_ref().is_some_and(|subject| subject.is_z_up))?;
+        let id = match &self.subject {
+            Some(subject) => subject.node,
+            None => scene.add(Node::named(&mesh).at(self.place))?,
+        };
+        scene.change(id, |node| {
+            (node.mesh, node.volume) =
+                (Some(mesh), (form == Form::Volume).then(|| node.volume.unwrap_or(Volume::default())));
+        })?;
+        Ok(id)
+    }
+}
+
+fn make(operation: Operation, source: Option<&Source>, progress: &Progress) -> Result<Product> {
+    let (model, is_closed) = operation.apply(source, &progress.stage(0.0..0.5))?;
+    ensure!(model.triangle_count() > 0, "no triangle would be left");
+    let asset = scree::bake_with_progress(&model, &Default::default(), &progress.stage(0.5..1.0))?;
+    Ok(Product { model, asset, is_closed })
+}
+
+impl Editor {
+    pub fn begin_draft(&mut self, command: Command) -> Result<()> {
+        let scene = &self.document.scene;
+        let (mut name, mut scale, mut form, mut subject) =
+            (command.label().to_lowercase(), self.rig.reach / 4.0, Form::Editable, None);
+        if Operation::of(command, 1.0).is_some_and(|operation| !operation.is_shape()) {
+            let id = self.selection.context("nothing is selected")?;
+            let (mesh, node) =
+                scene.node(id).and_then(|node| Some((node.mesh.as_ref()?, node))).context("it has no mesh")?;
+            let stored = Stored::of(scene, mesh)?;
+            // A prefab's meshes have its name and a slash before their own.
+            (name, scale) = (mesh.rsplit('/').next().unwrap_or(mesh).to_owned(), stored.size());
+            form = if node.volume.is_some() { Form::Volume } else { Form::Editable };
+            let world_from_model =
+                source::world_from_model(scene, id).next().context("it shows no copy of its mesh")?;
+            subject = Some(Subject { node: id, stored, is_z_up: scene.is_z_up(mesh), world_from_model, source: None });
+        }
+        // A round number, so that the lengths that follow from it are easy to read.
+        let scale = 10f64.powf(scale.max(1e-12).log10().round());
+        let operation = Operation::of(command, scale).context("it is no modelling command")?;
+        self.document.is_playing = false;
+        self.draft = Some(Draft {
+            title: command.label(),
+            operation,
+            form,
+            place: self.rig.pivot,
+            scale,
+            outcome: None,
+            name,
+            subject,
+            work: None,
+            started: None,
+            shown: None,
+        });
+        Ok(())
+    }
+
+    pub fn update_draft(&mut self) {
+        let Some(draft) = &mut self.draft else { return };
+        if let Some(work) = draft.work.take_if(|work| work.is_finished()) {
+            let (source, outcome) = work.wait().unwrap_or_else(|error| (None, Err(error.into())));
+            draft.subject.iter_mut().for_each(|subject| subject.source = source.clone());
+            (draft.outcome, draft.shown) = (Some(outcome), None);
+        }
+        // One at a time, so that a slider that is dragged still gets previews.
+        if draft.work.is_none() && draft.is_working() {
+            draft.start_work();
+        }
+        if matches!(draft.outcome, Some(Ok(_))) && draft.shown.is_none_or(|(place, _)| place != draft.place) {
+            match self.document.preview(|scene| draft.put(scene, Form::Baked)) {
+                Ok(node) => (draft.shown, self.selection) = (Some((draft.place, node)), Some(node)),
+                Err(error) => draft.outcome = Some(Err(error)),
+            }
+        }
+    }
+
+    pub fn accept_draft(&mut self) -> Result<()> {
+        let draft = self.draft.take_if(|draft| draft.can_accept()).context("the modelling has no result to keep")?;
+        self.document.drop_preview()?;
+        self.selection = Some(self.document.change(|scene| draft.put(scene, draft.form))?);
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! The tools of the foliage and sculpting modes.
+
+use anyhow::Result;
+use egui::Ui;
+use scree::scene::{FoliageType, Scene};
+
+use super::widgets::{self, flag, length, number};
+use crate::reports::grouped;
+use crate::viewer::command::Command;
+use crate::viewer::document::free_name;
+use crate::viewer::editor::Editor;
+
+pub fn foliage(editor: &mut Editor, ui: &mut Ui) -> Result<()> {
+    ui.label("Drag to paint, and with Shift to erase. Right-drag orbits.");
+    let (scene, brushes) = (&mut editor.document.scene, &mut editor.brushes);
+    widgets::form(ui, "brush", |ui| {
+        length(ui, "Radius", &mut brushes.radius);
+        flag(ui, "Erase", &mut brushes.is_inverted);
+    });
+    ui.separator();
+    let loaded: Vec<String> =
+        scene.meshes().filter(|mesh| scene.mesh_asset(mesh).is_some()).map(str::to_owned).collect();
+    let added = ui.menu_button("New type from a mesh", |ui| pick(ui, &loaded));
+    if let Some(mesh) = added.inner.flatten() {
+        brushes.chosen_type = free_name(mesh, |name| scene.foliage_types().any(|(own, _)| own == name));
+        scene.set_foliage_type(&brushes.chosen_type, suited_type(scene, mesh, brushes.radius))?;
+    }
+    let Some(name) = brushes.foliage_type(scene) else { return Ok(()) };
+    let Some(before) = scene.foliage_types().find(|(own, _)| *own == name).map(|(_, kind)| kind.clone()) else {
+        return Ok(());
+    };
+    let (mut kind, mut chosen) = (before.clone(), name.clone());
+    widgets::form(ui, "type", |ui| {
+        widgets::choice(ui, "Type", &mut chosen, scene.foliage_types().map(|(name, _)| (name.to_owned(), name)));
+        widgets::choice(ui, "Mesh", &mut kind.mesh, loaded.iter().map(|mesh| (mesh.clone(), mesh)));
+        length(ui, "Density", &mut kind.density);
+        number(ui, "Spacing", &mut kind.spacing, brushes.radius / 200.0, 0.0..=1e9);
+        let ([least, most], step) = (kind.scale, kind.scale[1] / 100.0);
+        number(ui, "Least scale", &mut kind.scale[0], step, 1e-9..=most);
+        number(ui, "Most scale", &mut kind.scale[1], step, least..=1e9);
+        number(ui, "Steepest slope", &mut kind.max_slope, 0.5, 0.0..=180.0);
+        number(ui, "Align to ground", &mut kind.align, 0.01, 0.0..=1.0);
+        flag(ui, "Solid", &mut kind.solid);
+        let plants: usize = scene.foliage_bases(&name).into_iter().map(|base| scene.plants(&name, base).count()).sum();
+        widgets::row(ui, "Plants", |ui| _ = ui.label(grouped(plants as u64)));
+    });
+    brushes.chosen_type = chosen;
+    if kind != before {
+        scene.set_foliage_type(&name, kind)?;
+    }
+    if ui.button("Remove the type and its plants").clicked() {
+        scene.remove_foliage_type(&name)?;
+    }
+    widgets::command(editor, ui, Command::Scatter);
+    Ok(())
+}
+
+fn pick<'a>(ui: &mut Ui, names: &'a [String]) -> Option<&'a String> {
+    if names.is_empty() {
+        ui.label("The scene has no mesh yet.");
+    }
+    names.iter().fold(None, |chosen, name| ui.button(name).clicked().then_some(name).or(chosen))
+}
+
+/// One of which a dab of this brush plants about twenty, none larger than a quarter of its radius.
+fn suited_type(scene: &Scene, mesh: &str, radius: f64) -> FoliageType {
+    let size = scene.mesh_asset(mesh).map_or(1.0, |asset| asset.info().bounds.size().max_element());
+    let (mut kind, scale) = (FoliageType::new(mesh), (radius / 4.0 / size).min(1.0));
+    (kind.density, kind.scale) = (6.0 / (radius * radius), [0.6 * scale, scale]);
+    kind
+}
+
+pub fn sculpt(editor: &mut Editor, ui: &mut Ui) {
+    ui.label("Drag on terrain to raise it, and with Shift to lower it. Right-drag orbits.");
+    let brushes = &mut editor.brushes;
+    widgets::form(ui, "brush", |ui| {
+        let mut kind = (brushes.smooths, brushes.is_inverted && !brushes.smooths);
+        widgets::row(ui, "Brush", |ui| {
+            for (option, name) in [((false, false), "Raise"), ((false, true), "Lower"), ((true, false), "Smooth")] {
+                ui.selectable_value(&mut kind, option, name);
+            }
+        });
+        (brushes.smooths, brushes.is_inverted) = kind;
+        length(ui, "Radius", &mut brushes.radius);
+        number(ui, "Strength", &mut brushes.strength, 0.01, 0.01..=10.0);
+    });
+    ui.separator();
+    widgets::commands(editor, ui, &[Command::AddTerrain, Command::AddFile]);
+}

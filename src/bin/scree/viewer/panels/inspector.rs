@@ -1,0 +1,110 @@
+//! The selected node: its place in the tree and the world, its mesh and its sockets.
+
+use anyhow::Result;
+use egui::{CollapsingHeader, TextEdit, Ui};
+use scree::scene::{Mobility, Node, NodeId, Rule};
+
+use super::{parts, widgets};
+use crate::reports::grouped;
+use crate::viewer::command::Command;
+use crate::viewer::editor::Editor;
+
+pub fn show(editor: &mut Editor, ui: &mut Ui) -> Result<()> {
+    let Some((id, before)) = editor.selection.and_then(|id| Some((id, editor.document.scene.node(id)?.clone()))) else {
+        ui.label("Click a thing in the picture or the list to select it.");
+        return Ok(());
+    };
+    let (mut node, step) = (before.clone(), 10f64.powf((editor.rig.reach / 300.0).log10().floor()));
+    // Its own ids, so that what is half typed for one node does not land in the next.
+    let outcome = ui.push_id(id, |ui| {
+        widgets::form(ui, "node", |ui| {
+            widgets::row(ui, "Name", |ui| _ = ui.add(TextEdit::singleline(&mut node.name).desired_width(170.0)));
+            widgets::transform(ui, &mut node.transform, step);
+            widgets::choice(
+                ui,
+                "Mobility",
+                &mut node.mobility,
+                [(Mobility::Movable, "Movable"), (Mobility::Static, "Static")],
+            );
+            mesh(editor, ui, id, &mut node);
+        });
+        let attached =
+            CollapsingHeader::new("Attachment").default_open(true).show(ui, |ui| attachment(editor, ui, id, &mut node));
+        ui.collapsing("Sockets", |ui| sockets(editor, ui, &mut node, step));
+        parts::show(editor, ui, id, &mut node, step).and(attached.body_returned.unwrap_or(Ok(())))
+    });
+    if node != before {
+        editor.document.scene.change(id, |own| *own = node)?;
+    }
+    outcome.inner
+}
+
+fn mesh(editor: &Editor, ui: &mut Ui, id: NodeId, node: &mut Node) {
+    let scene = &editor.document.scene;
+    if let Some(prefab) = scene.prefab_of(id) {
+        widgets::row(ui, "Prefab", |ui| _ = ui.label(prefab));
+    }
+    let loaded =
+        scene.meshes().filter(|mesh| scene.mesh_asset(mesh).is_some()).map(|mesh| (Some(mesh.to_owned()), mesh));
+    widgets::choice(ui, "Mesh", &mut node.mesh, [(None, "None")].into_iter().chain(loaded));
+    let Some((name, asset)) = node.mesh.as_ref().and_then(|name| Some((name, scene.mesh_asset(name)?))) else { return };
+    let form = if scene.editable_mesh(name).is_some() { "editable" } else { "baked" };
+    widgets::row(ui, "Triangles", |ui| _ = ui.label(format!("{}, {form}", grouped(asset.info().triangles))));
+    let [x, y, z] =
+        scene.bounds_of(id).size().to_array().map(|side| egui::emath::format_with_decimals_in_range(side, 2..=6));
+    widgets::row(ui, "Size", |ui| _ = ui.label(format!("{x} × {y} × {z}")));
+    widgets::choice(
+        ui,
+        "Sides",
+        &mut node.double_sided,
+        [(None, "By material"), (Some(false), "Front"), (Some(true), "Both")],
+    );
+    if let Some(repeat) = &mut node.repeat {
+        widgets::numbers(ui, "Copies", repeat.count.as_mut(), 0.1);
+        widgets::vector(ui, "Step", &mut repeat.step, 0.01);
+    }
+}
+
+fn attachment(editor: &mut Editor, ui: &mut Ui, id: NodeId, node: &mut Node) -> Result<()> {
+    let parent = editor.document.scene.parent(id).map(|(parent, socket)| (parent, socket.to_owned()));
+    let mut chosen = parent.clone();
+    widgets::form(ui, "attachment", |ui| {
+        if let Some((parent, socket)) = &mut chosen {
+            widgets::row(ui, "Parent", |ui| {
+                widgets::labelled_command(editor, ui, Command::SelectParent, &editor.name_of(*parent))
+            });
+            let sockets = editor.document.scene.sockets(*parent).into_iter().map(|name| (name.to_owned(), name));
+            widgets::choice(ui, "Socket", socket, [(String::new(), "Its origin")].into_iter().chain(sockets));
+            let absolute = &mut node.absolute;
+            widgets::row(ui, "Absolute", |ui| {
+                for (is_on, name) in
+                    [(&mut absolute.location, "Place"), (&mut absolute.rotation, "Turn"), (&mut absolute.scale, "Size")]
+                {
+                    ui.toggle_value(is_on, name);
+                }
+            });
+        }
+        let rules = [
+            (Rule::KeepWorld, "Keep world"),
+            (Rule::KeepRelative, "Keep relative"),
+            (Rule::SnapToTarget, "Snap to target"),
+        ];
+        widgets::choice(ui, "Rule", &mut editor.attach_rule, rules);
+    });
+    widgets::commands(editor, ui, &[Command::Attach, Command::Detach]);
+    if let Some((parent, socket)) = chosen.filter(|chosen| Some(chosen) != parent.as_ref()) {
+        editor.document.scene.attach(id, parent, &socket, editor.attach_rule)?;
+    }
+    Ok(())
+}
+
+fn sockets(editor: &mut Editor, ui: &mut Ui, node: &mut Node, step: f64) {
+    node.sockets.retain(|name, socket| {
+        let is_kept = ui.horizontal(|ui| (ui.strong(name), !ui.small_button("Remove").clicked()).1).inner;
+        widgets::form(ui, name, |ui| widgets::transform(ui, socket, step));
+        is_kept
+    });
+    if let Some(name) = parts::typed_name(editor, ui, "Add a socket") {
+        node.sockets.entry(name).or_default();
+    }
+}

@@ -1,0 +1,110 @@
+//! The renderer's switches, and the legend of the debug view.
+
+use anyhow::Result;
+use egui::{Align2, Area, Color32, Context, Frame, Rect, Slider, SliderClamping, Ui};
+use scree::{AntiAliasing, DebugView, Raster, Traversal};
+
+use super::widgets::{self, choice, flag, row};
+use crate::viewer::command::Command;
+use crate::viewer::editor::Editor;
+
+pub fn show(editor: &mut Editor, ui: &mut Ui) -> Result<()> {
+    let (settings, before) = (&mut editor.settings, editor.document.scene.settings().exposure.unwrap_or(1.0));
+    let mut exposure = before;
+    widgets::form(ui, "rendering", |ui| {
+        choice(ui, "Show", &mut settings.debug_view, DebugView::ALL.iter().map(|&view| (view, view.name())));
+        let error = Slider::new(&mut settings.error_px, 0.0..=64.0).logarithmic(true).smallest_positive(0.1);
+        row(ui, "Error", |ui| _ = ui.add(error.clamping(SliderClamping::Edits).suffix(" px")));
+        choice(
+            ui,
+            "Traversal",
+            &mut settings.traversal,
+            [(Traversal::Persistent, "persistent"), (Traversal::Levels, "levels")],
+        );
+        let rasterisers = [(Raster::Auto, "auto"), (Raster::Software, "software"), (Raster::Hardware, "hardware")];
+        choice(ui, "Rasteriser", &mut settings.raster, rasterisers);
+        flag(ui, "Occlusion", &mut settings.occlusion);
+        flag(ui, "Shadows", &mut settings.shadows.enabled);
+        flag(ui, "All opaque", &mut settings.all_opaque);
+        choice(
+            ui,
+            "Anti-aliasing",
+            &mut settings.anti_aliasing,
+            [(AntiAliasing::None, "none"), (AntiAliasing::Temporal, "taa")],
+        );
+        // It is saved with the scene, which must stay as it is under a preview.
+        if editor.draft.is_none() {
+            widgets::length(ui, "Exposure", &mut exposure);
+        }
+    });
+    widgets::command(editor, ui, Command::FreezeCulling);
+    ui.weak("With culling frozen, fly around to see just what that camera kept.");
+    if exposure != before {
+        editor.document.scene.change_settings(|settings| settings.exposure = Some(exposure))?;
+    }
+    Ok(())
+}
+
+/// The shader's scale, from blue through green and yellow to red.
+fn heat(share: f32) -> Color32 {
+    let [red, green, blue] = [3.0, 2.0, 1.0].map(|peak: f32| (255.0 * (1.5 - (0.4 + 3.2 * share - peak).abs())) as u8);
+    Color32::from_rgb(red, green, blue)
+}
+
+/// What a view shows, and its colours with their meanings.
+fn meaning(view: DebugView) -> Option<(&'static str, Vec<(Color32, String)>)> {
+    let named = |colors: &[([u8; 3], &str)]| {
+        colors
+            .iter()
+            .map(|&([red, green, blue], name)| (Color32::from_rgb(red, green, blue), name.to_owned()))
+            .collect()
+    };
+    let scale = |first: u8, last: u8, step: usize| {
+        let label = move |value: u8| format!("{value}{}", if value == last { "+" } else { "" });
+        (first..=last)
+            .step_by(step)
+            .map(|value| (heat(f32::from(value - first) / f32::from(last - first)), label(value)))
+            .collect()
+    };
+    Some(match view {
+        DebugView::Albedo => ("Base colour, without light", Vec::new()),
+        DebugView::Normals => (
+            "Normals in the world",
+            named(&[([255, 128, 128], "+X"), ([128, 255, 128], "+Y"), ([128, 128, 255], "+Z")]),
+        ),
+        DebugView::Depth => ("Depth, with a band for each doubling", named(&[([255; 3], "near"), ([60; 3], "far")])),
+        DebugView::Velocity => (
+            "Motion, up to 16 pixels a frame",
+            named(&[([128; 3], "at rest"), ([255, 128, 128], "right"), ([128, 255, 128], "down")]),
+        ),
+        DebugView::Triangles => ("A colour for each triangle", Vec::new()),
+        DebugView::Clusters => ("A colour for each cluster of up to 128 triangles", Vec::new()),
+        DebugView::Instances => ("A colour for each instance", Vec::new()),
+        DebugView::Lod => ("Level of detail; 0 is the source", scale(0, 12, 2)),
+        DebugView::Raster => ("The rasteriser", named(&[([51, 140, 242], "compute"), ([242, 128, 38], "hardware")])),
+        DebugView::Overdraw => ("Triangles rasterised at each pixel", scale(1, 8, 1)),
+        DebugView::Materials => ("A colour for each material", Vec::new()),
+        DebugView::Pages => ("A colour for each page in the pool", Vec::new()),
+        DebugView::Uvs => ("Texture coordinates", named(&[([255, 0, 0], "u"), ([0, 255, 0], "v")])),
+        _ => return None,
+    })
+}
+
+pub fn legend(editor: &Editor, context: &Context, picture: Rect) {
+    let view = editor.settings.debug_view;
+    let Some((title, colors)) = meaning(view) else { return };
+    let area = Area::new(egui::Id::unique(("legend", view.name()))).pivot(Align2::LEFT_BOTTOM).interactable(false);
+    area.fixed_pos(picture.left_bottom() + egui::vec2(8.0, -8.0)).show(context, |ui| {
+        Frame::popup(ui.style()).show(ui, |ui| {
+            ui.label(title);
+            if !colors.is_empty() {
+                ui.horizontal(|ui| {
+                    for (color, name) in colors {
+                        egui::color_picker::show_color(ui, color, [14.0; 2].into());
+                        ui.label(name);
+                    }
+                });
+            }
+        });
+    });
+}

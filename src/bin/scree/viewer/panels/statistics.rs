@@ -1,0 +1,87 @@
+//! The latest frame's counters, and a plot of the passes' times.
+
+use egui::ecolor::Hsva;
+use egui::{Color32, Label, ProgressBar, Ui};
+use egui_plot::{Line, Plot};
+use indicatif::HumanBytes;
+
+use super::widgets::{form, row};
+use crate::reports::grouped;
+use crate::viewer::editor::{Awaited, Editor};
+
+pub fn status_bar(editor: &Editor, ui: &mut Ui) {
+    let mut parts = Vec::new();
+    parts.extend(editor.awaited.map(|awaited| match awaited {
+        Awaited::Parent => "Click the node to attach it to".to_owned(),
+        Awaited::Effector => "Click the node to reach for".to_owned(),
+    }));
+    if let Some((latest, _)) = editor.screen.history.back() {
+        parts.push(format!(
+            "{} of {} triangles",
+            grouped(latest.triangles_rasterized),
+            grouped(latest.source_triangles)
+        ));
+        parts.push(format!("error {:.2} px", latest.error_px));
+    }
+    parts.extend((editor.screen.reduction > 1).then(|| format!("1/{} size in motion", editor.screen.reduction)));
+    parts.extend(editor.settings.frozen_camera.map(|_| "culling frozen".to_owned()));
+    parts.extend(editor.document.scene.is_baking_terrain().then(|| "baking terrain".to_owned()));
+    parts.push(editor.screen.adapter.clone());
+    ui.add(Label::new(parts.join("   |   ")).truncate());
+}
+
+pub fn show(editor: &Editor, ui: &mut Ui) {
+    let Some((latest, pixels)) = editor.screen.history.back() else { return };
+    let counters = [
+        ("Frames drawn", grouped(latest.frame + 1)),
+        ("Instances", grouped(latest.instances)),
+        ("Source triangles", grouped(latest.source_triangles)),
+        ("Triangles drawn", grouped(latest.triangles_rasterized)),
+        ("Triangles a pixel", format!("{:.2}", f64::from(latest.triangles_rasterized) / f64::from(*pixels))),
+        ("Nodes tested", grouped(latest.nodes_tested)),
+        ("Clusters tested", grouped(latest.clusters_tested)),
+        ("Clusters, compute", grouped(latest.clusters_software)),
+        ("Clusters, hardware", grouped(latest.clusters_hardware)),
+        ("Shadow triangles", grouped(latest.shadow_triangles)),
+        ("Overflowed frames", grouped(latest.overflowed_frames)),
+        ("Textures", HumanBytes(latest.texture_bytes).to_string()),
+        ("Streamed", HumanBytes(latest.streamed_bytes).to_string()),
+    ];
+    form(ui, "counters", |ui| counters.into_iter().for_each(|(name, value)| row(ui, name, |ui| _ = ui.label(value))));
+    let pool = format!("Page pool: {} of {}", HumanBytes(latest.resident_bytes), HumanBytes(editor.screen.pool_bytes));
+    ui.add(ProgressBar::new(latest.resident_bytes as f32 / editor.screen.pool_bytes as f32).text(pool));
+    ui.separator();
+    if latest.passes_ms.is_empty() {
+        ui.label("This adapter cannot time its passes.");
+    } else {
+        passes(editor, ui);
+    }
+}
+
+fn passes(editor: &Editor, ui: &mut Ui) {
+    let frames = || editor.screen.history.iter().map(|(statistics, _)| statistics);
+    let mut lines: Vec<(&str, Vec<[f64; 2]>)> = Vec::new();
+    for (name, _) in frames().flat_map(|frame| &frame.passes_ms) {
+        if lines.iter().all(|line| line.0 != *name) {
+            let time = |frame: &scree::Statistics| {
+                frame.passes_ms.iter().filter(|pass| pass.0 == *name).fold(0.0, |sum, pass| sum + f64::from(pass.1))
+            };
+            lines.push((name, frames().map(|frame| [frame.frame as f64, time(frame)]).collect()));
+        }
+    }
+    let color = |number: usize| Color32::from(Hsva::new((number as f32 * 0.618).fract(), 0.75, 0.95, 1.0));
+    ui.label("GPU milliseconds, by frame");
+    let plot = Plot::new("passes").height(150.0).include_y(0.0).allow_scroll(false).allow_drag(false).allow_zoom(false);
+    plot.show(ui, |plot| {
+        for (number, (name, points)) in lines.iter().enumerate() {
+            plot.line(Line::new(*name, points.clone()).color(color(number)));
+        }
+    });
+    form(ui, "passes", |ui| {
+        for (number, (name, points)) in lines.iter().enumerate() {
+            ui.colored_label(color(number), *name);
+            ui.label(format!("{:.2}", points.last().map_or(0.0, |point| point[1])));
+            ui.end_row();
+        }
+    });
+}

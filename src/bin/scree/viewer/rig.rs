@@ -1,0 +1,160 @@
+//! Moves the camera. Every step is a share of the distance to what was last pointed at, so any scale works alike.
+
+use std::f64::consts::PI;
+
+use scree::glam::{DQuat, DVec2, DVec3};
+use scree::scene::{CameraPath, NodeId, Scene};
+use scree::{Bounds, Camera, Projection};
+
+/// Radians from straight up or down, where the picture's up would flip.
+const POLE_GAP: f64 = 0.01;
+/// Reversed depth loses nothing by a near plane that is this share of the reach.
+const NEAR_SHARE: f64 = 1e-3;
+const SECONDS_PER_KEY: f64 = 0.2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Steering {
+    Orbit,
+    Fly,
+    Follow(NodeId),
+}
+
+pub struct Rig {
+    pub camera: Camera,
+    pub steering: Steering,
+    /// What it turns about and zooms toward.
+    pub pivot: DVec3,
+    /// The distance that sets speeds and the near plane.
+    pub reach: f64,
+    pub first: Camera,
+    /// A near plane that the user has chosen.
+    pub near: Option<f64>,
+    /// The path so far, and the time of its last key.
+    pub recording: Option<(CameraPath, f64)>,
+}
+
+impl Rig {
+    pub fn new(camera: Camera, near: Option<f64>) -> Self {
+        let (pivot, reach) = (camera.target, camera.eye.distance(camera.target));
+        Self { camera, steering: Steering::Orbit, pivot, reach, first: camera, near, recording: None }
+    }
+
+    fn forward(&self) -> DVec3 {
+        (self.camera.target - self.camera.eye).normalize()
+    }
+
+    fn right(&self) -> DVec3 {
+        self.forward().cross(DVec3::Y).normalize_or(DVec3::X)
+    }
+
+    /// Leaves the picture as it is.
+    pub fn focus(&mut self, point: DVec3) {
+        (self.pivot, self.reach) = (point, (point - self.camera.eye).dot(self.forward()).max(self.camera.near));
+    }
+
+    /// Takes a camera that the user has steered, unless it is too close or too far for the numbers.
+    fn steer(&mut self, eye: DVec3, forward: DVec3, projection: Projection, reach: f64) {
+        let mut camera = Camera::looking_at(eye, eye + forward * reach);
+        (camera.projection, camera.near) = (projection, self.near.unwrap_or(reach * NEAR_SHARE));
+        if camera.validate().is_ok() && reach > 1e-9 * eye.abs().max_element() && (1e-15..1e15).contains(&reach) {
+            (self.camera, self.reach) = (camera, reach);
+            if matches!(self.steering, Steering::Follow(_)) {
+                self.steering = Steering::Orbit;
+            }
+        }
+    }
+
+    fn shift(&mut self, by: DVec3) {
+        self.steer(self.camera.eye + by, self.forward(), self.camera.projection, self.reach);
+    }
+
+    /// About the pivot, or in flight about the eye. `drag` is in picture heights, with y down.
+    pub fn turn(&mut self, drag: DVec2) {
+        let (center, rate) = if self.steering == Steering::Fly { (self.camera.eye, 1.5) } else { (self.pivot, PI) };
+        let from_below = self.forward().angle_between(DVec3::NEG_Y);
+        let tilt = (from_below - drag.y * rate).clamp(POLE_GAP, PI - POLE_GAP) - from_below;
+        let rotation = DQuat::from_rotation_y(-drag.x * rate) * DQuat::from_axis_angle(self.right(), tilt);
+        let eye = center + rotation * (self.camera.eye - center);
+        self.steer(eye, rotation * self.forward(), self.camera.projection, self.reach);
+    }
+
+    /// What is as far away as the pivot follows the pointer.
+    pub fn pan(&mut self, drag: DVec2) {
+        let up = self.right().cross(self.forward());
+        self.shift((up * drag.y - self.right() * drag.x) * self.camera.height_at(self.reach));
+    }
+
+    /// Leaves `factor` of the way to the pivot, which keeps its place in the picture. In flight it changes the speed.
+    pub fn zoom(&mut self, factor: f64) {
+        let (step, forward) = ((self.pivot - self.camera.eye) * (1.0 - factor), self.forward());
+        match self.camera.projection {
+            _ if self.steering == Steering::Fly => self.reach = (self.reach / factor).clamp(1e-12, 1e12),
+            Projection::Orthographic { height } => {
+                let closer = Projection::Orthographic { height: height * factor };
+                self.steer(self.camera.eye + step.reject_from(forward), forward, closer, self.reach);
+            }
+            lens => self.steer(self.camera.eye + step, forward, lens, self.reach * factor),
+        }
+    }
+
+    /// Right, up and forward, in reaches.
+    pub fn fly(&mut self, step: DVec3) {
+        let by = (self.right() * step.x + DVec3::Y * step.y + self.forward() * step.z) * self.reach;
+        self.shift(by);
+        self.pivot = self.camera.target;
+    }
+
+    /// From the same side. An empty box changes nothing, and a point is looked at from as far as before.
+    pub fn frame(&mut self, bounds: Bounds, aspect: f64) {
+        let radius = Some(bounds.size().length() / 2.0).filter(|&radius| radius > 0.0).unwrap_or(self.reach / 4.0);
+        let (projection, reach) = match self.camera.projection {
+            Projection::Perspective { fov_y } => {
+                let narrower = ((fov_y.to_radians() / 2.0).tan() * aspect.min(1.0)).atan();
+                (self.camera.projection, radius / narrower.sin())
+            }
+            _ => (Projection::Orthographic { height: 2.0 * radius / aspect.min(1.0) }, 2.0 * radius),
+        };
+        if !bounds.is_empty() {
+            self.pivot = bounds.center();
+            self.steer(self.pivot - self.forward() * reach, self.forward(), projection, reach);
+        }
+    }
+
+    /// What is at the pivot's distance keeps its size.
+    pub fn switch_projection(&mut self) {
+        const FOV_Y: f64 = 60.0;
+        let (height, forward) = (self.camera.height_at(self.reach), self.forward());
+        let (projection, reach) = match self.camera.projection {
+            Projection::Perspective { .. } => (Projection::Orthographic { height }, self.reach),
+            _ => (Projection::Perspective { fov_y: FOV_Y }, height / 2.0 / (FOV_Y / 2.0).to_radians().tan()),
+        };
+        self.steer(self.camera.eye + forward * (self.reach - reach), forward, projection, reach);
+    }
+
+    /// Once a frame, at `time` seconds.
+    pub fn update(&mut self, scene: &Scene, time: f64) {
+        if let Steering::Follow(node) = self.steering {
+            match scene.camera_on(node, &self.first).zip(scene.world_transform(node)) {
+                Some((camera, place)) if camera.validate().is_ok() => {
+                    self.camera = camera;
+                    self.focus(place.translation);
+                }
+                _ => self.steering = Steering::Orbit,
+            }
+        }
+        if self.recording.as_ref().is_some_and(|(_, keyed_at)| time - keyed_at >= SECONDS_PER_KEY) {
+            self.add_key(time);
+        }
+    }
+
+    /// A camera at rest adds none.
+    pub fn add_key(&mut self, time: f64) {
+        let Camera { eye, target, near, .. } = self.camera;
+        if let Some((path, keyed_at)) = &mut self.recording
+            && path.keys().last().is_some_and(|last| (last.eye, last.target) != (eye, target))
+        {
+            path.push(eye, target);
+            (path.start.near, *keyed_at) = (path.start.near.min(near), time);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+use scree::Bounds;
+use scree::glam::DVec2;
+
+use super::*;
+use crate::viewer::command::Command;
+use crate::viewer::pace::{Pace, REST};
+
+#[test]
+fn the_pivot_keeps_its_place_in_the_picture_at_any_scale() {
+    let size = DVec2::new(300.0, 200.0);
+    for (scale, offset, is_orthographic) in [(1e-4, 0.0, false), (1.0, 5e6, true), (1e4, 0.0, false)] {
+        let bounds = Bounds { min: DVec3::splat(offset - scale), max: DVec3::splat(offset + scale) };
+        let mut rig = Rig::new(Camera::looking_at(DVec3::ONE, DVec3::ZERO), None);
+        if is_orthographic {
+            rig.switch_projection();
+        }
+        rig.frame(bounds, 1.5);
+        let (pixel, _) = rig.camera.project(bounds.max - DVec3::X * scale, size).unwrap();
+        assert!(pixel.cmpgt(DVec2::ZERO).all() && pixel.cmplt(size).all());
+        rig.focus(bounds.max - DVec3::X * scale);
+        let before = rig.camera;
+        for _ in 0..5 {
+            rig.turn(DVec2::new(0.1, -0.03));
+            rig.zoom(0.5);
+            let (now, distance) = rig.camera.project(rig.pivot, size).unwrap();
+            assert!(now.distance(pixel) < 0.01 && rig.camera.near < distance / 100.0, "{scale}: {now} {pixel}");
+        }
+        assert!((before.height_at(before.eye.distance(rig.pivot)) / rig.camera.height_at(rig.reach)) > 30.0);
+    }
+}
+
+#[test]
+fn a_flight_is_recorded_and_an_arm_is_followed() {
+    let mut desk = Desk::new();
+    desk.press(Modifiers::NONE, Key::F9);
+    desk.harness.key_down(Key::W);
+    desk.harness.run_steps(20);
+    desk.harness.key_up(Key::W);
+    desk.harness.run_steps(20);
+    desk.click("Stop recording");
+    let (rig, path) = (&desk.harness.state().0.rig, desk.scene().settings().camera.as_ref().unwrap());
+    assert!(
+        (5..=7).contains(&path.keys().count())
+            && path.start.eye == rig.first.eye
+            && path.at(1.0).eye.distance(rig.camera.eye) < 1e-9
+    );
+    assert!(rig.camera.eye.length() < 0.5 * rig.first.eye.length());
+
+    desk.click("Follow");
+    let before = desk.editor().rig.camera.eye - desk.world("walker").translation;
+    desk.editor().run(Command::Play);
+    desk.harness.run_steps(20);
+    assert!(desk.world("walker").translation.z < -0.9);
+    assert!((desk.editor().rig.camera.eye - desk.world("walker").translation).distance(before) < 1e-6);
+}
+
+#[test]
+fn a_slow_adapter_gets_a_coarser_picture_only_in_motion() {
+    let (mut pace, mut now) = (Pace::default(), Instant::now());
+    let mut settle = |full_frame: Duration| {
+        for _ in 0..40 {
+            let took = full_frame / pace.reduction(true, false, now).pow(2);
+            now += took;
+            pace.learn(took, now);
+        }
+        [(Duration::ZERO, false), (REST, true), (REST, false)]
+            .map(|(later, is_held)| pace.reduction(false, is_held, now + later))
+    };
+    assert_eq!(settle(Duration::from_millis(1500)), [4, 4, 1]);
+    assert_eq!(settle(Duration::from_millis(20)), [1, 1, 1]);
+}
