@@ -100,9 +100,9 @@ impl Link {
         matches!(self.loaded.owners.get(index as usize), Some(Some((_, true))))
     }
 
-    /// The instances of a node's mesh and terrain.
+    /// The instances of a node's mesh, its terrain and the plants on it.
     pub fn instances(&self, node: NodeId) -> impl Iterator<Item = InstanceId> {
-        self.mirror.own_ids(node)
+        self.mirror.ids(node)
     }
 }
 

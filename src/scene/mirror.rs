@@ -90,14 +90,8 @@ impl<Id: Copy> Mirror<Id> {
     }
 
     /// The instances of a node's mesh and terrain.
-    pub fn own_ids(&self, node: NodeId) -> impl Iterator<Item = Id> {
-        self.nodes
-            .get(&node)
-            .into_iter()
-            .flatten()
-            .filter(|held| held.bed.is_none())
-            .flat_map(|held| &held.ids)
-            .copied()
+    pub fn ids(&self, node: NodeId) -> impl Iterator<Item = Id> {
+        self.nodes.get(&node).into_iter().flatten().flat_map(|held| &held.ids).copied()
     }
 
     /// Passes on what differs in one node. After an error the sink lacks some of it, and a later update makes up for that.

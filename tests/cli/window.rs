@@ -11,7 +11,7 @@ use crate::program::{Folder, Run, rock_obj};
 const PATIENCE: Duration = Duration::from_secs(120);
 const MIDDLE: [i32; 2] = [400, 300];
 /// In the help overlay of an 800 by 600 window.
-const SAVE_KEY_BUTTON: [i32; 2] = [355, 265];
+const SAVE_KEY_BUTTON: [i32; 2] = [365, 285];
 
 /// Ends with the test, also one that fails.
 struct Process(Child);

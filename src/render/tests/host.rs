@@ -124,6 +124,8 @@ fn bad_arguments_are_errors_and_change_nothing() {
     stage.renderer.remove_instance(rocks[1]).unwrap();
     stage.settle(&camera);
     let expected = stage.depth();
+    let nearer = DAffine3::from_translation(DVec3::Z * 2.0);
+    stage.add(&ROCK, &[DVec3::ZERO, DVec3::X].map(|scale| nearer * DAffine3::from_scale(scale)), Sides::Both);
 
     let Stage { renderer, gpu, .. } = &mut stage;
     assert_fails(renderer.set_transform(rocks[0], DAffine3::NAN), "not finite");

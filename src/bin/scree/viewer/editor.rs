@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use egui::{Context, Event, Rect, Ui};
+use egui::{Context, Key, Rect, Ui};
 use scree::glam::{DVec2, DVec3};
 use scree::scene::{NodeId, Rule, Target};
 use scree::{Camera, Statistics, ViewSettings};
 
-use super::bindings::{Bindings, Chord, Section};
+use super::bindings::Bindings;
 use super::brush::Brushes;
-use super::command::Command;
 use super::config::Config;
 use super::document::Document;
 use super::files::Job;
@@ -62,6 +61,7 @@ pub struct Screen {
     pub adapter: String,
     pub is_software: bool,
     pub pool_bytes: u64,
+    pub instance_limit: Option<u64>,
     /// Of the latest frames, oldest first, each with its count of pixels.
     pub history: VecDeque<(Statistics, u32)>,
     /// By how much the picture's sides are divided just now.
@@ -87,6 +87,8 @@ pub struct Editor {
     pub gizmo: Gizmo,
     pub brushes: Brushes,
     pub pointer: Pointer,
+    /// The keys that are held to fly, each with its direction.
+    pub flight: Vec<(Key, DVec3)>,
     pub panels: Panels,
     pub dialog: Option<Dialog>,
     pub notices: Notices,
@@ -114,6 +116,7 @@ impl Editor {
             gizmo: Gizmo::default(),
             brushes: Brushes::default(),
             pointer: Pointer::default(),
+            flight: Vec::new(),
             panels: Panels::default(),
             dialog: None,
             notices: Notices::default(),
@@ -164,14 +167,6 @@ impl Editor {
         Ok(())
     }
 
-    pub fn section(&self) -> Section {
-        match self.mode {
-            Mode::Select => Section::Viewer,
-            Mode::Modelling => Section::Modelling,
-            Mode::Foliage | Mode::Sculpt => Section::Foliage,
-        }
-    }
-
     pub fn show(&mut self, ui: &mut Ui, picker: Picker) {
         let context = ui.ctx().clone();
         (self.time, self.time_step) = context.input(|input| (input.time, f64::from(input.stable_dt).min(LONGEST_STEP)));
@@ -207,50 +202,5 @@ impl Editor {
         self.update_draft();
         self.rig.update(&self.document.scene, self.time);
         Ok(())
-    }
-
-    fn read_keys(&mut self, context: &Context) -> Result<()> {
-        if self.dialog.is_some() || context.text_edit_focused() || context.any_popup_open() {
-            return Ok(());
-        }
-        for event in context.input(|input| input.events.clone()) {
-            let Event::Key { key, modifiers, pressed: true, .. } = event else { continue };
-            let Some(chord) = Chord::new(key, modifiers) else { continue };
-            if let Some(command) = self.panels.rebinding.take() {
-                if key != egui::Key::Escape {
-                    self.bindings.rebind(&self.config.bindings_file(), command, chord)?;
-                }
-            } else if let Some(command) = self.bindings.command(self.section(), chord) {
-                self.run(command);
-            } else {
-                continue;
-            }
-            // So that it does not also press a button that has the focus, or answer the dialog that it opened.
-            context.input_mut(|input| input.consume_key(modifiers, key));
-        }
-        self.fly_by_keys(context);
-        Ok(())
-    }
-
-    fn fly_by_keys(&mut self, context: &Context) {
-        let (keys, modifiers) = context.input(|input| (input.keys_down.clone(), input.modifiers));
-        let unshifted = egui::Modifiers { shift: false, ..modifiers };
-        let held = keys.into_iter().filter_map(|key| {
-            let command = |modifiers| self.bindings.command(self.section(), Chord::new(key, modifiers)?);
-            command(modifiers).or_else(|| command(unshifted))
-        });
-        let direction = |command| match command {
-            Command::FlyRight => DVec3::X,
-            Command::FlyLeft => DVec3::NEG_X,
-            Command::FlyUp => DVec3::Y,
-            Command::FlyDown => DVec3::NEG_Y,
-            Command::FlyForward => DVec3::Z,
-            Command::FlyBack => DVec3::NEG_Z,
-            _ => DVec3::ZERO,
-        };
-        if let Some(direction) = held.map(direction).sum::<DVec3>().try_normalize() {
-            self.rig.fly(direction * self.time_step * if modifiers.shift { 2.4 } else { 0.6 });
-            context.request_repaint();
-        }
     }
 }

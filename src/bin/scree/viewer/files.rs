@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use scree::glam::UVec2;
-use scree::scene::{Heightmap, Node, Prefab};
+use scree::scene::{Heightmap, Node, Prefab, Scene};
 use scree::{AntiAliasing, Asset, Progress, Task};
 
 use super::brush::Brushes;
@@ -153,9 +153,11 @@ impl Editor {
             let (mut settings, camera) = (drawing.view_settings(&content)?, drawing.camera(&content, size)?.start);
             let mut scene = content.scene;
             scene.wait_for_terrain()?;
-            let mut rig = Rig::new(camera, drawing.near);
+            let (mut rig, instances) = (Rig::new(camera, drawing.near), instance_count(&scene));
             rig.steering = drawing.camera_node(&scene).map_or(Steering::Orbit, Steering::Follow);
             Ok(move |editor: &mut Self| {
+                let limit = editor.screen.instance_limit.unwrap_or(u64::MAX);
+                ensure!(instances <= limit, "{name}: it has {instances} instances; this device holds {limit}");
                 // Edits that were made meanwhile have not been asked about. The bake is in the cache by now.
                 if editor.document.revision != revision && editor.document.is_unsaved() {
                     editor.leave(Leave::Open(file));
@@ -248,4 +250,12 @@ impl Editor {
 
 pub fn is_heightmap(file: &Path) -> bool {
     file.extension().is_some_and(|own| HEIGHTMAP_EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+/// Without terrain's few.
+fn instance_count(scene: &Scene) -> u64 {
+    let placements = |mesh| (mesh, scene.mesh_asset(mesh).map_or(0, |asset| asset.placements().len() as u64));
+    let placements: HashMap<&str, u64> = scene.meshes().map(placements).collect();
+    let copies = scene.nodes().flat_map(|node| scene.copies(node));
+    copies.map(|copies| copies.transforms().len() as u64 * placements[copies.mesh()]).sum()
 }

@@ -11,6 +11,7 @@ mod document;
 mod editor;
 mod files;
 mod gizmo;
+mod keyboard;
 mod modelling;
 mod notices;
 mod outline;

@@ -6,6 +6,8 @@ use crate::gpu::{self, Gpu};
 
 pub struct Outline {
     pipeline: wgpu::RenderPipeline,
+    /// A bit for each instance.
+    selected: Option<wgpu::Buffer>,
 }
 
 impl Outline {
@@ -32,16 +34,10 @@ impl Outline {
             multiview_mask: None,
             cache: None,
         });
-        Self { pipeline }
+        Self { pipeline, selected: None }
     }
 
-    pub fn draw(
-        &self,
-        gpu: &Gpu,
-        instances: &wgpu::Texture,
-        selected: impl Iterator<Item = InstanceId>,
-        target: &wgpu::TextureView,
-    ) {
+    pub fn select(&mut self, gpu: &Gpu, selected: impl Iterator<Item = InstanceId>) {
         let mut bits = vec![0u32];
         for index in selected.map(|instance| instance.index() as usize) {
             bits.resize(bits.len().max(index / 32 + 1), 0);
@@ -54,6 +50,11 @@ impl Outline {
             mapped_at_creation: false,
         });
         gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&bits));
+        self.selected = Some(buffer);
+    }
+
+    pub fn draw(&self, gpu: &Gpu, instances: &wgpu::Texture, target: &wgpu::TextureView) {
+        let Some(buffer) = &self.selected else { return };
         let instances = instances.create_view(&Default::default());
         let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,

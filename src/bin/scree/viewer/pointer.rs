@@ -124,7 +124,7 @@ impl Editor {
             self.pointer.drag = is_down.then_some((drag, if has_moved { place } else { before }));
         }
 
-        let factor = ui.input(|input| (-0.004 * input.smooth_scroll_delta.y).exp() / input.zoom_delta());
+        let factor = ui.input(|input| (-0.002 * input.smooth_scroll_delta.y).exp() / input.zoom_delta());
         if response.hovered() && factor != 1.0 {
             if self.rig.steering != Steering::Fly
                 && self.pointer.zoomed_at.is_none_or(|before| before.distance(place) > 4.0)

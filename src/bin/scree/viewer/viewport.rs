@@ -34,6 +34,7 @@ pub struct Viewport {
     /// Of the latest frame: its camera, and the size that it stands for.
     drawn: Option<(Camera, UVec2)>,
     outlined: Option<NodeId>,
+    revision: u64,
     frames: u64,
     /// The first frame that shows the latest change.
     changed_in: u64,
@@ -65,10 +66,15 @@ impl Viewport {
             pace: Pace::default(),
             drawn: None,
             outlined: None,
+            revision: 0,
             frames: 0,
             changed_in: 0,
             is_settled: false,
         })
+    }
+
+    pub fn instance_limit(&self) -> u64 {
+        self.renderer.instance_limit()
     }
 
     pub fn layers(&self) -> Vec<TextureId> {
@@ -98,9 +104,12 @@ impl Viewport {
         editor: &mut Editor,
         full_size: UVec2,
     ) -> Option<Duration> {
-        let has_edits = editor.notices.report(self.link.update(&mut editor.document.scene, &mut self.renderer));
+        // After an error the rest has still been handed over, but the same error must not keep the frames going.
+        let is_revised = std::mem::replace(&mut self.revision, editor.document.revision) != editor.document.revision;
+        let handed_over = self.link.update(&mut editor.document.scene, &mut self.renderer);
+        let has_edits = editor.notices.report(handed_over).unwrap_or(is_revised);
         let (start, shot) = (Instant::now(), Some((editor.rig.camera, full_size)));
-        let has_moved = has_edits == Some(true) || shot != self.drawn;
+        let has_moved = has_edits || shot != self.drawn;
         let is_hurried = gpu.is_software() && editor.screen.screenshot.is_none();
         let reduction =
             if is_hurried { self.pace.reduction(has_moved, editor.pointer.is_dragging(), start) } else { 1 };
@@ -123,8 +132,15 @@ impl Viewport {
                 self.pace.learn(start.elapsed(), Instant::now());
             }
         }
-        if (draws && editor.selection.is_some()) || editor.selection != self.outlined {
-            self.draw_outline(gpu, editor);
+        let is_other_selection = std::mem::replace(&mut self.outlined, editor.selection) != editor.selection;
+        if is_other_selection || has_edits {
+            let nodes = editor.selection.into_iter().flat_map(|top| editor.document.scene.descendants(top));
+            self.outline.select(gpu, nodes.flat_map(|node| self.link.instances(node)));
+        }
+        if let Some(instances) = self.view.output(Output::Instances)
+            && (is_other_selection || (draws && editor.selection.is_some()))
+        {
+            self.outline.draw(gpu, instances, &self.outline_layer.texture);
         }
         if let Some(file) = editor.screen.screenshot.take_if(|_| self.is_settled || editor.document.is_playing) {
             let saved = gpu
@@ -157,18 +173,5 @@ impl Viewport {
             }
         }
         Ok(())
-    }
-
-    fn draw_outline(&mut self, gpu: &Gpu, editor: &Editor) {
-        self.outlined = editor.selection;
-        let nodes = editor.selection.into_iter().flat_map(|top| editor.document.scene.descendants(top));
-        if let Some(instances) = self.view.output(Output::Instances) {
-            self.outline.draw(
-                gpu,
-                instances,
-                nodes.flat_map(|node| self.link.instances(node)),
-                &self.outline_layer.texture,
-            );
-        }
     }
 }

@@ -42,6 +42,8 @@ impl Graphics {
 
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
+        // A cursor that blinks would keep an idle window drawing.
+        context.all_styles_mut(|style| style.visuals.text_cursor.blink = false);
         if gpu.is_software() {
             context.all_styles_mut(|style| style.animation_time = 0.0);
         }
@@ -53,7 +55,7 @@ impl Graphics {
 
         let screen = &mut editor.screen;
         (screen.layers, screen.adapter, screen.is_software) = (viewport.layers(), gpu.name(), gpu.is_software());
-        screen.pool_bytes = settings.pool_bytes;
+        (screen.pool_bytes, screen.instance_limit) = (settings.pool_bytes, Some(viewport.instance_limit()));
         screen.history.clear();
         Ok(Self { viewport, painter, input, surface, configuration, gpu, window, title: String::new() })
     }

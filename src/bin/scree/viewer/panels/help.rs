@@ -15,7 +15,8 @@ pub fn show(editor: &mut Editor, context: &Context) {
     let window = Window::new("Keys and mouse").open(&mut is_open).collapsible(false).default_size([560.0, 480.0]);
     window.pivot(egui::Align2::CENTER_CENTER).default_pos(context.content_rect().center()).show(context, |ui| {
         ui.label(MOUSE);
-        ui.weak(format!("Click a key to change it. Changes are kept in {}", editor.config.bindings_file().display()));
+        let hint = format!("Click a key to change it. Changes are kept in {}", editor.config.bindings_file().display());
+        ui.add(egui::Label::new(egui::RichText::new(hint).weak()).truncate());
         editor
             .bindings
             .problems

@@ -15,6 +15,8 @@ pub fn show(editor: &mut Editor, ui: &mut Ui) -> Result<()> {
         return Ok(());
     };
     let (mut node, step) = (before.clone(), 10f64.powf((editor.rig.reach / 300.0).log10().floor()));
+    let was_z_up = node.mesh.as_ref().is_some_and(|mesh| editor.document.scene.is_z_up(mesh));
+    let mut is_z_up = was_z_up;
     // Its own ids, so that what is half typed for one node does not land in the next.
     let outcome = ui.push_id(id, |ui| {
         widgets::form(ui, "node", |ui| {
@@ -26,20 +28,23 @@ pub fn show(editor: &mut Editor, ui: &mut Ui) -> Result<()> {
                 &mut node.mobility,
                 [(Mobility::Movable, "Movable"), (Mobility::Static, "Static")],
             );
-            mesh(editor, ui, id, &mut node);
+            mesh(editor, ui, id, &mut node, &mut is_z_up);
         });
         let attached =
             CollapsingHeader::new("Attachment").default_open(true).show(ui, |ui| attachment(editor, ui, id, &mut node));
         ui.collapsing("Sockets", |ui| sockets(editor, ui, &mut node, step));
         parts::show(editor, ui, id, &mut node, step).and(attached.body_returned.unwrap_or(Ok(())))
     });
+    if let Some(mesh) = before.mesh.as_ref().filter(|_| is_z_up != was_z_up) {
+        editor.document.scene.set_z_up(mesh, is_z_up)?;
+    }
     if node != before {
         editor.document.scene.change(id, |own| *own = node)?;
     }
     outcome.inner
 }
 
-fn mesh(editor: &Editor, ui: &mut Ui, id: NodeId, node: &mut Node) {
+fn mesh(editor: &Editor, ui: &mut Ui, id: NodeId, node: &mut Node, is_z_up: &mut bool) {
     let scene = &editor.document.scene;
     if let Some(prefab) = scene.prefab_of(id) {
         widgets::row(ui, "Prefab", |ui| _ = ui.label(prefab));
@@ -59,6 +64,10 @@ fn mesh(editor: &Editor, ui: &mut Ui, id: NodeId, node: &mut Node) {
         &mut node.double_sided,
         [(None, "By material"), (Some(false), "Front"), (Some(true), "Both")],
     );
+    // A prefab keeps that for its own meshes.
+    if !scene.is_component(id) {
+        widgets::choice(ui, "Its up", is_z_up, [(false, "Y"), (true, "Z")]);
+    }
     if let Some(repeat) = &mut node.repeat {
         widgets::numbers(ui, "Copies", repeat.count.as_mut(), 0.1);
         widgets::vector(ui, "Step", &mut repeat.step, 0.01);

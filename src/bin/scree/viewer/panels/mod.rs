@@ -57,7 +57,7 @@ pub fn show(editor: &mut Editor, ui: &mut Ui, picker: Picker) {
         Panel::top("menus").show(ui, |ui| menus::show(editor, ui));
         Panel::bottom("status").show(ui, |ui| statistics::status_bar(editor, ui));
         Panel::left("outliner").default_size(170.0).show(ui, |ui| outliner::show(editor, ui));
-        Panel::right("details").default_size(290.0).show(ui, |ui| details(editor, ui));
+        Panel::right("details").default_size(320.0).show(ui, |ui| details(editor, ui));
     }
     let picture = ui.available_rect_before_wrap();
     egui::CentralPanel::no_frame().show(ui, |ui| editor.show_picture(ui, picker));

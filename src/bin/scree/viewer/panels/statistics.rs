@@ -77,7 +77,7 @@ fn passes(editor: &Editor, ui: &mut Ui) {
             plot.line(Line::new(*name, points.clone()).color(color(number)));
         }
     });
-    form(ui, "passes", |ui| {
+    form(ui, "latest times", |ui| {
         for (number, (name, points)) in lines.iter().enumerate() {
             ui.colored_label(color(number), *name);
             ui.label(format!("{:.2}", points.last().map_or(0.0, |point| point[1])));

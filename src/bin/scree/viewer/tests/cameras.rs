@@ -32,6 +32,12 @@ fn the_pivot_keeps_its_place_in_the_picture_at_any_scale() {
 #[test]
 fn a_flight_is_recorded_and_an_arm_is_followed() {
     let mut desk = Desk::new();
+    // Ctrl is let go before the S of Ctrl+S.
+    desk.editor().document.file = Some(desk.path("a.json"));
+    desk.harness.key_down_modifiers(Modifiers::CTRL, Key::S);
+    desk.harness.event(Event::ModifiersChanged(Modifiers::NONE));
+    desk.frames();
+    desk.harness.key_up(Key::S);
     desk.press(Modifiers::NONE, Key::F9);
     desk.harness.key_down(Key::W);
     desk.harness.run_steps(20);

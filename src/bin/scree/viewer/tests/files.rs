@@ -35,8 +35,16 @@ fn unsaved_work_is_asked_about() {
 fn a_failure_leaves_the_scene_alone() {
     let mut desk = Desk::new();
     let before = desk.contents();
-    for (name, contents) in [("broken.scree", "not baked"), ("broken.json", "{\"nodez\": []}"), ("broken.prefab", "[")]
-    {
+    let crowd =
+        r#"{"meshes": {"a": "a.scree"}, "nodes": [{"mesh": "a", "repeat": {"count": [9, 9, 9], "step": [1, 1, 1]}}]}"#;
+    desk.scene().mesh_asset("rock").unwrap().save(desk.path("a.scree")).unwrap();
+    desk.editor().screen.instance_limit = Some(700);
+    for (name, contents) in [
+        ("broken.scree", "not baked"),
+        ("broken.json", "{\"nodez\": []}"),
+        ("broken.prefab", "["),
+        ("crowd.json", crowd),
+    ] {
         std::fs::write(desk.path(name), contents).unwrap();
         let file = desk.path(name);
         desk.editor().dropped(file, false).unwrap();

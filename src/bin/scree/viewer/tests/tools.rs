@@ -60,6 +60,9 @@ fn looking_at_panels_changes_nothing() {
         desk.editor().selection = Some(node);
         desk.frames();
     }
+    desk.click("File");
+    desk.press(Modifiers::NONE, Key::Escape);
+    assert!(desk.editor().selection.is_some() && desk.harness.query_by_label_contains("Quit").is_none());
     ["Model", "Foliage", "Sculpt", "Rendering", "Statistics"].into_iter().for_each(|label| desk.click(label));
     assert!(!desk.editor().document.is_unsaved() && desk.errors().is_empty());
 }
