@@ -18,7 +18,7 @@ struct World {
     /// Those that get moved.
     nodes: Vec<NodeId>,
     side: f64,
-    random: u64,
+    random: fastrand::Rng,
 }
 
 impl World {
@@ -31,7 +31,7 @@ impl World {
             renderer: Renderer::new(&gpu.0, &gpu.1, &RendererSettings::default())?,
             nodes: Vec::new(),
             side,
-            random: 1,
+            random: fastrand::Rng::with_seed(1),
         })
     }
 
@@ -68,8 +68,7 @@ impl World {
     }
 
     fn random(&mut self) -> f64 {
-        self.random = self.random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.random >> 11) as f64 / (1u64 << 53) as f64 - 0.5
+        self.random.f64() - 0.5
     }
 
     fn place(&mut self) -> DVec3 {

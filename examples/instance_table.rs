@@ -50,7 +50,7 @@ fn main() -> Result<()> {
     let mut entities = Vec::from([('a', -4.0), ('b', 0.0), ('c', 4.0)].map(spawn));
     let (mut view, camera) =
         (renderer.create_view(UVec2::new(39, 16)), Camera::looking_at(DVec3::Z * 5.0, DVec3::ZERO));
-    view.settings.outputs.instances = true;
+    (view.settings.outputs.instances, view.settings.shadows.enabled) = (true, false);
     for frame in 0..10 {
         (entities[0].position.y, entities[0].has_moved) = (0.1 * f64::from(frame), true);
         if frame == 5 {

@@ -4,7 +4,7 @@ mod common;
 
 use common::*;
 use scree::glam::{DQuat, DVec3};
-use scree::scene::{Node, Rule, Space, Transform};
+use scree::scene::{AttachRule, Node, Space, Transform};
 
 fn main() -> anyhow::Result<()> {
     let mut scene = scene_with_floor()?;
@@ -16,7 +16,7 @@ fn main() -> anyhow::Result<()> {
     let cart = scene.add(cart)?;
 
     // On the seat, 1 above and 1 beside the seat, and where it was beside the cart.
-    for rule in [Rule::SnapToTarget, Rule::KeepRelative, Rule::KeepWorld] {
+    for rule in [AttachRule::SnapToTarget, AttachRule::KeepRelative, AttachRule::KeepWorld] {
         let ball = scene.add(Node::of_mesh("ball").at(DVec3::new(1.0, 1.0, 0.0)))?;
         scene.attach(ball, cart, "seat", rule)?;
     }

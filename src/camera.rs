@@ -60,6 +60,8 @@ impl Camera {
     }
 
     /// A camera that shows all of `bounds` in a picture whose width over height is `aspect`.
+    ///
+    /// An orthographic projection keeps its height, and so may show less.
     pub fn framing(bounds: Bounds, projection: Projection, aspect: f64) -> Self {
         let radius = if bounds.size().length() > 0.0 { bounds.size().length() / 2.0 } else { 1.0 };
         let backward = DVec3::new(0.45, 0.4, 0.8).normalize();

@@ -89,3 +89,11 @@ pub use {glam, wgpu};
 #[doc = include_str!("../docs/embedding.md")]
 #[doc = include_str!("../docs/modelling.md")]
 struct Manual;
+
+/// What a host holds may cross threads, and must go on doing so.
+const _: () = {
+    const fn shared<T: Send + Sync>() {}
+    shared::<(Renderer, View, Asset, Model, EditableMesh, Error, Task<()>)>();
+    #[cfg(feature = "scene")]
+    shared::<(scene::Scene, scene::Link, scene::Edit)>();
+};

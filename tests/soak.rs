@@ -32,12 +32,11 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-struct Dice(u64);
+struct Dice(fastrand::Rng);
 
 impl Dice {
     fn below(&mut self, count: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % count
+        self.0.usize(..count)
     }
 
     fn point(&mut self) -> DVec3 {
@@ -106,8 +105,6 @@ impl Host {
             }
             87..90 => self.view.size = UVec2::new(1 + dice.below(48) as u32, 1 + dice.below(48) as u32),
             90..95 => self.camera = Camera::looking_at(dice.point() * 7.0, dice.point()),
-            // The finest of these want more than the pool holds.
-            95..97 => self.view.settings.error_px = [0.01, 1.0, 1.0, 3.0][dice.below(4)],
             _ => self.camera.eye += 0.1 * dice.point(),
         }
     }
@@ -160,13 +157,15 @@ fn ten_thousand_frames_leak_nothing_and_end_like_a_fresh_renderer() {
         .map(|(seed, resolution)| bake(&Mesh::rock(seed, resolution).into(), &Default::default()).unwrap());
     let assets = [&rocks[..], &[Asset::from_bytes(include_bytes!("formats/1/model.scree").to_vec()).unwrap()]].concat();
     let (mut host, mut dice, mut rounds, mut starved_frames) =
-        (Host::new(&device, &queue, &assets), Dice(1), Vec::new(), 0);
+        (Host::new(&device, &queue, &assets), Dice(fastrand::Rng::with_seed(1)), Vec::new(), 0);
 
     for _ in 0..FRAMES / FRAMES_PER_ROUND {
         let mut peaks = [0; 2];
         for frame in 0..FRAMES_PER_ROUND {
             (0..3).for_each(|_| host.change_something(&mut dice));
-            let wanted = host.view.settings.error_px;
+            // Now and then it wants more than the pool holds.
+            let wanted = if frame % 100 < 4 { 0.02 } else { 1.0 };
+            host.view.settings.error_px = wanted;
             let statistics = host.draw(frame % 10 == 0).unwrap();
             assert!(statistics.resident_bytes <= POOL_BYTES);
             starved_frames += u32::from(statistics.error_px > wanted);
@@ -174,6 +173,7 @@ fn ten_thousand_frames_leak_nothing_and_end_like_a_fresh_renderer() {
             peaks = [peaks[0].max(HEAP_BYTES.load(Relaxed) as u64), peaks[1].max(on_gpu)];
         }
         rounds.push(peaks);
+        println!("{:?} {peaks:?}", std::time::SystemTime::now());
     }
     let statistics = host.draw(false).unwrap();
     println!("CPU and GPU peaks by round: {rounds:?}; {starved_frames} starved frames; {statistics:?}");

@@ -1,4 +1,4 @@
-// What every pass knows of the frame. The Rust twins are in `render/layout.rs`.
+// What every pass knows of the frame. The Rust twins are in `render/records.rs`.
 //
 // View space has x right, y down and z forward. Depth is near / z for both projections.
 

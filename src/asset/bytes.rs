@@ -33,7 +33,7 @@ stored_numbers!(u8, u16, u32, u64, i32, f32, f64);
 
 /// Stores a type as another, given the conversions there and back.
 macro_rules! stored_as {
-    ($type:ty, $form:ty, $to:expr, $from:expr) => {
+    ($type:ty, $form:ty, $to:expr, checked $from:expr) => {
         impl Stored for $type {
             fn put(&self, out: &mut Vec<u8>) {
                 let to: fn(&Self) -> $form = $to;
@@ -41,9 +41,15 @@ macro_rules! stored_as {
             }
 
             fn pull(bytes: &mut &[u8]) -> Result<Self, Fault> {
-                <$form>::pull(bytes).map($from)
+                let from: fn($form) -> Option<Self> = $from;
+                from(<$form>::pull(bytes)?).ok_or_else(|| {
+                    crate::error::fault!("it has a kind of {} that this Scree does not know", stringify!($type))
+                })
             }
         }
+    };
+    ($type:ty, $form:ty, $to:expr, $from:expr) => {
+        stored_as!($type, $form, $to, checked | form | Some(form).map($from));
     };
 }
 

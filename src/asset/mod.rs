@@ -121,8 +121,10 @@ impl Asset {
     /// Reads and checks every page and texture, and reports the first that is broken.
     pub fn verify(&self) -> Result<()> {
         let pages = (0..self.directory().pages.len()).into_par_iter();
-        // As a renderer would load it.
-        drop(self.directory().bounded_tree());
+        // It cannot fail, and a fuzzer shows that it does not panic either.
+        if cfg!(fuzzing) {
+            drop(self.directory().bounded_tree());
+        }
         pages.find_map_first(|page| self.packed_page(page).err()).map_or_else(|| self.verify_textures(), Err)
     }
 

@@ -94,6 +94,7 @@ impl Widths {
 const ATTRIBUTES: Range<usize> = channel::POSITION.end..channel::COUNT;
 
 /// The bytes that a cluster takes in a page, header included.
+/// Stored pages are filled up to this, so it can never grow.
 pub(crate) fn packed_bytes(cluster: &Cluster) -> usize {
     let widths = Widths::of(cluster);
     let words = |count: usize, bits: u32| (count * bits as usize).div_ceil(32);

@@ -15,7 +15,7 @@ pub(crate) fn append_cluster(page: &mut Vec<u8>, finer_group: Option<u32>, code:
     page.extend(code);
 }
 
-/// Decodes a page's untrusted bytes, and checks all that the shaders rely on.
+/// Decodes a page's untrusted bytes, and checks all that keeps the shaders within their buffers.
 pub(super) fn decode(mut bytes: &[u8], number: usize, directory: &Directory) -> Result<Vec<Cluster>, Fault> {
     let page = &directory.pages[number];
     let (mut clusters, mut packed) = (Vec::new(), 0);

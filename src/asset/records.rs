@@ -32,7 +32,16 @@ stored_options!(Map, Light, Camera);
 
 stored_as!(Vec3, [f32; 3], Vec3::to_array, Vec3::from);
 stored_as!(Sphere, [f32; 4], |sphere| sphere.to_array(), Sphere::from);
-stored_as!(Wrap, u8, |&wrap| wrap as u8, |code| [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror][usize::from(code.min(2))]);
+stored_as!(
+    Wrap,
+    u8,
+    |&wrap| match wrap {
+        Wrap::Repeat => 0,
+        Wrap::Clamp => 1,
+        Wrap::Mirror => 2,
+    },
+    checked | code | choice(code.into(), [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror])
+);
 stored_as!(
     GridBox,
     [[Short; 3]; 2],
@@ -59,7 +68,7 @@ stored_as!(
         Alpha::Mask(cutoff) => [1.0, cutoff],
         Alpha::Blend => [2.0, 0.0],
     },
-    |[kind, cutoff]| [Alpha::Opaque, Alpha::Mask(cutoff), Alpha::Blend][(kind as usize).min(2)]
+    checked | [kind, cutoff] | choice(kind.into(), [Alpha::Opaque, Alpha::Mask(cutoff), Alpha::Blend])
 );
 stored_as!(
     LightKind,
@@ -69,11 +78,9 @@ stored_as!(
         LightKind::Spot { inner_angle, outer_angle } => [1.0, inner_angle, outer_angle],
         LightKind::Directional => [2.0, 0.0, 0.0],
     },
-    |[kind, inner_angle, outer_angle]| [
-        LightKind::Point,
-        LightKind::Spot { inner_angle, outer_angle },
-        LightKind::Directional
-    ][(kind as usize).min(2)]
+    checked | [kind, inner_angle, outer_angle] | {
+        choice(kind.into(), [LightKind::Point, LightKind::Spot { inner_angle, outer_angle }, LightKind::Directional])
+    }
 );
 stored_as!(
     Projection,
@@ -82,9 +89,18 @@ stored_as!(
         Projection::Perspective { fov_y } => [0.0, fov_y],
         Projection::Orthographic { height } => [1.0, height],
     },
-    |[kind, size]| if kind == 0.0 {
-        Projection::Perspective { fov_y: size }
-    } else {
-        Projection::Orthographic { height: size }
-    }
+    checked
+        | [kind, size]
+        | choice(kind, [Projection::Perspective { fov_y: size }, Projection::Orthographic { height: size }])
 );
+
+fn choice<T, const N: usize>(code: f64, choices: [T; N]) -> Option<T> {
+    choices.into_iter().zip(0u8..).find(|&(_, number)| f64::from(number) == code).map(|(choice, _)| choice)
+}
+
+#[cfg(test)]
+#[test]
+fn an_unknown_choice_is_refused() {
+    assert!(matches!(Wrap::pull(&mut &[2][..]), Ok(Wrap::Mirror)) && Wrap::pull(&mut &[3][..]).is_err());
+    assert!([3.0, 0.5, f32::NAN].iter().all(|&kind| Alpha::pull(&mut bytemuck::bytes_of(&[kind, 0.0])).is_err()));
+}

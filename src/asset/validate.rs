@@ -7,11 +7,17 @@ use super::texture::{TEXTURE_SIDES, Texture};
 use super::{CHILD_PAGE_BITS, MAX_PAGE_CLUSTERS};
 use crate::error::{Fault, ensure};
 use crate::mesh::{Material, validate_nodes};
+use crate::spatial::Bounds;
 
 impl Directory {
     /// `page_bytes` is the length of the file's section of pages.
     pub(super) fn validate(&self, page_bytes: u64) -> Result<(), Fault> {
         validate_nodes(&self.nodes, self.meshes.len())?;
+        let Bounds { min, max } = self.bounds;
+        ensure!(
+            self.bounds == Bounds::EMPTY || (min.is_finite() && max.is_finite() && min.cmple(max).all()),
+            "its box is broken"
+        );
         for (number, mesh) in self.meshes.iter().enumerate() {
             let usable = mesh.grid.mesh_from_grid().is_finite() && mesh.grid.step.is_normal() && mesh.grid.step > 0.0;
             ensure!(
@@ -48,6 +54,7 @@ impl Directory {
     fn validate_pages(&self, page_bytes: u64) -> Result<(), Fault> {
         let most = 1 << CHILD_PAGE_BITS;
         ensure!(self.pages.len() <= most, "it has {} pages; the limit is {most}", self.pages.len());
+        ensure!(!self.pages.is_empty(), "it has no pages");
         let (mut next_group, mut next_byte) = (0, 0);
         for (number, page) in self.pages.iter().enumerate() {
             let groups = self.groups.get(page.groups.start as usize..page.groups.end as usize).unwrap_or_default();

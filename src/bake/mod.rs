@@ -6,6 +6,7 @@ mod grid;
 mod materials;
 mod measure;
 mod normals;
+mod numbering;
 mod pages;
 mod partition;
 mod patch;

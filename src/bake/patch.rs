@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 use meshopt::VertexDataAdapter;
-use rustc_hash::FxHashMap;
 
+use super::numbering::Numbering;
 use crate::asset::cluster::{Cluster, Vertex};
 
 /// Indexed triangles over distinct vertices. Vertices at one position differ in an attribute.
@@ -11,26 +11,6 @@ use crate::asset::cluster::{Cluster, Vertex};
 pub(super) struct Patch {
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u32; 3]>,
-}
-
-/// Numbers distinct values in the order in which they are first seen.
-pub(super) struct Numbering<T> {
-    numbers: FxHashMap<T, u32>,
-    pub values: Vec<T>,
-}
-
-impl<T: Copy + Eq + std::hash::Hash> Numbering<T> {
-    pub fn with_capacity(capacity: usize) -> Self {
-        let numbers = FxHashMap::with_capacity_and_hasher(capacity, Default::default());
-        Self { numbers, values: Vec::with_capacity(capacity) }
-    }
-
-    pub fn number(&mut self, value: T) -> u32 {
-        *self.numbers.entry(value).or_insert_with(|| {
-            self.values.push(value);
-            self.values.len() as u32 - 1
-        })
-    }
 }
 
 impl Patch {

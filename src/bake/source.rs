@@ -8,8 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::materials::Materials;
 use super::normals::Fans;
+use super::numbering::Numbering;
 use super::partition::Positions;
-use super::patch::{Numbering, Patch};
+use super::patch::Patch;
 use super::{grid, split, weld};
 use crate::asset::Grid;
 use crate::asset::cluster::{Cluster, Vertex, encode_normal};
@@ -77,7 +78,7 @@ impl<'a> Source<'a> {
         Vec3::from(*self.mesh.normals.get(vertex as usize)?).try_normalize()
     }
 
-    /// Halves the triangles in space until no part has more than `most`. Repeats of a triangle stay together.
+    /// Halves the triangles in space until no part has more than `most`. Repeats of a triangle stay together, unless no median parts the triangles.
     pub fn divide<'t>(&self, triangles: &'t mut [u32], most: usize) -> Vec<&'t mut [u32]> {
         if triangles.len() <= most {
             return vec![triangles];

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
+use super::companions::Companions;
 use super::polygon;
 use crate::mesh::Mesh;
 use crate::spatial::Bounds;
@@ -13,6 +14,9 @@ pub(super) struct MeshBuilder {
     pub positions: Vec<DVec3>,
     pub mesh: Mesh,
     copies: FxHashMap<Copy, u32>,
+    has_byte_colors: bool,
+    /// Whether a face had too few corners.
+    pub has_lines: bool,
 }
 
 /// A vertex, and the bits of what a face gives it.
@@ -23,13 +27,22 @@ impl MeshBuilder {
     pub fn add_polygon(&mut self, corners: &[u32]) {
         match *corners {
             [a, b, c] => self.mesh.triangles.push([a, b, c]),
+            [] | [_] | [_, _] => self.has_lines = true,
             _ => polygon::triangulate(corners, &self.positions, &mut self.mesh.triangles),
         }
     }
 
+    /// Adds a vertex's colour from a file whose colours run to 1 or to 255. One bright colour decides for them all.
+    pub fn add_color(&mut self, color: DVec3) {
+        if is_in_bytes(color) && !std::mem::replace(&mut self.has_byte_colors, true) {
+            self.mesh.colors.iter_mut().flat_map(|earlier| &mut earlier[..3]).for_each(|channel| *channel /= 255);
+        }
+        self.mesh.colors.push(color_bytes(color, if self.has_byte_colors { 255.0 } else { 1.0 }));
+    }
+
     /// Replaces a face's corners with copies that have these attributes of the face's. Equal copies are shared.
     pub fn split_corners(&mut self, corners: &mut [u32], uvs: &[[f32; 2]], color: Option<[u8; 4]>) {
-        let Self { positions, mesh, copies } = self;
+        let Self { positions, mesh, copies, .. } = self;
         mesh.uvs.resize(if uvs.is_empty() { mesh.uvs.len() } else { positions.len() }, [0.0; 2]);
         mesh.colors.resize(color.map_or(mesh.colors.len(), |_| positions.len()), [255; 4]);
         for (place, corner) in corners.iter_mut().enumerate() {
@@ -44,9 +57,24 @@ impl MeshBuilder {
         }
     }
 
+    /// Also notes what it has left out.
+    pub fn finish_with(self, companions: &mut Companions) -> Mesh {
+        if self.has_lines {
+            companions.omit("points and lines");
+        }
+        self.finish()
+    }
+
     /// Narrows the positions, about an origin of their own if they lie far from zero for their size.
     pub fn finish(self) -> Mesh {
-        let bounds: Bounds = self.positions.iter().copied().collect();
+        // Scanners leave unused vertices at zero.
+        let bounds: Bounds = self
+            .mesh
+            .triangles
+            .iter()
+            .flatten()
+            .filter_map(|&corner| self.positions.get(corner as usize).copied())
+            .collect();
         let far = bounds.center().abs().max_element() > 2.0 * bounds.size().max_element();
         let origin = if far { bounds.min } else { DVec3::ZERO };
         let positions = self.positions.iter().map(|&position| (position - origin).as_vec3().into()).collect();
@@ -57,4 +85,19 @@ impl MeshBuilder {
 /// A colour channel from 0 to 1 as a byte.
 pub(super) fn color_byte(value: f64) -> u8 {
     (value * 255.0).round() as u8
+}
+
+/// `white` is the value of a channel at its brightest.
+pub(super) fn color_bytes(color: DVec3, white: f64) -> [u8; 4] {
+    (color / white).extend(1.0).to_array().map(color_byte)
+}
+
+/// Whether it is too bright for a colour from 0 to 1, which some writers overshoot.
+pub(super) fn is_in_bytes(color: DVec3) -> bool {
+    color.is_finite() && color.max_element() > 2.0
+}
+
+/// For a colour that stands by itself.
+pub(super) fn guessed_color(color: DVec3) -> [u8; 4] {
+    color_bytes(color, if is_in_bytes(color) { 255.0 } else { 1.0 })
 }

@@ -16,12 +16,20 @@ pub(super) struct Companions<'a> {
     pub path: &'a Path,
     pub images: Vec<Image>,
     by_path: FxHashMap<PathBuf, Option<usize>>,
+    /// Images that were made of two others, by what they are for and by those.
+    pub merged: FxHashMap<(&'static str, [Option<usize>; 2]), Option<usize>>,
     omissions: BTreeSet<String>,
 }
 
 impl<'a> Companions<'a> {
     pub fn new(path: &'a Path) -> Self {
-        Self { path, images: Vec::new(), by_path: FxHashMap::default(), omissions: BTreeSet::new() }
+        Self {
+            path,
+            images: Vec::new(),
+            by_path: FxHashMap::default(),
+            merged: FxHashMap::default(),
+            omissions: BTreeSet::new(),
+        }
     }
 
     pub fn omit(&mut self, what: impl Into<String>) {

@@ -52,7 +52,7 @@ pub fn import_with_progress(path: impl AsRef<Path>, settings: &ImportSettings, p
         "ply" => ply::read(reader, length, &mut companions),
         "obj" => obj::read(reader, &mut companions),
         "stl" => stl::read(reader, length).map(Model::from),
-        "off" => off::read(reader, length).map(Model::from),
+        "off" => off::read(reader, length, &mut companions).map(Model::from),
         "gltf" | "glb" => gltf::read(reader, settings.scene, &mut companions),
         _ => Err(fault!("unknown kind of file; mesh files end in .{}", MESH_EXTENSIONS.join(", ."))),
     };

@@ -2,7 +2,10 @@
 
 use std::io::BufRead;
 
-use super::builder::{MeshBuilder, color_byte};
+use glam::DVec3;
+
+use super::builder::{MeshBuilder, guessed_color};
+use super::companions::Companions;
 use super::text::{self, Lines};
 use crate::error::{Fault, ensure, fault};
 use crate::mesh::Mesh;
@@ -15,12 +18,12 @@ struct Layout {
     has_uvs: bool,
 }
 
-pub(super) fn read(reader: impl BufRead, length: u64) -> Result<Mesh, Fault> {
+pub(super) fn read(reader: impl BufRead, length: u64, companions: &mut Companions) -> Result<Mesh, Fault> {
     let mut lines = Lines::new(crate::files::decode_text(reader)?);
-    read_lines(&mut lines, length).map_err(|fault| lines.locate(fault))
+    Ok(read_lines(&mut lines, length).map_err(|fault| lines.locate(fault))?.finish_with(companions))
 }
 
-fn read_lines(lines: &mut Lines<impl BufRead>, length: u64) -> Result<Mesh, Fault> {
+fn read_lines(lines: &mut Lines<impl BufRead>, length: u64) -> Result<MeshBuilder, Fault> {
     let (layout, [vertices, faces]) = header(lines)?;
     ensure!(
         vertices.saturating_add(faces) <= length / 2,
@@ -42,7 +45,10 @@ fn read_lines(lines: &mut Lines<impl BufRead>, length: u64) -> Result<Mesh, Faul
             rest.truncate(rest.len() - 2);
         }
         if layout.has_colors {
-            builder.mesh.colors.push(color(&rest)?.unwrap_or([255; 4]));
+            match color(&rest)? {
+                Some(color) => builder.add_color(color),
+                None => builder.mesh.colors.push([255; 4]),
+            }
         }
     }
     for _ in 0..faces {
@@ -58,12 +64,12 @@ fn read_lines(lines: &mut Lines<impl BufRead>, length: u64) -> Result<Mesh, Faul
             corners.push(index as u32);
         }
         if let Some(color) = color(rest)? {
-            builder.split_corners(&mut corners, &[], Some(color));
+            builder.split_corners(&mut corners, &[], Some(guessed_color(color)));
         }
         builder.add_polygon(&corners);
     }
     ensure!(!lines.advance()?, "the file goes on after its {faces} faces");
-    Ok(builder.finish())
+    Ok(builder)
 }
 
 fn header(lines: &mut Lines<impl BufRead>) -> Result<(Layout, [u64; 2]), Fault> {
@@ -94,9 +100,6 @@ fn header(lines: &mut Lines<impl BufRead>) -> Result<(Layout, [u64; 2]), Fault> 
 }
 
 /// From 0 to 255, or from 0 to 1. A single number is an index into a table that the file lacks.
-fn color(words: &[&[u8]]) -> Result<Option<[u8; 4]>, Fault> {
-    let Some(channels) = words.get(..3) else { return Ok(None) };
-    let color = text::vector(&mut channels.iter().copied())?;
-    let white = if color.max_element() > 1.0 { 255.0 } else { 1.0 };
-    Ok(Some((color / white).extend(1.0).to_array().map(color_byte)))
+fn color(words: &[&[u8]]) -> Result<Option<DVec3>, Fault> {
+    words.get(..3).map(|channels| text::vector(&mut channels.iter().copied())).transpose()
 }

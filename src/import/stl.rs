@@ -92,7 +92,8 @@ fn read_text(reader: impl BufRead, welder: &mut Welder) -> Result<(), Fault> {
                         ensure!(corners.len() >= 3, "a facet needs three vertices, and this has {}", corners.len());
                         welder.builder.add_polygon(&std::mem::take(&mut corners));
                     }
-                    b"facet" | b"color" => break,
+                    b"facet" => _ = words.find(|word| word.eq_ignore_ascii_case(b"outer")),
+                    b"color" => break,
                     b"outer" | b"loop" | b"endfacet" => {}
                     _ => return Err(fault!("{} is not an STL keyword", text::quoted(word))),
                 }

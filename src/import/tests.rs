@@ -320,3 +320,22 @@ fn files_that_ask_for_too_much_are_refused() {
         assert_fails(read("a.gltf", document.to_string()), expected);
     }
 }
+
+#[test]
+fn one_vertex_does_not_decide_for_the_others() {
+    let folder = tempfile::tempdir().unwrap();
+    let read = |name: &str, text: &str| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        crate::import(folder.path().join(name)).unwrap()
+    };
+    let survey = read(
+        "a.off",
+        "COFF\n4 1 0\n0 0 0 1 1 1 255\n5000000.1 0 0 0 0 1 255\n5000001 0 0 200 9 9 255\n5000001 1 0 2 2 2 255\n3 1 2 3\n",
+    );
+    assert_eq!(
+        (survey.bounds().min.x, survey.meshes[0].colors[1], survey.meshes[0].colors[3]),
+        (5000000.1, [0, 0, 1, 255], [2, 2, 2, 255])
+    );
+    let facet = "facet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet\n";
+    assert_eq!(read("a.stl", &format!("solid a\n{facet}{facet}endsolid a\n")).triangle_count(), 2);
+}

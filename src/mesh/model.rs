@@ -110,6 +110,18 @@ impl Model {
             maps.all(|map| map.image < self.images.len() && map.transform.is_finite()),
             "a map's image does not exist, or its transform is not finite"
         );
+        for (index, material) in self.materials.iter().enumerate() {
+            let Material { metallic, roughness, transmission, normal_scale, occlusion_strength, .. } = *material;
+            let factors = [
+                &material.base_color[..],
+                &material.emissive,
+                &[metallic, roughness, transmission, normal_scale, occlusion_strength],
+            ];
+            ensure!(
+                factors.concat().iter().all(|factor| factor.is_finite()),
+                "material {index} has a factor that is not finite"
+            );
+        }
         for (index, mesh) in self.meshes.iter().enumerate() {
             let checked = mesh.validate(self.materials.len());
             checked.map_err(|fault| if self.meshes.len() > 1 { fault.at(format!("mesh {index}")) } else { fault })?;

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use glam::DAffine3;
 
-use super::layout::{MaterialRecord, MeshRecord, NODE_ALIGNMENT, Row, rows};
+use super::layout::{NODE_ALIGNMENT, Row, rows};
 use super::materials::{self, Needs};
+use super::records::{MaterialRecord, MeshRecord};
 use super::streaming::Streamer;
 use super::tables::Tables;
 use super::textures::{Place, Textures};

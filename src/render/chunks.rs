@@ -3,7 +3,8 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::layout::{ChunkRecord, rows, split};
+use super::layout::rows;
+use super::records::{ChunkRecord, split};
 use super::tables::Tables;
 use crate::error::Result;
 

@@ -13,16 +13,16 @@ use crate::error::{Result, ensure};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ColorTarget<'a> {
-    /// The first mip level of a texture that can be attached.
+    /// Of just the first mip level and one layer of a texture that can be attached.
     pub view: &'a wgpu::TextureView,
-    /// The texture view's format, where it differs from the texture's.
+    /// The texture view's format. wgpu does not tell it, so set it if it is not the texture's.
     pub format: TextureFormat,
     /// The pixel where the picture's top left corner goes.
     pub origin: UVec2,
     /// The host's depth buffer, of the same size and sample count, and what its values mean. Scree's pixels are tested
     /// against it and written to it, so the host may draw its own meshes before or after.
     pub depth: Option<(&'a wgpu::TextureView, DepthRange)>,
-    /// Whether the sky is left out.
+    /// Whether pixels without a solid surface are left out: the sky, and glass that has only sky behind it.
     pub keeps_background: bool,
 }
 
@@ -86,7 +86,11 @@ impl ColorTarget<'_> {
 
     /// Whether it stores values as they are given, though they will be read as sRGB.
     pub(super) fn needs_encoding(&self) -> bool {
-        use TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
-        !self.format.is_srgb() && !matches!(self.format, Rgba16Float | Rgba32Float | Rg11b10Ufloat)
+        use TextureFormat::*;
+        let is_float = matches!(
+            self.format,
+            R16Float | Rg16Float | Rgba16Float | R32Float | Rg32Float | Rgba32Float | Rg11b10Ufloat
+        );
+        !self.format.is_srgb() && !is_float
     }
 }

@@ -4,8 +4,8 @@ use wgpu::BufferUsages;
 
 use super::adapter::Profile;
 use super::gpu::{self, Bindings, Slot};
-use super::layout::{Arguments, Counters, Frame};
 use super::lists::{Capacities, Lists};
+use super::records::{Arguments, Counters, Frame};
 
 pub(super) struct Culling {
     pub lists: Lists,

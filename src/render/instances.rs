@@ -11,6 +11,7 @@ use super::changes::Changes;
 use super::chunks::{self, Chunks};
 use super::gpu::Mirror;
 use super::layout::*;
+use super::records::Instance;
 use super::shape::{self, Shape};
 use super::tables::Tables;
 use crate::error::{Error, Result, ensure};
@@ -21,6 +22,7 @@ use crate::spatial::Bounds;
 pub struct InstanceId {
     index: u32,
     generation: NonZeroU32,
+    renderer: u32,
 }
 
 impl InstanceId {
@@ -54,6 +56,7 @@ struct Slot {
 
 pub(super) struct Instances {
     pub records: Mirror<Instance>,
+    renderer: u32,
     slots: Vec<Slot>,
     free: Vec<u32>,
     chunks: Chunks,
@@ -70,10 +73,11 @@ pub(super) struct Instances {
 }
 
 impl Instances {
-    pub fn new(device: &wgpu::Device, binding_bytes: u64) -> Self {
+    pub fn new(device: &wgpu::Device, binding_bytes: u64, renderer: u32) -> Self {
         let most_bytes = binding_bytes.min(u64::from(MAX_INSTANCES) * size_of::<Instance>() as u64);
         Self {
             records: Mirror::new(device, "instances", most_bytes),
+            renderer,
             slots: Vec::new(),
             free: Vec::new(),
             chunks: Chunks::default(),
@@ -92,6 +96,7 @@ impl Instances {
 
     /// The asset and the mesh of a live instance.
     pub fn mesh_of(&self, id: InstanceId) -> Result<(AssetId, u32)> {
+        ensure!(id.renderer == self.renderer, "the instance belongs to another renderer");
         let slot = self.slots.get(id.index as usize).filter(|slot| slot.generation == id.generation);
         slot.and_then(|slot| slot.mesh).ok_or_else(|| Error::Invalid(format!("instance {} has been removed", id.index)))
     }
@@ -100,7 +105,7 @@ impl Instances {
     pub fn of_asset(&self, asset: AssetId) -> Vec<(InstanceId, u32)> {
         let live = self.slots.iter().zip(0..).filter_map(|(slot, index)| {
             let (_, mesh) = slot.mesh.filter(|(owner, _)| *owner == asset)?;
-            Some((InstanceId { index, generation: slot.generation }, mesh))
+            Some((InstanceId { index, generation: slot.generation, renderer: self.renderer }, mesh))
         });
         live.take(self.counts.get(&asset).map_or(0, |&count| count as usize)).collect()
     }
@@ -127,7 +132,7 @@ impl Instances {
         (slot.sides, slot.mesh) = (sides, Some(name));
         *self.counts.entry(name.0).or_default() += 1;
         self.source_triangles += mesh.source_triangles;
-        Ok(InstanceId { index, generation: slot.generation })
+        Ok(InstanceId { index, generation: slot.generation, renderer: self.renderer })
     }
 
     pub fn set_transform(

@@ -1,12 +1,6 @@
 //! The constants that Rust and the shaders share.
 
-use std::fmt::Write;
-use std::mem::offset_of;
-
-pub(super) use super::records::*;
-use super::settings::DebugView;
-use crate::asset::cluster::{MAX_TRIANGLES, MAX_VERTICES, NORMAL_ZERO, UV_STEPS};
-use crate::asset::{self, ClusterHeader, NodeChild};
+use crate::asset::{self, NodeChild};
 
 /// One entry of the tables buffer. Addresses there count these.
 pub(super) type Row = [u32; 4];
@@ -15,7 +9,7 @@ pub(super) type Row = [u32; 4];
 macro_rules! shared {
     ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
         $($(#[$doc])* pub(super) const $name: u32 = $value;)*
-        const SHARED: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+        pub(super) const SHARED: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
     };
 }
 
@@ -105,12 +99,6 @@ shared! {
     /// A queue entry has 24 bits for a node's address, in units of this many rows.
     NODE_ALIGNMENT = 8;
     CHILD_SIZE = rows::<NodeChild>();
-    MATERIAL_SIZE = rows::<MaterialRecord>();
-    MATERIAL_FACTORS = (offset_of!(MaterialRecord, metallic) / size_of::<Row>()) as u32;
-    MATERIAL_EMISSIVE = (offset_of!(MaterialRecord, emissive) / size_of::<Row>()) as u32;
-    MATERIAL_MODES = (offset_of!(MaterialRecord, flags) / size_of::<Row>()) as u32;
-    MATERIAL_MAPS = (offset_of!(MaterialRecord, maps) / size_of::<Row>()) as u32;
-    MESH_LINKS = (offset_of!(MeshRecord, root) / size_of::<Row>()) as u32;
     PAGE_WORDS = (asset::PAGE_BYTES / 4) as u32;
 }
 
@@ -122,44 +110,4 @@ pub(super) const MAX_VISIBLE_CLUSTERS: u32 = 1 << 24;
 
 pub(super) const fn rows<T>() -> u32 {
     (size_of::<T>() / size_of::<Row>()) as u32
-}
-
-/// All constants, as WGSL.
-pub(super) fn wgsl_constants() -> String {
-    let word = |offset: usize| (offset / 4) as u32;
-    let of_assets = [
-        ("MAX_TRIANGLES", MAX_TRIANGLES as u32),
-        ("MAX_VERTICES", MAX_VERTICES as u32),
-        ("MAX_GROUP_CLUSTERS", asset::MAX_GROUP_CLUSTERS as u32),
-        ("NORMAL_ZERO", NORMAL_ZERO as u32),
-        ("TREE_WIDTH", asset::TREE_WIDTH as u32),
-        ("CHILD_IS_GROUP", asset::CHILD_IS_GROUP),
-        ("CHILD_PAGE_BITS", asset::CHILD_PAGE_BITS),
-        ("CLUSTER_TWO_SIDED", asset::CLUSTER_TWO_SIDED),
-        ("CLUSTER_HAS_COLORS", asset::CLUSTER_HAS_COLORS),
-        ("CLUSTER_HAS_UVS", asset::CLUSTER_HAS_UVS),
-        ("CLUSTER_HAS_MAPS", asset::CLUSTER_HAS_MAPS),
-        ("CLUSTER_MASKED", asset::CLUSTER_MASKED),
-        ("CLUSTER_SEE_THROUGH", asset::CLUSTER_SEE_THROUGH),
-        ("COLOR_RANGE_WORDS", asset::COLOR_RANGE_WORDS as u32),
-        ("HEADER_WORDS", asset::HEADER_WORDS as u32),
-        ("HEADER_CORNER", word(offset_of!(ClusterHeader, corner))),
-        ("HEADER_SHAPE", word(offset_of!(ClusterHeader, shape))),
-        ("HEADER_STREAMS", word(offset_of!(ClusterHeader, streams))),
-        ("HEADER_SIZE_XY", word(offset_of!(ClusterHeader, size_xy))),
-        ("HEADER_SIZE_Z_EDGE", word(offset_of!(ClusterHeader, size_z_edge))),
-        ("HEADER_FINER_PAGE", word(offset_of!(ClusterHeader, finer_page))),
-        ("HEADER_SPHERE", word(offset_of!(ClusterHeader, sphere))),
-        ("HEADER_ERROR", word(offset_of!(ClusterHeader, error))),
-        ("HEADER_NORMAL", word(offset_of!(ClusterHeader, normal))),
-        ("HEADER_MATERIAL", word(offset_of!(ClusterHeader, material))),
-    ];
-    let mut source = format!("const UV_STEPS = {UV_STEPS:?}f;\nconst ROOT_ERROR = {:e}f;\n", asset::ROOT_ERROR);
-    for (name, value) in SHARED.iter().chain(&of_assets) {
-        _ = writeln!(source, "const {name} = {value}u;");
-    }
-    for view in DebugView::ALL {
-        _ = writeln!(source, "const VIEW_{} = {}u;", view.name().to_uppercase(), *view as u32);
-    }
-    source
 }

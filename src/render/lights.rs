@@ -4,7 +4,7 @@ use glam::{DVec3, UVec2};
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::gpu::{self, Bindings, Slot, Uploader};
-use super::layout::Lamp;
+use super::records::Lamp;
 use super::settings::Lighting;
 use crate::environment::{BLURRED_SIZE, Environment, LAYERS};
 use crate::light::{Light, LightKind};

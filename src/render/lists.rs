@@ -2,7 +2,8 @@
 
 use super::adapter::Profile;
 use super::gpu;
-use super::layout::{Counters, MAX_VISIBLE_CLUSTERS, NODE_QUEUE, RASTER_BINS, VisibleCluster};
+use super::layout::{MAX_VISIBLE_CLUSTERS, NODE_QUEUE, RASTER_BINS};
+use super::records::{Counters, VisibleCluster};
 use super::settings::Tuning;
 
 /// The four queues, then the visible clusters.

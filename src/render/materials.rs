@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::layout::*;
+use super::records::{MapRecord, MaterialRecord};
 use super::textures::Place;
 use crate::asset::Directory;
 use crate::mesh::{Alpha, Map, Material, Opacity};

@@ -54,7 +54,7 @@ impl Renderer {
         self.record_passes(encoder, view, self.variant(view, camera, needs), needs, color);
         let (recorded, sources) =
             (self.recorded(view), [&view.culling.counters, &view.shadows.culling.counters, &view.page_demand]);
-        view.read_back.record(&self.device, encoder, &mut view.timer, sources, recorded);
+        view.read_back.record(&self.device, encoder, &mut self.timer, sources, recorded);
 
         (view.previous_optics, view.has_pyramid) = (Some(view.optics(camera)), view.settings.occlusion);
         (view.drawn_in, view.frames) = (Some(self.frame), view.frames + 1);
@@ -97,7 +97,7 @@ impl Renderer {
             }
             uploader.write(&view.culling.frame, 0, &[frame]);
         }
-        if let Some(canvas) = view.shadows.canvas.as_ref().filter(|_| view.shadows.to_draw != 0) {
+        if let Some(canvas) = view.shadows.canvas_to_draw() {
             uploader.write(
                 &view.shadows.culling.frame,
                 0,
@@ -163,7 +163,7 @@ impl Renderer {
             needs,
             next_history: Image::History(view.temporal.turn()),
         };
-        let (pipelines, timer, arguments) = (&mut self.pipelines, &mut view.timer, &view.culling.arguments);
+        let (pipelines, timer, arguments) = (&mut self.pipelines, &mut self.timer, &view.culling.arguments);
         let mut recorder = Recorder {
             device: &self.device,
             encoder,
@@ -176,7 +176,7 @@ impl Renderer {
             groups: FxHashMap::default(),
         };
         passes.geometry(&mut recorder);
-        if let Some(canvas) = view.shadows.canvas.as_ref().filter(|_| view.shadows.to_draw != 0) {
+        if let Some(canvas) = view.shadows.canvas_to_draw() {
             let mut bindings = recorder.bindings.clone();
             view.shadows.culling.bind(&mut bindings);
             bindings.buffer(&[Slot::VisibilityOut], &view.shadows.depths);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::ColorTarget;
 use super::adapter::Profile;
 use super::assets::{AssetId, LoadedAsset, LoadedMesh};
-use super::gpu::{self, Fixtures, Pipelines};
+use super::gpu::{self, Fixtures, Pipelines, Timer};
 use super::instances::{InstanceId, Instances, Sides};
 use super::settings::RendererSettings;
 use super::statistics::Statistics;
@@ -30,6 +30,8 @@ pub struct Renderer {
     pub(super) profile: Profile,
     pub(super) pipelines: Pipelines,
     pub(super) fixtures: Fixtures,
+    /// For all views, since Metal allows a process only a few sets of queries.
+    pub(super) timer: Timer,
     pub(super) textures: Textures,
     pub(super) tables: Tables,
     pub(super) assets: FxHashMap<AssetId, LoadedAsset>,
@@ -67,17 +69,19 @@ impl Renderer {
         profile: Profile,
     ) -> Result<Self> {
         gpu::check_alive(device)?;
+        let id = next_id();
         Ok(Self {
-            id: next_id(),
+            id,
             device: device.clone(),
             timestamp_period: queue.get_timestamp_period(),
             profile,
             pipelines: Pipelines::default(),
             fixtures: Fixtures::new(device, profile.has_anisotropy),
+            timer: Timer::new(device),
             textures: Textures::new(&profile, settings.texture_bytes),
             tables: Tables::new(device, profile.binding_bytes),
             assets: FxHashMap::default(),
-            instances: Instances::new(device, profile.binding_bytes),
+            instances: Instances::new(device, profile.binding_bytes, id as u32),
             streamer: Streamer::new(device, &profile, settings)?,
             frame: 0,
         })

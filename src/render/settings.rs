@@ -16,9 +16,10 @@ pub struct RendererSettings {
     /// The most GPU memory for geometry: resident pages and trees together. The device's limits
     /// may lower it. Memory is taken as it is needed.
     pub pool_bytes: u64,
-    /// The most bytes of pages that one frame uploads; at least one page goes.
+    /// The most bytes of pages that one draw uploads; at least one page goes.
     pub upload_bytes_per_frame: u64,
     /// The most GPU memory for textures. An asset that would pass it loses its textures' largest mip levels.
+    /// Room that an array keeps for later textures of its size does not count.
     pub texture_bytes: u64,
 }
 
@@ -139,7 +140,8 @@ pub enum Output {
     Depth,
     /// `Stencil8`: 1 where Scree drew, and 0 elsewhere.
     Stencil,
-    /// `Rg16Float`: pixels moved since the view's previous frame, with y down. The background is 0.
+    /// `Rg16Float`: pixels moved since the view's previous frame, with y down. The background is 0. For a view that is drawn less often than
+    /// another, only the latest move of an instance counts.
     Velocity,
     /// `R32Uint`: the [`InstanceId::index`](super::InstanceId::index). The background is `u32::MAX`.
     Instances,
@@ -187,7 +189,7 @@ impl Default for Lighting {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Shadows {
-    /// Whether there are any.
+    /// Whether there are any. A frame without a colour target keeps them up to date too, so turn them off in a view that is never lit.
     pub enabled: bool,
     /// The largest geometric error of what casts them, in texels.
     pub error_texels: f32,

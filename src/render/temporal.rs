@@ -34,7 +34,7 @@ pub(super) struct Temporal {
 }
 
 impl Temporal {
-    /// For a frame without anti-aliasing, or of another size.
+    /// For a frame of another size.
     pub fn forget(&mut self) {
         *self = Self { centers_next: self.centers_next, ..Self::default() };
     }

@@ -77,8 +77,12 @@ impl Textures {
         Ok(places)
     }
 
+    fn most_layers(&self, side: u32) -> u32 {
+        (MOST_ARRAY_BYTES / self.layer_bytes(side)).min(self.profile.most_layers.into()) as u32
+    }
+
     fn claim(&mut self, side: u32) -> Option<Place> {
-        let most_layers = (MOST_ARRAY_BYTES / self.layer_bytes(side)).min(self.profile.most_layers.into()) as u32;
+        let most_layers = self.most_layers(side);
         let has_room = |array: &Array| array.side == side && (!array.free.is_empty() || array.layers < most_layers);
         let index = self
             .arrays
@@ -110,16 +114,20 @@ impl Textures {
 
     pub fn upload(&mut self, uploader: &mut Uploader) {
         let format = if self.profile.keeps_blocks { TextureFormat::Bc7RgbaUnorm } else { TextureFormat::Rgba8Unorm };
-        for array in self
-            .arrays
-            .iter_mut()
-            .filter(|array| array.view.as_ref().map_or(0, |view| view.texture().depth_or_array_layers()) < array.layers)
-        {
+        for index in 0..self.arrays.len() {
+            let array = &self.arrays[index];
+            let allocated = array.view.as_ref().map_or(0, |view| view.texture().depth_or_array_layers());
+            if allocated >= array.layers {
+                continue;
+            }
+            // With room to spare, so that assets that come one by one do not each copy the whole array.
+            let layers = (allocated + allocated / 2).min(self.most_layers(array.side)).max(array.layers);
+            let array = &mut self.arrays[index];
             let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC;
             let view = gpu::texture(
                 uploader.device,
                 UVec2::splat(array.side),
-                Some(array.layers),
+                Some(layers),
                 array.side.ilog2() + 1,
                 format,
                 usage,

@@ -6,10 +6,11 @@ use super::ColorTarget;
 use super::adapter::Profile;
 use super::changes::Changes;
 use super::culling::Culling;
-use super::gpu::{self, Timer};
+use super::gpu;
 use super::layout::SOFTWARE_BINS;
 use super::lights::{Lights, MOST_LIGHTS};
 use super::materials::Needs;
+use super::optics::Optics;
 use super::passes::read_back::{ReadBack, Report};
 use super::settings::{AntiAliasing, DebugView, Output, ViewSettings};
 use super::shadows::ShadowMap;
@@ -18,7 +19,6 @@ use super::streaming::{Demand, Streamer};
 use super::tables::Tables;
 use super::targets::{Image, Targets};
 use super::temporal::{Subject, Temporal};
-use super::uniform::Optics;
 use crate::camera::Camera;
 use crate::error::{Result, ensure};
 
@@ -37,7 +37,6 @@ pub struct View {
     pub(super) shadows: ShadowMap,
     pub(super) lights: Lights,
     pub(super) temporal: Temporal,
-    pub(super) timer: Timer,
     pub(super) read_back: ReadBack,
     /// Of its latest frame at this size.
     pub(super) previous_optics: Option<Optics>,
@@ -48,6 +47,9 @@ pub struct View {
     pub(super) drawn_in: Option<u64>,
     pub(super) frames: u64,
     demand: Demand,
+    /// Of the latest frame that drew cascades, until they are complete. The frames that were recorded before its
+    /// report came keep them, and so do not ask for their pages.
+    shadow_demand: Option<Demand>,
     pub(super) statistics: Option<Statistics>,
 }
 
@@ -83,7 +85,6 @@ impl View {
             shadows: ShadowMap::new(device),
             lights: Lights::new(device),
             temporal: Temporal::default(),
-            timer: Timer::new(device),
             read_back: ReadBack::default(),
             previous_optics: None,
             has_pyramid: false,
@@ -91,6 +92,7 @@ impl View {
             drawn_in: None,
             frames: 0,
             demand: Demand::default(),
+            shadow_demand: None,
             statistics: None,
         }
     }
@@ -99,6 +101,12 @@ impl View {
     /// replaced when the view's size changes.
     pub fn output(&self, output: Output) -> Option<&wgpu::Texture> {
         Some(self.targets.as_ref()?.images.get(&Image::Output(output))?.texture())
+    }
+
+    /// How many frames have been recorded. Statistics come late, and show a change only once their
+    /// [`frame`](Statistics::frame) has reached what this was when the change was made.
+    pub fn frames(&self) -> u64 {
+        self.frames
     }
 
     /// How far anti-aliasing moved the latest frame's picture and outputs, in pixels with y down.
@@ -202,6 +210,9 @@ impl View {
     pub(super) fn learn(&mut self, report: Report, profile: &Profile, streamer: &mut Streamer, tables: &mut Tables) {
         let Report { recorded, counters: [counters, of_shadows], page_demand } = report;
         self.demand = Demand::new(page_demand);
+        if recorded.shadows.is_some() || self.shadows.is_complete() {
+            self.shadow_demand = recorded.shadows.map(|_| self.demand.clone());
+        }
         if self.frozen.is_none() {
             streamer.request(&self.demand, tables);
         }

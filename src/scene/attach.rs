@@ -22,7 +22,7 @@ pub enum Space {
 /// What becomes of one part of a node's transform when it gets another parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Rule {
+pub enum AttachRule {
     /// Its own value stays, and now counts from the new socket.
     KeepRelative,
     /// Its own value changes, so that nothing does in the world.
@@ -31,19 +31,19 @@ pub enum Rule {
     SnapToTarget,
 }
 
-/// A [`Rule`] for each part of a transform. One rule converts into the same for all three.
+/// An [`AttachRule`] for each part of a transform. One rule converts into the same for all three.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rules {
+pub struct AttachRules {
     /// For its translation.
-    pub location: Rule,
+    pub location: AttachRule,
     /// For its rotation.
-    pub rotation: Rule,
+    pub rotation: AttachRule,
     /// For its scale.
-    pub scale: Rule,
+    pub scale: AttachRule,
 }
 
-impl From<Rule> for Rules {
-    fn from(rule: Rule) -> Self {
+impl From<AttachRule> for AttachRules {
+    fn from(rule: AttachRule) -> Self {
         Self { location: rule, rotation: rule, scale: rule }
     }
 }
@@ -94,7 +94,7 @@ impl Scene {
     }
 
     /// Hangs a node on a socket of another. It is an error if that is the node itself or one of its descendants.
-    pub fn attach(&mut self, child: NodeId, parent: NodeId, socket: &str, rules: impl Into<Rules>) -> Result<()> {
+    pub fn attach(&mut self, child: NodeId, parent: NodeId, socket: &str, rules: impl Into<AttachRules>) -> Result<()> {
         self.entry(parent)?;
         ensure!(
             self.ancestors(parent).all(|ancestor| ancestor != child),
@@ -106,20 +106,20 @@ impl Scene {
     }
 
     /// Takes a node off its parent, if it has one.
-    pub fn detach(&mut self, child: NodeId, rules: impl Into<Rules>) -> Result<()> {
+    pub fn detach(&mut self, child: NodeId, rules: impl Into<AttachRules>) -> Result<()> {
         if self.entry(child)?.record.parent.is_none() { Ok(()) } else { self.rehang(child, None, "", rules.into()) }
     }
 
-    fn rehang(&mut self, id: NodeId, parent: Option<NodeId>, socket: &str, rules: Rules) -> Result<()> {
+    fn rehang(&mut self, id: NodeId, parent: Option<NodeId>, socket: &str, rules: AttachRules) -> Result<()> {
         let entry = self.entry(id)?;
         let may_leave = !entry.record.role.is_part() || entry.record.parent == parent;
         ensure!(may_leave, "{}: a component cannot leave its prefab", self.label(id));
         let mut record = Record { parent, socket: socket.to_owned(), ..entry.record.clone() };
         let frame = self.frame_of(&record);
         let by = |rule| match rule {
-            Rule::KeepRelative => record.node.transform,
-            Rule::KeepWorld => entry.own_for(entry.world, frame),
-            Rule::SnapToTarget => record.node.absolute.choose(frame, Transform::IDENTITY),
+            AttachRule::KeepRelative => record.node.transform,
+            AttachRule::KeepWorld => entry.own_for(entry.world, frame),
+            AttachRule::SnapToTarget => record.node.absolute.choose(frame, Transform::IDENTITY),
         };
         record.node.transform = Transform {
             translation: by(rules.location).translation,

@@ -2,12 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::checks::normalize;
 use super::graph::{Entry, Record, Scene, Tables, unique};
-use super::node::{Mobility, Node, NodeId};
+use super::node::{Node, NodeId};
 use crate::error::{Fault, Result, ensure};
-
-/// The most copies that a node's grid may have: 2 GiB of instance records.
-pub(super) const MOST_COPIES: u64 = 1 << 26;
 
 /// What each node is to become; `None` removes it.
 pub(super) type Records = Vec<(NodeId, Option<Record>)>;
@@ -55,21 +53,20 @@ impl Scene {
         self.journal.take().filter(|edit| edit.before != self.version).map(|edit| Edit { after: self.version, ..edit })
     }
 
-    /// Undoes an edit, and gives the edit that redoes it. All later changes must have been undone first.
-    pub fn revert(&mut self, edit: Edit) -> Result<Edit> {
-        ensure!(edit.after == self.version && self.journal.is_none(), "the scene has changed since that edit");
-        let Edit { before, after, records, tables } = edit;
-        let tables = tables.map(|tables| std::mem::replace(&mut self.tables, tables));
-        let old = self.swap(records.into_iter().collect());
+    /// Undoes an edit, which becomes the edit that redoes it. All later changes must have been undone first, and no edit be open.
+    pub fn revert(&mut self, edit: &mut Edit) -> Result<()> {
+        ensure!(self.journal.is_none(), "an edit is still open");
+        ensure!(edit.after == self.version, "the scene has changed since that edit");
+        edit.tables.iter_mut().for_each(|tables| std::mem::swap(&mut self.tables, tables));
+        let old = self.swap(edit.records.drain().collect());
         self.settle(&old);
-        if let Some(tables) = &tables {
-            self.follow_tables(tables);
-        }
-        self.version = before;
-        Ok(Edit { before: after, after: before, records: old.into_iter().collect(), tables })
+        edit.tables.iter().for_each(|tables| self.follow_tables(tables));
+        (self.version, edit.before, edit.after) = (edit.before, edit.after, edit.before);
+        edit.records.extend(old);
+        Ok(())
     }
 
-    /// A number that is new after each change to what would be saved, and that [`Scene::revert`] takes back.
+    /// A number that is new after each change to what would be saved or to which meshes are loaded, and that [`Scene::revert`] takes back.
     pub fn version(&self) -> u64 {
         self.version
     }
@@ -235,52 +232,4 @@ impl Scene {
             || node.behavior.is_some()
             || has_lights()
     }
-
-    /// `rooted` gathers the nodes that are known to be in no cycle.
-    fn check(&self, id: NodeId, before: Option<&Record>, rooted: &mut FxHashSet<NodeId>) -> Result<(), Fault> {
-        let Some(entry) = self.entries.get(&id) else { return Ok(()) };
-        let Record { node, parent, .. } = &entry.record;
-        if parent.is_some() && !entry.children.is_empty() && before.is_none_or(|before| before.parent != *parent) {
-            let mut walked = FxHashSet::default();
-            for ancestor in self.ancestors(id).take_while(|ancestor| !rooted.contains(ancestor)) {
-                ensure!(walked.insert(ancestor), "its ancestors form a cycle");
-            }
-            rooted.extend(walked);
-        }
-
-        let is_static = |id: &NodeId| self.entries[id].record.node.mobility == Mobility::Static;
-        let holds_still = |node: &Node| node.mobility == Mobility::Static && node.spring_arm.is_none();
-        let parent = parent.and_then(|parent| self.node(parent));
-        ensure!(
-            !is_static(&id) || parent.is_none_or(holds_still),
-            "it is static, so it cannot hang on a node that moves"
-        );
-        if !holds_still(node) && before.is_some_and(|before| holds_still(&before.node)) {
-            ensure!(!entry.children.iter().any(is_static), "it has a static child, so it cannot move");
-        }
-
-        node.mesh.iter().try_for_each(|mesh| self.mesh_entry(mesh).map(drop))?;
-        if let Some(repeat) = &node.repeat {
-            let copies = repeat.copy_count();
-            ensure!(copies <= MOST_COPIES, "its repeat makes {copies} copies; the limit is {MOST_COPIES}");
-            ensure!(repeat.step.is_finite(), "its repeat's step is not finite");
-        }
-        node.spring_arm.iter().try_for_each(|arm| arm.check())?;
-        node.ik.iter().try_for_each(|ik| ik.check(self))?;
-        ensure!(node.terrain.is_none() || !entry.record.role.is_part(), "a component cannot have a terrain");
-        node.terrain.iter().try_for_each(|terrain| terrain.check())?;
-        node.behavior.iter().try_for_each(|behavior| behavior.check(self))
-    }
-}
-
-fn normalize(node: &mut Node) -> Result<(), Fault> {
-    node.transform = node.transform.checked()?;
-    for (name, socket) in &mut node.sockets {
-        ensure!(!name.is_empty(), "one of its sockets has no name");
-        *socket = socket.checked().map_err(|fault| fault.at(format_args!("socket {name:?}")))?;
-    }
-    if let Some(rotation) = node.spring_arm.as_mut().and_then(|arm| arm.rotation.as_mut()) {
-        *rotation = super::transform::unit(*rotation).map_err(|fault| fault.at("its spring arm"))?;
-    }
-    Ok(())
 }

@@ -21,7 +21,7 @@ use crate::error::{Error, Result, ensure};
 
 /// A tree of nodes, and the meshes, foliage types, prefabs and state trees that they name.
 ///
-/// A call that fails changes nothing.
+/// A call that fails changes nothing, except that a tick keeps what it had played.
 pub struct Scene {
     pub(super) entries: FxHashMap<NodeId, Box<Entry>>,
     pub(super) roots: BTreeSet<NodeId>,

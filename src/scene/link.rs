@@ -20,6 +20,7 @@ pub struct Link {
     token: u64,
     mirror: Mirror<InstanceId>,
     loaded: Loaded,
+    refused: Vec<NodeId>,
 }
 
 #[derive(Default)]
@@ -46,8 +47,9 @@ impl Link {
 
     /// Brings the renderer up to date, and keeps terrain baking. Call it before each frame, always with the same renderer.
     ///
-    /// Tells whether the picture may have changed. A node that the renderer refuses gives the error, and all others are
-    /// still handed over.
+    /// Tells whether any instance may have changed; [lights](Scene::lights) and [settings](Scene::settings) are the host's to
+    /// put into its views. A node that the renderer refuses gives the error, and is tried again with the next change.
+    /// All others are still handed over.
     pub fn update(&mut self, scene: &mut Scene, renderer: &mut Renderer) -> Result<bool> {
         let mut outcome = scene.poll_terrain();
         let mut nodes: Vec<NodeId> = match scene.unseen.take() {
@@ -71,11 +73,16 @@ impl Link {
             }
         };
         scene.unseen = Some((self.token, FxHashSet::default()));
+        if !nodes.is_empty() {
+            nodes.append(&mut self.refused);
+        }
         // What is gone makes room first. The rest is in order, so that a scene always gets the same numbers.
         nodes.sort_by_cached_key(|node| (scene.entries.contains_key(node), *node));
+        nodes.dedup();
         let (has_changed, mut handover) = (!nodes.is_empty(), Handover { loaded: &mut self.loaded, renderer });
         for node in nodes {
             let updated = self.mirror.update(scene, node, &mut handover);
+            self.refused.extend(updated.is_err().then_some(node));
             outcome = outcome.and(updated.map_err(|error| match error {
                 Error::Invalid(cause) => Error::Invalid(format!("{}: {cause}", scene.label(node))),
                 other => other,

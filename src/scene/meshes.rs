@@ -85,14 +85,16 @@ impl MeshEntry {
 impl Scene {
     /// Gives an asset a name by which nodes and foliage types can show it. Those that use the name already get the new asset.
     ///
-    /// Its model's named nodes without a mesh become its sockets. [`Scene::save`] writes it into a folder beside the scene.
+    /// Its model's named nodes without a mesh become its sockets. [`Scene::save`] writes it into a folder beside the scene,
+    /// if anything shows it. Its Y axis is up, whatever that of the mesh that it replaces was.
     pub fn add_mesh(&mut self, name: &str, asset: Asset) -> Result<()> {
         let mut entry = MeshEntry::default();
         entry.load(asset);
         self.put_mesh(name, entry)
     }
 
-    /// Like [`Scene::add_mesh`], and keeps the model that the asset was baked from, to be edited without loss. It is saved as a GLB file.
+    /// Like [`Scene::add_mesh`], and keeps the model that the asset was baked from, to be edited without loss.
+    /// It is saved as a GLB file, and so without its lights and cameras.
     pub fn add_editable_mesh(&mut self, name: &str, model: Model, asset: Asset) -> Result<()> {
         let mut entry = MeshEntry { source: Some(model.into()), ..MeshEntry::default() };
         entry.load(asset);
@@ -100,7 +102,7 @@ impl Scene {
     }
 
     /// The model of a mesh that is editable.
-    pub fn editable_mesh(&self, name: &str) -> Option<&Arc<Model>> {
+    pub fn editable_model(&self, name: &str) -> Option<&Arc<Model>> {
         self.tables.meshes.get(name)?.source.as_ref()
     }
 
@@ -123,12 +125,19 @@ impl Scene {
         Ok(())
     }
 
-    /// Says that a mesh's Z axis points up, or that its Y axis does.
+    /// Says that a mesh's Z axis points up, or that its Y axis does. A prefab says that of its own meshes.
     pub fn set_z_up(&mut self, name: &str, is_z_up: bool) -> Result<()> {
         let mut entry = MeshEntry { is_z_up, ..self.mesh_entry(name)?.clone() };
-        entry.geometry.clone().into_iter().for_each(|geometry| entry.load(geometry.asset.clone()));
-        self.change_tables(|tables| _ = tables.meshes.insert(name.to_owned(), entry));
-        Ok(())
+        match entry.geometry.clone() {
+            Some(geometry) => entry.load(geometry.asset.clone()),
+            None => {
+                let turn = entry.turn() * self.mesh_entry(name)?.turn().inverse();
+                Arc::make_mut(&mut entry.sockets)
+                    .values_mut()
+                    .for_each(|own| *own = (turn * DAffine3::from(*own)).into());
+            }
+        }
+        self.put_mesh(name, entry)
     }
 
     /// The names of all meshes, in order. Those of a prefab are its name, a slash and their own.
@@ -153,13 +162,18 @@ impl Scene {
         if self.tables.meshes.keys().all(|name| missing(name).is_none()) {
             return Vec::new();
         }
-        let of_nodes = self.entries.values().filter_map(|entry| entry.record.node.mesh.as_ref());
-        let names: BTreeSet<&String> =
-            of_nodes.chain(self.tables.foliage_types.values().map(|kind| &kind.mesh)).collect();
+        let names = self.used_meshes();
         names.into_iter().filter_map(missing).collect::<BTreeSet<_>>().into_iter().cloned().collect()
     }
 
+    pub(super) fn used_meshes(&self) -> BTreeSet<&String> {
+        let of_nodes = self.entries.values().filter_map(|entry| entry.record.node.mesh.as_ref());
+        of_nodes.chain(self.tables.foliage_types.values().map(|kind| &kind.mesh)).collect()
+    }
+
     /// Asks `open` for the asset of each of the [missing meshes](Scene::missing_meshes), in their order. Until then they are not drawn or hit.
+    ///
+    /// It is a change like any other, so make it within the [`Edit`](super::Edit) that needs them.
     pub fn load_meshes<E>(&mut self, mut open: impl FnMut(&Path) -> Result<Asset, E>) -> Result<(), E> {
         let assets =
             self.missing_meshes().into_iter().map(|file| Ok((open(&file)?, file))).collect::<Result<_, E>>()?;

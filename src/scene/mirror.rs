@@ -89,7 +89,7 @@ impl<Id: Copy> Mirror<Id> {
         self.nodes.keys().copied()
     }
 
-    /// The instances of a node's mesh and terrain.
+    /// The instances of a node's mesh, terrain and plants.
     pub fn ids(&self, node: NodeId) -> impl Iterator<Item = Id> {
         self.nodes.get(&node).into_iter().flatten().flat_map(|held| &held.ids).copied()
     }

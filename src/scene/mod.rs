@@ -20,6 +20,7 @@
 mod attach;
 mod batches;
 mod camera_path;
+mod checks;
 mod contents;
 mod edits;
 mod file;
@@ -41,7 +42,7 @@ mod tick;
 mod trace;
 mod transform;
 
-pub use attach::{Rule, Rules, Space};
+pub use attach::{AttachRule, AttachRules, Space};
 pub use camera_path::CameraPath;
 pub use contents::{Copies, Settings};
 pub use edits::Edit;

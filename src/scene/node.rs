@@ -12,7 +12,7 @@ use super::state_tree::Behavior;
 use super::terrain::Terrain;
 use super::transform::Transform;
 
-/// A node of a [`Scene`](super::Scene). It is saved with the scene, and the scene gives it to no other node.
+/// A node of a [`Scene`](super::Scene). It is saved with the scene, and no other node gets it until the scene is read again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub(super) u64);
 
@@ -118,6 +118,7 @@ pub enum Mobility {
 
 /// A grid of copies.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Repeat {
     /// Copies along each axis.
     pub count: UVec3,
@@ -126,13 +127,18 @@ pub struct Repeat {
 }
 
 impl Repeat {
+    /// This many copies along each axis, this far apart.
+    pub fn new(count: UVec3, step: DVec3) -> Self {
+        Self { count, step }
+    }
+
     pub(super) fn copy_count(&self) -> u64 {
         self.count.to_array().iter().fold(1, |product, &count| product.saturating_mul(count.into()))
     }
 }
 
 /// What an unseen closed mesh does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "a volume object")]
 #[non_exhaustive]

@@ -33,9 +33,10 @@ impl Ray {
         Self { origin, direction, inverse, length, radius: 0.0 }
     }
 
-    /// From one point to another.
+    /// From one point to another. If the way is too long for a number, it stays at its start.
     pub fn between(start: DVec3, end: DVec3) -> Self {
-        Self { length: start.distance(end), ..Self::new(start, end - start) }
+        let endless = Self::new(start, end - start);
+        Self { length: endless.length.min(start.distance(end)), ..endless }
     }
 
     /// As a sphere of this radius.

@@ -58,7 +58,7 @@ fn every_version_of_the_scene_file_opens_and_draws() {
         let scene = Scene::open(&file).unwrap();
         let has = |is_one: fn(&scree::scene::Node) -> bool| scene.nodes().any(|node| is_one(scene.node(node).unwrap()));
         assert!(has(|node| node.volume.is_some()) && scene.spring_arms().count() == 1 && scene.lights().count() > 1);
-        assert!(scene.editable_mesh("block").is_some() && scene.prefab_of(scene.find("tower").unwrap()).is_some());
+        assert!(scene.editable_model("block").is_some() && scene.prefab_of(scene.find("tower").unwrap()).is_some());
         // Terrain, foliage, sockets, IK and the state tree all show in the picture.
         assert_draws_as_stored(&folder, &file, "--frames 3 --time-step 1", &stored(version, "scene.png"));
     }

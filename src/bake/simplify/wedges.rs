@@ -4,7 +4,8 @@ use glam::{IVec4, Vec2, Vec3A, Vec4, Vec4Swizzles};
 
 use super::topology::{Corner, Ring, Topology, area_normal};
 use crate::asset::cluster::{Vertex, decode_normal, encode_normal};
-use crate::bake::patch::{Numbering, Patch};
+use crate::bake::numbering::Numbering;
+use crate::bake::patch::Patch;
 
 // What share of an edge's length a change of 1 along it is worth. Errors thus follow the size of
 // the triangles, at any level and in any unit.

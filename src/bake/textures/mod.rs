@@ -6,7 +6,7 @@ mod texels;
 
 use rayon::prelude::*;
 
-use super::patch::Numbering;
+use super::numbering::Numbering;
 use crate::asset::{TEXTURE_SIDES, Texture};
 use crate::error::Result;
 use crate::mesh::{Alpha, Image, Material, Wrap};
@@ -24,12 +24,17 @@ pub(super) struct Recipe {
     filter: Filter,
     /// The alpha from which a texel is there.
     cutoff: Option<u8>,
+    /// What stands in for an image that is broken.
+    plain: [u8; 4],
 }
 
 /// Lists the textures that the materials need, and makes their maps name those.
 pub(super) fn plan(materials: &mut [Material], images: &[Image]) -> Vec<Recipe> {
     const BASE_COLOR: usize = 0;
     const EMISSIVE: usize = 4;
+    // By slot: white, no metal, a flat normal, no occlusion, no glow. Metal and occlusion often share an image, and a texture.
+    const PLAIN: [[u8; 4]; 5] =
+        [[255; 4], [255, 255, 0, 255], [128, 128, 255, 255], [255, 255, 0, 255], [0, 0, 0, 255]];
     let mut recipes = Numbering::with_capacity(images.len());
     for material in materials {
         let (alpha, factor) = (material.alpha, material.base_color[3]);
@@ -51,7 +56,8 @@ pub(super) fn plan(materials: &mut [Material], images: &[Image]) -> Vec<Recipe> 
                 repeats,
                 nearest: map.nearest && is_resized,
             };
-            map.image = recipes.number(Recipe { image: map.image, filter, cutoff }) as usize;
+            let plain = PLAIN[slot];
+            map.image = recipes.number(Recipe { image: map.image, filter, cutoff, plain }) as usize;
         }
     }
     recipes.values
@@ -81,9 +87,10 @@ pub(super) fn bake(
         let totals =
             recipes.iter().scan(0, |total, recipe| Some(std::mem::replace(total, *total + recipe.texels(images))));
         let batch = recipes.split_off(..totals.take_while(|&before| before < BATCH_TEXELS).count()).unwrap_or_default();
-        let baked = batch
-            .par_iter()
-            .map(|recipe| advance(recipe.texels(images)).map(|()| levels(recipe, &images[recipe.image])));
+        let baked = batch.par_iter().map(|recipe| {
+            let levels = advance(0).map(|()| levels(recipe, &images[recipe.image]))?;
+            advance(recipe.texels(images)).map(|()| levels)
+        });
         for (levels, recipe) in baked.collect::<Result<Vec<_>>>()?.into_iter().zip(batch) {
             let start = bytes.len() as u64;
             textures.push(Texture {
@@ -100,11 +107,7 @@ pub(super) fn bake(
 fn levels(recipe: &Recipe, image: &Image) -> Vec<u8> {
     let mut texels = image.decode().map(Texels::from).unwrap_or_else(|fault| {
         log::warn!("{}; it is left plain", crate::Error::from(fault));
-        // A normal map's plain texel points straight out, and leaves most of another map's factors.
-        Texels {
-            size: glam::UVec2::ONE,
-            values: vec![if recipe.filter.is_srgb { [255; 4] } else { [128, 128, 255, 255] }],
-        }
+        Texels { size: glam::UVec2::ONE, values: vec![recipe.plain] }
     });
     let (mut bytes, mut coverage) = (Vec::new(), None);
     for (side, _) in Texture::levels(side_for(image)) {

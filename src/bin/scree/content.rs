@@ -38,7 +38,9 @@ pub fn scene_of(path: &Path, is_z_up: bool) -> Result<Scene> {
             scene.add(node)?;
         }
     }
-    let turned: Vec<String> = scene.meshes().filter(|_| is_z_up).map(str::to_owned).collect();
+    let is_of_prefab =
+        |mesh: &str| scene.prefabs().any(|(name, _)| mesh.strip_prefix(name).is_some_and(|rest| rest.starts_with('/')));
+    let turned: Vec<String> = scene.meshes().filter(|mesh| is_z_up && !is_of_prefab(mesh)).map(str::to_owned).collect();
     turned.iter().try_for_each(|mesh| scene.set_z_up(mesh, true))?;
     Ok(scene)
 }
@@ -102,10 +104,8 @@ impl Content {
             drawing.grid.zip(first).filter(|_| matches!(Kind::of(path), Some(Kind::Mesh | Kind::Baked)))
         {
             let size = scene.bounds().size();
-            let repeat = Repeat {
-                count: UVec3::new(count, 1, count),
-                step: 1.25 * size.max(DVec3::splat(size.max_element() / 4.0)),
-            };
+            let repeat =
+                Repeat::new(UVec3::new(count, 1, count), 1.25 * size.max(DVec3::splat(size.max_element() / 4.0)));
             scene.change(node, |node| node.repeat = Some(repeat.into()))?;
         }
         scene.pose().with_context(|| name.clone())?;

@@ -63,7 +63,7 @@ impl<'a> Headless<'a> {
     fn play(&mut self, from_start: bool) -> scree::Result<()> {
         let scene = &mut self.content.scene;
         if from_start {
-            scene.end_edit().map(|played| scene.revert(played)).transpose()?;
+            scene.end_edit().map(|mut played| scene.revert(&mut played)).transpose()?;
             scene.restart()?;
             scene.begin_edit();
             scene.tick(0.0)?;

@@ -1,11 +1,7 @@
-//! Geometry that is compressed with meshoptimizer or Draco.
+//! Buffer views that are compressed with meshoptimizer.
 
-use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
-
-use super::buffers::Buffers;
-use super::document::{Draco, Meshopt};
-use crate::error::{Error, Fault, ensure, fault};
-use crate::task::guarded;
+use super::document::Meshopt;
+use crate::error::{Fault, ensure, fault};
 
 pub(super) fn meshopt(view: &Meshopt, code: &[u8]) -> Result<Vec<u8>, Fault> {
     let (count, stride) = (view.count, view.byte_stride);
@@ -42,19 +38,4 @@ fn vertices(view: &Meshopt, code: &[u8]) -> Result<Vec<u8>, Fault> {
         (filter, _) => return Err(fault!("the filter {filter:?} does not apply to {stride} bytes")),
     }
     Ok(bytemuck::cast_slice(&words).to_vec())
-}
-
-pub(super) fn draco(source: &Draco, buffers: &Buffers) -> Result<draco_core::Mesh, Fault> {
-    /// About what the decoder takes for a triangle or a point.
-    const ELEMENT_BYTES: usize = 64;
-    let mut limits = DecodeLimits::default();
-    limits.max_decoded_bytes = buffers.bytes_left() as u64;
-    limits.max_faces = (buffers.bytes_left() / ELEMENT_BYTES) as u64;
-    limits.max_points = limits.max_faces;
-    let (mut code, mut mesh) =
-        (DecoderBuffer::new(buffers.view(source.buffer_view)?).with_limits(limits), draco_core::Mesh::new());
-    let decoded =
-        guarded(|| MeshDecoder::new().decode(&mut code, &mut mesh).map_err(|error| Error::Invalid(error.to_string())));
-    decoded.map_err(|error| fault!("its Draco data is broken: {error}"))?;
-    buffers.spend(mesh.num_faces(), size_of::<[u32; 3]>()).map(|()| mesh)
 }

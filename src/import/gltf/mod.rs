@@ -1,6 +1,7 @@
 //! glTF 2.0 and GLB.
 
 mod accessor;
+mod attributes;
 mod buffers;
 mod compression;
 mod container;

@@ -2,8 +2,8 @@
 
 use glam::{DMat3, DMat4, Vec3};
 
+use super::attributes::{Reader, narrow};
 use super::document::entry;
-use super::primitive::{Reader, narrow};
 use crate::error::{Fault, ensure};
 
 pub(super) struct Pose<'a> {

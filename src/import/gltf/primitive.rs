@@ -1,7 +1,7 @@
 //! One glTF primitive's triangles. All primitives of a mesh become one [`Mesh`].
 
+use super::attributes::{Reader, narrow};
 use super::buffers::Buffers;
-use super::compression;
 use super::document::{Primitive, entry};
 use super::pose::Pose;
 use crate::error::{Fault, ensure, fault};
@@ -14,36 +14,12 @@ const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
 
-/// A primitive's attributes, from its accessors or from its Draco data.
-pub(super) struct Reader<'a> {
-    pub primitive: &'a Primitive,
-    pub buffers: &'a Buffers<'a>,
-    draco: Option<draco_core::Mesh>,
-}
-
-impl Reader<'_> {
-    pub fn attribute<const N: usize, T: Clone>(
-        &self,
-        name: &str,
-        least: usize,
-        convert: impl Fn([f64; N]) -> T,
-    ) -> Result<Option<Vec<T>>, Fault> {
-        let id = self.primitive.extensions.draco.as_ref().and_then(|draco| draco.attributes.get(name).copied());
-        let read = |&index: &usize| match self.draco.as_ref().zip(id) {
-            Some(attribute) => self.buffers.read_draco(index, least, attribute, convert),
-            None => self.buffers.read(index, least, convert),
-        };
-        self.primitive.attributes.get(name).map(read).transpose()
-    }
-}
-
 pub(super) fn has_triangles(primitive: &Primitive) -> bool {
     primitive.mode.is_none_or(|mode| mode >= TRIANGLES)
 }
 
 pub(super) fn append(primitive: &Primitive, pose: &Pose, buffers: &Buffers, mesh: &mut Mesh) -> Result<(), Fault> {
-    let draco = primitive.extensions.draco.as_ref().map(|source| compression::draco(source, buffers)).transpose()?;
-    let reader = Reader { primitive, buffers, draco };
+    let reader = Reader::new(primitive, buffers)?;
     let Some(mut positions) = reader.attribute("POSITION", 3, narrow::<3>)? else { return Ok(()) };
     let mut normals = reader.attribute("NORMAL", 3, narrow::<3>)?;
     pose.apply(&reader, &mut positions, normals.as_deref_mut().unwrap_or_default())?;
@@ -107,10 +83,6 @@ fn extend<T: Clone>(
         all.resize(vertices.end, absent);
     }
     Ok(())
-}
-
-pub(super) fn narrow<const N: usize>(values: [f64; N]) -> [f32; N] {
-    values.map(|value| value as f32)
 }
 
 fn encode_color([red, green, blue, alpha]: [f64; 4]) -> [u8; 4] {

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::error::{Fault, ensure};
-use crate::import::builder::{MeshBuilder, color_byte};
+use crate::import::builder::{MeshBuilder, color_bytes, is_in_bytes};
 use crate::import::text;
 use crate::mesh::Mesh;
 
@@ -147,13 +147,8 @@ impl Geometry {
 
     pub fn finish(mut self) -> Mesh {
         // A vertex without a colour has an infinite one, which becomes white.
-        let scale = if self.colors.iter().any(|color| color.is_finite() && color.max_element() > 2.0) {
-            1.0 / 255.0
-        } else {
-            1.0
-        };
-        let mut colors: Vec<[u8; 4]> =
-            self.colors.iter().map(|&color| (color * scale).extend(1.0).to_array().map(color_byte)).collect();
+        let white = if self.colors.iter().any(|&color| is_in_bytes(color)) { 255.0 } else { 1.0 };
+        let mut colors: Vec<[u8; 4]> = self.colors.iter().map(|&color| color_bytes(color, white)).collect();
         if !colors.is_empty() {
             colors.resize(self.plain.positions.len(), [255; 4]);
         }

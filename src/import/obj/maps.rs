@@ -61,10 +61,20 @@ fn pixels(map: Option<Map>, companions: &Companions) -> Option<RgbaImage> {
 
 /// Adds an image as large as the larger of two, from a pixel of each. An absent one is white.
 fn merged(
-    images: [Option<RgbaImage>; 2],
+    purpose: &'static str,
+    maps: [Option<Map>; 2],
     companions: &mut Companions,
     merge: impl Fn([[u8; 4]; 2]) -> [u8; 4],
 ) -> Option<usize> {
+    let key = (purpose, maps.map(|map| Some(map?.image)));
+    if !companions.merged.contains_key(&key) {
+        let index = merge_pixels(maps.map(|map| pixels(map, companions)), merge).map(|image| companions.add(image));
+        companions.merged.insert(key, index);
+    }
+    companions.merged[&key]
+}
+
+fn merge_pixels(images: [Option<RgbaImage>; 2], merge: impl Fn([[u8; 4]; 2]) -> [u8; 4]) -> Option<Image> {
     let size = images
         .iter()
         .flatten()
@@ -76,15 +86,8 @@ fn merged(
         image.as_ref().map_or([255; 4], |image| image.get_pixel(at(image).x as u32, at(image).y as u32).0)
     };
     let places = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
-    Some(
-        companions.add(
-            Image::from_pixels(
-                size,
-                places.map(|place| merge(images.each_ref().map(|image| pixel(image, place)))).collect(),
-            )
-            .ok()?,
-        ),
-    )
+    Image::from_pixels(size, places.map(|place| merge(images.each_ref().map(|image| pixel(image, place)))).collect())
+        .ok()
 }
 
 /// The base colour's map, and what its alpha means. An MTL does not say, so its pixels must.
@@ -96,7 +99,7 @@ pub(super) fn with_alpha(
     let mut map = diffuse;
     if let Some(mask) = pixels(opacity, companions) {
         let channel = if mask.pixels().any(|pixel| pixel[3] < 255) { 3 } else { 0 };
-        let image = merged([pixels(diffuse, companions), Some(mask)], companions, |[[red, green, blue, _], mask]| {
+        let image = merged("alpha", [diffuse, opacity], companions, |[[red, green, blue, _], mask]| {
             [red, green, blue, mask[channel]]
         });
         map = diffuse.or(opacity).zip(image).map(|(map, image)| Map { image, ..map });
@@ -118,9 +121,10 @@ pub(super) fn metallic_roughness(
     roughness: Option<Map>,
     companions: &mut Companions,
 ) -> Option<Map> {
-    let images = [metallic, roughness].map(|map| pixels(map, companions));
     Some(Map {
-        image: merged(images, companions, |[metallic, roughness]| [255, roughness[0], metallic[0], 255])?,
+        image: merged("metal", [metallic, roughness], companions, |[metallic, roughness]| {
+            [255, roughness[0], metallic[0], 255]
+        })?,
         ..roughness.or(metallic)?
     })
 }

@@ -11,7 +11,7 @@ use super::builder::MeshBuilder;
 use super::companions::{Companions, locate};
 use super::text::Lines;
 use crate::error::{Fault, ensure};
-use crate::mesh::{Map, Mesh, Model};
+use crate::mesh::{Map, Model};
 use header::{Encoding, Header};
 use records::{FaceLayout, Record, VertexLayout};
 use values::Values;
@@ -19,14 +19,20 @@ use values::Values;
 pub(super) fn read(reader: impl BufRead, length: u64, companions: &mut Companions) -> Result<Model, Fault> {
     let mut lines = Lines::new(crate::files::decode_text(reader)?);
     let header = Header::read(&mut lines, length)?;
-    let mut model = Model::from(match header.encoding {
-        Encoding::Text => read_elements(&header, values::Text::new(lines)),
-        encoding => {
-            // A buffer of a known type makes each small read a plain copy.
-            let reader = BufReader::with_capacity(1 << 16, lines.into_inner());
-            read_elements(&header, values::Binary { reader, big_endian: encoding == Encoding::BigEndian })
-        }
-    }?);
+    let mut model = Model::from(
+        match header.encoding {
+            Encoding::Text => read_elements(&header, values::Text::new(lines)),
+            encoding => {
+                // A buffer of a known type makes each small read a plain copy.
+                let reader = BufReader::with_capacity(1 << 16, lines.into_inner());
+                read_elements(&header, values::Binary { reader, big_endian: encoding == Encoding::BigEndian })
+            }
+        }?
+        .finish_with(companions),
+    );
+    if !header.textures.is_empty() && model.meshes[0].uvs.is_empty() {
+        companions.omit("textures, since the mesh has no texture coordinates");
+    }
     let plain = model.materials[0].clone();
     model.materials.resize(header.textures.len().max(1), plain);
     for (name, material) in header.textures.iter().zip(&mut model.materials).filter(|_| !model.meshes[0].uvs.is_empty())
@@ -47,7 +53,7 @@ pub(super) fn side_files(reader: impl BufRead, length: u64, path: &Path) -> Resu
     Ok(header.textures.iter().map(|name| locate(path, name)).collect())
 }
 
-fn read_elements(header: &Header, mut values: impl Values) -> Result<Mesh, Fault> {
+fn read_elements(header: &Header, mut values: impl Values) -> Result<MeshBuilder, Fault> {
     let mut builder = MeshBuilder::default();
     let mut vertex_elements = header.elements.iter().filter(|element| element.name == "vertex");
     let vertex_count = vertex_elements.next().map_or(0, |element| element.count);
@@ -82,7 +88,8 @@ fn read_elements(header: &Header, mut values: impl Values) -> Result<Mesh, Fault
     }
     early_faces.iter().try_for_each(|(layout, record)| add_face(layout, record, &mut builder))?;
     ensure!(!values.has_more()?, "the file goes on after all that its header counts");
-    Ok(builder.finish())
+    builder.has_lines |= header.elements.iter().any(|element| element.name == "edge" && element.count > 0);
+    Ok(builder)
 }
 
 fn checked_indices(values: &[f64], vertex_count: u64, indices: &mut Vec<u32>) -> Result<(), Fault> {

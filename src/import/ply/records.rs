@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::header::{Element, Property, Scalar};
 use super::values::Values;
 use crate::error::{Fault, ensure, fault};
-use crate::import::builder::{MeshBuilder, color_byte};
+use crate::import::builder::{MeshBuilder, color_bytes, guessed_color};
 use crate::import::{polygon, text};
 
 /// One vertex or face as read.
@@ -49,8 +49,8 @@ impl Record {
 #[derive(Clone, Copy)]
 struct ColorLayout {
     columns: [usize; 3],
-    /// The value of a channel at its brightest.
-    white: f64,
+    /// The value of a channel at its brightest. Floats do not say, since some writers put bytes into them.
+    white: Option<f64>,
 }
 
 impl ColorLayout {
@@ -60,18 +60,19 @@ impl ColorLayout {
             &[["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]],
         )?;
         let white = match element.properties[columns[0]].scalar {
-            Scalar::F32 | Scalar::F64 => 1.0,
-            Scalar::U16 => 65535.0,
-            _ => 255.0,
+            Scalar::F32 | Scalar::F64 => None,
+            Scalar::U16 => Some(65535.0),
+            _ => Some(255.0),
         };
         Some(Self { columns, white })
     }
 
+    fn raw(self, scalars: &[f64]) -> DVec3 {
+        DVec3::from(self.columns.map(|column| scalars[column]))
+    }
+
     fn read(self, scalars: &[f64]) -> [u8; 4] {
-        let color = DVec3::from(self.columns.map(|column| scalars[column]));
-        // Some writers put bytes into floats.
-        let white = if self.white == 1.0 && color.max_element() > 2.0 { 255.0 } else { self.white };
-        (color / white).extend(1.0).to_array().map(color_byte)
+        self.white.map_or_else(|| guessed_color(self.raw(scalars)), |white| color_bytes(self.raw(scalars), white))
     }
 }
 
@@ -97,7 +98,10 @@ impl VertexLayout {
         let mesh = &mut builder.mesh;
         mesh.normals.extend(self.normal.map(|normal| normal.map(|column| scalars[column] as f32)));
         mesh.uvs.extend(self.uv.map(|[u, v]| [scalars[u] as f32, 1.0 - scalars[v] as f32]));
-        mesh.colors.extend(self.color.map(|color| color.read(scalars)));
+        match self.color {
+            Some(layout) if layout.white.is_none() => builder.add_color(layout.raw(scalars)),
+            other => mesh.colors.extend(other.map(|layout| layout.read(scalars))),
+        }
         Ok(())
     }
 }

@@ -163,7 +163,8 @@ pub(super) fn layout(
             Access::Uniform => buffer(BufferBindingType::Uniform),
             Access::Read | Access::Write => buffer(BufferBindingType::Storage { read_only: access == Access::Read }),
             Access::Texture | Access::Layers => BindingType::Texture {
-                sample_type: wgpu::TextureSampleType::Float { filterable: true },
+                // The picture has the host's format, which may be one that cannot be filtered.
+                sample_type: wgpu::TextureSampleType::Float { filterable: slot != Slot::Picture },
                 view_dimension: if access == Access::Layers {
                     wgpu::TextureViewDimension::D2Array
                 } else {

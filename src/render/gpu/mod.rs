@@ -8,15 +8,17 @@ mod program;
 mod recorder;
 mod timer;
 mod upload;
+mod variant;
 
 pub(super) use bindings::{Bindings, Slot};
 pub(super) use fixtures::Fixtures;
 pub(super) use mirror::Mirror;
 pub(super) use pipelines::Pipelines;
-pub(super) use program::{Program, Stage, Switch, Variant, shader};
+pub(super) use program::{Program, Stage, shader};
 pub(super) use recorder::{Call, Draw, Groups, Recorder};
 pub(super) use timer::Timer;
 pub(super) use upload::Uploader;
+pub(super) use variant::{Switch, Variant};
 
 use wgpu::BufferUsages;
 

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use wgpu::TextureFormat;
 
 use super::bindings;
-use super::program::{Program, Stage, Variant};
+use super::program::{Program, Stage};
+use super::variant::Variant;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Formats {

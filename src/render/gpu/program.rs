@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use super::bindings::{self, Slot};
-use crate::render::layout;
+use super::variant::{SWITCHES, Switch, Variant};
+use crate::render::constants;
 
 /// The text of a file in `shaders/`.
 macro_rules! shader {
@@ -48,57 +49,6 @@ impl Stage {
     pub const WHOLE_PICTURE: Self = Self::Render { vertex: "whole_picture", cull: None, depth: None, adds: false };
 }
 
-macro_rules! switches {
-    ($($(#[$doc:meta])* $switch:ident $name:literal,)*) => {
-        /// A constant of the shaders that is on or off.
-        #[derive(Clone, Copy, Debug)]
-        pub(in crate::render) enum Switch {
-            $($(#[$doc])* $switch,)*
-        }
-
-        const SWITCHES: &[(Switch, &str)] = &[$((Switch::$switch, $name)),*];
-    };
-}
-
-switches! {
-    WideAtomics "WIDE_ATOMICS",
-    Orthographic "ORTHOGRAPHIC",
-    CountsOverdraw "COUNTS_OVERDRAW",
-    ShadowPass "SHADOW_PASS",
-    Shadows "HAS_SHADOWS",
-    Lamps "HAS_LAMPS",
-    Environment "HAS_ENVIRONMENT",
-    /// A material glows, is unlit or has an occlusion map.
-    Glow "HAS_GLOW",
-    /// A material is see-through.
-    Layers "HAS_LAYERS",
-    /// The sampler is not anisotropic, so the shader takes several taps.
-    OwnAnisotropy "OWN_ANISOTROPY",
-    /// The lit picture goes to anti-aliasing, and not to the host.
-    FeedsHistory "FEEDS_HISTORY",
-}
-
-/// What a shader is specialised for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(in crate::render) struct Variant {
-    /// A bit for each [`Switch`].
-    pub switches: u32,
-    pub pool_banks: u32,
-    pub bank_pages: u32,
-    pub map_arrays: u32,
-    pub raster_lanes: u32,
-}
-
-impl Variant {
-    pub fn has(self, switch: Switch) -> bool {
-        self.switches & 1 << switch as u32 != 0
-    }
-
-    pub fn with(self, switch: Switch, is_on: bool) -> Self {
-        Self { switches: self.switches & !(1 << switch as u32) | u32::from(is_on) << switch as u32, ..self }
-    }
-}
-
 impl Program {
     pub(super) fn rasterizes(&self) -> bool {
         self.slots.contains(&Slot::VisibilityOut)
@@ -115,7 +65,7 @@ impl Program {
     }
 
     pub fn source(&self, variant: Variant) -> String {
-        let mut source = layout::wgsl_constants() + &bindings::declarations(variant);
+        let mut source = constants::wgsl_constants() + &bindings::declarations(variant);
         _ = writeln!(source, "const RASTER_LANES = {}u;", variant.raster_lanes);
         SWITCHES.iter().for_each(|&(switch, name)| _ = writeln!(source, "const {name} = {};", variant.has(switch)));
         if self.rasterizes() {

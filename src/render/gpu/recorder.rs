@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::bindings::{Bindings, STEP_STRIDE};
 use super::pipelines::{Formats, Pipelines};
-use super::program::{Program, Stage, Variant};
+use super::program::{Program, Stage};
 use super::timer::Timer;
+use super::variant::Variant;
 use crate::render::layout::DISPATCH_WIDTH;
 
 /// How many workgroups, or vertices, a call has.
@@ -13,7 +14,7 @@ use crate::render::layout::DISPATCH_WIDTH;
 pub(in crate::render) enum Groups {
     /// A count, folded into two dimensions for a dispatch.
     Count(u32),
-    /// A count, once for each of so many layers or instances.
+    /// A count, once for each of so many layers.
     Layers(u32, u32),
     Grid(u32, u32),
     /// At this offset in the buffer of arguments.

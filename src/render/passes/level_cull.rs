@@ -4,7 +4,8 @@ use std::mem::offset_of;
 
 use super::plan;
 use crate::render::gpu::{Groups, Program, Recorder, Stage, Switch, shader};
-use crate::render::layout::{Arguments, PLAN_CLUSTERS, PLAN_FIRST_LEVEL, PLAN_LEFTOVER, PLAN_NEXT_LEVEL};
+use crate::render::layout::{PLAN_CLUSTERS, PLAN_FIRST_LEVEL, PLAN_LEFTOVER, PLAN_NEXT_LEVEL};
+use crate::render::records::Arguments;
 
 const LEVEL: Program = Program {
     entry: "level_nodes",

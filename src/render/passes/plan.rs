@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use crate::render::gpu::{Call, Groups, Program, Slot, Stage, shader};
-use crate::render::layout::Arguments;
+use crate::render::records::Arguments;
 
 pub(in crate::render) static PROGRAM: Program = Program {
     entry: "plan",

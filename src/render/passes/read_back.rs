@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 
 use crate::render::culling::Attempt;
 use crate::render::gpu::{self, Timer};
-use crate::render::layout::Counters;
+use crate::render::records::Counters;
 use crate::render::statistics::Statistics;
 
 /// If the host never polls the device, or never submits, older reports are given up.

@@ -9,10 +9,11 @@ use super::adapter::Profile;
 use super::changes::Changes;
 use super::culling::Culling;
 use super::gpu;
-use super::layout::{self, CASCADES, Lens};
+use super::layout::CASCADES;
+use super::optics::Optics;
+use super::records::{self, Lens};
 use super::settings::ViewSettings;
 use super::targets::Canvas;
-use super::uniform::Optics;
 use crate::camera::Camera;
 use fit::Square;
 
@@ -147,6 +148,11 @@ impl ShadowMap {
         }
     }
 
+    /// None in a frame that keeps all its cascades.
+    pub fn canvas_to_draw(&self) -> Option<&Canvas> {
+        self.canvas.as_ref().filter(|_| self.to_draw != 0)
+    }
+
     pub fn is_complete(&self) -> bool {
         !self.is_used || self.cascades.iter().all(|cascade| cascade.state == State::Complete)
     }
@@ -174,7 +180,7 @@ impl ShadowMap {
     }
 
     /// For positions that are measured from `eye`.
-    pub fn seen_from(&self, eye: DVec3) -> [layout::Cascade; CASCADES as usize] {
+    pub fn seen_from(&self, eye: DVec3) -> [records::Cascade; CASCADES as usize] {
         let record = |cascade: &Cascade| {
             let (optics, middle) = (self.optics(cascade), f64::from(self.setup.side) / 2.0);
             let linear = DMat3::from_diagonal(DVec3::new(optics.focal, optics.focal, 1.0 / optics.near))
@@ -182,13 +188,13 @@ impl ShadowMap {
             let from_eye =
                 DAffine3::from_mat3_translation(linear, linear * (eye - optics.eye) + DVec3::new(middle, middle, 0.0));
             let texel = optics.focal.recip() as f32;
-            layout::Cascade {
+            records::Cascade {
                 from_eye: glam::DMat4::from(from_eye).as_mat4().to_cols_array_2d(),
                 texel,
                 error: cascade.error_texels * texel,
                 padding: [0; 2],
             }
         };
-        std::array::from_fn(|index| self.cascades.get(index).map_or(layout::Cascade::zeroed(), record))
+        std::array::from_fn(|index| self.cascades.get(index).map_or(records::Cascade::zeroed(), record))
     }
 }

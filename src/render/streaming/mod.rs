@@ -41,8 +41,8 @@ pub(super) struct Streamer {
     pub worker: Worker<(Asset, usize), Vec<u32>>,
     /// The pages with the worker, oldest first; none for those whose asset has been removed since.
     loading: VecDeque<Option<u32>>,
-    /// Root pages and their slots, read and not yet uploaded.
-    roots: Vec<(u32, Vec<u32>)>,
+    /// Root pages that are read and not yet uploaded, each with its number and its slot.
+    roots: Vec<(u32, u32, Vec<u32>)>,
     /// A view holds its own, so it lapses with the view or with its next report.
     demands: Vec<Weak<Vec<u32>>>,
     pool_bytes: u64,
@@ -128,7 +128,7 @@ impl Streamer {
         // With no loads allowed, only roots are planned.
         for (page, words) in self.plan_loads(0, tables).into_iter().zip(roots) {
             let slot = self.install(page, true, tables);
-            self.roots.extend(slot.map(|slot| (slot, words)));
+            self.roots.extend(slot.map(|slot| (page, slot, words)));
         }
         Ok(pages)
     }
@@ -140,6 +140,7 @@ impl Streamer {
 
     pub fn remove(&mut self, pages: Range<u32>) {
         self.loading.iter_mut().for_each(|loading| _ = loading.take_if(|page| pages.contains(page)));
+        self.roots.retain(|(page, ..)| !pages.contains(page));
         self.sources.remove(&pages.start);
         self.residency.remove(pages.clone());
         self.residency.capacity = self.capacity(self.tree_bytes());
@@ -172,7 +173,7 @@ impl Streamer {
 
     /// Uploads pages that have arrived, within the frame's budget.
     pub fn upload(&mut self, uploader: &mut Uploader, tables: &mut Tables) {
-        for (slot, words) in std::mem::take(&mut self.roots) {
+        for (_, slot, words) in std::mem::take(&mut self.roots) {
             self.pool.write(uploader, slot, &words);
         }
         for _ in 0..self.pages_per_frame {

@@ -20,6 +20,8 @@ pub(super) enum State {
     Resident(u32),
     /// It could not be read, and is not tried again.
     Failed,
+    /// Its asset has been removed, though a late report may still ask for it.
+    Gone,
 }
 
 #[derive(Clone, Default)]
@@ -81,7 +83,7 @@ impl Residency {
     pub fn remove(&mut self, pages: Range<u32>) {
         for page in pages.rev() {
             self.release(page, State::Absent);
-            self.pages[page as usize] = Page { state: State::Failed, ..Page::default() };
+            self.pages[page as usize] = Page { state: State::Gone, ..Page::default() };
         }
     }
 

@@ -225,3 +225,66 @@ fn a_lost_device_is_an_error() {
         _ = gpu.device.poll(wgpu::PollType::Poll);
     }
 }
+
+#[test]
+fn a_viewport_may_have_any_colour_format() {
+    use TextureFormat::*;
+    let (mut stage, camera) = (
+        Stage::with(&RendererSettings { atomics: Atomics::Bits32, ..Default::default() }, 8, 8),
+        looking([0.0, 0.0, 1.5], [0.0; 3]),
+    );
+    let mut grey = Model::from(Mesh::rock(1, 8));
+    (grey.materials[0].base_color, grey.materials[0].unlit) = ([0.25, 0.25, 0.25, 1.0], true);
+    stage.add(&baked(grey), &[DAffine3::IDENTITY], Sides::Front);
+    stage.settle(&camera);
+    let (Gpu { device, queue, .. }, usage) = (stage.gpu, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
+    for format in [Rgba32Float, R32Float, Rgba16Float, Bgra8UnormSrgb, Rgb10a2Unorm] {
+        let (color, mut encoder) = (
+            gpu::texture(device, UVec2::splat(12), None, 1, format, usage),
+            device.create_command_encoder(&Default::default()),
+        );
+        stage.renderer.draw(&mut encoder, &mut stage.view, &camera, Some((&color).into())).unwrap();
+        offline::finish(device, queue, encoder).unwrap();
+        let bytes = read_texture(device, queue, color.texture()).unwrap();
+        let texel = *bytes[bytes.len() / 144 * (4 * 12 + 4)..].first_chunk::<4>().unwrap();
+        let (found, expected) = match format {
+            Rgba16Float => (half::f16::from_le_bytes([texel[0], texel[1]]).into(), 0.25),
+            Bgra8UnormSrgb => (f32::from(texel[0]) / 255.0, 0.537),
+            Rgb10a2Unorm => ((u32::from_le_bytes(texel) & 1023) as f32 / 1023.0, 0.537),
+            _ => (f32::from_le_bytes(texel), 0.25),
+        };
+        assert!((found - expected).abs() < 0.01, "{format:?}: {found}");
+    }
+}
+
+#[test]
+fn a_view_settles_in_a_full_pool_with_its_reports_frames_late() {
+    for pages in [4, 6, 9] {
+        let mut stage = Stage::with(&RendererSettings { pool_bytes: pages << 16, ..Default::default() }, 96, 96);
+        stage.add(&ROCK, &heap(4), Sides::Front);
+        let settings = &mut stage.view.settings;
+        (settings.error_px, settings.shadows.enabled, settings.shadows.error_texels) = (0.02, true, 0.02);
+        let (camera, Gpu { device, queue, .. }) = (looking([0.0, 0.0, 1.6], [0.0; 3]), stage.gpu);
+        let has_settled = (0..60).any(|_| {
+            let mut encoder = device.create_command_encoder(&Default::default());
+            (0..3).for_each(|_| stage.renderer.draw(&mut encoder, &mut stage.view, &camera, None).unwrap());
+            offline::finish(device, queue, encoder).unwrap();
+            let is_settled = stage.renderer.statistics(&mut stage.view).is_some_and(|statistics| statistics.settled);
+            stage.renderer.wait_for_pages();
+            is_settled
+        });
+        assert!(has_settled, "{pages}: {:?}", stage.view.statistics);
+    }
+}
+
+#[test]
+fn a_report_from_before_an_asset_went_raises_no_error() {
+    let (mut stage, camera) = (Stage::new(64, 64), looking([0.0, 0.0, 3.0], [0.0; 3]));
+    let rock = stage.renderer.add_asset(&ROCK).unwrap();
+    stage.renderer.add_instance(rock, 0, DAffine3::IDENTITY, Sides::Front).unwrap();
+    stage.draw(&camera);
+    let other = stage.renderer.create_view(stage.view.size);
+    let _idle = std::mem::replace(&mut stage.view, other);
+    stage.renderer.remove_asset(rock).unwrap();
+    assert_eq!(stage.settle(&camera).error_px, 1.0);
+}

@@ -127,7 +127,9 @@ fn bad_arguments_are_errors_and_change_nothing() {
     let nearer = DAffine3::from_translation(DVec3::Z * 2.0);
     stage.add(&ROCK, &[DVec3::ZERO, DVec3::X].map(|scale| nearer * DAffine3::from_scale(scale)), Sides::Both);
 
+    let foreign = Stage::new(8, 8).add(&ROCK, &[DAffine3::IDENTITY], Sides::Front)[0];
     let Stage { renderer, gpu, .. } = &mut stage;
+    assert_fails(renderer.remove_instance(foreign), "another renderer");
     assert_fails(renderer.set_transform(rocks[0], DAffine3::NAN), "not finite");
     assert_fails(renderer.remove_instance(rocks[1]), "has been removed");
     let asset = renderer.add_asset(&ROCK).unwrap();

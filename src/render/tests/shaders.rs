@@ -7,8 +7,8 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use rayon::prelude::*;
 
 use crate::render::gpu::{Program, Switch, Variant};
-use crate::render::layout::*;
 use crate::render::passes::*;
+use crate::render::records::*;
 
 pub fn programs() -> Vec<&'static Program> {
     let culling = [

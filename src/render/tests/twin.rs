@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::stage::*;
 use crate::asset::cluster::Cluster;
 use crate::asset::{Group, HEADER_WORDS};
-use crate::render::layout::VisibleCluster;
+use crate::render::records::VisibleCluster;
 use crate::render::shape::Shape;
 use crate::testing::{ROCK, clusters_of};
 use crate::*;

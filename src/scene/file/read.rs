@@ -12,7 +12,7 @@ use crate::camera::{Camera, Projection};
 use crate::error::{Error, Fault, Result, ensure, fault};
 use crate::files;
 use crate::light::{Light, LightKind};
-use crate::scene::edits::{MOST_COPIES, Records};
+use crate::scene::edits::Records;
 use crate::scene::graph::Scene;
 use crate::scene::prefab::{self, Overrides, Prefab};
 use crate::scene::state_tree::Tree;
@@ -26,7 +26,7 @@ impl Scene {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let mut scene = Self::new();
         scene.read(&path)?;
-        scene.load_meshes(|file| crate::load(file)).map_err(|error| fault!("{error}").in_file(path.as_ref()))?;
+        scene.load_meshes(|file| crate::load(file))?;
         scene.wait_for_terrain()?;
         scene.pose().map(|()| scene)
     }
@@ -72,9 +72,7 @@ impl Scene {
                 .map_err(|fault| fault.at(names.place(names.listed[index])))?;
         }
         self.commit(records).map_err(|(id, fault)| fault.at(names.place(id)))?;
-        let copies: u64 =
-            self.entries.values().filter_map(|entry| Some(entry.record.node.repeat.as_ref()?.copy_count())).sum();
-        ensure!(copies <= MOST_COPIES, "its nodes make {copies} copies; the limit is {MOST_COPIES}");
+        self.check_copies()?;
 
         for (name, foliage) in std::mem::take(&mut source.foliage) {
             self.add_foliage(&name, foliage, resolve).map_err(|fault| fault.at(format_args!("foliage {name:?}")))?;

@@ -1,6 +1,6 @@
 //! From a scene to a scene file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use glam::DVec3;
@@ -25,6 +25,7 @@ impl Scene {
     /// Meshes and heightmaps that are in no file go into the folder `NAME.files` beside it first. Nodes are saved
     /// where they are; the states that their behaviours are in are not.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.check_copies().map_err(|fault| fault.in_file(path.as_ref()))?;
         let source = self.to_json(&Destination::of(path.as_ref())?)?;
         files::replace(path.as_ref(), |out| {
             source.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Lines::default()))?;
@@ -63,9 +64,7 @@ impl Scene {
 
     /// One that is in no file and that nothing names is left out.
     fn meshes_json(&self, destination: &Destination) -> Result<BTreeMap<String, json::Mesh>> {
-        let of_nodes = self.entries.values().filter_map(|entry| entry.record.node.mesh.as_ref());
-        let used: BTreeSet<&String> =
-            of_nodes.chain(self.tables.foliage_types.values().map(|kind| &kind.mesh)).collect();
+        let used = self.used_meshes();
         let mut meshes = BTreeMap::new();
         for (name, mesh) in self.tables.meshes.iter().filter(|(_, mesh)| !mesh.is_of_prefab) {
             let file = match (&mesh.file, &mesh.source, &mesh.geometry) {

@@ -99,7 +99,9 @@ impl Scene {
     /// Adds `node` as an instance of a prefab, with the components below it. It is static if any of them is.
     ///
     /// Its meshes may be among the [missing ones](Scene::missing_meshes) afterwards.
-    pub fn spawn(&mut self, prefab: &str, node: Node, overrides: &Overrides) -> Result<NodeId> {
+    pub fn spawn(&mut self, prefab: &str, mut node: Node, overrides: &Overrides) -> Result<NodeId> {
+        // Here, so that the prefab's file is not blamed for it.
+        crate::scene::checks::normalize(&mut node)?;
         let (source, id) = (self.known_prefab(prefab)?.clone(), self.new_id());
         let parts = source.component_names().map(|name| (name.clone(), self.new_id())).collect();
         let instance = Instance { prefab: prefab.to_owned(), defaults: Map::new(), parts };
@@ -249,7 +251,10 @@ impl Scene {
                     name.rsplit_once('.')
                         .and_then(|(instance, component)| self.component(self.find(instance)?, component))
                 };
-                self.find(name).or_else(as_component).ok_or_else(|| fault!("no node is named {name:?}"))
+                let mut named = self.nodes().filter(|id| self.entries[id].record.node.name == *name);
+                let first = named.next();
+                ensure!(named.next().is_none(), "several nodes are named {name:?}; use the id of one");
+                first.or_else(as_component).ok_or_else(|| fault!("no node is named {name:?}"))
             }
         }
     }

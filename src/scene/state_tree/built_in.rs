@@ -4,7 +4,7 @@ use glam::{DVec3, FloatExt};
 
 use super::task::{Fallback, StateTask, Status, TaskContext, TaskKind, TaskKinds};
 use super::value::{Value, ValueType};
-use crate::scene::{Mobility, NodeId, Rule, Target, Transform, TwoBoneIk};
+use crate::scene::{AttachRule, Mobility, NodeId, Target, Transform, TwoBoneIk};
 
 /// Sums of time steps fall just short of round numbers.
 const SLACK: f64 = 1e-9;
@@ -114,13 +114,13 @@ fn look_at(context: &mut TaskContext, _: f64) -> Option<bool> {
 
 fn attach(context: &mut TaskContext, _: f64) -> Option<bool> {
     let (node, parent, socket) = (movable(context)?.0, context.node("to")?, context.text("socket")?.to_owned());
-    let rule = if is_set(context, "snap") { Rule::SnapToTarget } else { Rule::KeepWorld };
-    let rules = crate::scene::Rules { scale: Rule::KeepWorld, ..rule.into() };
+    let rule = if is_set(context, "snap") { AttachRule::SnapToTarget } else { AttachRule::KeepWorld };
+    let rules = crate::scene::AttachRules { scale: AttachRule::KeepWorld, ..rule.into() };
     context.scene.attach(node, parent, &socket, rules).ok().map(|()| true)
 }
 
 fn detach(context: &mut TaskContext, _: f64) -> Option<bool> {
-    context.scene.detach(movable(context)?.0, Rule::KeepWorld).ok().map(|()| true)
+    context.scene.detach(movable(context)?.0, AttachRule::KeepWorld).ok().map(|()| true)
 }
 
 fn send_event(context: &mut TaskContext, _: f64) -> Option<bool> {

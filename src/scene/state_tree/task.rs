@@ -31,7 +31,7 @@ pub trait StateTask: Send + Sync {
     /// Some task of an active state has succeeded or failed, and transitions are about to be tried. Children come before their parents.
     fn state_completed(&mut self, _context: &mut TaskContext, _status: Status) {}
 
-    /// Its state is being left. Children come before their parents.
+    /// Its state is being left. Children come before their parents. If the behaviour is restarted or removed, it is just dropped.
     fn exit(&mut self, _context: &mut TaskContext) {}
 }
 

@@ -143,7 +143,7 @@ pub fn edit_at_random(scene: &mut Scene, random: &mut Random) -> Result<()> {
     let (Some(node), Some(other)) = (any_node(scene, random), any_node(scene, random)) else {
         return scene.add(hills(9, 1.0)).map(drop);
     };
-    let rule = [Rule::KeepWorld, Rule::KeepRelative, Rule::SnapToTarget][random.below(3)];
+    let rule = [AttachRule::KeepWorld, AttachRule::KeepRelative, AttachRule::SnapToTarget][random.below(3)];
     let mesh = Node::of_mesh(["cube", "pebble"][random.below(2)]).with_transform(transform);
     match random.below(20) {
         0..=2 => scene.add(mesh).map(drop),

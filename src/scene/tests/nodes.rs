@@ -29,13 +29,13 @@ fn keeping_the_world_keeps_it_under_any_parent() {
     for round in 0..500 {
         let ([child, parent], before) = ([0; 2].map(|_| any_node(&scene, &mut random).unwrap()), records(&scene));
         if round % 5 == 0 {
-            scene.detach(child, Rule::KeepWorld).unwrap();
+            scene.detach(child, AttachRule::KeepWorld).unwrap();
         } else if scene.descendants(child).any(|below| below == parent) {
-            assert_fails(scene.attach(child, parent, "hand", Rule::KeepWorld), "cycle");
+            assert_fails(scene.attach(child, parent, "hand", AttachRule::KeepWorld), "cycle");
             assert!(records(&scene) == before);
             refused += 1;
         } else {
-            scene.attach(child, parent, "hand", Rule::KeepWorld).unwrap();
+            scene.attach(child, parent, "hand", AttachRule::KeepWorld).unwrap();
             assert_eq!(scene.parent(child), Some((parent, "hand")));
         }
         worlds.iter().for_each(|&(id, world)| assert_alike(scene.world_transform(id).unwrap(), world));
@@ -58,7 +58,11 @@ fn each_part_follows_its_own_rule() {
             child,
             parent,
             "up",
-            Rules { location: Rule::KeepRelative, rotation: Rule::KeepWorld, scale: Rule::SnapToTarget },
+            AttachRules {
+                location: AttachRule::KeepRelative,
+                rotation: AttachRule::KeepWorld,
+                scale: AttachRule::SnapToTarget,
+            },
         )
         .unwrap();
     assert_alike(
@@ -68,11 +72,11 @@ fn each_part_follows_its_own_rule() {
 
     scene.change(child, |node| node.absolute.location = true).unwrap();
     assert_near(place_of(&scene, child), DVec3::X);
-    scene.attach(child, parent, "up", Rule::SnapToTarget).unwrap();
+    scene.attach(child, parent, "up", AttachRule::SnapToTarget).unwrap();
     scene.set_transform(parent, Transform::IDENTITY).unwrap();
     assert_alike(scene.world_transform(child).unwrap(), Transform::at(point(10.0, 2.0, 0.0)));
     scene.set_transform(parent, Transform::IDENTITY.with_rotation(quarter)).unwrap();
-    scene.detach(child, Rule::KeepRelative).unwrap();
+    scene.detach(child, AttachRule::KeepRelative).unwrap();
     assert_alike(scene.world_transform(child).unwrap(), Transform::at(point(10.0, 2.0, 0.0)));
 }
 
@@ -132,9 +136,9 @@ fn what_is_refused_changes_nothing() {
     let before = (records(&scene), scene.version());
     assert_fails(scene.set_transform(cart, Transform::at(DVec3::NAN)), r#"node "cart": its transform is not finite"#);
     assert_fails(scene.add(Node::of_mesh("cub")), r#"did you mean "cube"?"#);
-    assert_fails(scene.attach(house, cart, "", Rule::KeepWorld), "it is static");
+    assert_fails(scene.attach(house, cart, "", AttachRule::KeepWorld), "it is static");
     assert_fails(scene.change(house, |node| node.mobility = Mobility::Movable), "static child");
-    assert_fails(scene.attach(cart, gone, "", Rule::KeepWorld), "does not exist");
+    assert_fails(scene.attach(cart, gone, "", AttachRule::KeepWorld), "does not exist");
     assert_fails(
         scene.change(cart, |node| node.ik = Some(TwoBoneIk::new(Target::Node(gone)).into())),
         "does not exist",
@@ -170,13 +174,12 @@ fn random_edits_undo_and_redo() {
         }
         assert!(edits.len() > 40);
         for expected in [states.iter().rev().skip(1).collect::<Vec<_>>(), states.iter().skip(1).collect()] {
-            let undone = edits.into_iter().rev().zip(expected).map(|(edit, expected)| {
-                let redo = scene.revert(edit).unwrap();
+            edits.reverse();
+            for (edit, expected) in edits.iter_mut().zip(expected) {
+                scene.revert(edit).unwrap();
                 assert!(state(&mut scene) == *expected, "seed {seed}");
-                redo
-            });
-            edits = undone.collect();
+            }
         }
-        assert_fails(scene.revert(edits.remove(0)), "has changed");
+        assert_fails(scene.revert(&mut edits[0]), "has changed");
     }
 }

@@ -48,7 +48,7 @@ impl Index {
     }
 }
 
-/// What is empty or has overflowed goes where no query looks.
+/// What is empty or has overflowed goes far beyond all else.
 fn usable(bounds: Bounds) -> Bounds {
     if octree::is_usable(&bounds) { bounds } else { Bounds::from_iter([DVec3::splat(-1e20)]) }
 }

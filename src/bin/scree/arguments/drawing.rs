@@ -105,6 +105,7 @@ impl Drawing {
     /// Drops the flags that were meant for one file.
     pub fn forget_file(&mut self) {
         (self.grid, self.camera, self.eye, self.target, self.ortho_height, self.near) = Default::default();
+        self.baking = Baking::default();
     }
 
     pub fn renderer_settings(&self) -> RendererSettings {

@@ -190,7 +190,7 @@ pub struct Doctor {
 }
 
 /// How mesh files are read and baked.
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading and baking")]
 pub struct Baking {
     /// The axis that points up in the models

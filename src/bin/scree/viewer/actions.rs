@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use scree::glam::{DVec3, UVec2};
-use scree::scene::{Heightmap, Mobility, Node, NodeId, Rule, Scene, Terrain};
-use scree::{Bounds, DebugView};
+use scree::scene::{AttachRule, Heightmap, Mobility, Node, NodeId, Scene, SpringArm, Target, Terrain, TwoBoneIk};
+use scree::{Bounds, DebugView, Raster, Traversal};
 
 use super::command::Command;
 use super::editor::{Awaited, Editor, Mode};
@@ -25,6 +25,15 @@ impl Editor {
             Redo => is_free && self.document.can_redo(),
             Duplicate | Delete | Attach => is_loose,
             Detach => is_loose && has_parent,
+            CancelJob => self.job.is_some(),
+            AddSpringArm => is_free && selected.is_some_and(|node| node.spring_arm.is_none()),
+            // It bends its parent and its grandparent.
+            AddIk => {
+                let is_chain = self.selection.is_some_and(|node| scene.ancestors(node).nth(2).is_some());
+                is_free && is_chain && selected.is_some_and(|node| node.ik.is_none())
+            }
+            ReachFor => is_free && selected.is_some_and(|node| node.ik.is_some()),
+            RemoveFoliageType => is_free && self.brushes.foliage_type(scene).is_some(),
             SelectParent => is_free && has_parent,
             FrameSelection => selected.is_some(),
             ExportGlb => is_free && self.job.is_none() && selected.is_some(),
@@ -56,6 +65,7 @@ impl Editor {
             Command::RecordPath => self.rig.recording.is_some(),
             Command::FreezeCulling => self.settings.frozen_camera.is_some(),
             Command::Attach => self.awaited == Some(Awaited::Parent),
+            Command::ReachFor => self.awaited == Some(Awaited::Effector),
             _ => false,
         }
     }
@@ -79,6 +89,7 @@ impl Editor {
             SaveAs => self.choose_file(Purpose::Save(None)),
             ExportGlb => self.choose_file(Purpose::Export),
             Screenshot => self.choose_file(Purpose::Screenshot),
+            CancelJob => self.job = None,
             Quit => self.leave(Leave::Quit),
 
             Undo => self.document.undo()?,
@@ -88,7 +99,18 @@ impl Editor {
             Duplicate => self.selection = Some(self.document.change(|scene| duplicate(scene, selected?))?),
             Delete => self.document.scene.remove(selected?)?,
             Attach => self.awaited = Some(Awaited::Parent),
-            Detach => self.document.scene.detach(selected?, Rule::KeepWorld)?,
+            Detach => self.document.scene.detach(selected?, AttachRule::KeepWorld)?,
+            AddSpringArm => {
+                let mut arm = SpringArm::default();
+                (arm.length, arm.probe_radius) = (self.rig.reach / 2.0, self.rig.reach / 50.0);
+                self.document.scene.change(selected?, |node| node.spring_arm = Some(arm.into()))?;
+            }
+            AddIk => {
+                let (scene, end) = (&mut self.document.scene, selected?);
+                let ik = TwoBoneIk::new(Target::Point(scene.world_transform(end).unwrap_or_default().translation));
+                scene.change(end, |node| node.ik = Some(ik.into()))?;
+            }
+            ReachFor => self.awaited = Some(Awaited::Effector),
             SelectParent => self.selection = self.document.scene.parent(selected?).map(|(parent, _)| parent),
             Cancel => self.cancel()?,
             MoveTool => self.gizmo.tool = Tool::Move,
@@ -115,6 +137,10 @@ impl Editor {
                 let count = self.brushes.scatter(&mut self.document.scene, selected?)?;
                 self.notices.add(Weight::News, format!("Scattered {count} plants."));
             }
+            RemoveFoliageType => {
+                let name = self.brushes.foliage_type(&self.document.scene).unwrap_or_default();
+                self.document.scene.remove_foliage_type(&name)?;
+            }
 
             OrbitCamera => self.rig.steering = Steering::Orbit,
             FlyCamera => self.rig.steering = Steering::Fly,
@@ -129,11 +155,22 @@ impl Editor {
             // They act for as long as their keys are held.
             FlyForward | FlyBack | FlyLeft | FlyRight | FlyUp | FlyDown => {}
 
-            NextView => self.step_view(1),
-            PreviousView => self.step_view(DebugView::ALL.len() - 1),
+            NextView => self.settings.debug_view = after(self.settings.debug_view, DebugView::ALL),
+            PreviousView => {
+                self.settings.debug_view =
+                    after(self.settings.debug_view, &DebugView::ALL.iter().rev().copied().collect::<Vec<_>>())
+            }
             MoreDetail if self.settings.error_px <= 0.125 => self.settings.error_px = 0.0,
             MoreDetail => self.settings.error_px /= 2.0,
             LessDetail => self.settings.error_px = (2.0 * self.settings.error_px).clamp(0.125, 64.0),
+            NextTraversal => {
+                self.settings.traversal = after(self.settings.traversal, &[Traversal::Persistent, Traversal::Levels])
+            }
+            NextRasteriser => {
+                self.settings.raster = after(self.settings.raster, &[Raster::Auto, Raster::Software, Raster::Hardware])
+            }
+            Occlusion => self.settings.occlusion ^= true,
+            Shadows => self.settings.shadows.enabled ^= true,
             FreezeCulling => self.settings.frozen_camera = self.settings.frozen_camera.xor(Some(self.rig.camera)),
             RestartDevice => self.screen.restarts_device = true,
             HidePanels => self.panels.are_hidden ^= true,
@@ -143,7 +180,8 @@ impl Editor {
     }
 
     fn enter(&mut self, mode: Mode) {
-        (self.mode, self.awaited) = (mode, None);
+        // A drag that went on would change the scene under a preview.
+        (self.mode, self.awaited, self.pointer) = (mode, None, Default::default());
         self.panels.show_tools();
     }
 
@@ -151,16 +189,10 @@ impl Editor {
     fn cancel(&mut self) -> Result<()> {
         let has_cancelled = std::mem::take(&mut self.panels.shows_help)
             || self.awaited.take().is_some()
-            || self.job.take().is_some()
             || self.draft.take().is_some()
             || !std::mem::take(&mut self.notices.0).is_empty();
         self.selection.take_if(|_| !has_cancelled);
         if self.draft.is_none() { self.document.drop_preview() } else { Ok(()) }
-    }
-
-    fn step_view(&mut self, by: usize) {
-        let now = DebugView::ALL.iter().position(|&view| view == self.settings.debug_view).unwrap_or(0);
-        self.settings.debug_view = DebugView::ALL[(now + by) % DebugView::ALL.len()];
     }
 
     fn followable(&self) -> impl Iterator<Item = NodeId> {
@@ -204,6 +236,11 @@ impl Editor {
     }
 }
 
+/// After the last comes the first.
+fn after<T: Copy + PartialEq>(now: T, all: &[T]) -> T {
+    all.iter().position(|&own| own == now).map_or(now, |index| all[(index + 1) % all.len()])
+}
+
 /// The box around a node and all below it.
 fn extent(scene: &Scene, top: NodeId) -> Bounds {
     let bounds = scene.descendants(top).map(|node| scene.bounds_of(node)).fold(Bounds::EMPTY, Bounds::union);
@@ -229,7 +266,7 @@ fn duplicate(scene: &mut Scene, top: NodeId) -> Result<NodeId> {
         });
         copies.extend(parts.chain([(id, copy)]));
         if let Some((parent, socket)) = scene.parent(id).map(|(parent, socket)| (parent, socket.to_owned())) {
-            scene.attach(copy, *copies.get(&parent).unwrap_or(&parent), &socket, Rule::KeepRelative)?;
+            scene.attach(copy, *copies.get(&parent).unwrap_or(&parent), &socket, AttachRule::KeepRelative)?;
         }
     }
     copies.get(&top).copied().context("the node does not exist")

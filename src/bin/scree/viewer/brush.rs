@@ -6,6 +6,11 @@ use scree::scene::{Brush, Hit, NodeId, Scene, Sculpt};
 
 use super::editor::Mode;
 
+/// Heights are whole numbers, so a shorter dab could round to nothing.
+const SHORTEST_DAB: f64 = 0.08;
+/// Each is a trace, and the window waits for them.
+const MOST_PLACES: f64 = 1e6;
+
 pub struct Brushes {
     pub radius: f64,
     /// It erases, or lowers.
@@ -15,6 +20,8 @@ pub struct Brushes {
     pub strength: f64,
     pub chosen_type: String,
     seed: u64,
+    /// Seconds of sculpting that have not been applied.
+    owed: f64,
 }
 
 impl Default for Brushes {
@@ -32,6 +39,7 @@ impl Brushes {
             strength: 0.5,
             chosen_type: String::new(),
             seed: 0,
+            owed: 0.0,
         }
     }
 
@@ -51,8 +59,13 @@ impl Brushes {
 
     /// `inverts` is for this dab alone.
     pub fn dab(&mut self, scene: &mut Scene, mode: Mode, hit: Hit, inverts: bool, seconds: f64) -> Result<()> {
-        let (is_inverted, share) = (self.is_inverted != inverts, self.strength * seconds);
+        let is_inverted = self.is_inverted != inverts;
         if mode == Mode::Sculpt {
+            self.owed += seconds;
+            if self.owed < SHORTEST_DAB {
+                return Ok(());
+            }
+            let share = self.strength * std::mem::take(&mut self.owed);
             let sculpt = match (self.smooths, is_inverted) {
                 (true, _) => Sculpt::Smooth((16.0 * share).min(1.0)),
                 (false, false) => Sculpt::Raise(share * self.radius),
@@ -61,6 +74,7 @@ impl Brushes {
             return Ok(scene.sculpt(hit.node, hit.point, self.radius, sculpt)?);
         }
         let name = self.foliage_type(scene).context("add a foliage type to paint with")?;
+        check_area(scene, &name, if is_inverted { 0.0 } else { 4.0 * self.radius * self.radius })?;
         let mut brush = Brush::new(hit.point, self.radius);
         if !hit.is_foliage {
             brush.normal = hit.normal;
@@ -73,7 +87,17 @@ impl Brushes {
     pub fn scatter(&mut self, scene: &mut Scene, node: NodeId) -> Result<usize> {
         let (name, bounds) = (self.foliage_type(scene).context("there is no foliage type")?, scene.bounds_of(node));
         anyhow::ensure!(!bounds.is_empty(), "the selection has no mesh or terrain to plant on");
+        check_area(scene, &name, bounds.size().x * bounds.size().z)?;
         self.seed += 1;
         Ok(scene.scatter(&name, bounds.grown(bounds.size().max_element() * 1e-3), self.seed)?)
     }
+}
+
+fn check_area(scene: &Scene, name: &str, area: f64) -> Result<()> {
+    let density = scene.foliage_types().find(|(own, _)| *own == name).map_or(0.0, |(_, kind)| kind.density);
+    anyhow::ensure!(
+        area * density <= MOST_PLACES,
+        "that is over a million plants at once; lower the density, or paint in parts"
+    );
+    Ok(())
 }

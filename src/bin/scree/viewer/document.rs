@@ -121,12 +121,13 @@ impl Document {
         Ok(outcome?)
     }
 
-    fn revert(&mut self, edit: Edit) -> Result<Edit> {
+    /// Gives the edit that redoes it.
+    fn revert(&mut self, mut edit: Edit) -> Result<Edit> {
         self.scene.end_edit();
-        let inverse = self.scene.revert(edit);
+        let outcome = self.scene.revert(&mut edit);
         self.scene.begin_edit();
         self.revision += 1;
-        Ok(inverse?)
+        Ok(outcome.map(|()| edit)?)
     }
 
     /// Stops, and takes back what playing has done since the latest edit.
@@ -195,6 +196,10 @@ impl Document {
     pub fn save(&mut self, file: &Path) -> Result<()> {
         self.commit(false)?;
         self.scene.save(file)?;
+        // What has been played is in the file now, so taking it back would be a change.
+        if let Some(step) = self.done.pop_back_if(|step| step.is_play) {
+            self.keep(step.edit);
+        }
         (self.name, self.file, self.saved_work) = (short_name(file), Some(file.to_owned()), self.work());
         Ok(())
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use egui::{Context, Key, Rect, Ui};
 use scree::glam::{DVec2, DVec3};
-use scree::scene::{NodeId, Rule, Target};
+use scree::scene::{AttachRule, NodeId, Target};
 use scree::{Camera, Statistics, ViewSettings};
 
 use super::bindings::Bindings;
@@ -75,7 +75,7 @@ pub struct Editor {
     pub document: Document,
     pub selection: Option<NodeId>,
     pub awaited: Option<Awaited>,
-    pub attach_rule: Rule,
+    pub attach_rule: AttachRule,
     pub mode: Mode,
     pub rig: Rig,
     pub settings: ViewSettings,
@@ -89,6 +89,8 @@ pub struct Editor {
     pub pointer: Pointer,
     /// The keys that are held to fly, each with its direction.
     pub flight: Vec<(Key, DVec3)>,
+    /// Whether a field had the keyboard when the frame before ended. Escape takes it away before the next one starts.
+    pub was_typing: bool,
     pub panels: Panels,
     pub dialog: Option<Dialog>,
     pub notices: Notices,
@@ -104,7 +106,7 @@ impl Editor {
             document: Document::empty(),
             selection: None,
             awaited: None,
-            attach_rule: Rule::KeepWorld,
+            attach_rule: AttachRule::KeepWorld,
             mode: Mode::Select,
             rig: Rig::new(Camera::looking_at(DVec3::new(3.0, 3.0, 8.0), DVec3::ZERO), None),
             settings: ViewSettings::default(),
@@ -117,6 +119,7 @@ impl Editor {
             brushes: Brushes::default(),
             pointer: Pointer::default(),
             flight: Vec::new(),
+            was_typing: false,
             panels: Panels::default(),
             dialog: None,
             notices: Notices::default(),
@@ -169,11 +172,14 @@ impl Editor {
 
     pub fn show(&mut self, ui: &mut Ui, picker: Picker) {
         let context = ui.ctx().clone();
+        // A drag in the picture, too, gives the keys back to the commands.
+        context.options_mut(|options| options.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses);
         (self.time, self.time_step) = context.input(|input| (input.time, f64::from(input.stable_dt).min(LONGEST_STEP)));
         let outcome = self.before_panels(&context);
         self.notices.report(outcome);
         panels::show(self, ui, picker);
-        let goes_on = context.input(|input| input.pointer.any_down()) || context.text_edit_focused();
+        self.was_typing = context.text_edit_focused();
+        let goes_on = self.was_typing || context.input(|input| input.pointer.any_down());
         self.notices.report(self.document.commit(goes_on));
         self.selection = self.selection.filter(|&node| self.document.scene.node(node).is_some());
         self.drawing.follow_lights(&self.document.scene, &mut self.settings.lighting);
@@ -194,9 +200,13 @@ impl Editor {
             self.document.play(self.time_step)?;
         }
         self.read_keys(context)?;
-        let dropped = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
-        if let Some(file) = dropped {
-            self.dropped(file, context.input(|input| input.modifiers.shift))?;
+        let dropped: Vec<PathBuf> =
+            context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        if let Some((file, others)) = dropped.split_first() {
+            others.iter().for_each(|other| {
+                self.notices.add(Weight::Warning, format!("{}: drop one file at a time", other.display()))
+            });
+            self.dropped(file.clone(), context.input(|input| input.modifiers.shift))?;
         }
         self.finish_job()?;
         self.update_draft();

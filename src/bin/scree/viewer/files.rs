@@ -1,4 +1,4 @@
-//! Opening, adding, saving and exporting. All that may take long runs in the background.
+//! Opening, adding, saving and exporting. All but saving runs in the background.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,9 @@ use scree::glam::UVec2;
 use scree::scene::{Heightmap, Node, Prefab, Scene};
 use scree::{AntiAliasing, Asset, Progress, Task};
 
+use super::background;
 use super::brush::Brushes;
+use super::command::Command;
 use super::document::{Document, free_name, short_name};
 use super::editor::Editor;
 use super::modelling::Export;
@@ -45,6 +47,8 @@ type Finish = Box<dyn FnOnce(&mut Editor) -> Result<()> + Send>;
 /// Dropping it cancels it.
 pub struct Job {
     pub label: String,
+    /// Whether cancelling it would lose a file that the user counts on.
+    writes: bool,
     pub task: Task<Result<Finish>>,
 }
 
@@ -53,8 +57,8 @@ impl Editor {
     where
         F: FnOnce(&mut Self) -> Result<()> + Send + 'static,
     {
-        let task = Task::spawn(|progress| Ok(work(progress).map(|finish| Box::new(finish) as Finish)));
-        self.job = Some(Job { label, task });
+        let task = background::spawn(|progress| Ok(work(progress).map(|finish| Box::new(finish) as Finish)));
+        self.job = Some(Job { label, writes: false, task });
     }
 
     pub fn finish_job(&mut self) -> Result<()> {
@@ -81,6 +85,7 @@ impl Editor {
                     export.model(progress)?.save_glb(&file)?;
                     Ok(move |editor: &mut Self| editor.tell_saved(&file))
                 });
+                self.job.iter_mut().for_each(|job| job.writes = true);
             }
         }
         Ok(())
@@ -99,7 +104,13 @@ impl Editor {
 
     /// Asks first if work would be lost.
     pub fn leave(&mut self, leave: Leave) {
-        if self.document.is_unsaved() { self.dialog = Some(Dialog::Unsaved(leave)) } else { self.leave_now(leave) }
+        match &self.job {
+            Some(job) if job.writes => {
+                self.notices.add(Weight::Warning, format!("{} must end first, or be cancelled.", job.label))
+            }
+            _ if self.document.is_unsaved() => self.dialog = Some(Dialog::Unsaved(leave)),
+            _ => self.leave_now(leave),
+        }
     }
 
     pub fn leave_now(&mut self, leave: Leave) {
@@ -116,9 +127,11 @@ impl Editor {
     }
 
     pub fn save_then(&mut self, then: Option<Leave>) -> Result<()> {
-        if self.draft.is_some() {
+        if self.can_run(Command::Accept) {
             self.accept_draft()?;
         }
+        self.draft = None;
+        self.document.drop_preview()?;
         match self.document.file.clone() {
             Some(file) => self.save(&file, then)?,
             None => self.choose_file(Purpose::Save(then)),

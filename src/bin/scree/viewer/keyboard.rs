@@ -26,7 +26,7 @@ fn flight_direction(command: Command) -> Option<DVec3> {
 
 impl Editor {
     pub fn read_keys(&mut self, context: &Context) -> Result<()> {
-        if self.dialog.is_some() || context.text_edit_focused() || Popup::is_any_open(context) {
+        if self.dialog.is_some() || self.was_typing || Popup::is_any_open(context) {
             self.flight.clear();
             return Ok(());
         }

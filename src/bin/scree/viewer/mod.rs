@@ -3,6 +3,7 @@
 //! The [`Editor`] holds all state and needs no GPU. [`Graphics`] draws it, and can be made anew at any time.
 
 mod actions;
+mod background;
 mod bindings;
 mod brush;
 mod command;
@@ -14,12 +15,12 @@ mod gizmo;
 mod keyboard;
 mod modelling;
 mod notices;
-mod outline;
 mod overlay;
 mod pace;
 mod panels;
 mod pointer;
 mod rig;
+mod selection;
 mod sight;
 #[cfg(test)]
 mod tests;
@@ -59,7 +60,11 @@ struct Application {
 pub fn run(View { file, drawing }: View) -> Result<()> {
     // A wrong name on the command line is answered there.
     file.iter().try_for_each(|file| file.metadata().map(drop).with_context(|| file.display().to_string()))?;
-    let Ok(event_loop) = EventLoop::new() else {
+    let builder = &mut EventLoop::builder();
+    // The default menu would take Command+Q, and quit without asking.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(builder, false);
+    let Ok(event_loop) = builder.build() else {
         bail!("cannot open a window: there is no display. `scree render -o picture.png` draws without one");
     };
     let mut editor = Editor::new(drawing, Config::of_user());
@@ -73,15 +78,9 @@ pub fn run(View { file, drawing }: View) -> Result<()> {
         outcome: Ok(()),
     };
     let ended = event_loop.run_app(&mut application);
-    let Application { mut editor, outcome, .. } = application;
-    let outcome = outcome.and(ended.map_err(Into::into));
-    if outcome.is_err() && editor.document.is_unsaved() {
-        match editor.rescue() {
-            Ok(file) => log::warn!("the unsaved scene is in {}", file.display()),
-            Err(error) => log::error!("the unsaved scene could not be kept: {error:#}"),
-        }
-    }
-    outcome
+    // The loop may have broken off without its last event.
+    application.rescue();
+    application.outcome.and(ended.map_err(Into::into))
 }
 
 impl Application {
@@ -102,20 +101,39 @@ impl Application {
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let Some(graphics) = &mut self.graphics else { return Ok(()) };
-        match graphics.frame(&mut self.editor) {
-            Ok(delay) => self.next_frame = delay.and_then(|delay| Instant::now().checked_add(delay)),
+        let is_asked_for = self.editor.screen.restarts_device;
+        let outcome = match &mut self.graphics {
+            Some(graphics) => graphics.frame(&mut self.editor),
+            None if self.window.is_some() => self.start(event_loop).map(|()| Some(Duration::ZERO)),
+            None => Ok(None),
+        };
+        let delay = match outcome {
+            Ok(delay) => delay,
             Err(error) => {
                 let earlier = if self.failures.1.elapsed() < FAILURE_MEMORY { self.failures.0 } else { 0 };
-                self.failures = (earlier + 1, Instant::now());
+                self.failures = (earlier + u32::from(!is_asked_for), Instant::now());
                 if self.failures.0 >= MOST_FAILURES {
                     return Err(error);
                 }
-                log::warn!("the graphics device was started anew. {error:#}");
-                self.start(event_loop)?;
+                log::warn!("the graphics device is started anew. {error:#}");
+                self.graphics = None;
+                // A driver that is resetting needs time.
+                Some(Duration::from_secs(earlier.into()))
+            }
+        };
+        self.next_frame = delay.and_then(|delay| Instant::now().checked_add(delay));
+        Ok(())
+    }
+
+    /// Keeps unsaved work that the user was not asked about.
+    fn rescue(&mut self) {
+        if !self.editor.screen.quits && self.editor.document.is_unsaved() {
+            self.editor.screen.quits = true;
+            match self.editor.rescue() {
+                Ok(file) => log::warn!("the unsaved scene is in {}", file.display()),
+                Err(error) => log::error!("the unsaved scene could not be kept: {error:#}"),
             }
         }
-        Ok(())
     }
 
     fn conclude(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
@@ -151,6 +169,10 @@ impl ApplicationHandler for Application {
             self.next_frame = Some(Instant::now());
         }
         self.conclude(event_loop, outcome);
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.rescue();
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {

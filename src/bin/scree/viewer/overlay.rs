@@ -38,7 +38,7 @@ fn selection(scene: &Scene, id: NodeId, sight: &Sight, painter: &Painter) -> Opt
     node.volume?;
     let (name, stroke) = (node.mesh.as_ref()?, Stroke::new(1.0, Color32::ORANGE));
     match scene
-        .editable_mesh(name)
+        .editable_model(name)
         .filter(|model| model.triangle_count() <= MOST_WIRE_TRIANGLES && !scene.is_z_up(name))
     {
         Some(model) => {

@@ -40,7 +40,7 @@ impl Rig {
     }
 
     fn forward(&self) -> DVec3 {
-        (self.camera.target - self.camera.eye).normalize()
+        forward(&self.camera)
     }
 
     fn right(&self) -> DVec3 {
@@ -157,4 +157,8 @@ impl Rig {
             (path.start.near, *keyed_at) = (path.start.near.min(near), time);
         }
     }
+}
+
+pub fn forward(camera: &Camera) -> DVec3 {
+    (camera.target - camera.eye).normalize()
 }

@@ -20,7 +20,7 @@ impl Sight {
     }
 
     pub fn forward(&self) -> DVec3 {
-        (self.camera.target - self.camera.eye).normalize()
+        super::rig::forward(&self.camera)
     }
 
     pub fn depth(&self, point: DVec3) -> f64 {

@@ -9,12 +9,14 @@ use scree::scene::{Link, NodeId};
 use scree::{Camera, Image, Output, Renderer, RendererSettings, View, wgpu};
 
 use super::editor::{Editor, Pick};
-use super::outline::Outline;
 use super::pace::{self, Pace};
+use super::selection::Selection;
 use crate::gpu::Gpu;
 
 /// egui blends sRGB-encoded values, which is what Scree writes into this.
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+/// In the visibility buffer with its pyramid, rounded up.
+const BYTES_PER_PIXEL: u64 = 11;
 const PLOTTED_FRAMES: usize = 200;
 
 /// A texture that egui can show.
@@ -29,13 +31,12 @@ pub struct Viewport {
     view: View,
     picture: Layer,
     outline_layer: Layer,
-    outline: Outline,
+    selection: Selection,
     pace: Pace,
     /// Of the latest frame: its camera, and the size that it stands for.
     drawn: Option<(Camera, UVec2)>,
     outlined: Option<NodeId>,
     revision: u64,
-    frames: u64,
     /// The first frame that shows the latest change.
     changed_in: u64,
     is_settled: bool,
@@ -62,12 +63,11 @@ impl Viewport {
             link: Link::new(),
             picture: Layer::new(gpu, painter),
             outline_layer: Layer::new(gpu, painter),
-            outline: Outline::new(&gpu.device, FORMAT),
+            selection: Selection::new(&gpu.device, FORMAT),
             pace: Pace::default(),
             drawn: None,
             outlined: None,
             revision: 0,
-            frames: 0,
             changed_in: 0,
             is_settled: false,
         })
@@ -83,15 +83,14 @@ impl Viewport {
 
     /// From the visibility buffer's instance and depth.
     pub fn pick(&self, gpu: &Gpu, place: DVec2) -> Result<Option<Pick>> {
-        let Some((camera, _)) = self.drawn.filter(|_| self.view.output(Output::Depth).is_some()) else {
+        let [Some(instances), Some(depths)] = [Output::Instances, Output::Depth].map(|output| self.view.output(output))
+        else {
             return Ok(None);
         };
-        let size = self.view.size;
+        let Some((camera, _)) = self.drawn else { return Ok(None) };
+        let size = UVec2::new(depths.width(), depths.height());
         let pixel = (place * size.as_dvec2()).as_uvec2().min(size - 1);
-        let read =
-            |output| gpu.read(self.view.output(output)).map(|texels| texels[(pixel.y * size.x + pixel.x) as usize]);
-        let (depth, instance) =
-            (f32::from_le_bytes(read(Output::Depth)?), u32::from_le_bytes(read(Output::Instances)?));
+        let (instance, depth) = self.selection.probe(gpu, [instances, depths], pixel)?;
         let point = || camera.unproject(pixel.as_dvec2() + 0.5, size.as_dvec2(), camera.near / f64::from(depth));
         Ok((depth > 0.0).then(|| Pick { node: self.link.node_of(instance), point: point() }))
     }
@@ -113,6 +112,11 @@ impl Viewport {
         let is_hurried = gpu.is_software() && editor.screen.screenshot.is_none();
         let reduction =
             if is_hurried { self.pace.reduction(has_moved, editor.pointer.is_dragging(), start) } else { 1 };
+        let is_reduced_for_motion = reduction > 1;
+        // A large screen may have more pixels than a binding holds.
+        let most_pixels = gpu.device.limits().max_storage_buffer_binding_size / BYTES_PER_PIXEL;
+        let reduction =
+            reduction.max((f64::from(full_size.element_product()) / most_pixels as f64).sqrt().ceil() as u32);
         let (size, mut settings) = ((full_size / reduction).max(UVec2::ONE), editor.settings.clone());
         (settings.outputs.depth, settings.outputs.instances, editor.screen.reduction) = (true, true, reduction);
 
@@ -121,7 +125,7 @@ impl Viewport {
         }
         if has_moved || (size, &settings) != (self.view.size, &self.view.settings) {
             (self.view.size, self.view.settings, self.drawn) = (size, settings, shot);
-            (self.changed_in, self.is_settled) = (self.frames, false);
+            (self.changed_in, self.is_settled) = (self.view.frames(), false);
         }
         let draws = !self.is_settled;
         if draws {
@@ -135,12 +139,12 @@ impl Viewport {
         let is_other_selection = std::mem::replace(&mut self.outlined, editor.selection) != editor.selection;
         if is_other_selection || has_edits {
             let nodes = editor.selection.into_iter().flat_map(|top| editor.document.scene.descendants(top));
-            self.outline.select(gpu, nodes.flat_map(|node| self.link.instances(node)));
+            self.selection.select(gpu, nodes.flat_map(|node| self.link.instances(node)));
         }
         if let Some(instances) = self.view.output(Output::Instances)
             && (is_other_selection || (draws && editor.selection.is_some()))
         {
-            self.outline.draw(gpu, instances, &self.outline_layer.texture);
+            self.selection.draw_outline(gpu, instances, &self.outline_layer.texture);
         }
         if let Some(file) = editor.screen.screenshot.take_if(|_| self.is_settled || editor.document.is_playing) {
             let saved = gpu
@@ -151,14 +155,15 @@ impl Viewport {
             return Some(Duration::ZERO);
         }
         // Once more after the last frame, for the panels to show its figures.
-        draws.then_some(Duration::ZERO).or((reduction > 1 && !editor.pointer.is_dragging()).then_some(pace::REST / 3))
+        draws
+            .then_some(Duration::ZERO)
+            .or((is_reduced_for_motion && !editor.pointer.is_dragging()).then_some(pace::REST / 3))
     }
 
     fn draw(&mut self, gpu: &Gpu, editor: &mut Editor) -> Result<()> {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.renderer.draw(&mut encoder, &mut self.view, &editor.rig.camera, Some((&self.picture.texture).into()))?;
         gpu.queue.submit([encoder.finish()]);
-        self.frames += 1;
         // On the CPU, frames that queue up would only make the window lag.
         _ = gpu.device.poll(if gpu.is_software() { wgpu::PollType::wait_indefinitely() } else { wgpu::PollType::Poll });
         while let Some(error) = self.renderer.take_streaming_error() {

@@ -14,7 +14,7 @@ pub fn rock(resolution: u32) -> Result<Asset> {
 fn grid(side: u32, corner: DVec3) -> Node {
     let mut node = Node::of_mesh("rock").at(corner);
     node.double_sided = Some(false);
-    node.repeat = Some(Repeat { count: UVec3::new(side, 1, side), step: DVec3::new(2.1, 0.0, -2.3) }.into());
+    node.repeat = Some(Repeat::new(UVec3::new(side, 1, side), DVec3::new(2.1, 0.0, -2.3)).into());
     node
 }
 

@@ -15,6 +15,7 @@ pub use export::Export;
 pub use operation::{Operation, TriangleEdit};
 use source::{Source, Stored};
 
+use super::background;
 use super::command::Command;
 use super::document::free_name;
 use super::editor::Editor;
@@ -92,7 +93,7 @@ impl Draft {
         let (operation, subject) =
             (self.operation, self.subject.as_ref().map(|own| (own.stored.clone(), own.source.clone())));
         self.started = Some(operation);
-        self.work = Some(Task::spawn(move |progress| {
+        self.work = Some(background::spawn(move |progress| {
             let source = subject.map(|(stored, source)| source.map_or_else(|| Source::of(&stored).map(Arc::new), Ok));
             Ok(match source.transpose() {
                 Ok(source) => (source.clone(), make(operation, source.as_deref(), progress)),

@@ -22,7 +22,7 @@ pub struct Stored {
 impl Stored {
     pub fn of(scene: &Scene, mesh: &str) -> Result<Self> {
         let asset = scene.mesh_asset(mesh).with_context(|| format!("the mesh {mesh:?} is not loaded"))?.clone();
-        Ok(Self { asset, model: scene.editable_mesh(mesh).cloned() })
+        Ok(Self { asset, model: scene.editable_model(mesh).cloned() })
     }
 
     pub fn size(&self) -> f64 {

@@ -48,10 +48,7 @@ pub fn foliage(editor: &mut Editor, ui: &mut Ui) -> Result<()> {
     if kind != before {
         scene.set_foliage_type(&name, kind)?;
     }
-    if ui.button("Remove the type and its plants").clicked() {
-        scene.remove_foliage_type(&name)?;
-    }
-    widgets::command(editor, ui, Command::Scatter);
+    widgets::commands(editor, ui, &[Command::Scatter, Command::RemoveFoliageType]);
     Ok(())
 }
 

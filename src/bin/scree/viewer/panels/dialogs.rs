@@ -4,6 +4,7 @@ use anyhow::Result;
 use egui::{Align2, Area, Context, Frame, Id, Label, Modal, ProgressBar, Rect, Ui};
 
 use super::FileChooser;
+use crate::viewer::command::Command;
 use crate::viewer::editor::Editor;
 use crate::viewer::files::Leave;
 use crate::viewer::notices::Weight;
@@ -56,10 +57,12 @@ pub fn notices(editor: &mut Editor, context: &Context, picture: Rect) {
         Frame::popup(ui.style()).show(ui, |ui| ui.horizontal(row).inner).inner
     };
     area.show(context, |ui| {
-        editor.job.take_if(|job| {
+        if editor.job.as_ref().is_some_and(|job| {
             let text = format!("{}: {:.0}%", job.label, 100.0 * job.task.progress());
             line(ui, "Cancel", &|ui| _ = ui.add(ProgressBar::new(job.task.progress()).text(&text)))
-        });
+        }) {
+            editor.run(Command::CancelJob);
+        }
         editor.notices.0.retain(|notice| {
             let color = match notice.weight {
                 Weight::News => ui.visuals().strong_text_color(),

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use egui::{CollapsingHeader, TextEdit, Ui};
-use scree::scene::{Mobility, Node, NodeId, Rule};
+use scree::scene::{AttachRule, Mobility, Node, NodeId};
 
 use super::{parts, widgets};
 use crate::reports::grouped;
@@ -53,7 +53,7 @@ fn mesh(editor: &Editor, ui: &mut Ui, id: NodeId, node: &mut Node, is_z_up: &mut
         scene.meshes().filter(|mesh| scene.mesh_asset(mesh).is_some()).map(|mesh| (Some(mesh.to_owned()), mesh));
     widgets::choice(ui, "Mesh", &mut node.mesh, [(None, "None")].into_iter().chain(loaded));
     let Some((name, asset)) = node.mesh.as_ref().and_then(|name| Some((name, scene.mesh_asset(name)?))) else { return };
-    let form = if scene.editable_mesh(name).is_some() { "editable" } else { "baked" };
+    let form = if scene.editable_model(name).is_some() { "editable" } else { "baked" };
     widgets::row(ui, "Triangles", |ui| _ = ui.label(format!("{}, {form}", grouped(asset.info().triangles))));
     let [x, y, z] =
         scene.bounds_of(id).size().to_array().map(|side| egui::emath::format_with_decimals_in_range(side, 2..=6));
@@ -94,9 +94,9 @@ fn attachment(editor: &mut Editor, ui: &mut Ui, id: NodeId, node: &mut Node) -> 
             });
         }
         let rules = [
-            (Rule::KeepWorld, "Keep world"),
-            (Rule::KeepRelative, "Keep relative"),
-            (Rule::SnapToTarget, "Snap to target"),
+            (AttachRule::KeepWorld, "Keep world"),
+            (AttachRule::KeepRelative, "Keep relative"),
+            (AttachRule::SnapToTarget, "Snap to target"),
         ];
         widgets::choice(ui, "Rule", &mut editor.attach_rule, rules);
     });

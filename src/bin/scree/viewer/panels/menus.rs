@@ -19,7 +19,14 @@ const MENUS: [(&str, &[&[Command]]); 5] = [
             &[RecordPath],
         ],
     ),
-    ("View", &[&[NextView, PreviousView], &[MoreDetail, LessDetail, FreezeCulling], &[HidePanels, RestartDevice]]),
+    (
+        "View",
+        &[
+            &[NextView, PreviousView],
+            &[MoreDetail, LessDetail, NextTraversal, NextRasteriser, Occlusion, Shadows, FreezeCulling],
+            &[HidePanels, RestartDevice],
+        ],
+    ),
     ("Help", &[&[Help]]),
 ];
 

@@ -63,8 +63,9 @@ pub fn show(editor: &mut Editor, ui: &mut Ui) {
         outliner.opened.extend(editor.document.scene.ancestors(node).skip(1));
         outliner.listed = None;
     }
-    // A drag changes the scene in every frame, and its tree in none.
-    if outliner.listed.is_none_or(|listed| listed != editor.document.revision && !editor.pointer.is_dragging()) {
+    // Dragging or typing changes the scene in every frame, and its tree in none.
+    let is_gesture = editor.was_typing || ui.input(|input| input.pointer.any_down());
+    if outliner.listed.is_none_or(|listed| listed != editor.document.revision && !is_gesture) {
         outliner.list(editor);
     }
     if outliner.rows.is_empty() {

@@ -5,10 +5,10 @@ use egui::{Button, CollapsingHeader, TextEdit, Ui};
 use scree::scene::{Behavior, Node, NodeId, SpringArm, Target, Terrain, TwoBoneIk, Value};
 
 use super::widgets::{self, flag, number, row};
-use crate::viewer::editor::{Awaited, Editor};
+use crate::viewer::command::Command;
+use crate::viewer::editor::Editor;
 
 pub fn show(editor: &mut Editor, ui: &mut Ui, id: NodeId, node: &mut Node, step: f64) -> Result<()> {
-    let place = editor.document.scene.world_transform(id).unwrap_or_default().translation;
     section(ui, "Spring arm", &mut node.spring_arm, |ui, arm| spring_arm(ui, arm, step));
     section(ui, "Two-bone IK", &mut node.ik, |ui, own| ik(editor, ui, own, step));
     section(ui, "Terrain", &mut node.terrain, |ui, own| terrain(ui, own));
@@ -18,18 +18,7 @@ pub fn show(editor: &mut Editor, ui: &mut Ui, id: NodeId, node: &mut Node, step:
     });
     let mut event = None;
     section(ui, "State tree", &mut node.behavior, |ui, own| event = behavior(editor, ui, id, own, step));
-    ui.horizontal(|ui| {
-        if node.spring_arm.is_none() && ui.button("Add a spring arm").clicked() {
-            let mut arm = SpringArm::default();
-            (arm.length, arm.probe_radius) = (editor.rig.reach / 2.0, editor.rig.reach / 50.0);
-            node.spring_arm = Some(arm.into());
-        }
-        let is_chain = editor.document.scene.ancestors(id).nth(2).is_some();
-        let hint = "It needs a parent and a grandparent to bend";
-        if node.ik.is_none() && ui.add_enabled(is_chain, Button::new("Add IK")).on_disabled_hover_text(hint).clicked() {
-            node.ik = Some(TwoBoneIk::new(Target::Point(place)).into());
-        }
-    });
+    widgets::commands(editor, ui, &[Command::AddSpringArm, Command::AddIk]);
     Ok(event.map_or(Ok(()), |event| editor.document.scene.send_event(id, &event))?)
 }
 
@@ -72,11 +61,7 @@ fn spring_arm(ui: &mut Ui, arm: &mut SpringArm, step: f64) {
 fn ik(editor: &mut Editor, ui: &mut Ui, ik: &mut TwoBoneIk, step: f64) {
     let effector = ik.effector.position(&editor.document.scene).unwrap_or_default();
     target(editor, ui, "Effector", &mut ik.effector, step);
-    row(ui, "", |ui| {
-        if ui.selectable_label(editor.awaited == Some(Awaited::Effector), "Reach for a node…").clicked() {
-            editor.awaited = Some(Awaited::Effector);
-        }
-    });
+    row(ui, "", |ui| widgets::command(editor, ui, Command::ReachFor));
     let mut has_joint_target = ik.joint_target.is_some();
     flag(ui, "Has a joint target", &mut has_joint_target);
     let above = Target::Point(effector + scree::glam::DVec3::Y * editor.rig.reach / 4.0);

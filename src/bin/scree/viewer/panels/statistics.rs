@@ -23,7 +23,7 @@ pub fn status_bar(editor: &Editor, ui: &mut Ui) {
         ));
         parts.push(format!("error {:.2} px", latest.error_px));
     }
-    parts.extend((editor.screen.reduction > 1).then(|| format!("1/{} size in motion", editor.screen.reduction)));
+    parts.extend((editor.screen.reduction > 1).then(|| format!("1/{} size", editor.screen.reduction)));
     parts.extend(editor.settings.frozen_camera.map(|_| "culling frozen".to_owned()));
     parts.extend(editor.document.scene.is_baking_terrain().then(|| "baking terrain".to_owned()));
     parts.push(editor.screen.adapter.clone());

@@ -41,11 +41,9 @@ fn random_edit(desk: &mut Desk, below: &mut impl FnMut(usize) -> usize) {
 
 #[test]
 fn random_edits_are_all_undone_and_redone() {
-    for mut seed in [1u64, 2, 3, 4] {
-        let mut below = |count: usize| {
-            seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            (seed >> 33) as usize % count
-        };
+    for seed in 1..=4 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut below = |count: usize| random.usize(..count);
         let mut desk = Desk::new();
         let first = desk.contents();
         (0..70).for_each(|_| random_edit(&mut desk, &mut below));
@@ -80,4 +78,11 @@ fn playing_is_no_unsaved_work_and_undo_passes_through_it() {
     assert!(desk.editor().document.is_unsaved());
     desk.press(Modifiers::CTRL, Key::Z);
     assert!(desk.contents() == first && !desk.editor().document.is_playing);
+
+    desk.click("Play");
+    let file = desk.path("played.json");
+    desk.editor().document.save(&file).unwrap();
+    let saved = desk.contents();
+    desk.click("Rewind");
+    assert!(desk.contents() == saved && saved != first && !desk.editor().document.is_unsaved());
 }

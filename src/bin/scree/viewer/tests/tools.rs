@@ -146,7 +146,7 @@ fn modelling_previews_and_converts_between_all_forms() {
         desk.choose("Result", form);
         desk.click("Accept");
         let (own, mesh) = desk.scene().node(node).and_then(|own| Some((own, own.mesh.as_ref()?))).unwrap();
-        assert_eq!((desk.scene().editable_mesh(mesh).is_some(), own.volume.is_some()), (is_editable, is_volume));
+        assert_eq!((desk.scene().editable_model(mesh).is_some(), own.volume.is_some()), (is_editable, is_volume));
         assert_eq!(desk.scene().mesh_asset(mesh).unwrap().info().triangles, 20);
     }
     for step in
@@ -163,6 +163,36 @@ fn modelling_previews_and_converts_between_all_forms() {
         desk.harness.get_by_label_contains("triangles, closed");
         desk.click("Accept");
     }
-    let model = desk.scene().editable_mesh(desk.scene().node(node).unwrap().mesh.as_ref().unwrap()).unwrap();
+    let model = desk.scene().editable_model(desk.scene().node(node).unwrap().mesh.as_ref().unwrap()).unwrap();
     assert!(model.triangle_count() == 42 && model.materials[0].normal_map.is_some() && desk.errors().is_empty());
+}
+
+#[test]
+fn escape_leaves_a_field_and_no_more() {
+    let mut desk = Desk::new();
+    desk.editor().run(Command::AddTorus);
+    desk.wait();
+    let before = desk.editor().draft.as_ref().unwrap().operation;
+    desk.click("Radius");
+    desk.harness.event(Event::Text("7".to_owned()));
+    desk.frames();
+    assert!(desk.editor().was_typing);
+    desk.press(Modifiers::NONE, Key::Escape);
+    assert!(desk.editor().draft.as_ref().is_some_and(|draft| draft.operation == before));
+}
+
+#[test]
+fn a_drag_ends_when_a_preview_begins() {
+    let mut desk = Desk::new();
+    let (before, pos) = (desk.contents(), desk.place_of(DVec3::ZERO));
+    desk.click("boulder");
+    desk.harness.hover_at(pos);
+    desk.harness.drag_at(pos);
+    desk.frames();
+    assert!(desk.editor().pointer.is_dragging());
+    desk.editor().run(Command::AddBox);
+    desk.wait();
+    desk.harness.hover_at(pos + egui::vec2(60.0, 0.0));
+    desk.press(Modifiers::NONE, Key::Escape);
+    assert!(desk.errors().is_empty() && desk.contents() == before);
 }

@@ -6,11 +6,6 @@
 
 const COLOR = vec4f(1.0, 0.62, 0.1, 1.0);
 
-@vertex
-fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
-    return vec4f(4.0 * vec2f(vec2u(corner & 1u, corner >> 1u)) - 1.0, 0.0, 1.0);
-}
-
 fn is_selected(pixel: vec2i) -> bool {
     let instance = textureLoad(instances, clamp(pixel, vec2i(0), vec2i(textureDimensions(instances)) - 1), 0).x;
     let word = instance / 32u;
@@ -18,8 +13,8 @@ fn is_selected(pixel: vec2i) -> bool {
 }
 
 @fragment
-fn outline(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let pixel = vec2i(position.xy);
+fn outline(corner: Corner) -> @location(0) vec4f {
+    let pixel = vec2i(corner.position.xy);
     let here = is_selected(pixel);
     let is_edge = here != is_selected(pixel + vec2i(1, 0)) || here != is_selected(pixel - vec2i(1, 0))
         || here != is_selected(pixel + vec2i(0, 1)) || here != is_selected(pixel - vec2i(0, 1));

@@ -1,0 +1,52 @@
+//! The constants that a shader is specialised for.
+
+macro_rules! switches {
+    ($($(#[$doc:meta])* $switch:ident $name:literal,)*) => {
+        /// A constant of the shaders that is on or off.
+        #[derive(Clone, Copy, Debug)]
+        pub(in crate::render) enum Switch {
+            $($(#[$doc])* $switch,)*
+        }
+
+        pub(super) const SWITCHES: &[(Switch, &str)] = &[$((Switch::$switch, $name)),*];
+    };
+}
+
+switches! {
+    WideAtomics "WIDE_ATOMICS",
+    Orthographic "ORTHOGRAPHIC",
+    CountsOverdraw "COUNTS_OVERDRAW",
+    ShadowPass "SHADOW_PASS",
+    Shadows "HAS_SHADOWS",
+    Lamps "HAS_LAMPS",
+    Environment "HAS_ENVIRONMENT",
+    /// A material glows, is unlit or has an occlusion map.
+    Glow "HAS_GLOW",
+    /// A material is see-through.
+    Layers "HAS_LAYERS",
+    /// The sampler is not anisotropic, so the shader takes several taps.
+    OwnAnisotropy "OWN_ANISOTROPY",
+    /// The lit picture goes to anti-aliasing, and not to the host.
+    FeedsHistory "FEEDS_HISTORY",
+}
+
+/// What a shader is specialised for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(in crate::render) struct Variant {
+    /// A bit for each [`Switch`].
+    pub switches: u32,
+    pub pool_banks: u32,
+    pub bank_pages: u32,
+    pub map_arrays: u32,
+    pub raster_lanes: u32,
+}
+
+impl Variant {
+    pub fn has(self, switch: Switch) -> bool {
+        self.switches & 1 << switch as u32 != 0
+    }
+
+    pub fn with(self, switch: Switch, is_on: bool) -> Self {
+        Self { switches: self.switches & !(1 << switch as u32) | u32::from(is_on) << switch as u32, ..self }
+    }
+}
