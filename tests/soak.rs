@@ -173,16 +173,14 @@ fn ten_thousand_frames_leak_nothing_and_end_like_a_fresh_renderer() {
             peaks = [peaks[0].max(HEAP_BYTES.load(Relaxed) as u64), peaks[1].max(on_gpu)];
         }
         rounds.push(peaks);
-        println!("{:?} {peaks:?}", std::time::SystemTime::now());
     }
     let statistics = host.draw(false).unwrap();
-    println!("CPU and GPU peaks by round: {rounds:?}; {starved_frames} starved frames; {statistics:?}");
-    assert!(starved_frames > 100 && statistics.streamed_bytes > 10 * POOL_BYTES);
-    // The first rounds find the tables' sizes. What is left is 32 bytes a frame, for pages that are on their way.
+    assert!(starved_frames > 100 && statistics.streamed_bytes > 10 * POOL_BYTES, "the pool was not small");
+    // The first rounds find the tables' sizes. Peaks still vary by a few pages that are on their way.
     let (early, late) = rounds.split_at(rounds.len() / 2);
     for kind in 0..2 {
         let peak = |rounds: &[[u64; 2]]| rounds.iter().map(|peaks| peaks[kind]).max().unwrap();
-        assert!(peak(late) <= peak(early) + 32 * u64::from(FRAMES / 2), "{rounds:?}");
+        assert!(peak(late) <= peak(early) + (256 << 10), "{rounds:?}");
     }
 
     let mut fresh = Host::new(&device, &queue, &assets);

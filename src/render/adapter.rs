@@ -56,7 +56,8 @@ pub(super) struct Profile {
     pub has_anisotropy: bool,
     /// Steps per pixel that the hardware rasteriser is known to resolve.
     pub subpixels: f32,
-    pub workgroups: u32,
+    /// Of the persistent kernel. None for as many as its queues may need.
+    pub workgroups: Option<u32>,
     pub idle_rounds: u32,
     pub software_edge: f32,
     /// Of a workgroup of the compute rasteriser: 8 to 64.
@@ -65,7 +66,6 @@ pub(super) struct Profile {
 
 /// A profile's constants after a view's overrides.
 pub(super) struct Constants {
-    pub workgroups: u32,
     pub step_budget: u32,
     pub idle_rounds: u32,
     pub polls: u32,
@@ -87,11 +87,10 @@ impl Profile {
         // Direct3D promises 8 bits and Vulkan only 4. Snapping more coarsely than needed is safe.
         let has_8_bits = info.backend == wgpu::Backend::Dx12 || AMD_NVIDIA_INTEL_MESA.contains(&info.vendor);
         let (workgroups, idle_rounds, software_edge) = match info.device_type {
-            // Groups run one after another, so there must be enough that their step budgets add up.
             // The driver's own rasteriser is software too, and wins only on large triangles.
-            wgpu::DeviceType::Cpu => (2048, 16, LONGEST_SOFTWARE_EDGE),
-            wgpu::DeviceType::DiscreteGpu => (1024, 256, 32.0),
-            _ => (256, 256, 32.0),
+            wgpu::DeviceType::Cpu => (None, 16, LONGEST_SOFTWARE_EDGE),
+            wgpu::DeviceType::DiscreteGpu => (Some(1024), 256, 32.0),
+            _ => (Some(256), 256, 32.0),
         };
         Ok(Self {
             wide_atomics: has_wide_atomics && settings.atomics != Atomics::Bits32,
@@ -114,10 +113,17 @@ impl Profile {
         })
     }
 
+    /// For queues that hold this many entries.
+    pub fn workgroups(&self, settings: &ViewSettings, nodes: u32, clusters: u32) -> u32 {
+        // On a CPU they run one after another, so their step budgets must add up, and each costs time even if it finds nothing.
+        // A budget lasts for over 2,000 nodes or 50,000 clusters.
+        let needed = (nodes / 512 + clusters / 8192).clamp(64, 2048);
+        settings.tuning.workgroups.or(self.workgroups).unwrap_or(needed).clamp(1, 65_535)
+    }
+
     pub fn constants(&self, settings: &ViewSettings) -> Constants {
         let tuning = &settings.tuning;
         Constants {
-            workgroups: tuning.workgroups.unwrap_or(self.workgroups).clamp(1, 65_535),
             step_budget: tuning.step_budget.unwrap_or(MOST_STEPS).min(MOST_STEPS),
             idle_rounds: self.idle_rounds,
             polls: tuning.polls.unwrap_or(32).min(256),

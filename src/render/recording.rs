@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::frame::FramePasses;
 use super::gpu::{Bindings, Recorder, Slot, Switch, Uploader, Variant};
+use super::layout::{CLUSTER_QUEUE, NODE_QUEUE};
 use super::materials::Needs;
 use super::passes::read_back::Recorded;
 use super::renderer::Renderer;
@@ -150,6 +151,8 @@ impl Renderer {
         picture.into_iter().for_each(|picture| bindings.texture(Slot::Picture, picture));
 
         let accumulators = [&view.culling.counters, &view.page_demand, &targets.tile_bins, &targets.overdraw];
+        let queues = [&view.culling, &view.shadows.culling].map(|culling| culling.lists.capacities.queues());
+        let most = |first: u32| queues.iter().flat_map(|own| &own[first as usize..][..2]).copied().max().unwrap_or(0);
         let passes = FramePasses {
             settings: &view.settings,
             targets,
@@ -158,7 +161,7 @@ impl Renderer {
             accumulators: &accumulators[..3 + usize::from(variant.has(Switch::CountsOverdraw))],
             instance_slots: self.instance_slots(),
             tree_depth: self.assets.values().map(|asset| asset.tree_depth).max().unwrap_or(0),
-            workgroups: self.profile.constants(&view.settings).workgroups,
+            workgroups: self.profile.workgroups(&view.settings, most(NODE_QUEUE), most(CLUSTER_QUEUE)),
             has_history: view.has_history(),
             needs,
             next_history: Image::History(view.temporal.turn()),

@@ -64,6 +64,7 @@ impl Stage {
             keeps_blocks,
             has_anisotropy: true,
             raster_lanes: 64,
+            workgroups: Some(1024),
             idle_rounds: 256,
             ..Profile::of(&BEST.device, &settings).unwrap()
         };
