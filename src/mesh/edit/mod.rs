@@ -1,5 +1,6 @@
 //! A mesh that can be changed triangle by triangle, and modelling operations on it.
 
+mod atlas;
 mod conversion;
 mod maps;
 mod operations;

@@ -212,3 +212,22 @@ fn an_asset_gives_back_its_model() {
             && (volume(&after) / volume(&before) - 1.0).abs() < 1e-4
     );
 }
+
+#[test]
+fn an_atlas_gives_no_texel_to_two_triangles() {
+    let mut ring = editable(CLOSED[4].0);
+    ring.roughen(0.1, 2.0, 1).unwrap();
+    ring.project_box_atlas();
+    let (triangles, mut random): (Vec<_>, _) =
+        (ring.live().map(|(_, own)| own.corners.map(|corner| corner.uv)).collect(), Random(1));
+    assert!(triangles.as_flattened().iter().all(|uv| uv.min_element() > 0.0 && uv.max_element() < 1.0));
+    let counts = [(); 2000].map(|()| {
+        let point = random.point().truncate().abs().as_vec2();
+        let holds = |&&[a, b, c]: &&[Vec2; 3]| {
+            let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (to - from).perp_dot(point - from) > 0.0);
+            sides == [sides[0]; 3]
+        };
+        triangles.iter().filter(holds).count()
+    });
+    assert!(counts.iter().all(|&count| count <= 1) && counts.iter().sum::<usize>() > 400);
+}

@@ -5,19 +5,16 @@ use glam::{Affine2, DVec2, DVec3, Vec2};
 use super::{Corner, EditableMesh};
 use crate::error::{Result, ensure};
 
-/// The share of an atlas's cell that is left free on each side, for filtering.
-const GUTTER: f64 = 0.02;
-
 /// An image's right and down, seen from where `normal` points.
-fn image_axes(normal: DVec3) -> [DVec3; 2] {
+pub(super) fn image_axes(normal: DVec3) -> [DVec3; 2] {
     let right = DVec3::Y.cross(normal).try_normalize().unwrap_or(DVec3::X);
     [right, right.cross(normal)]
 }
 
-/// Which side of a box a normal is nearest to, and that side's own.
-fn box_side(normal: DVec3) -> (u32, DVec3) {
+/// The normal of the side of a box that a normal is nearest to.
+pub(super) fn box_side(normal: DVec3) -> DVec3 {
     let axis = normal.abs().max_position();
-    (axis as u32 + 3 * u32::from(normal[axis] < 0.0), DVec3::AXES[axis] * normal[axis].signum())
+    DVec3::AXES[axis] * normal[axis].signum()
 }
 
 impl EditableMesh {
@@ -29,23 +26,7 @@ impl EditableMesh {
 
     /// Projects each triangle from the side of a box that it faces most. The image repeats every `size` units.
     pub fn project_box(&mut self, size: f64) -> Result<()> {
-        self.project(size, |normal| box_side(normal).1)
-    }
-
-    /// Like [`EditableMesh::project_box`], with each side in a cell of its own within one image, as [baking maps](EditableMesh::bake_maps) needs.
-    ///
-    /// Triangles overlap there only where one hides another that faces the same side.
-    pub fn project_box_atlas(&mut self) {
-        let bounds = self.bounds();
-        self.map_uvs(|corner, position, normal| {
-            let (side, normal) = box_side(normal);
-            let within = DVec2::from(
-                image_axes(normal).map(|axis| (position - bounds.center()).dot(axis) / bounds.size().dot(axis.abs())),
-            );
-            let uv = (DVec2::new(f64::from(side % 3), f64::from(side / 3)) + 0.5 + within * (1.0 - 2.0 * GUTTER))
-                / DVec2::new(3.0, 2.0);
-            if uv.is_finite() { uv.as_vec2() } else { corner.uv }
-        });
+        self.project(size, box_side)
     }
 
     /// Moves, turns or scales all texture coordinates.

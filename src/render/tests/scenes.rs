@@ -19,7 +19,9 @@ fn a_link_that_follows_random_edits_draws_what_a_new_one_does() {
             scene.begin_edit();
             _ = edit_at_random(&mut scene, &mut random);
             link.update(&mut scene, &mut stage.renderer).unwrap();
-            scene.end_edit().filter(|_| random.below(5) == 0).map(|mut edit| scene.revert(&mut edit).unwrap());
+            if let Some(mut edit) = scene.end_edit().filter(|_| random.below(5) == 0) {
+                scene.revert(&mut edit).unwrap();
+            }
         }
         scene.wait_for_terrain().unwrap();
         link.update(&mut scene, &mut stage.renderer).unwrap();

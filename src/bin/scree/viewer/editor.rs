@@ -8,7 +8,7 @@ use anyhow::Result;
 use egui::{Context, Key, Rect, Ui};
 use scree::glam::{DVec2, DVec3};
 use scree::scene::{AttachRule, NodeId, Target};
-use scree::{Camera, Statistics, ViewSettings};
+use scree::{Statistics, ViewSettings};
 
 use super::bindings::Bindings;
 use super::brush::Brushes;
@@ -108,7 +108,7 @@ impl Editor {
             awaited: None,
             attach_rule: AttachRule::KeepWorld,
             mode: Mode::Select,
-            rig: Rig::new(Camera::looking_at(DVec3::new(3.0, 3.0, 8.0), DVec3::ZERO), None),
+            rig: Rig::default(),
             settings: ViewSettings::default(),
             drawing,
             config,

@@ -120,6 +120,7 @@ impl Editor {
             Leave::New => {
                 self.replace(Document::empty());
                 (self.job, self.settings.lighting.environment) = (None, None);
+                (self.rig, self.brushes) = Default::default();
             }
             Leave::Open(file) => self.open(file),
             Leave::Quit => self.screen.quits = true,
@@ -152,7 +153,6 @@ impl Editor {
 
     fn replace(&mut self, document: Document) {
         (self.document, self.selection, self.awaited, self.settings.frozen_camera) = (document, None, None, None);
-        (self.rig.steering, self.rig.recording) = (Steering::Orbit, None);
         self.panels.forget_scene();
     }
 

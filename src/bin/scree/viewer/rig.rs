@@ -33,6 +33,12 @@ pub struct Rig {
     pub recording: Option<(CameraPath, f64)>,
 }
 
+impl Default for Rig {
+    fn default() -> Self {
+        Self::new(Camera::looking_at(DVec3::new(2.0, 2.5, 5.0), DVec3::ZERO), None)
+    }
+}
+
 impl Rig {
     pub fn new(camera: Camera, near: Option<f64>) -> Self {
         let (pivot, reach) = (camera.target, camera.eye.distance(camera.target));
