@@ -225,14 +225,15 @@ impl Editor {
         let (mut node, was_empty) = (Node::named(name).at(self.rig.pivot), self.document.scene.roots().len() == 0);
         let placed = self.document.change(|scene| {
             let placed = if let Some(prefab) = prefab {
-                let is_other =
-                    |name: &str| scene.prefabs().any(|(own, known)| own == name && known.file() != prefab.file());
-                let known =
-                    scene.prefabs().find(|(_, known)| known.file() == prefab.file()).map(|(own, _)| own.to_owned());
-                let name = known.clone().unwrap_or_else(|| free_name(name, is_other));
-                if known.is_none() {
-                    scene.add_prefab(&name, prefab)?;
-                }
+                let known = scene.prefabs().find(|(_, own)| own.file() == prefab.file()).map(|(own, _)| own.to_owned());
+                let name = match known {
+                    Some(name) => name,
+                    None => {
+                        let name = free_name(name, |name| scene.prefabs().any(|(own, _)| own == name));
+                        scene.add_prefab(&name, prefab)?;
+                        name
+                    }
+                };
                 scene.spawn(&name, node, &Default::default())?
             } else {
                 let name = free_name(name, |name| scene.meshes().any(|own| own == name));

@@ -85,5 +85,5 @@ pub fn run(arguments: &Bench) -> Result<()> {
 }
 
 fn read_baseline(path: &Path) -> Result<Vec<Earlier>> {
-    Ok(serde_json::from_str(&text::read(path)?)?)
+    Ok(serde_json::from_str(&text::decode(&std::fs::read(path)?))?)
 }

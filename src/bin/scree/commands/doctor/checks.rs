@@ -85,9 +85,8 @@ impl<'a> Rig<'a> {
         frames.collect()
     }
 
-    /// Against rays through the same triangles on the CPU, at the tour's end.
-    fn matches_rays(&mut self, raster: Raster) -> Result<()> {
-        self.depths(raster, |_| {})?;
+    /// Against rays through the same triangles on the CPU, with the scene and the settings as the latest tour left them.
+    fn matches_rays(&mut self) -> Result<()> {
         let Self { gpu, headless, .. } = self;
         (headless.view.settings.error_px, headless.camera) = (0.0, looking([3.0, 9.0, 7.0], [0.0; 3]));
         headless.settle()?;
@@ -159,7 +158,7 @@ pub fn run(gpu: &Gpu, adapter: Option<&str>, report: &mut dyn FnMut(&str, Result
         let mut report =
             |name: &str, outcome| report(&format!("raster {}: {name}", format!("{raster:?}").to_lowercase()), outcome);
         let expected = rig.depths(raster, |_| {})?;
-        report("a ray trace", rig.matches_rays(raster))?;
+        report("a ray trace", rig.matches_rays())?;
         report("no cracks", is_closed(&expected))?;
         for (name, change) in VARIANTS {
             report(name, rig.depths(raster, change).and_then(|found| same(&found, &expected)))?;

@@ -64,7 +64,7 @@ fn passes(editor: &Editor, ui: &mut Ui) {
     for (name, _) in frames().flat_map(|frame| &frame.passes_ms) {
         if lines.iter().all(|line| line.0 != *name) {
             let time = |frame: &scree::Statistics| {
-                frame.passes_ms.iter().filter(|pass| pass.0 == *name).fold(0.0, |sum, pass| sum + f64::from(pass.1))
+                frame.passes_ms.iter().find(|pass| pass.0 == *name).map_or(0.0, |pass| pass.1.into())
             };
             lines.push((name, frames().map(|frame| [frame.frame as f64, time(frame)]).collect()));
         }
