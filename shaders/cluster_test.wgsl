@@ -37,7 +37,7 @@ fn test_cluster(entry: vec2u) -> ClusterVerdict {
 // Whether the cluster gives way to its finer group.
 fn is_replaced(address: u32, links: vec4u, placement: Placement, lens: Lens) -> bool {
     let sphere = bitcast<vec4f>(vec4u(pool_words3(address + HEADER_SPHERE), pool_word(address + HEADER_SPHERE + 3u)));
-    let error = deviation(sphere, bitcast<f32>(pool_word(address + HEADER_ERROR)), placement, lens);
+    let error = deviation(sphere, bitcast<f32>(pool_word(address + select(HEADER_ERROR, HEADER_DISTANCE, SHADOW_PASS))), placement, lens);
     if !is_too_large(error, lens) {
         return false;
     }

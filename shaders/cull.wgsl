@@ -37,6 +37,15 @@ fn cluster_word(resident: u32, link: u32) -> u32 {
     return 1u + (resident - 1u) * (PAGE_WORDS / HEADER_WORDS) + field(link, CHILD_PAGE_BITS + 5u, 8u);
 }
 
+// Of the simplified forms below a node's child. A shadow shows neither shading nor colours, so only distance counts there.
+fn child_deviation(address: u32, placement: Placement, lens: Lens) -> Deviation {
+    var error = table_floats(address).w;
+    if SHADOW_PASS {
+        error = table_floats(address + CHILD_DISTANCE).x;
+    }
+    return deviation(table_floats(address + 2u), error, placement, lens);
+}
+
 // What one lane found of one child.
 struct ChildVerdict {
     hidden: bool,
@@ -58,7 +67,7 @@ fn test_child(entry: vec2u, child: u32) -> ChildVerdict {
     let instance = instances[entry_instance(entry)];
     let shape = shape_of(instance);
     let placement = place(instance, shape, lens);
-    let error = deviation(table_floats(address + 2u), center_error.w, placement, lens);
+    let error = child_deviation(address, placement, lens);
     if center_error.w < ROOT_ERROR && !is_too_large(error, lens) {
         return verdict;
     }

@@ -10,7 +10,7 @@ fn tail_cluster(instance: Instance, placement: Placement, lens: Lens) -> u32 {
     let length = tables[mesh_address(instance)].w;
     for (var level = 0u; level < length; level++) {
         let finer = links.x + (level + 1u) * CHILD_SIZE;
-        if !is_too_large(deviation(table_floats(finer + 2u), table_floats(finer).w, placement, lens), lens) {
+        if !is_too_large(child_deviation(finer, placement, lens), lens) {
             let link = tables[finer - CHILD_SIZE + 1u].w;
             return cluster_word(page_entry(links, field(link, 0u, CHILD_PAGE_BITS)), link);
         }

@@ -54,6 +54,7 @@ mod random;
 mod render;
 #[cfg(feature = "scene")]
 pub mod scene;
+mod sets;
 mod spatial;
 mod task;
 #[cfg(test)]
@@ -61,7 +62,7 @@ mod testing;
 
 pub use asset::{Asset, AssetInfo};
 #[cfg(feature = "bake")]
-pub use bake::{BakeSettings, bake, bake_with_progress};
+pub use bake::{BAKE_REVISION, BakeSettings, bake, bake_with_progress};
 pub use camera::{Camera, DepthRange, Projection};
 pub use environment::Environment;
 pub use error::{Error, Result};

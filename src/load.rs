@@ -11,8 +11,10 @@ pub fn load(path: impl AsRef<Path>) -> Result<Asset> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scree")) {
         return Asset::open(path);
     }
-    crate::bake(&crate::import(path)?, &Default::default()).map_err(|error| match error {
+    let asset = crate::bake(&crate::import(path)?, &Default::default()).map_err(|error| match error {
         Error::Invalid(cause) => fault!("{cause}").in_file(path),
         other => other,
-    })
+    })?;
+    asset.warnings().iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
+    Ok(asset)
 }

@@ -51,10 +51,11 @@ fn filtered(map: MapUse, uv: vec2f, dx: vec2f, dy: vec2f) -> vec4f {
     let long = max(length(longer), 1e-12);
     let short = max(abs(dx.x * dy.y - dx.y * dy.x) / long, 1.0 / map_side(map));
     let taps = clamp(round(long / short), 1.0, f32(MOST_TAPS));
-    let width = long / taps;
+    let level = log2(max(long / taps * map_side(map), 1.0));
+    let reach = vec2f(0.5 * exp2(ceil(level)) / map_side(map));
     var sum = vec4f(0.0);
     for (var tap = 0.5; tap < taps; tap += 1.0) {
-        sum += sample_level(map.place, addressed(map, uv + longer * (tap / taps - 0.5), vec2f(width)), log2(max(width * map_side(map), 1.0)));
+        sum += sample_level(map.place, addressed(map, uv + longer * (tap / taps - 0.5), reach), level);
     }
     return sum / taps;
 }

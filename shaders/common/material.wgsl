@@ -68,16 +68,37 @@ fn tilted(normal: vec3f, edges: mat2x3f, uv_edges: mat2x2f, tilt: vec3f) -> vec3
     return cross(bitangent, unit) * tilt.x + bitangent * select(tilt.y, -tilt.y, dot(bitangent, along_v) > 0.0) + unit * tilt.z;
 }
 
+// How much of the base colour is paint (see `asset/paint.rs`), from 0 to 1.
+fn paint_share(hit: Hit, coding: AttributeCoding) -> f32 {
+    let corners = hit.corners;
+    let code = 255.0 * min(vertex_alpha(hit.cluster, coding, corners.x), min(vertex_alpha(hit.cluster, coding, corners.y), vertex_alpha(hit.cluster, coding, corners.z)));
+    let linear = linear_part(transform_of(hit.visible));
+    let step_length = length(linear[0] * (1.0 / rough_scale(linear)));
+    let footprint = sqrt(length(cross(hit.edges * hit.weights_dx.yz, hit.edges * hit.weights_dy.yz))) / step_length;
+    return select(smoothstep(PAINT_ONSET, 1.0, footprint * exp2(-code / PAINT_CODES_PER_OCTAVE)), 1.0, code < 0.5);
+}
+
 // With vertex colours and all maps.
 fn mapped_surface(hit: Hit, coding: AttributeCoding) -> Draft {
     var draft = draft_surface(hit, coding);
     var surface = draft.surface;
-    surface.color *= vertex_colors(hit, coding);
     let flags = material_flags(draft.material);
+    let colors = vertex_colors(hit, coding);
+    var slots = flags & MATERIAL_MAPS_MASK;
+    var paint = 0.0;
+    if (flags & MATERIAL_PAINTED) == 0u {
+        surface.color *= colors;
+    } else {
+        paint = paint_share(hit, coding);
+    }
+    if paint == 1.0 {
+        surface.color *= vec4f(colors.rgb, 1.0);
+        slots = 0u;
+    }
     let factors = table_floats(draft.material + MATERIAL_FACTORS);
     let first_uvs = triangle_uvs(hit.cluster, coding, hit.corners, false);
     // One loop, so that the code that picks an array is compiled once.
-    for (var slots = flags & MATERIAL_MAPS_MASK; slots != 0u; slots &= slots - 1u) {
+    for (; slots != 0u; slots &= slots - 1u) {
         let slot = firstTrailingBit(slots);
         let map = load_map(draft.material, slot);
         var uvs = first_uvs;
@@ -90,17 +111,17 @@ fn mapped_surface(hit: Hit, coding: AttributeCoding) -> Draft {
         let dy = uv_edges * hit.weights_dy.yz;
         let texel = filtered(map, uv, dx, dy);
         if slot == BASE_COLOR_MAP {
-            surface.color *= vec4f(linear_from_srgb(texel.rgb), texel.a);
+            surface.color *= vec4f(mix(linear_from_srgb(texel.rgb), colors.rgb, paint), texel.a);
         } else if slot == METALLIC_ROUGHNESS_MAP {
             surface.metallic *= texel.b;
             surface.roughness *= texel.g;
         } else if slot == NORMAL_MAP {
             let tilt = texel.rgb * 2.0 - 1.0;
-            surface.normal = tilted(surface.normal, hit.edges, uv_edges, vec3f(tilt.xy * factors.z, max(tilt.z, 0.05)));
+            surface.normal = tilted(surface.normal, hit.edges, uv_edges, vec3f(tilt.xy * (factors.z * (1.0 - paint)), max(tilt.z, 0.05)));
             // Averaging shortens normals that disagree (Toksvig, "Mipmapping normal maps", 2005).
             draft.spread += saturate(0.97 - length(tilt)) * abs(factors.z);
         } else if slot == OCCLUSION_MAP {
-            surface.occlusion = mix(1.0, texel.r, factors.w);
+            surface.occlusion = mix(1.0, texel.r, factors.w * (1.0 - paint));
         } else {
             surface.emissive *= linear_from_srgb(texel.rgb);
         }

@@ -93,7 +93,8 @@ impl Cluster {
     }
 
     pub fn corner_points(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        self.triangles.iter().map(|corners| corners.map(|corner| self.vertices[usize::from(corner)].point()))
+        let point = |corner: u8| self.vertices[usize::from(corner)].point();
+        self.triangles.iter().map(move |&[a, b, c]| [point(a), point(b), point(c)])
     }
 }
 

@@ -82,11 +82,14 @@ impl Walk {
 
     fn predict(&self, gate: Option<Gate>) -> Channels {
         let Some(gate) = gate else { return self.vertices.last().copied().unwrap_or_default() };
-        let [a, b, behind] = [gate.from, gate.to, gate.behind].map(|vertex| &self.vertices[usize::from(vertex)]);
-        std::array::from_fn(|i| match channel::POSITION.contains(&i) || channel::UV.contains(&i) {
-            true => a[i].wrapping_add(b[i]).wrapping_sub(behind[i]),
-            false => a[i].wrapping_add(b[i]) >> 1,
-        })
+        let (a, b) = (&self.vertices[usize::from(gate.from)], &self.vertices[usize::from(gate.to)]);
+        let mut predicted = self.vertices[usize::from(gate.behind)];
+        for (i, behind) in predicted.iter_mut().enumerate() {
+            let (sum, is_linear) =
+                (a[i].wrapping_add(b[i]), channel::POSITION.contains(&i) || channel::UV.contains(&i));
+            *behind = if is_linear { sum.wrapping_sub(*behind) } else { sum >> 1 };
+        }
+        predicted
     }
 
     fn index_bits(&self) -> u32 {

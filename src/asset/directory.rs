@@ -18,10 +18,13 @@ pub(crate) const MAX_TREE_DEPTH: u32 = 24;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Directory {
     pub source_tag: String,
+    pub warnings: Vec<String>,
     /// Around the source triangles of all placements.
     pub bounds: Bounds,
     /// Their maps name textures in place of images.
     pub materials: Vec<Material>,
+    /// For each material: whether its vertices' colours are [paint](super::paint), and do not multiply its map.
+    pub is_painted: Vec<bool>,
     pub textures: Vec<Texture>,
     pub nodes: Vec<Node>,
     pub meshes: Vec<BakedMesh>,
@@ -30,6 +33,8 @@ pub(crate) struct Directory {
     /// The bounds trees of all meshes. A node's children come after it.
     pub tree: Vec<Vec<Child>>,
     pub pages: Vec<Page>,
+    /// How many pages, from the first, are always resident. They hold all roots.
+    pub root_pages: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +42,8 @@ pub(crate) struct BakedMesh {
     pub grid: Grid,
     pub source_triangles: u64,
     pub has_colors: bool,
+    /// Whether it was simplified together with meshes that it meets. Those may stand for it at coarse levels.
+    pub shares_graph: bool,
     /// None for a mesh that has nothing to draw.
     pub root: Option<u32>,
 }
@@ -70,7 +77,9 @@ pub(crate) struct Group {
     pub bounds: GridBox,
     /// Holds the clusters, their simplified form, and the spheres of the groups they came from.
     pub sphere: Sphere,
-    /// How far the simplified form lies from the source. Infinite for a root, which has none.
+    /// How far the simplified form lies from the source. Infinite for a root, which has none. Shadows go by it.
+    pub distance: f32,
+    /// The least width of a pixel at which the simplified form looks like the source. At least `distance`.
     pub error: f32,
 }
 

@@ -1,14 +1,13 @@
 //! The baked model and its `.scree` file: layout, reading, writing and verifying.
 
 mod bits;
-mod bytes;
 pub(crate) mod cluster;
 pub(crate) mod codec;
 mod directory;
-mod file;
+mod format;
 mod pack;
 mod page;
-mod records;
+pub(crate) mod paint;
 mod storage;
 #[cfg(test)]
 mod tests;
@@ -49,7 +48,6 @@ struct Contents {
     directory: Directory,
     storage: Storage,
     pages: Range<u64>,
-    root_pages: usize,
 }
 
 /// Counts and sizes of an [`Asset`].
@@ -93,16 +91,14 @@ impl Asset {
 
     /// Joins a directory and the pages that it describes.
     pub(crate) fn assemble(directory: &Directory, mut pages: Vec<u8>) -> Result<Self> {
-        pages.splice(..0, file::write_front(directory));
+        pages.splice(..0, format::write_front(directory));
         Self::from_bytes(pages)
     }
 
     fn read(storage: Storage) -> Result<Self> {
-        let (directory, pages) = file::read_front(&storage).map_err(|fault| storage.blame(fault))?;
+        let (directory, pages) = format::read_front(&storage).map_err(|fault| storage.blame(fault))?;
         directory.validate(pages.end - pages.start).map_err(|fault| storage.blame(fault))?;
-        let last_root = directory.groups.iter().rfind(|group| group.error.is_infinite());
-        let root_pages = last_root.map_or(0, |group| group.page as usize + 1);
-        Ok(Self(Arc::new(Contents { directory, storage, pages, root_pages })))
+        Ok(Self(Arc::new(Contents { directory, storage, pages })))
     }
 
     /// Writes a `.scree` file under a temporary name and renames it, so that a failure leaves an
@@ -141,6 +137,11 @@ impl Asset {
     /// What [`BakeSettings::source_tag`](crate::BakeSettings::source_tag) was.
     pub fn source_tag(&self) -> &str {
         &self.directory().source_tag
+    }
+
+    /// What the bake had to change, coarsen or leave out, in words that are fit to show to a user.
+    pub fn warnings(&self) -> &[String] {
+        &self.directory().warnings
     }
 
     /// The model's node tree.
@@ -209,7 +210,7 @@ impl Asset {
 
     /// How many pages, from the first, hold roots and so are always resident.
     pub(crate) fn root_pages(&self) -> usize {
-        self.0.root_pages
+        self.directory().root_pages as usize
     }
 
     /// A page's clusters, group by group.
@@ -232,7 +233,7 @@ impl Asset {
 
     fn read_checked(&self, within: &Range<u64>, checksum: u32) -> Result<Cow<'_, [u8]>, Fault> {
         let bytes = self.0.storage.read(self.0.pages.start + within.start..self.0.pages.start + within.end)?;
-        ensure!(file::is_intact(&bytes, checksum), "it is damaged: its checksum is wrong");
+        ensure!(format::is_intact(&bytes, checksum), "it is damaged: its checksum is wrong");
         Ok(bytes)
     }
 

@@ -51,7 +51,8 @@ pub(crate) struct ClusterHeader {
     pub normal: u32,
     /// The lowest material (16), its bits (5), the level in the LOD graph (8).
     pub material: u32,
-    pub unused: u32,
+    /// The finer group's distance, which takes the place of `error` for shadows.
+    pub distance: f32,
 }
 
 /// The widths that one cluster's values need.
@@ -67,8 +68,10 @@ impl Widths {
     fn of(cluster: &Cluster) -> Self {
         let (mut lowest, mut highest) = ([i32::MAX; channel::COUNT], [i32::MIN; channel::COUNT]);
         for values in cluster.vertices.iter().map(Vertex::channels) {
-            lowest = std::array::from_fn(|i| lowest[i].min(values[i]));
-            highest = std::array::from_fn(|i| highest[i].max(values[i]));
+            for i in 0..channel::COUNT {
+                lowest[i] = lowest[i].min(values[i]);
+                highest[i] = highest[i].max(values[i]);
+            }
         }
         Self {
             lowest,
@@ -152,7 +155,7 @@ fn header(cluster: &Cluster, widths: &Widths, data_offset: u32, directory: &Dire
         error: finer.map_or(0.0, |group| group.error),
         normal: nu as u32 | (nv as u32) << 10 | nu_bits << 20 | nv_bits << 24,
         material: material as u32 | material_bits << 16 | finer.map_or(0, |group| u32::from(group.level) + 1) << 21,
-        unused: 0,
+        distance: finer.map_or(0.0, |group| group.distance),
     }
 }
 

@@ -1,8 +1,8 @@
 //! A page's form on disk: for each cluster, its finer group and its code.
 
-use super::bytes::Stored;
 use super::cluster::Cluster;
 use super::directory::{Directory, Group};
+use super::format::bytes::{Index, Stored};
 use super::{PAGE_BYTES, codec, packed_bytes};
 use crate::error::{Fault, ensure, fault};
 
@@ -11,7 +11,7 @@ pub(super) const MAX_STORED_BYTES: u64 = 4 * PAGE_BYTES as u64;
 
 /// Appends a cluster that [`codec::encode`] has encoded.
 pub(crate) fn append_cluster(page: &mut Vec<u8>, finer_group: Option<u32>, code: &[u8]) {
-    finer_group.put(page);
+    Index(finer_group).put(page);
     page.extend(code);
 }
 
@@ -22,7 +22,7 @@ pub(super) fn decode(mut bytes: &[u8], number: usize, directory: &Directory) -> 
     for group in &directory.groups[page.groups.start as usize..page.groups.end as usize] {
         let mut triangle_count = 0;
         for _ in 0..group.cluster_count {
-            let finer_group = Option::pull(&mut bytes)?;
+            let Index(finer_group) = Index::pull(&mut bytes)?;
             let (cluster, rest) = codec::decode(bytes).ok_or_else(|| fault!("cluster {} is broken", clusters.len()))?;
             let cluster = Cluster { finer_group, ..cluster };
             check(&cluster, group, directory).map_err(|fault| fault.at(format_args!("cluster {}", clusters.len())))?;
@@ -44,7 +44,8 @@ fn check(cluster: &Cluster, group: &Group, directory: &Directory) -> Result<(), 
     ensure!(cluster.vertices.iter().all(|v| usize::from(v.material) < materials), "its material does not exist");
     if let Some(finer) = cluster.finer_group {
         let finer = directory.groups.get(finer as usize).ok_or_else(|| fault!("its finer group does not exist"))?;
-        ensure!(finer.error < group.error && finer.level < group.level, "its finer group is not finer");
+        let is_finer = finer.error < group.error && finer.distance < group.distance && finer.level < group.level;
+        ensure!(is_finer, "its finer group is not finer");
         let waits = finer.page == group.page || directory.pages[finer.page as usize].dependencies.contains(&group.page);
         ensure!(waits, "the page of its finer group does not depend on this one");
     }

@@ -1,5 +1,5 @@
-use super::bytes::Stored;
 use super::cluster::{GRID_LIMIT, UV_LIMIT, Vertex, decode_normal, encode_normal};
+use super::format::bytes::Stored;
 use super::*;
 use crate::Mesh;
 use crate::testing::*;
@@ -100,7 +100,7 @@ fn every_altered_byte_and_every_cut_is_noticed() {
 fn a_newer_version_is_named() {
     let mut bytes = bytes_of(&ROCK);
     bytes[8] += 1;
-    assert_fails(Asset::from_bytes(bytes), &format!("format version is {}", file::VERSION + 1));
+    assert_fails(Asset::from_bytes(bytes), &format!("format version is {}", format::VERSION + 1));
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn an_unknown_section_is_skipped_unless_it_is_required() {
 
 #[test]
 fn a_wrong_directory_with_right_checksums_is_refused() {
-    let changes: [fn(&mut Directory); 9] = [
+    let changes: [fn(&mut Directory); 14] = [
         |directory| directory.tree[0][0] = Child::Node(0),
         |directory| directory.tree[0][0] = Child::Group(1 << 20),
         |directory| directory.meshes[0].root = Some(1 << 20),
@@ -135,6 +135,11 @@ fn a_wrong_directory_with_right_checksums_is_refused() {
         |directory| directory.groups[3].bounds.max = directory.groups[3].bounds.min,
         |directory| directory.pages[2].dependencies.clear(),
         |directory| directory.materials.clear(),
+        |directory| directory.groups[3].distance = 2.0 * directory.groups[3].error,
+        |directory| directory.groups[3].distance = f32::MIN_POSITIVE,
+        |directory| directory.root_pages = 0,
+        |directory| directory.root_pages = 1 << 20,
+        |directory| directory.is_painted.clear(),
     ];
     let pages = ROCK.0.storage.read(ROCK.0.pages.clone()).unwrap().into_owned();
     for (number, change) in changes.into_iter().enumerate() {

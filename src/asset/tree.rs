@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::cluster::GridBox;
-use super::directory::{Child, Directory, Group, LOD_MARGIN, Sphere, TREE_WIDTH};
+use super::directory::{BakedMesh, Child, Directory, Group, LOD_MARGIN, Sphere, TREE_WIDTH};
 
 /// One of a node's eight children. An unused one is all zeros.
 #[repr(C)]
@@ -17,6 +17,9 @@ pub(crate) struct NodeChild {
     /// ([`CHILD_PAGE_BITS`]), its clusters - 1 (5), its first cluster in the page (8), and [`CHILD_IS_GROUP`].
     pub link: u32,
     pub sphere: [f32; 4],
+    /// Like `error`, for shadows, which show neither shading nor colours.
+    pub distance: f32,
+    pub unused: [u32; 3],
 }
 
 /// Stands for the infinite error of a root group: shaders need not have infinities.
@@ -33,19 +36,21 @@ pub(crate) type TreeNode = [NodeChild; TREE_WIDTH];
 pub(crate) struct Subtree {
     pub bounds: GridBox,
     pub sphere: Sphere,
+    pub distance: f32,
     pub error: f32,
 }
 
 impl Directory {
-    /// How many of a root node's first children are a whole level in one cluster, within the first
-    /// `resident_pages`, and were simplified from the next child alone.
-    pub fn tail(&self, root: u32, resident_pages: usize) -> u32 {
+    /// How many of a mesh's root node's first children are a whole level in one cluster, within the root pages, and were
+    /// simplified from the next child alone.
+    pub fn tail(&self, mesh: &BakedMesh) -> u32 {
+        let Some(root) = mesh.root.filter(|_| !mesh.shares_graph) else { return 0 };
         let children = self.tree[root as usize].iter();
         let levels: Vec<_> = children
             .map_while(|&child| if let Child::Group(group) = child { self.groups.get(group as usize) } else { None })
             .collect();
         let is_link = |pair: &&[&Group]| {
-            pair[0].cluster_count == 1 && (pair[0].page as usize) < resident_pages && pair[1].error < pair[0].error
+            pair[0].cluster_count == 1 && pair[0].page < self.root_pages && pair[1].error < pair[0].error
         };
         levels.windows(2).take_while(is_link).count() as u32
     }
@@ -59,7 +64,8 @@ impl Directory {
         }
 
         let mut nodes = vec![TreeNode::zeroed(); self.tree.len()];
-        let mut subtrees = vec![Subtree { bounds: GridBox::EMPTY, sphere: [0.0; 4].into(), error: 0.0 }; nodes.len()];
+        let nothing = Subtree { bounds: GridBox::EMPTY, sphere: [0.0; 4].into(), distance: 0.0, error: 0.0 };
+        let mut subtrees = vec![nothing; nodes.len()];
         for (number, children) in self.tree.iter().enumerate().rev() {
             let mut spheres = Vec::with_capacity(TREE_WIDTH);
             for (slot, &child) in nodes[number].iter_mut().zip(children) {
@@ -72,6 +78,7 @@ impl Directory {
                         let below = Subtree {
                             bounds: GridBox { max, ..group.bounds },
                             sphere: group.sphere,
+                            distance: group.distance,
                             error: group.error,
                         };
                         let clusters = (u32::from(group.cluster_count) - 1) | first << 5;
@@ -84,9 +91,12 @@ impl Directory {
                     half_size: (below.bounds.size() / 2.0).into(),
                     link,
                     sphere: below.sphere.to_array(),
+                    distance: below.distance.min(ROOT_ERROR),
+                    unused: [0; 3],
                 };
                 spheres.push(below.sphere);
                 subtrees[number].bounds = subtrees[number].bounds.union(below.bounds);
+                subtrees[number].distance = subtrees[number].distance.max(below.distance * LOD_MARGIN);
                 subtrees[number].error = subtrees[number].error.max(below.error * LOD_MARGIN);
             }
             subtrees[number].sphere = Sphere::around(&spheres);

@@ -3,7 +3,7 @@
 use glam::{IVec2, UVec2};
 use rustc_hash::FxHashMap;
 
-use super::cluster::{Cluster, UV_STEPS, decode_normal};
+use super::cluster::{Cluster, UV_STEPS, Vertex, decode_normal};
 use super::{Asset, Child, Texture};
 use crate::error::Result;
 use crate::mesh::{Image, Mesh, Model};
@@ -32,9 +32,10 @@ impl Asset {
             for (cluster, owner) in
                 self.read_page(number)?.iter().zip(owners).filter(|(cluster, _)| cluster.finer_group.is_none())
             {
-                owner
-                    .into_iter()
-                    .for_each(|owner| add_cluster(&mut on_grids[owner], cluster, known.entry(owner).or_default()));
+                let is_painted = &directory.is_painted;
+                owner.into_iter().for_each(|owner| {
+                    add_cluster(&mut on_grids[owner], cluster, is_painted, known.entry(owner).or_default())
+                });
             }
         }
         let meshes = on_grids.into_iter().zip(&directory.meshes).map(|(mut on_grid, baked)| {
@@ -57,14 +58,14 @@ impl Asset {
     }
 }
 
-fn add_cluster(mesh: &mut Mesh, cluster: &Cluster, known: &mut FxHashMap<super::cluster::Vertex, u32>) {
+fn add_cluster(mesh: &mut Mesh, cluster: &Cluster, is_painted: &[bool], known: &mut FxHashMap<Vertex, u32>) {
     let numbers = cluster.vertices.iter().map(|vertex| {
         *known.entry(*vertex).or_insert_with(|| {
             let [first, second] =
                 [0, 2].map(|start| (IVec2::from_slice(&vertex.uv[start..]).as_vec2() / UV_STEPS).to_array());
             mesh.positions.push(vertex.point().into());
             mesh.normals.push(decode_normal(vertex.normal).into());
-            mesh.colors.push(vertex.color);
+            mesh.colors.push(if is_painted[usize::from(vertex.material)] { Vertex::WHITE } else { vertex.color });
             mesh.uvs.push(first);
             mesh.second_uvs.push(second);
             mesh.positions.len() as u32 - 1

@@ -34,7 +34,9 @@ impl Directory {
                 && max.max_element() <= GRID_LIMIT
                 && group.sphere.to_array().iter().all(|value| value.abs() < 1e12)
                 && group.sphere.radius >= 0.0
-                && group.error > 0.0;
+                && group.distance > 0.0
+                && group.error >= group.distance
+                && (group.error.is_finite() || (group.distance.is_infinite() && group.page < self.root_pages));
             ensure!(valid, "group {number} is broken");
         }
         for (number, Texture { side, bytes, .. }) in self.textures.iter().enumerate() {
@@ -45,6 +47,7 @@ impl Directory {
                 && bytes.end.checked_sub(bytes.start) == Some(length());
             ensure!(valid, "the table's entry for texture {number} is broken");
         }
+        ensure!(self.is_painted.len() == self.materials.len(), "the section PANT does not match the materials");
         let mut maps = self.materials.iter().flat_map(Material::maps).flatten();
         ensure!(maps.all(|map| map.image < self.textures.len()), "a material's texture does not exist");
         self.validate_pages(page_bytes)?;
@@ -55,6 +58,7 @@ impl Directory {
         let most = 1 << CHILD_PAGE_BITS;
         ensure!(self.pages.len() <= most, "it has {} pages; the limit is {most}", self.pages.len());
         ensure!(!self.pages.is_empty(), "it has no pages");
+        ensure!(self.root_pages as usize <= self.pages.len(), "it has fewer pages than root pages");
         let (mut next_group, mut next_byte) = (0, 0);
         for (number, page) in self.pages.iter().enumerate() {
             let groups = self.groups.get(page.groups.start as usize..page.groups.end as usize).unwrap_or_default();

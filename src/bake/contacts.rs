@@ -1,11 +1,13 @@
 //! Finds the open edges that two placements of a model's meshes share.
 
-use glam::{DAffine3, DVec3, I64Vec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::nearby::NearbyPoints;
 use super::weld;
 use crate::mesh::{Mesh, Model, Placement};
+use crate::sets::Sets;
 
 /// Vertices meet if they are this close, as a share of their meshes' coordinates: a few roundings of an f32.
 const TOLERANCE: f64 = 1e-6;
@@ -13,49 +15,23 @@ const TOLERANCE: f64 = 1e-6;
 const MOST_SHIFT: f64 = 1.0 / 32.0;
 /// A mesh whose copies have more open edges than this is foliage or the like, and is not searched.
 const MOST_REPEATED_EDGES: usize = 1 << 20;
-/// Bounds the search where a great many points crowd together.
-const MOST_POINTS_PER_CELL: usize = 32;
 
 /// A vertex on a shared edge.
 pub(super) struct Contact {
     pub vertex: u32,
     /// Where all who share it agree that it is, in the model's space.
     pub point: DVec3,
-    /// The first mesh that has it.
-    pub first_mesh: usize,
+    /// Whether a mesh that is baked apart has it too.
+    pub is_pinned: bool,
 }
 
-/// Points that are close enough get one number.
-struct Points {
-    cell_size: f64,
-    cells: FxHashMap<I64Vec3, Vec<u32>>,
-    /// Each with its tolerance and its first mesh.
-    points: Vec<(DVec3, f64, usize)>,
+pub(super) struct Contacts {
+    pub of_mesh: Vec<Vec<Contact>>,
+    /// Meshes that are linked by contacts, among those that can join.
+    pub linked: Sets,
 }
 
-impl Points {
-    fn number(&mut self, point: DVec3, tolerance: f64, most_shift: f64, mesh: usize) -> u32 {
-        let cell = |point: DVec3| (point / self.cell_size).floor().as_i64vec3();
-        // A cell is twice the largest tolerance wide, so these eight hold all that is near.
-        let first = cell(point - self.cell_size / 2.0);
-        let near = (0..8)
-            .filter_map(|i| self.cells.get(&first.wrapping_add(I64Vec3::new(i & 1, i >> 1 & 1, i >> 2))))
-            .flatten();
-        let distance = |number: u32| self.points[number as usize].0.distance(point);
-        let near = near
-            .copied()
-            .filter(|&number| distance(number) <= tolerance.max(self.points[number as usize].1).min(most_shift));
-        near.min_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or_else(|| {
-            let (number, members) = (self.points.len() as u32, self.cells.entry(cell(point)).or_default());
-            members.extend((members.len() < MOST_POINTS_PER_CELL).then_some(number));
-            self.points.push((point, tolerance, mesh));
-            number
-        })
-    }
-}
-
-/// Each mesh's contacts.
-pub(super) fn find(model: &Model, placements: &[Placement]) -> Vec<Vec<Contact>> {
+pub(super) fn find(model: &Model, placements: &[Placement], can_join: impl Fn(usize) -> bool) -> Contacts {
     let mut copies = vec![0; model.meshes.len()];
     placements.iter().for_each(|placement| copies[placement.mesh] += 1);
     let rims = model.meshes.par_iter().zip(copies).map(|(mesh, copies)| {
@@ -64,36 +40,41 @@ pub(super) fn find(model: &Model, placements: &[Placement]) -> Vec<Vec<Contact>>
     });
     let rims: Vec<Rim> = rims.collect();
     let tolerance = |placement: &Placement| TOLERANCE * rims[placement.mesh].reach * stretch(&placement.transform);
-    let cell_size = 2.0 * placements.iter().map(tolerance).fold(f64::MIN_POSITIVE, f64::max);
-    let mut points = Points { cell_size, cells: FxHashMap::default(), points: Vec::new() };
+    let mut points = NearbyPoints::new(placements.iter().map(tolerance).fold(f64::MIN_POSITIVE, f64::max));
 
     // Each edge's points, its placement, and its vertices there.
     let mut edges: Vec<([u32; 2], usize, [u32; 2])> = Vec::new();
     for (index, placement) in placements.iter().enumerate() {
         let mesh = &model.meshes[placement.mesh];
         for &vertices in &rims[placement.mesh].edges {
-            let [a, b] = vertices
-                .map(|vertex| placement.transform.transform_point3(mesh.origin + super::grid::position(mesh, vertex)));
-            let [a, b] = [a, b]
-                .map(|point| points.number(point, tolerance(placement), MOST_SHIFT * a.distance(b), placement.mesh));
+            let [a, b] =
+                vertices.map(|vertex| placement.transform.transform_point3(mesh.origin + mesh.position(vertex)));
+            let [a, b] = [a, b].map(|point| points.number(point, tolerance(placement), MOST_SHIFT * a.distance(b)));
             edges.push(if a < b { ([a, b], index, vertices) } else { ([b, a], index, [vertices[1], vertices[0]]) });
         }
     }
     edges.par_sort_unstable();
     let mut shared = vec![FxHashMap::default(); model.meshes.len()];
+    let (mut linked, mut pinned) = (Sets::new(model.meshes.len()), FxHashSet::default());
     for same in edges.chunk_by(|a, b| a.0 == b.0).filter(|same| same[0].1 != same[same.len() - 1].1) {
-        same.iter().for_each(|&(numbers, index, vertices)| {
-            shared[placements[index].mesh].extend(vertices.into_iter().zip(numbers))
-        });
+        let meshes = || same.iter().map(|&(_, index, _)| placements[index].mesh);
+        for (&(numbers, _, vertices), mesh) in same.iter().zip(meshes()) {
+            shared[mesh].extend(vertices.into_iter().zip(numbers));
+        }
+        if meshes().all(&can_join) {
+            meshes().for_each(|mesh| linked.join(mesh, placements[same[0].1].mesh));
+        } else {
+            pinned.extend(same[0].0);
+        }
     }
-    let contacts = rims.iter().zip(shared).map(|(rim, shared)| {
+    let of_mesh = rims.iter().zip(shared).map(|(rim, shared)| {
         let of_vertex = |&(vertex, welded): &(u32, u32)| {
-            let (point, _, first_mesh) = points.points[*shared.get(&welded)? as usize];
-            Some(Contact { vertex, point, first_mesh })
+            let number = *shared.get(&welded)?;
+            Some(Contact { vertex, point: points.point(number), is_pinned: pinned.contains(&number) })
         };
         rim.vertices.iter().filter_map(of_vertex).collect()
     });
-    contacts.collect()
+    Contacts { of_mesh: of_mesh.collect(), linked }
 }
 
 fn stretch(transform: &DAffine3) -> f64 {

@@ -1,17 +1,20 @@
 //! Builds a mesh's LOD graph: group, simplify, split, and again.
 
+use std::collections::BTreeMap;
+
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
-use super::partition::{Neighbours, Positions, partition};
-use super::patch::Patch;
-use super::reduce::{Job, Reduction};
+use super::budget::Budget;
+use super::materials::Materials;
+use super::partition::{Neighbours, Positions, Weight, partition};
+use super::patch::{Draft, Patch};
+use super::reduce::{Errors, Job, Reduction};
 use super::surface::Surface;
 use super::witnesses::{self, Witnesses};
 use crate::asset::cluster::{Cluster, GridBox};
-use crate::asset::{Group, LOD_MARGIN, Sphere, codec, packed_bytes};
+use crate::asset::{LOD_MARGIN, Sphere, codec};
 use crate::error::Result;
-use crate::mesh::Material;
 
 /// In grid steps. Above zero, so that an allowed error of zero draws the source triangles.
 const LEAST_ERROR: f32 = 0.5;
@@ -19,23 +22,59 @@ const MOST_LEVELS: u8 = 100;
 
 /// A finished group, waiting for its page.
 pub(super) struct BakedGroup {
-    pub group: Group,
-    /// Each cluster's finer group, counted within the mesh, and its code.
+    pub level: u8,
+    pub sphere: Sphere,
+    pub errors: Errors,
+    pub weight: Weight,
+    /// One for each mesh that has triangles in it. They are stored as groups that agree in all of the above, and so
+    /// are drawn and replaced together.
+    pub shares: Vec<Share>,
+}
+
+/// One mesh's clusters in a group.
+pub(super) struct Share {
+    pub member: u32,
+    pub bounds: GridBox,
+    pub triangle_count: u16,
+    /// Each cluster's finer group, counted within the graph, and its code.
     pub clusters: Vec<(Option<u32>, Vec<u8>)>,
-    pub packed_bytes: usize,
+}
+
+impl BakedGroup {
+    pub fn new<'a>(
+        drafts: impl Iterator<Item = &'a Draft>,
+        weight: Weight,
+        level: u8,
+        sphere: Sphere,
+        errors: Errors,
+    ) -> Self {
+        let mut shares = BTreeMap::new();
+        for (member, cluster) in drafts.flat_map(Draft::by_member) {
+            let empty = Share { member, bounds: GridBox::EMPTY, triangle_count: 0, clusters: Vec::new() };
+            let share = shares.entry(member).or_insert(empty);
+            share.bounds = share.bounds.union(cluster.bounds());
+            share.triangle_count += cluster.triangles.len() as u16;
+            share.clusters.push((cluster.finer_group, codec::encode(&cluster)));
+        }
+        Self { level, sphere, errors, weight, shares: shares.into_values().collect() }
+    }
+
+    pub fn bounds(&self) -> GridBox {
+        self.shares.iter().map(|share| share.bounds).fold(GridBox::EMPTY, GridBox::union)
+    }
 }
 
 /// A cluster that is in no group yet.
 struct Pending {
-    cluster: Cluster,
-    packed_bytes: usize,
+    draft: Draft,
+    weight: Weight,
     /// Points of the source that it stands for.
     witnesses: Witnesses,
 }
 
 impl Pending {
-    fn new(cluster: Cluster, witnesses: Witnesses) -> Self {
-        Self { packed_bytes: packed_bytes(&cluster), cluster, witnesses }
+    fn new(draft: Draft, witnesses: Witnesses) -> Self {
+        Self { weight: Weight::of(&draft), draft, witnesses }
     }
 }
 
@@ -47,11 +86,23 @@ pub(super) struct Graph {
     pending: Vec<Pending>,
 }
 
+/// Where a graph stops that is to go on with levels from elsewhere.
+#[derive(Clone, Copy)]
+pub(super) struct Ceiling {
+    /// Every group stays within these two.
+    pub sphere: Sphere,
+    pub error: f32,
+    /// It is not simplified much below this many.
+    pub triangles: usize,
+}
+
 /// What all levels of a graph are built with.
 #[derive(Clone, Copy)]
 pub(super) struct Builder<'a> {
     pub source: &'a Surface,
-    pub materials: &'a [Material],
+    pub materials: &'a Materials,
+    pub budget: Budget,
+    pub ceiling: Option<Ceiling>,
     /// Positions that must stay at every level.
     pub pinned: &'a Positions,
     /// Told of the triangles that each group removes.
@@ -60,15 +111,17 @@ pub(super) struct Builder<'a> {
 
 impl Graph {
     /// From clusters at full detail, and the witnesses of each.
-    pub fn new(clusters: Vec<Cluster>, witnesses: Vec<Vec<Vec3>>) -> Self {
+    pub fn new(drafts: Vec<Draft>, witnesses: Vec<Vec<Vec3>>) -> Self {
         let pending =
-            clusters.into_par_iter().zip(witnesses).map(|(cluster, witnesses)| Pending::new(cluster, witnesses.into()));
+            drafts.into_par_iter().zip(witnesses).map(|(draft, witnesses)| Pending::new(draft, witnesses.into()));
         Self { groups: Vec::new(), pending: pending.collect() }
     }
 
     pub fn join(&mut self, mut other: Self) {
-        let of_groups = other.groups.iter_mut().flat_map(|group| &mut group.clusters).map(|(finer, _)| finer);
-        let finer_groups = of_groups.chain(other.pending.iter_mut().map(|pending| &mut pending.cluster.finer_group));
+        let shares = other.groups.iter_mut().flat_map(|group| &mut group.shares);
+        let of_groups = shares.flat_map(|share| &mut share.clusters).map(|(finer, _)| finer);
+        let finer_groups =
+            of_groups.chain(other.pending.iter_mut().map(|pending| &mut pending.draft.cluster.finer_group));
         finer_groups.flatten().for_each(|finer| *finer += self.groups.len() as u32);
         self.groups.extend(other.groups);
         self.pending.extend(other.pending);
@@ -76,19 +129,34 @@ impl Graph {
 
     /// The clusters at full detail, most of them decoded again.
     pub fn source_clusters(&self) -> impl ParallelIterator<Item = Cluster> {
-        let codes = self.groups.par_iter().flat_map_iter(|group| &group.clusters).filter(|(finer, _)| finer.is_none());
-        let waiting =
-            self.pending.par_iter().map(|pending| &pending.cluster).filter(|cluster| cluster.finer_group.is_none());
+        let shares = self.groups.par_iter().flat_map_iter(|group| &group.shares);
+        let codes = shares.flat_map_iter(|share| &share.clusters).filter(|(finer, _)| finer.is_none());
+        let waiting = self
+            .pending
+            .par_iter()
+            .map(|pending| &pending.draft.cluster)
+            .filter(|cluster| cluster.finer_group.is_none());
         codes.filter_map(|(_, code)| Some(codec::decode(code)?.0)).chain(waiting.cloned())
     }
 
-    /// Adds levels from `level` on, until nothing simplifies any further. What is left then becomes the roots.
+    /// Adds levels from `level` on, until nothing simplifies any further. What is left then becomes the roots, unless
+    /// there is a ceiling.
     pub fn complete(&mut self, builder: Builder, mut level: u8) -> Result<()> {
-        while !self.pending.is_empty() {
-            self.add_level(builder, level, true)?;
+        let enough = builder.ceiling.map_or(0, |ceiling| 3 * ceiling.triangles / 2);
+        while self.pending.iter().map(|pending| pending.draft.cluster.triangles.len()).sum::<usize>() > enough {
+            let known = self.groups.len();
+            self.add_level(builder, level, builder.ceiling.is_none())?;
+            if self.groups.len() == known {
+                break;
+            }
             level += 1;
         }
         Ok(())
+    }
+
+    /// Its groups, and the clusters that are in none yet.
+    pub fn into_parts(self) -> (Vec<BakedGroup>, Vec<Draft>) {
+        (self.groups, self.pending.into_iter().map(|pending| pending.draft).collect())
     }
 }
 
@@ -102,9 +170,9 @@ enum Outcome {
 impl Graph {
     pub fn add_level(&mut self, builder: Builder, level: u8, may_be_last: bool) -> Result<()> {
         let pending = std::mem::take(&mut self.pending);
-        let clusters: Vec<&Cluster> = pending.iter().map(|pending| &pending.cluster).collect();
-        let bytes: Vec<usize> = pending.iter().map(|pending| pending.packed_bytes).collect();
-        let neighbours = partition(&clusters, &bytes);
+        let clusters: Vec<&Cluster> = pending.iter().map(|pending| &pending.draft.cluster).collect();
+        let weights: Vec<Weight> = pending.iter().map(|pending| pending.weight).collect();
+        let neighbours = partition(&clusters, &weights);
         let mut pending: Vec<Option<Pending>> = pending.into_iter().map(Some).collect();
         let with_members = |Neighbours { members, border }| {
             (members.into_iter().filter_map(|member| pending[member].take()).collect(), border)
@@ -120,11 +188,13 @@ impl Graph {
         for outcome in outcomes {
             match outcome {
                 Outcome::Stuck(members) if is_last => {
-                    self.groups.push(self.finish(&members, &[], f32::INFINITY, level))
+                    self.groups.push(self.finish(&members, &[], Errors::OF_ROOT, level))
                 }
                 Outcome::Stuck(members) => self.pending.extend(members),
                 Outcome::Replaced(group, mut coarser) => {
-                    coarser.iter_mut().for_each(|pending| pending.cluster.finer_group = Some(self.groups.len() as u32));
+                    coarser
+                        .iter_mut()
+                        .for_each(|pending| pending.draft.cluster.finer_group = Some(self.groups.len() as u32));
                     self.groups.push(group);
                     self.pending.extend(coarser);
                 }
@@ -133,56 +203,61 @@ impl Graph {
         Ok(())
     }
 
-    fn finer_groups(&self, members: &[Pending]) -> impl Iterator<Item = &Group> {
-        members.iter().filter_map(|member| Some(&self.groups[member.cluster.finer_group? as usize].group))
+    fn finer_groups(&self, members: &[Pending]) -> impl Iterator<Item = &BakedGroup> {
+        members.iter().filter_map(|member| Some(&self.groups[member.draft.cluster.finer_group? as usize]))
+    }
+
+    /// The least errors that a group of these may have.
+    fn least_errors(&self, members: &[Pending]) -> Errors {
+        let above = |of: fn(&Errors) -> f32| {
+            self.finer_groups(members).map(|finer| of(&finer.errors) * LOD_MARGIN).fold(LEAST_ERROR, f32::max)
+        };
+        Errors { distance: above(|errors| errors.distance), error: above(|errors| errors.error) }
     }
 
     fn replace(&self, builder: Builder, members: Vec<Pending>, border: &[[i32; 3]], level: u8) -> Result<Outcome> {
-        let patch = Patch::from_clusters(members.iter().map(|member| &member.cluster));
+        let patch = Patch::from_drafts(members.iter().map(|member| &member.draft));
+        let count = patch.triangles.len();
         let pinned =
             patch.vertices.iter().map(|vertex| vertex.position).filter(|position| builder.pinned.contains(position));
         let job = Job {
             witnesses: members.iter().flat_map(|member| member.witnesses.blocks()).collect(),
             locked: border.iter().copied().chain(pinned).collect(),
             patch,
-            least_error: self.finer_groups(&members).map(|finer| finer.error * LOD_MARGIN).fold(LEAST_ERROR, f32::max),
+            least: self.least_errors(&members),
+            budget: builder.budget,
             source: builder.source,
             materials: builder.materials,
         };
-        let Some(Reduction { clusters, measurement }) = (level < MOST_LEVELS).then(|| job.reduce()).flatten() else {
+        let Some(Reduction { drafts, measurement, errors }) = (level < MOST_LEVELS).then(|| job.reduce()).flatten()
+        else {
             return Ok(Outcome::Stuck(members));
         };
-        (builder.progress)(
-            job.patch.triangles.len() - clusters.iter().map(|cluster| cluster.triangles.len()).sum::<usize>(),
-        )?;
+        let group = self.finish(&members, &drafts, errors, level);
+        let is_too_coarse = |ceiling: Ceiling| {
+            let reach = group.sphere.center.distance(ceiling.sphere.center) + group.sphere.radius;
+            reach * LOD_MARGIN >= ceiling.sphere.radius || errors.error * LOD_MARGIN >= ceiling.error
+        };
+        if builder.ceiling.is_some_and(is_too_coarse) {
+            return Ok(Outcome::Stuck(members));
+        }
+        (builder.progress)(count - drafts.iter().map(|draft| draft.cluster.triangles.len()).sum::<usize>())?;
 
-        let group = self.finish(&members, &clusters, measurement.error, level);
         let witnesses =
-            witnesses::hand_on(members.into_iter().map(|member| member.witnesses), measurement, clusters.len());
+            witnesses::hand_on(members.into_iter().map(|member| member.witnesses), measurement, drafts.len());
         let coarser =
-            clusters.into_iter().zip(witnesses).map(|(cluster, witnesses)| Pending::new(cluster, witnesses)).collect();
+            drafts.into_iter().zip(witnesses).map(|(draft, witnesses)| Pending::new(draft, witnesses)).collect();
         Ok(Outcome::Replaced(group, coarser))
     }
 
-    fn finish(&self, members: &[Pending], simplified: &[Cluster], error: f32, level: u8) -> BakedGroup {
-        let clusters = || members.iter().map(|member| &member.cluster);
+    fn finish(&self, members: &[Pending], simplified: &[Draft], errors: Errors, level: u8) -> BakedGroup {
+        let drafts = || members.iter().map(|member| &member.draft);
         // A cluster with a finer group lies within that group's sphere already.
-        let unbounded = clusters().filter(|cluster| cluster.finer_group.is_none()).chain(simplified);
-        let spheres: Vec<Sphere> =
-            unbounded.map(sphere_of).chain(self.finer_groups(members).map(|finer| finer.sphere)).collect();
-        BakedGroup {
-            group: Group {
-                page: 0,
-                cluster_count: members.len() as u8,
-                triangle_count: clusters().map(|cluster| cluster.triangles.len() as u16).sum(),
-                level,
-                bounds: clusters().map(Cluster::bounds).fold(GridBox::EMPTY, GridBox::union),
-                sphere: Sphere::around(&spheres),
-                error,
-            },
-            clusters: clusters().map(|cluster| (cluster.finer_group, codec::encode(cluster))).collect(),
-            packed_bytes: members.iter().map(|member| member.packed_bytes).sum(),
-        }
+        let unbounded = drafts().filter(|draft| draft.cluster.finer_group.is_none()).chain(simplified);
+        let spheres = unbounded.map(|draft| sphere_of(&draft.cluster));
+        let spheres: Vec<Sphere> = spheres.chain(self.finer_groups(members).map(|finer| finer.sphere)).collect();
+        let weight = members.iter().map(|member| member.weight).fold(Weight::default(), Weight::plus);
+        BakedGroup::new(drafts(), weight, level, Sphere::around(&spheres), errors)
     }
 }
 

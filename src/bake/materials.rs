@@ -3,10 +3,17 @@
 use glam::{Affine2, Vec2};
 
 use crate::asset::cluster::encode_uv;
-use crate::mesh::{Alpha, Material, Model};
+use crate::mesh::{Alpha, Map, Material, Mesh, Model, Opacity, Wrap};
+
+/// How far an atlas's coordinates may stray beyond its image.
+const UV_SLACK: f32 = 0.01;
 
 pub(super) struct Materials {
     pub materials: Vec<Material>,
+    /// For each material: whether its vertices hold [paint](crate::asset::paint).
+    pub is_painted: Vec<bool>,
+    /// For each material: whether they could.
+    is_paintable: Vec<bool>,
     /// For each material and each set of texture coordinates: what to apply to them, or none if no map uses them.
     uv_transforms: Vec<[Option<Affine2>; 2]>,
 }
@@ -25,19 +32,88 @@ impl Materials {
             };
             [false, true].map(|second| take_transform(material, second))
         });
-        Self { uv_transforms: uv_transforms.collect(), materials }
+        let uv_transforms = uv_transforms.collect();
+        let usages = Usage::of_each_material(model);
+        let mut is_paintable = Vec::new();
+        for ((material, original), usage) in materials.iter_mut().zip(&model.materials).zip(usages) {
+            for (map, original) in material.maps_mut().into_iter().flatten().zip(original.maps().iter().flatten()) {
+                // An image whose edges are never reached is no tile. Its far side must not show at coarse mip levels.
+                if usage
+                    .range_on(original)
+                    .is_some_and(|[low, high]| low.min_element() > 0.0 && high.max_element() < 1.0)
+                {
+                    map.wrap = [Wrap::Clamp; 2];
+                }
+            }
+            let range = original.base_color_map.and_then(|map| usage.range_on(&map));
+            let is_atlas =
+                range.is_some_and(|[low, high]| low.min_element() > -UV_SLACK && high.max_element() < 1.0 + UV_SLACK);
+            // Paint stands for the base colour. Normal and occlusion maps average out from afar, but the others do not.
+            let shows_only_color = material.metallic_roughness_map.or(material.emissive_map).is_none();
+            is_paintable
+                .push(is_atlas && shows_only_color && material.opacity() == Opacity::Solid && !usage.has_colors);
+        }
+        Self { uv_transforms, is_painted: vec![false; materials.len()], is_paintable, materials }
+    }
+
+    /// The base colour's map, if paint could stand for it.
+    pub fn paintable_map(&self, material: u16) -> Option<Map> {
+        self.materials[usize::from(material)].base_color_map.filter(|_| self.is_paintable[usize::from(material)])
+    }
+
+    /// The one of a vertex's [encoded coordinates](Self::encode_uvs) that a map of its material goes by.
+    pub fn uv_for(&self, map: &Map, material: u16, mesh: &Mesh, vertex: u32) -> [i32; 2] {
+        self.encode_uvs(material, mesh, vertex).as_chunks().0[usize::from(map.uses_second_uvs)]
     }
 
     /// Coordinates that no map uses become zero, so that their seams cost nothing.
-    pub fn encode_uvs(&self, material: u16, uvs: [Option<&[f32; 2]>; 2]) -> [i32; 4] {
+    pub fn encode_uvs(&self, material: u16, mesh: &Mesh, vertex: u32) -> [i32; 4] {
         let encode = |set: usize| {
             let transform = self.uv_transforms[usize::from(material)][set];
-            transform.map_or([0; 2], |transform| {
-                encode_uv(transform.transform_point2(uvs[set].copied().map_or(Vec2::ZERO, Vec2::from)).into())
-            })
+            transform.map_or([0; 2], |transform| encode_uv(transform.transform_point2(uv_of(mesh, set, vertex)).into()))
         };
         let ([u, v], [s, t]) = (encode(0), encode(1));
         [u, v, s, t]
+    }
+}
+
+fn uv_of(mesh: &Mesh, set: usize, vertex: u32) -> Vec2 {
+    [&mesh.uvs, &mesh.second_uvs][set].get(vertex as usize).copied().map_or(Vec2::ZERO, Vec2::from)
+}
+
+/// What the triangles of a material with maps are like.
+#[derive(Clone, Copy)]
+struct Usage {
+    /// For each set of texture coordinates, the lowest and the highest.
+    ranges: [[Vec2; 2]; 2],
+    has_colors: bool,
+}
+
+impl Usage {
+    fn of_each_material(model: &Model) -> Vec<Self> {
+        let unused = Self { ranges: [[Vec2::INFINITY, Vec2::NEG_INFINITY]; 2], has_colors: false };
+        let mut usages = vec![unused; model.materials.len()];
+        for mesh in model.meshes.iter().filter(|_| !model.images.is_empty()) {
+            let has_colors = mesh.colors.iter().any(|&color| color != [u8::MAX; 4]);
+            for (triangle, corners) in mesh.triangles.iter().enumerate() {
+                let usage = &mut usages[usize::from(mesh.material_of(triangle))];
+                usage.has_colors |= has_colors;
+                for (set, [low, high]) in usage.ranges.iter_mut().enumerate() {
+                    let [a, b, c] = corners.map(|vertex| uv_of(mesh, set, vertex));
+                    *low = low.min(a).min(b).min(c);
+                    *high = high.max(a).max(b).max(c);
+                }
+            }
+        }
+        usages
+    }
+
+    /// The lowest and the highest coordinates in a map's image. None if no triangle has the material.
+    fn range_on(&self, map: &Map) -> Option<[Vec2; 2]> {
+        let [low, high] = self.ranges[usize::from(map.uses_second_uvs)];
+        let [a, b, c, d] =
+            [low, low.with_x(high.x), high.with_x(low.x), high].map(|uv| map.transform.transform_point2(uv));
+        low.is_finite().then(|| [a.min(b).min(c).min(d), a.max(b).max(c).max(d)])
     }
 }
 

@@ -6,7 +6,7 @@
 
 use glam::Vec3;
 
-use super::patch::Patch;
+use super::patch::{Draft, Patch};
 use super::surface::{Hit, Surface};
 use crate::asset::cluster::{Cluster, MAX_VERTICES};
 
@@ -22,18 +22,18 @@ const MOST_SLIVER_SAMPLES: f32 = 32.0;
 const SAMPLING_MARGIN: f32 = 1.08;
 
 pub(super) struct Measurement {
-    pub error: f32,
+    pub distance: f32,
     /// For each witness, the cluster that holds it from now on.
     pub holders: Vec<u8>,
     /// Points between the replaced vertices that lie far out, and become witnesses too.
     pub new_witnesses: Vec<(Vec3, u8)>,
 }
 
-/// `least` is an error that the group has anyway; smaller distances are not resolved.
+/// `least` is a distance that the group has anyway; smaller ones are not resolved.
 pub(super) fn measure<'a>(
     replaced: &Patch,
     witnesses: impl Iterator<Item = &'a Vec3>,
-    simplified: &[Cluster],
+    simplified: &[Draft],
     source: &Surface,
     least: f32,
 ) -> Measurement {
@@ -65,10 +65,10 @@ pub(super) fn measure<'a>(
     let new_witnesses = std::mem::take(&mut probe.far);
 
     (probe.surface, probe.hit, probe.latest) = (source, Hit::default(), NOWHERE);
-    for cluster in simplified {
-        probe.cluster(cluster);
+    for draft in simplified {
+        probe.cluster(&draft.cluster);
     }
-    Measurement { error: (probe.largest * SAMPLING_MARGIN).max(least), holders, new_witnesses }
+    Measurement { distance: (probe.largest * SAMPLING_MARGIN).max(least), holders, new_witnesses }
 }
 
 const NOWHERE: (Vec3, f32) = (Vec3::ZERO, f32::INFINITY);

@@ -1,28 +1,35 @@
 //! Models to assets: clusters, the LOD graph, the bounds tree and pages.
 
+mod budget;
 mod contacts;
+mod directory;
 mod graph;
 mod grid;
+mod heritage;
 mod materials;
 mod measure;
-mod normals;
+mod nearby;
 mod numbering;
+mod outliers;
 mod pages;
+mod paint;
 mod partition;
 mod patch;
+mod pieces;
 mod reduce;
 mod regions;
-mod seams;
-mod sets;
 mod simplify;
 mod source;
 mod spatial;
 mod split;
+mod stitch;
 mod surface;
 #[cfg(test)]
 mod tests;
 mod textures;
+mod tile;
 mod tree;
+mod warnings;
 mod weld;
 mod wide;
 mod witnesses;
@@ -31,11 +38,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
-use crate::asset::{Asset, BakedMesh, Directory};
+use crate::asset::{Asset, Directory};
 use crate::error::{Result, ensure};
 use crate::mesh::Model;
-use crate::spatial::Bounds;
 use crate::task::Progress;
+use materials::Materials;
+use pages::BakedGraph;
+pub(crate) use tile::{GivenLevel, Switch, Tile, bake_tile};
+
+/// Changes whenever the bake makes other bytes of the same model. Put it in the key of any cache of baked assets.
+pub const BAKE_REVISION: u32 = 2;
 
 /// About as much work, for the progress.
 const TEXELS_PER_TRIANGLE: u64 = 16;
@@ -54,7 +66,8 @@ pub struct BakeSettings {
 
 /// Bakes a model on rayon's current thread pool. The result is the same at any thread count.
 ///
-/// It is an error if the model has no triangle, an index out of range or a position that is not finite.
+/// It is an error if the model has no triangle, an index out of range or a position that is not finite. What the bake
+/// had to change or coarsen is in [`Asset::warnings`].
 pub fn bake(model: &Model, settings: &BakeSettings) -> Result<Asset> {
     bake_with_progress(model, settings, &Progress::default())
 }
@@ -73,25 +86,11 @@ fn bake_in_regions(
     model.validate()?;
     ensure!(model.triangle_count() > 0, "it has no triangles");
     ensure!(settings.precision.is_none_or(|step| step > 0.0 && step.is_finite()), "the precision must be above 0");
-    bake_pieces(model, seams::pieces(model, settings.precision), settings, progress, region_triangles)
-}
-
-/// Bakes a model of one mesh as a tile of something that fills `whole`. Tiles that have the same `whole` and `step`
-/// meet without cracks at any level, wherever both list the vertices in `border`.
-pub(crate) fn bake_tile(model: &Model, whole: Bounds, step: f64, border: &[u32], progress: &Progress) -> Result<Asset> {
-    model.validate()?;
-    let pieces = model.meshes.iter().map(|mesh| seams::tile(mesh, grid::with_step(whole, step), border)).collect();
-    bake_pieces(model, pieces, &BakeSettings::default(), progress, regions::REGION_TRIANGLES)
-}
-
-fn bake_pieces(
-    model: &Model,
-    pieces: Vec<seams::Piece>,
-    settings: &BakeSettings,
-    progress: &Progress,
-    region_triangles: usize,
-) -> Result<Asset> {
-    let mut materials = materials::Materials::of(model);
+    let mut warnings = Vec::new();
+    let divided = outliers::set_apart(model, settings.precision, &mut warnings);
+    let mut pieces = pieces::of(&divided, model.meshes.len(), settings.precision);
+    let mut materials = Materials::of(model);
+    paint::apply(&mut pieces, &mut materials, &model.images);
     let recipes = textures::plan(&mut materials.materials, &model.images);
     let texels: u64 = recipes.iter().map(|recipe| recipe.texels(&model.images)).sum();
     let total = model.meshes.iter().map(|mesh| mesh.triangles.len() as u64).sum::<u64>() + texels / TEXELS_PER_TRIANGLE;
@@ -99,35 +98,21 @@ fn bake_pieces(
     let advance =
         |work: f32| progress.report((done.fetch_add(work as u64, Ordering::Relaxed) as f32 + work) / total as f32);
 
-    let pieces = pieces.into_par_iter();
-    let baked = pieces.map(|piece| Ok((piece.grid, regions::bake(&piece, &materials, region_triangles, &advance)?)));
-    let (baked, bounds) = rayon::join(|| baked.collect::<Result<_>>(), || model.bounds());
-    let (grids, graphs): (Vec<_>, Vec<_>) = baked?;
-    let mut paged = pages::paginate(graphs);
-    ensure!(!paged.groups.is_empty(), "all of its triangles are degenerate");
-
-    let textures = textures::bake(&recipes, &model.images, &mut paged.bytes, &|texels| {
-        advance((texels / TEXELS_PER_TRIANGLE) as f32)
-    })?;
-
-    let mut nodes = Vec::new();
-    let meshes = model.meshes.iter().zip(grids).zip(paged.groups_of_mesh).map(|((mesh, grid), members)| BakedMesh {
-        grid,
-        source_triangles: mesh.triangles.len() as u64,
-        has_colors: !mesh.colors.is_empty(),
-        root: tree::append(members, &paged.groups, &mut nodes),
+    let baked = pieces.par_iter().map(|piece| {
+        let (graph, gap) = regions::bake(piece, &materials, region_triangles, None, &advance)?;
+        let meshes = piece.members.iter().map(|member| member.mesh).collect();
+        Ok((BakedGraph { groups: graph.groups, meshes, resident_level: u8::MAX }, gap))
     });
-    let directory = Directory {
-        source_tag: settings.source_tag.clone(),
-        bounds,
-        materials: materials.materials,
-        textures,
-        nodes: model.nodes.clone(),
-        meshes: meshes.collect(),
-        groups: paged.groups,
-        tree: nodes,
-        pages: paged.pages,
-    };
+    let (baked, bounds) = rayon::join(|| baked.collect::<Result<_>>(), || model.bounds());
+    let (graphs, gaps): (Vec<_>, Vec<_>) = baked?;
+    let own_pieces =
+        || pieces.iter().zip(gaps.iter().copied()).filter(|(piece, _)| piece.members[0].mesh < model.meshes.len());
+    warnings.extend(warnings::of_coarse_grids(own_pieces().map(|(piece, _)| piece), settings.precision));
+    warnings.extend(warnings::of_closed_gaps(own_pieces()));
+    let meshes = directory::baked_meshes(pieces, model);
+    let (mut directory, mut bytes) = directory::lay_out(&divided, bounds, materials, meshes, graphs)?;
+    directory.textures =
+        textures::bake(&recipes, &model.images, &mut bytes, &|texels| advance((texels / TEXELS_PER_TRIANGLE) as f32))?;
     progress.report(1.0)?;
-    Asset::assemble(&directory, paged.bytes)
+    Asset::assemble(&Directory { source_tag: settings.source_tag.clone(), warnings, ..directory }, bytes)
 }

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::patch::adapter;
+use super::patch::{Draft, adapter};
 use super::weld;
 use crate::asset::cluster::Cluster;
-use crate::asset::{MAX_GROUP_CLUSTERS, PAGE_BYTES};
+use crate::asset::{MAX_GROUP_CLUSTERS, MAX_PAGE_CLUSTERS, PAGE_BYTES, packed_bytes};
 
 /// Larger groups have less locked border, but switch detail in larger pieces.
 const GROUP_CLUSTERS: usize = 12;
@@ -19,8 +19,30 @@ pub(super) struct Neighbours {
     pub border: Vec<[i32; 3]>,
 }
 
-/// `bytes` gives each cluster's packed size: a group must fit in a page.
-pub(super) fn partition(clusters: &[&Cluster], bytes: &[usize]) -> Vec<Neighbours> {
+/// The room that clusters take in a page.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Weight {
+    pub bytes: usize,
+    pub clusters: usize,
+}
+
+impl Weight {
+    pub fn of(draft: &Draft) -> Self {
+        let stored = draft.by_member();
+        Self { bytes: stored.iter().map(|(_, cluster)| packed_bytes(cluster)).sum(), clusters: stored.len() }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self { bytes: self.bytes + other.bytes, clusters: self.clusters + other.clusters }
+    }
+
+    pub fn fits_in_page(self) -> bool {
+        self.bytes <= PAGE_BYTES && self.clusters <= MAX_PAGE_CLUSTERS
+    }
+}
+
+/// `weights` has one for each cluster: a group must fit in a page.
+pub(super) fn partition(clusters: &[&Cluster], weights: &[Weight]) -> Vec<Neighbours> {
     let shared = SharedPositions::of(clusters);
     let mut labels = vec![0; clusters.len()];
     let mut count = 1;
@@ -40,7 +62,7 @@ pub(super) fn partition(clusters: &[&Cluster], bytes: &[usize]) -> Vec<Neighbour
     let mut labelled = vec![Vec::new(); count];
     labels.iter().enumerate().for_each(|(cluster, &label)| labelled[label as usize].push(cluster));
     let mut groups = Vec::new();
-    labelled.iter_mut().for_each(|members| fit_in_pages(members, clusters, bytes, &mut groups));
+    labelled.iter_mut().for_each(|members| fit_in_pages(members, clusters, weights, &mut groups));
 
     const NOBODY: u32 = u32::MAX;
     const SEVERAL: u32 = u32::MAX - 1;
@@ -57,15 +79,16 @@ pub(super) fn partition(clusters: &[&Cluster], bytes: &[usize]) -> Vec<Neighbour
     groups.into_iter().map(with_border).collect()
 }
 
-fn fit_in_pages(members: &mut [usize], clusters: &[&Cluster], bytes: &[usize], groups: &mut Vec<Vec<usize>>) {
-    if members.len() <= MAX_GROUP_CLUSTERS && members.iter().map(|&member| bytes[member]).sum::<usize>() <= PAGE_BYTES {
+fn fit_in_pages(members: &mut [usize], clusters: &[&Cluster], weights: &[Weight], groups: &mut Vec<Vec<usize>>) {
+    let weight = members.iter().map(|&member| weights[member]).fold(Weight::default(), Weight::plus);
+    if members.len() <= MAX_GROUP_CLUSTERS && weight.fits_in_page() {
         groups.extend((!members.is_empty()).then(|| members.to_vec()));
         return;
     }
     let (first, second) =
         super::spatial::halve(members, members.len() / 2, |&member| clusters[member].bounds().center());
-    fit_in_pages(first, clusters, bytes, groups);
-    fit_in_pages(second, clusters, bytes, groups);
+    fit_in_pages(first, clusters, weights, groups);
+    fit_in_pages(second, clusters, weights, groups);
 }
 
 /// The positions through which clusters touch. Those inside a cluster would only slow the partitioner.

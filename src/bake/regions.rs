@@ -3,10 +3,11 @@
 
 use rayon::prelude::*;
 
-use super::graph::{BakedGroup, Builder, Graph};
+use super::budget::Budget;
+use super::graph::{Builder, Ceiling, Graph};
 use super::materials::Materials;
 use super::partition::Positions;
-use super::seams::Piece;
+use super::pieces::Piece;
 use super::source::Source;
 use super::surface::Surface;
 use super::witnesses;
@@ -18,18 +19,19 @@ const REGION_LEVELS: u8 = 4;
 /// The share of the work that comes before the first simplification.
 const CLUSTERING_SHARE: f32 = 0.2;
 
-/// The groups of a mesh's LOD graph. `advance` is told of work that is done, in triangles.
+/// A piece's LOD graph, and the widest gap in it that was closed. `advance` is told of work that is done, in triangles.
 pub(super) fn bake(
     piece: &Piece,
     materials: &Materials,
     region_triangles: usize,
+    ceiling: Option<Ceiling>,
     advance: &(dyn Fn(f32) -> Result<()> + Sync),
-) -> Result<Vec<BakedGroup>> {
+) -> Result<(Graph, f64)> {
     let progress = &|removed: usize| advance(removed as f32 * (1.0 - CLUSTERING_SHARE));
-    let (source, mut triangles) = Source::new(&piece.mesh, &piece.grid, materials);
-    let materials = &materials.materials;
+    let ((source, mut triangles), budget) = rayon::join(|| Source::new(piece, materials), || Budget::of(piece));
+    let widest_gap = source.widest_gap;
     if triangles.is_empty() {
-        return Ok(Vec::new());
+        return Ok((Graph::default(), widest_gap));
     }
     let start = |triangles: &mut [u32]| {
         let clusters = source.clusters(triangles);
@@ -46,7 +48,7 @@ pub(super) fn bake(
         let pinned: &Positions = &source.borders(&regions).union(&piece.pinned).copied().collect();
         let bake_region = |region: &mut &mut [u32]| {
             let (surface, mut graph) = start(region)?;
-            let builder = Builder { source: &surface, materials, pinned, progress };
+            let builder = Builder { source: &surface, materials, budget, ceiling, pinned, progress };
             (0..REGION_LEVELS).try_for_each(|level| graph.add_level(builder, level, false)).map(|()| graph)
         };
         let mut graph = Graph::default();
@@ -63,6 +65,6 @@ pub(super) fn bake(
         drop((source, triangles));
         (Surface::gather(graph.source_clusters()), graph, REGION_LEVELS)
     };
-    graph.complete(Builder { source: &surface, materials, pinned: &piece.pinned, progress }, level)?;
-    Ok(graph.groups)
+    graph.complete(Builder { source: &surface, materials, budget, ceiling, pinned: &piece.pinned, progress }, level)?;
+    Ok((graph, widest_gap))
 }

@@ -6,34 +6,42 @@ use glam::Vec3;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::heritage::Heritage;
 use super::materials::Materials;
-use super::normals::Fans;
 use super::numbering::Numbering;
 use super::partition::Positions;
-use super::patch::Patch;
-use super::{grid, split, weld};
+use super::patch::{Draft, Patch};
+use super::pieces::Piece;
+use super::{grid, split, stitch, weld};
 use crate::asset::Grid;
-use crate::asset::cluster::{Cluster, Vertex, encode_normal};
+use crate::asset::cluster::{Vertex, encode_normal};
 use crate::mesh::Mesh;
+use crate::mesh::normals::Fans;
 
 /// Triangles that one thread splits into clusters at a time.
 const CHUNK_TRIANGLES: usize = 1 << 15;
 
 pub(super) struct Source<'a> {
+    piece: &'a Piece<'a>,
     mesh: &'a Mesh,
     grid: &'a Grid,
     materials: &'a Materials,
-    /// For each vertex, the first at its position on the grid.
+    /// For each vertex, the one whose position it takes: the first there on the grid, or across a gap.
     welded: Vec<u32>,
+    /// The widest gap that was closed.
+    pub widest_gap: f64,
     /// Present if any vertex lacks a normal.
     fans: Option<Fans<'a>>,
 }
 
 impl<'a> Source<'a> {
     /// Also gives the numbers of the triangles that are to be baked.
-    pub fn new(mesh: &'a Mesh, grid: &'a Grid, materials: &'a Materials) -> (Self, Vec<u32>) {
-        let welded = weld::first_equal((0..mesh.positions.len() as u32).map(|vertex| grid::snap(mesh, grid, vertex)));
-        let source = Self { mesh, grid, materials, welded, fans: None };
+    pub fn new(piece: &'a Piece, materials: &'a Materials) -> (Self, Vec<u32>) {
+        let (mesh, grid) = (&*piece.mesh, &piece.grid);
+        let mut welded =
+            weld::first_equal((0..mesh.positions.len() as u32).map(|vertex| grid::snap(mesh, grid, vertex)));
+        let widest_gap = stitch::stitch(piece, &mut welded);
+        let source = Self { piece, mesh, grid, materials, welded, widest_gap, fans: None };
         let has_normals = (0..mesh.positions.len() as u32).all(|vertex| source.given_normal(vertex).is_some());
         let (fans, triangles) = rayon::join(
             || (!has_normals).then(|| Fans::new(mesh, grid.step, &source.welded)),
@@ -42,7 +50,7 @@ impl<'a> Source<'a> {
         (Self { fans, ..source }, triangles)
     }
 
-    pub fn clusters(&self, triangles: &mut [u32]) -> Vec<Cluster> {
+    pub fn clusters(&self, triangles: &mut [u32]) -> Vec<Draft> {
         let chunks = self.divide(triangles, CHUNK_TRIANGLES);
         chunks
             .par_iter()
@@ -65,7 +73,8 @@ impl<'a> Source<'a> {
     }
 
     fn corners(&self, triangle: u32) -> [u32; 3] {
-        self.mesh.triangles[triangle as usize].map(|corner| self.welded[corner as usize])
+        let [a, b, c] = self.mesh.triangles[triangle as usize];
+        [self.welded[a as usize], self.welded[b as usize], self.welded[c as usize]]
     }
 
     /// A flat triangle with three distinct corners stays: it may be what closes the mesh.
@@ -84,7 +93,9 @@ impl<'a> Source<'a> {
             return vec![triangles];
         }
         let place = |triangle: u32| {
-            let [a, b, c] = self.corners(triangle).map(|corner| Vec3::from(self.mesh.positions[corner as usize]));
+            let ([a, b, c], point) =
+                (self.corners(triangle), |corner: u32| Vec3::from(self.mesh.positions[corner as usize]));
+            let (a, b, c) = (point(a), point(b), point(c));
             a.min(b).min(c) / 2.0 + a.max(b).max(c) / 2.0
         };
         let mut sample: Vec<Vec3> =
@@ -111,17 +122,22 @@ impl<'a> Source<'a> {
     /// The triangles on the grid, with all their attributes, and without repeats.
     fn patch(&self, triangles: &[u32]) -> Patch {
         let mut seen = FxHashSet::with_capacity_and_hasher(triangles.len(), Default::default());
-        let mut generated: FxHashMap<u32, Range<usize>> = FxHashMap::default();
+        let mut generated: FxHashMap<u32, Range<usize>> =
+            FxHashMap::with_capacity_and_hasher(triangles.len(), Default::default());
         let (mut faces, mut normals) = (Vec::new(), Vec::new());
         // A mesh vertex with only one normal needs no second look, unless its material changes.
         let mut settled: FxHashMap<u32, (u16, u32)> =
             FxHashMap::with_capacity_and_hasher(triangles.len(), Default::default());
         let mut vertices = Numbering::with_capacity(triangles.len());
+        let mut heritage = Vec::new();
         let triangles = triangles.iter().filter_map(|&triangle| {
-            let material = self.mesh.triangle_materials.get(triangle as usize).copied().unwrap_or(0);
+            let (material, member) = (self.mesh.material_of(triangle as usize), self.piece.member_of(triangle));
             let [a, b, c] = self.corners(triangle);
-            if !seen.insert(([a, b, c].min([b, c, a]).min([c, a, b]), material)) {
+            if !seen.insert(([a, b, c].min([b, c, a]).min([c, a, b]), material, member)) {
                 return None;
+            }
+            if self.piece.members.len() > 1 {
+                heritage.push(Heritage { member, ..Heritage::default() });
             }
             Some(self.mesh.triangles[triangle as usize].map(|vertex| {
                 if let Some(&(_, number)) = settled.get(&vertex).filter(|known| known.0 == material) {
@@ -144,18 +160,18 @@ impl<'a> Source<'a> {
                 number
             }))
         });
-        Patch { triangles: triangles.collect(), vertices: vertices.values }
+        Patch { triangles: triangles.collect(), vertices: vertices.values, heritage }
     }
 
     fn vertex(&self, vertex: u32, normal: Vec3, material: u16) -> Vertex {
+        let colors =
+            if self.materials.is_painted[usize::from(material)] { &self.piece.paint } else { &self.mesh.colors };
         Vertex {
-            position: grid::snap(self.mesh, self.grid, vertex),
+            position: grid::snap(self.mesh, self.grid, self.welded[vertex as usize]),
             normal: encode_normal(normal),
             material,
-            color: self.mesh.colors.get(vertex as usize).copied().unwrap_or(Vertex::WHITE),
-            uv: self
-                .materials
-                .encode_uvs(material, [&self.mesh.uvs, &self.mesh.second_uvs].map(|uvs| uvs.get(vertex as usize))),
+            color: colors.get(vertex as usize).copied().unwrap_or(Vertex::WHITE),
+            uv: self.materials.encode_uvs(material, self.mesh, vertex),
         }
     }
 }

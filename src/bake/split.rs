@@ -1,6 +1,6 @@
 //! Splits a patch into clusters.
 
-use super::patch::{Patch, adapter};
+use super::patch::{Draft, Patch, adapter};
 use crate::asset::cluster::{Cluster, MAX_TRIANGLES, MAX_VERTICES};
 use crate::mesh::Material;
 
@@ -8,32 +8,45 @@ use crate::mesh::Material;
 const MIN_TRIANGLES: usize = 48;
 /// How far away, in cluster radii.
 const SPLIT_FACTOR: f32 = 2.0;
+/// The triangles at one position that meshoptimizer may see as neighbours. Its time grows with the square of that.
+const MOST_NEIGHBOURS: u32 = 256;
 
-pub(super) fn into_clusters(patch: &Patch, materials: &[Material]) -> Vec<Cluster> {
-    let kind = |corners: &[u32; 3]| {
-        let material = &materials[usize::from(patch.vertices[corners[0] as usize].material)];
+pub(super) fn into_clusters(patch: &Patch, materials: &[Material]) -> Vec<Draft> {
+    let kind = |&triangle: &usize| {
+        let material = &materials[usize::from(patch.vertices[patch.triangles[triangle][0] as usize].material)];
         (material.opacity(), material.double_sided)
     };
-    let mut triangles = patch.triangles.clone();
+    let mut triangles: Vec<usize> = (0..patch.triangles.len()).collect();
     triangles.sort_by_key(kind);
-    let (mut clusters, mut numbers) = (Vec::new(), vec![None; patch.vertices.len()]);
+    let (mut drafts, mut numbers) = (Vec::new(), vec![None; patch.vertices.len()]);
     for triangles in triangles.chunk_by(|a, b| kind(a) == kind(b)) {
         if triangles.len() <= MAX_TRIANGLES {
-            append_cluster(patch, triangles, &mut numbers, &mut clusters);
+            append_cluster(patch, triangles, &mut numbers, &mut drafts);
         } else {
             neighbourhoods(patch, triangles)
                 .iter()
-                .for_each(|part| append_cluster(patch, part, &mut numbers, &mut clusters));
+                .for_each(|part| append_cluster(patch, part, &mut numbers, &mut drafts));
         }
     }
-    clusters
+    drafts
 }
 
 /// Compact sets of at most [`MAX_TRIANGLES`]. They grow over positions, since seams would stop them.
-fn neighbourhoods(patch: &Patch, triangles: &[[u32; 3]]) -> Vec<Vec<[u32; 3]>> {
+fn neighbourhoods(patch: &Patch, triangles: &[usize]) -> Vec<Vec<usize>> {
     let (positions, welded) = patch.welded();
-    let points: Vec<[f32; 3]> = positions.iter().map(|position| position.map(|value| value as f32)).collect();
-    let indices: Vec<u32> = triangles.as_flattened().iter().map(|&corner| welded[corner as usize]).collect();
+    let mut points: Vec<[f32; 3]> = positions.iter().map(|position| position.map(|value| value as f32)).collect();
+    // For each position: the point that stands for it now, and how often it has been used.
+    let mut uses: Vec<(u32, u32)> = (0..points.len() as u32).map(|point| (point, 0)).collect();
+    let point_of = |corner: u32| {
+        let (point, count) = &mut uses[welded[corner as usize] as usize];
+        *count += 1;
+        if *count % MOST_NEIGHBOURS == 0 {
+            points.push(points[*point as usize]);
+            *point = points.len() as u32 - 1;
+        }
+        *point
+    };
+    let indices: Vec<u32> = triangles.iter().flat_map(|&triangle| patch.triangles[triangle]).map(point_of).collect();
     let meshlets = meshopt::build_meshlets_flex(
         &indices,
         &adapter(&points),
@@ -56,7 +69,7 @@ fn neighbourhoods(patch: &Patch, triangles: &[[u32; 3]]) -> Vec<Vec<[u32; 3]>> {
         }
     };
     let keys: Vec<[u32; 3]> = indices.as_chunks().0.iter().map(|&corners| key(corners)).collect();
-    let mut heads = vec![END; positions.len()];
+    let mut heads = vec![END; points.len()];
     let mut links: Vec<u32> =
         keys.iter().zip(0..).map(|(key, number)| std::mem::replace(&mut heads[key[0] as usize], number)).collect();
     let mut take_original = |corners: [u32; 3]| {
@@ -80,7 +93,7 @@ fn neighbourhoods(patch: &Patch, triangles: &[[u32; 3]]) -> Vec<Vec<[u32; 3]>> {
 }
 
 /// Appends one cluster, or two where seams make too many vertices. `numbers` is scratch: one none for each vertex.
-fn append_cluster(patch: &Patch, triangles: &[[u32; 3]], numbers: &mut [Option<u16>], clusters: &mut Vec<Cluster>) {
+fn append_cluster(patch: &Patch, triangles: &[usize], numbers: &mut [Option<u16>], drafts: &mut Vec<Draft>) {
     let mut used = Vec::with_capacity(MAX_VERTICES);
     let mut number = |corner: u32| {
         *numbers[corner as usize].get_or_insert_with(|| {
@@ -88,12 +101,15 @@ fn append_cluster(patch: &Patch, triangles: &[[u32; 3]], numbers: &mut [Option<u
             used.len() as u16 - 1
         }) as u8
     };
-    let local = triangles.iter().map(|corners| corners.map(&mut number)).collect();
+    let local = triangles.iter().map(|&triangle| patch.triangles[triangle]);
+    let local = local.map(|[a, b, c]| [number(a), number(b), number(c)]).collect();
     used.iter().for_each(|&vertex| numbers[vertex] = None);
     if used.len() > MAX_VERTICES {
-        triangles.chunks(triangles.len().div_ceil(2)).for_each(|half| append_cluster(patch, half, numbers, clusters));
+        triangles.chunks(triangles.len().div_ceil(2)).for_each(|half| append_cluster(patch, half, numbers, drafts));
     } else if !triangles.is_empty() {
         let vertices = used.iter().map(|&vertex| patch.vertices[vertex]).collect();
-        clusters.push(Cluster { vertices, triangles: local, finer_group: None });
+        let with_heritage = if patch.heritage.is_empty() { &[] } else { triangles };
+        let heritage = with_heritage.iter().map(|&triangle| patch.heritage[triangle]).collect();
+        drafts.push(Draft { cluster: Cluster { vertices, triangles: local, finer_group: None }, heritage });
     }
 }

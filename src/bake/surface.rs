@@ -5,6 +5,7 @@ use std::borrow::Borrow;
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
+use super::patch::Draft;
 use super::spatial;
 use super::wide::{FourBoxes, FourTriangles, Wide, lowest};
 use crate::asset::cluster::Cluster;
@@ -126,8 +127,10 @@ impl ClusterSurface {
             height if height <= query.near_enough => height,
             height => height.min(triangles.squared_distances_to_edges(query.point).min_element()),
         };
-        let distance =
-            self.prepared.get(at.leaf as usize).map_or_else(|| measure(&self.prepare(at.leaf as usize)), measure);
+        let distance = match self.prepared.get(at.leaf as usize) {
+            Some(prepared) => measure(prepared),
+            None => measure(&self.prepare(at.leaf as usize)),
+        };
         if distance < query.best {
             (query.best, query.found) = (distance, at);
         }
@@ -141,8 +144,8 @@ pub(super) struct Surface {
 
 impl Surface {
     /// There must be a cluster.
-    pub fn new(clusters: &[Cluster]) -> Self {
-        Self::gather(clusters.par_iter().with_min_len(64))
+    pub fn new(drafts: &[Draft]) -> Self {
+        Self::gather(drafts.par_iter().map(|draft| &draft.cluster).with_min_len(64))
     }
 
     /// Like [`Surface::new`], for clusters that need not all be in memory at once.

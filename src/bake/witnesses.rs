@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::measure::Measurement;
+use super::patch::Draft;
 use super::weld;
 use crate::asset::cluster::Cluster;
 
@@ -46,8 +47,9 @@ pub(super) fn hand_on(old: impl Iterator<Item = Witnesses>, measurement: Measure
 }
 
 /// For each cluster: the positions that it is the first to have, and points within its long edges.
-pub(super) fn of(clusters: &[Cluster], extent: f32) -> Vec<Vec<Vec3>> {
-    let first = weld::first_equal(clusters.iter().flat_map(|cluster| &cluster.vertices).map(|vertex| vertex.position));
+pub(super) fn of(drafts: &[Draft], extent: f32) -> Vec<Vec<Vec3>> {
+    let clusters = || drafts.iter().map(|draft| &draft.cluster);
+    let first = weld::first_equal(clusters().flat_map(|cluster| &cluster.vertices).map(|vertex| vertex.position));
     let mut is_first = first.into_iter().zip(0..).map(|(first, own)| first == own);
     let spacing = extent / LONG_EDGES_ACROSS;
     let of_cluster = |cluster: &Cluster| {
@@ -63,5 +65,5 @@ pub(super) fn of(clusters: &[Cluster], extent: f32) -> Vec<Vec<Vec3>> {
         }
         witnesses
     };
-    clusters.iter().map(of_cluster).collect()
+    clusters().map(of_cluster).collect()
 }

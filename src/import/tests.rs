@@ -199,6 +199,15 @@ fn smoothing_groups_decide_which_faces_share_normals() {
 }
 
 #[test]
+fn a_chamfer_in_its_smoothing_group_leaves_a_flat_flat() {
+    let vertices = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 1.1 0 -0.1\nv 1.1 1 -0.1\n";
+    let mesh = &read("a.obj", format!("{vertices}s 1\nf 1 2 3 4\nf 2 5 6 3\n")).unwrap().meshes[0];
+    for &vertex in mesh.triangles[..2].as_flattened() {
+        assert!(mesh.normals[vertex as usize][2] > 0.9999, "{:?}", mesh.normals);
+    }
+}
+
+#[test]
 fn faces_may_have_their_own_colours_and_texture_coordinates() {
     let header = String::from_utf8(ply("ascii", b""))
         .unwrap()

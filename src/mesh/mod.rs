@@ -7,6 +7,7 @@ mod export;
 mod image;
 mod material;
 mod model;
+pub(crate) mod normals;
 mod rock;
 mod shapes;
 
@@ -82,6 +83,24 @@ impl Mesh {
         let is_mirrored = transform.matrix3.determinant() < 0.0;
         let wound = other.triangles.iter().map(|&[a, b, c]| if is_mirrored { [c, b, a] } else { [a, b, c] });
         self.triangles.extend(wound.map(|corners| corners.map(|corner| corner.saturating_add(vertices[0] as u32))));
+    }
+
+    /// Relative to the origin.
+    #[inline]
+    pub(crate) fn position(&self, vertex: u32) -> DVec3 {
+        Vec3::from(self.positions[vertex as usize]).as_dvec3()
+    }
+
+    /// A triangle's normal, as long as twice its area in squares of `unit`.
+    #[inline]
+    pub(crate) fn area_normal(&self, triangle: u32, unit: f64) -> Vec3 {
+        let [a, b, c] = self.triangles[triangle as usize];
+        let (a, b, c) = (self.position(a), self.position(b), self.position(c));
+        ((b - a).cross(c - a) * (unit * unit).recip()).as_vec3()
+    }
+
+    pub(crate) fn material_of(&self, triangle: usize) -> u16 {
+        self.triangle_materials.get(triangle).copied().unwrap_or(0)
     }
 
     /// Empties the lists that hold nothing but their default.

@@ -54,8 +54,9 @@ impl LoadedAsset {
         let directory = asset.directory();
         let tree_depth = directory.tree_depth()?;
         let (nodes, subtrees) = directory.bounded_tree();
+        let materials = directory.materials.iter().zip(&directory.is_painted);
         let materials: Vec<MaterialRecord> =
-            directory.materials.iter().map(|material| materials::record(material, &textures)).collect();
+            materials.map(|(material, &is_painted)| materials::record(material, is_painted, &textures)).collect();
         let page_table = vec![Row::default(); directory.pages.len().div_ceil(4)];
         let sizes = [
             nodes.len() * rows::<TreeNode>() as usize,
@@ -81,7 +82,7 @@ impl LoadedAsset {
                 let bounds = subtrees[root as usize].bounds;
                 let record = MeshRecord {
                     center: bounds.center().into(),
-                    tail: directory.tail(root, asset.root_pages()),
+                    tail: directory.tail(mesh),
                     half_size: (bounds.size() / 2.0).extend(0.0).into(),
                     root: nodes_at + root * rows::<TreeNode>(),
                     page_table: page_table_at,

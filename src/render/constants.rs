@@ -7,7 +7,7 @@ use super::layout::{Row, SHARED, rows};
 use super::records::{MaterialRecord, MeshRecord};
 use super::settings::DebugView;
 use crate::asset::cluster::{MAX_TRIANGLES, MAX_VERTICES, NORMAL_ZERO, UV_STEPS};
-use crate::asset::{self, ClusterHeader};
+use crate::asset::{self, ClusterHeader, paint};
 
 /// All constants, as WGSL.
 pub(super) fn wgsl_constants() -> String {
@@ -20,6 +20,7 @@ pub(super) fn wgsl_constants() -> String {
         ("MATERIAL_MODES", row(offset_of!(MaterialRecord, flags))),
         ("MATERIAL_MAPS", row(offset_of!(MaterialRecord, maps))),
         ("MESH_LINKS", row(offset_of!(MeshRecord, root))),
+        ("CHILD_DISTANCE", row(offset_of!(asset::NodeChild, distance))),
         ("MAX_TRIANGLES", MAX_TRIANGLES as u32),
         ("MAX_VERTICES", MAX_VERTICES as u32),
         ("MAX_GROUP_CLUSTERS", asset::MAX_GROUP_CLUSTERS as u32),
@@ -43,10 +44,14 @@ pub(super) fn wgsl_constants() -> String {
         ("HEADER_FINER_PAGE", word(offset_of!(ClusterHeader, finer_page))),
         ("HEADER_SPHERE", word(offset_of!(ClusterHeader, sphere))),
         ("HEADER_ERROR", word(offset_of!(ClusterHeader, error))),
+        ("HEADER_DISTANCE", word(offset_of!(ClusterHeader, distance))),
         ("HEADER_NORMAL", word(offset_of!(ClusterHeader, normal))),
         ("HEADER_MATERIAL", word(offset_of!(ClusterHeader, material))),
     ];
     let mut source = format!("const UV_STEPS = {UV_STEPS:?}f;\nconst ROOT_ERROR = {:e}f;\n", asset::ROOT_ERROR);
+    for (name, value) in [("PAINT_ONSET", paint::ONSET), ("PAINT_CODES_PER_OCTAVE", paint::CODES_PER_OCTAVE)] {
+        _ = writeln!(source, "const {name} = {value:?}f;");
+    }
     for (name, value) in SHARED.iter().chain(&of_records) {
         _ = writeln!(source, "const {name} = {value}u;");
     }

@@ -45,7 +45,7 @@ impl Needs {
 }
 
 /// `places` has one for each of the asset's textures.
-pub(super) fn record(material: &Material, places: &[Place]) -> MaterialRecord {
+pub(super) fn record(material: &Material, is_painted: bool, places: &[Place]) -> MaterialRecord {
     let within = |value: f32, low: f32, high: f32| if value.is_nan() { 0.0 } else { value.clamp(low, high) };
     let unit = |value: f32| within(value, 0.0, 1.0);
     let maps = material.maps().iter().zip(0..).fold(0, |bits, (map, slot)| bits | u32::from(map.is_some()) << slot);
@@ -59,6 +59,7 @@ pub(super) fn record(material: &Material, places: &[Place]) -> MaterialRecord {
         occlusion_strength: unit(material.occlusion_strength),
         emissive: [red, green, blue, 0.0],
         flags: maps
+            | (u32::from(is_painted) * MATERIAL_PAINTED)
             | (u32::from(material.unlit) * MATERIAL_UNLIT)
             | (u32::from(material.alpha == Alpha::Blend) * MATERIAL_BLENDS),
         solid_from: match material.alpha {

@@ -46,7 +46,10 @@ pub enum Atomics {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ViewSettings {
-    /// The largest geometric error on screen, in pixels. 0 is full detail.
+    /// The largest error on screen, in pixels. 0 is full detail.
+    ///
+    /// The surface lies within this of the source. Its shading and colours match the source's when averaged over this
+    /// width, as far as about one triangle for each such square can make them.
     pub error_px: f32,
     /// How the bounds trees are walked.
     pub traversal: Traversal,

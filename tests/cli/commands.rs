@@ -193,6 +193,16 @@ fn a_bake_that_is_killed_leaves_the_earlier_output_whole() {
 }
 
 #[test]
+fn the_bakes_warnings_name_the_file_also_from_the_cache() {
+    let folder = Folder::new();
+    folder.write("a.obj", rock_obj(1, 16) + "v 1e7 0 0\nf 1 2 -1\n");
+    for command in ["bake a.obj", "render a.obj -o a.png --size 8x8", "render a.obj -o a.png --size 8x8"] {
+        let messages = folder.scree(command).ends_with(0).1;
+        assert!(messages.lines().count() == 1 && messages.contains("a.obj: mesh 0 is 1.000e7 across"), "{messages}");
+    }
+}
+
+#[test]
 fn the_cache_is_shared_follows_contents_heals_and_keeps_to_its_limit() {
     let folder = Folder::new();
     let render = || folder.scree("render a.obj -o a.png --size 8x8 --stats s.json");

@@ -65,6 +65,29 @@ fn every_scene_matches_the_oracle() {
 
 #[test]
 #[ignore = "needs SCREE_TEST_DATA"]
+fn real_models_look_as_they_do_at_full_detail() {
+    let folder = Folder::new();
+    // With the largest share of wrong normals, and the most triangles a pixel.
+    let cases = [
+        (scene("hero"), 0.02, 1.25),
+        (scene("terrain"), 0.02, 1.25),
+        (scene("sponza"), 0.02, 1.25),
+        (scene("motorbike"), 0.03, 1.25),
+        (data("large/time_machine.ply"), 0.2, 2.54),
+    ];
+    for (file, wrong_normals, triangles) in cases {
+        let mut oracle = folder.command(data("../oracle/look"));
+        let output = oracle.arg(env!("CARGO_BIN_EXE_scree")).arg(&file).args(["--size", "960x540"]).output().unwrap();
+        let last_line = output.stdout.trim_ascii().rsplit(|&byte| byte == b'\n').next().unwrap();
+        let figures: Value = serde_json::from_slice(last_line).unwrap_or_else(|_| panic!("{output:?}"));
+        let limits = [("wrong_normals", wrong_normals), ("wrong_colors", 0.005), ("triangles_a_pixel", triangles)];
+        let is_met = limits.iter().all(|(key, limit)| figures[key].as_f64().unwrap() <= *limit);
+        assert!(is_met && figures["judged_pixels"].as_u64() > Some(1000), "{}: {figures}", file.display());
+    }
+}
+
+#[test]
+#[ignore = "needs SCREE_TEST_DATA"]
 fn odd_transforms_and_cameras_match_the_oracle() {
     let folder = Folder::new();
     let key = |eye: [f64; 3], target: [f64; 3]| json!([{"eye": eye, "target": target}]);
@@ -134,7 +157,10 @@ fn the_dragon_bakes_small_and_ends_in_one_cluster() {
     let info = folder.scree("info a.scree --json").prints_json();
     let count = |key: &str| info[key].as_u64().unwrap();
     assert!(count("cluster_triangles") >= 115 * count("clusters") && count("root_clusters") == 1, "{info}");
-    assert!(count("file_bytes") <= 10 * count("triangles") && count("gpu_bytes") <= 16 * count("triangles"), "{info}");
+    assert!(
+        2 * count("file_bytes") <= 17 * count("triangles") && count("gpu_bytes") <= 16 * count("triangles"),
+        "{info}"
+    );
 }
 
 #[test]

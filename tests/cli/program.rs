@@ -46,10 +46,17 @@ impl Folder {
         names
     }
 
+    /// Any program, in this folder and with its cache.
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(self.0.path()).env("SCREE_CACHE", self.path("cache"));
+        command
+    }
+
     /// The arguments are split at spaces.
     pub fn scree(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_scree"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env("SCREE_CACHE", self.path("cache"));
+        let mut command = self.command(env!("CARGO_BIN_EXE_scree"));
+        command.args(arguments.split_whitespace());
         command
     }
 

@@ -59,11 +59,19 @@ impl Coverage {
         self.samples.push(sample);
     }
 
-    pub fn held_by(&self, triangle: usize) -> impl Iterator<Item = usize> {
-        let unless_end = |sample: u32| (sample != END).then_some(sample as usize);
-        std::iter::successors(unless_end(self.first_sample[triangle]), move |&sample| {
-            unless_end(self.next_sample[sample])
-        })
+    /// For each point that the topology started with, a living triangle near it.
+    pub fn holders_of_points(&self, topology: &Topology) -> Vec<u32> {
+        let mut holders = vec![0; self.samples.len()];
+        for triangle in topology.living() {
+            let mut sample = self.first_sample[triangle];
+            while sample != END {
+                holders[sample as usize] = triangle as u32;
+                sample = self.next_sample[sample as usize];
+            }
+        }
+        // The first samples are the points.
+        holders.truncate(topology.points.len());
+        holders
     }
 
     fn grow(&mut self, triangle: usize, low: Vec3A, high: Vec3A) {

@@ -1,277 +1,131 @@
-//! Edge collapse that keeps the largest distance from the old surface low, not just the mean one.
-//!
-//! Quadrics order the edges and place the new vertices. An edge that comes up is then tried against
-//! samples of the old surface, and goes back in the queue if it costs more than its quadric said.
+//! Simplifies one group: collapses its edges, then mends what collapses alone get wrong, and fits its look.
 
+mod collapse;
 mod coverage;
-mod leaves;
+mod look;
 mod outline;
+mod prune;
 mod quadric;
+mod settle;
+mod thin;
 mod topology;
 mod wedges;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use glam::{IVec3, Vec3};
 
-use glam::{IVec3, Vec3A};
-
+use super::materials::Materials;
 use super::partition::Positions;
 use super::patch::Patch;
 use crate::asset::cluster::{GRID_LIMIT, MAX_TRIANGLES};
-use coverage::Coverage;
-use quadric::Quadric;
-use topology::{Corner, Ring, Topology, area_normal};
-use wedges::{Merged, Wedges};
+use collapse::Simplifier;
+use look::Before;
+pub(super) use look::Visibility;
+use topology::Topology;
 
-/// Collapses below this share of the error that the group has anyway are all as good as each other.
-const FREE_SHARE: f32 = 0.5;
-/// A collapse may cost this much more than its place in the queue, so that few go back in.
-const SLACK: f32 = 1.15;
-/// A quadric gives a mean distance, and the largest is about this much more.
-const PEAK_OVER_MEAN: f32 = 2.0;
-/// Where all is flat, short edges go first, which keeps the triangles well shaped.
-const LENGTH_WEIGHT: f32 = 0.002;
-/// The volume is kept only where the mean normal around an edge is at least this long.
-const LEAST_FLATNESS: f32 = 0.6;
-/// A triangle that turns further counts as folded over.
-const FOLD_COSINE: f32 = 0.2;
-/// Where triangles bend further, their middles are sampled too.
-const ROUGH_COSINE: f32 = 0.6;
-/// Where they bend further still, their edge is held like a border.
-const RIM_COSINE: f32 = -0.8;
-const BORDER_WEIGHT: f32 = 2.0;
+pub(super) struct Simplified {
+    pub patch: Patch,
+    /// The distance from the old surface that measuring would miss.
+    pub estimate: f32,
+    pub visibility: Visibility,
+    /// Whether its points were moved to even out its distance from the source.
+    pub is_settled: bool,
+    pub is_mostly_thin: bool,
+}
 
-/// An edge in the queue: its cost's bits, then its number. Positive floats order as their bits do.
-type Queued = Reverse<u64>;
-
+/// What a group is simplified with.
 #[derive(Clone, Copy)]
-struct Edge {
-    /// The end that stays, and the one that goes.
-    ends: [u32; 2],
-    /// The count of collapses when it was queued. It is out of date if an end has changed since.
-    queued_at: u32,
-    point: Vec3A,
-    /// The error that samples cannot show: in the planes, along borders and in shading.
-    estimate: f32,
+pub(super) struct Goal<'a> {
+    pub materials: &'a Materials,
+    /// These do not move.
+    pub locked: &'a Positions,
+    pub witnesses: &'a [&'a [Vec3]],
+    pub triangles: usize,
+    /// Smaller distances are free.
+    pub least_distance: f32,
 }
 
-struct Simplifier {
+/// The group after edge collapses; and after it was pruned first, if it is mostly loose hairs, wires or leaves.
+pub(super) fn simplify(patch: &Patch, goal: Goal) -> Vec<Simplified> {
+    let start = Start::new(patch, goal);
+    let pruned =
+        start.thin_areas.as_ref().and_then(|areas| prune::pruned(&start.before, &start.locked, areas, goal.triangles));
+    let pruned = pruned.map(|(patch, spread)| {
+        let goal = Goal { least_distance: goal.least_distance.max(spread), ..goal };
+        collapse(Start::new(&patch, goal), goal)
+    });
+    [collapse(start, goal)].into_iter().chain(pruned).collect()
+}
+
+/// A group, ready to be simplified.
+struct Start<'a> {
+    before: Before<'a>,
     topology: Topology,
-    wedges: Wedges,
-    coverage: Coverage,
-    quadrics: Vec<Quadric>,
+    /// For each point.
+    positions: Vec<[i32; 3]>,
     locked: Vec<bool>,
-    changed_at: Vec<u32>,
-    collapses: u32,
-    edges: Vec<Edge>,
-    ring: Ring,
-    merged: Vec<Merged>,
+    thin_areas: Option<Vec<f32>>,
 }
 
-/// Simplifies toward `target` triangles without moving `locked` positions. Distances below
-/// `least_error` are free. Also gives the error that measuring distances would miss.
-pub(super) fn simplify(patch: &Patch, locked: &Positions, target: usize, least_error: f32) -> (Patch, f32) {
-    let (positions, welded) = patch.welded();
-    // Relative to one vertex, so that f32 has bits to spare for what lies between the grid's points.
+impl<'a> Start<'a> {
+    fn new(patch: &'a Patch, goal: Goal<'a>) -> Self {
+        let (positions, welded) = patch.welded();
+        // Relative to one vertex, so that f32 has bits to spare for what lies between the grid's points.
+        let points = positions.iter().map(|&position| (IVec3::from(position) - IVec3::from(positions[0])).as_vec3a());
+        let triangles = patch.triangles.iter().map(|corners| corners.map(|corner| welded[corner as usize]));
+        let topology = Topology::new(points.collect(), triangles.collect());
+        let locked: Vec<bool> = positions.iter().map(|position| goal.locked.contains(position)).collect();
+        let before = Before::new(patch, goal.materials, &topology, welded, &locked);
+        Self { thin_areas: thin::areas(&before, &locked), before, topology, positions, locked }
+    }
+}
+
+fn collapse(start: Start, goal: Goal) -> Simplified {
+    let Start { before, topology, positions, locked, mut thin_areas } = start;
+    let Goal { witnesses, triangles: target, least_distance, .. } = goal;
     let reference = IVec3::from(positions[0]);
-    let points = positions.iter().map(|&position| (IVec3::from(position) - reference).as_vec3a()).collect();
-    let topology =
-        Topology::new(points, patch.triangles.iter().map(|c| c.map(|corner| welded[corner as usize])).collect());
-    let mut simplifier =
-        Simplifier::new(patch, topology, positions.iter().map(|position| locked.contains(position)).collect());
-    let leaves = leaves::Leaves::find(&simplifier.topology, &simplifier.locked);
-    let is_last_cluster = target <= MAX_TRIANGLES && leaves.is_none() && !simplifier.locked.contains(&true);
-    let outline = is_last_cluster.then(|| outline::area(&simplifier.topology));
-    let (estimate, level) = simplifier.run(target, least_error);
-    if outline.is_some_and(|area| outline::restore(&mut simplifier.topology, area, 0.5 * level.max(least_error))) {
-        simplifier.changed_at.fill(u32::MAX);
-    }
-    let grown =
-        leaves.map(|leaves| leaves.regrow(&mut simplifier.topology, &simplifier.coverage, level.max(least_error)));
-    grown.into_iter().flatten().for_each(|point| simplifier.changed_at[point] = u32::MAX);
+    let is_mostly_thin = thin_areas.as_ref().is_some_and(|areas| thin::is_most(&before, areas));
+    let is_whole = !is_mostly_thin && !locked.contains(&true);
+    let outline = (is_whole && target <= MAX_TRIANGLES).then(|| outline::area(&topology));
 
-    let position = |point: u32| {
-        let offset = (simplifier.topology.points[point as usize] + 0.5).floor().as_ivec3();
+    let mut simplifier = Simplifier::new(&before, topology, &locked);
+    let is_settled = !is_mostly_thin && settle::is_worthwhile(witnesses, target);
+    let guides =
+        if is_settled || is_mostly_thin { settle::guides(witnesses, reference.as_vec3(), target) } else { Vec::new() };
+    if is_mostly_thin {
+        // Strands go for good, so those of earlier levels must keep their place too.
+        let triangles: Vec<_> = (0..before.triangles.len()).map(|triangle| before.corners(triangle)).collect();
+        for (&guide, holder) in guides.iter().zip(settle::nearest_triangles(&triangles, &guides)) {
+            simplifier.coverage.add(guide, holder);
+        }
+    }
+    let (estimate, level) = simplifier.run(target, least_distance);
+    let Simplifier { mut topology, wedges, coverage, .. } = simplifier;
+    let (distance, holders) = (level.max(least_distance), coverage.holders_of_points(&topology));
+    if is_settled {
+        settle::settle(&before, &mut topology, &locked, &guides, distance);
+    }
+    if let Some(areas) = &mut thin_areas {
+        thin::regrow(&before, &mut topology, areas, &holders, &locked, distance);
+    }
+    if let Some(area) = outline {
+        outline::restore(&mut topology, area, 0.5 * distance);
+    }
+
+    let position = |point: usize| {
+        let offset = (topology.points[point] + 0.5).floor().as_ivec3();
         let position = offset.saturating_add(reference).clamp(IVec3::splat(-GRID_LIMIT), IVec3::splat(GRID_LIMIT));
-        if simplifier.changed_at[point as usize] == 0 || simplifier.locked[point as usize] {
-            positions[point as usize]
-        } else {
-            position.into()
-        }
+        if topology.points[point] == before.points[point] { positions[point] } else { position.into() }
     };
-    (simplifier.wedges.finish(&simplifier.topology, level.max(least_error), position), estimate)
-}
-
-impl Simplifier {
-    fn new(patch: &Patch, topology: Topology, locked: Vec<bool>) -> Self {
-        let wedges = Wedges::new(patch, &topology);
-        let (quadrics, is_rough) = quadrics(&topology, &wedges, &locked);
-        let needs_center = |triangle: usize| topology.triangles[triangle].iter().any(|&point| is_rough[point as usize]);
-        Self {
-            coverage: Coverage::new(&topology, needs_center),
-            changed_at: vec![0; locked.len()],
-            collapses: 0,
-            edges: Vec::with_capacity(4 * topology.triangles.len()),
-            ring: Ring::default(),
-            merged: Vec::new(),
-            topology,
-            wedges,
-            quadrics,
-            locked,
-        }
-    }
-
-    /// Gives the error that samples cannot show, and the highest cost that was paid.
-    fn run(&mut self, target: usize, least_error: f32) -> (f32, f32) {
-        let (mut fresh, mut neighbours) = (Vec::new(), Vec::new());
-        for point in 0..self.locked.len() as u32 {
-            self.add_edges(point, point, &mut neighbours, &mut fresh);
-        }
-        let mut queue = BinaryHeap::from(std::mem::take(&mut fresh));
-        let (mut level, mut estimate) = (least_error * FREE_SHARE, 0.0f32);
-        while self.topology.alive_count > target {
-            let Some(Reverse(key)) = queue.pop() else { break };
-            let edge = self.edges[key as u32 as usize];
-            if edge.ends.iter().any(|&end| self.changed_at[end as usize] > edge.queued_at) {
-                continue;
-            }
-            self.topology.gather(edge.ends, &mut self.ring);
-            if self.ring.removed.is_empty() || self.ring.removed.len() == self.topology.alive_count {
-                continue;
-            }
-            level = level.max(f32::from_bits((key >> 32) as u32));
-            let point = self.keep_volume(edge);
-            let slip = self.wedges.slip(&self.topology, &self.ring, point);
-            let cost = slip.max(self.fold(point));
-            let allowed = level * SLACK;
-            let objection = (cost > allowed)
-                .then_some(cost)
-                .or_else(|| self.coverage.objection(&self.topology, &self.ring, point, allowed));
-            if let Some(cost) = objection {
-                queue.extend(cost.is_finite().then(|| queued(cost, key as u32)));
-                continue;
-            }
-            estimate = estimate.max(edge.estimate).max(slip);
-            self.collapse(point);
-            self.add_edges(edge.ends[0], 0, &mut neighbours, &mut fresh);
-            fresh.drain(..).for_each(|edge| queue.push(edge));
-        }
-        (estimate, level)
-    }
-
-    /// Prices the edges from `point` to points numbered `lowest` or higher.
-    fn add_edges(&mut self, point: u32, lowest: u32, neighbours: &mut Vec<u32>, queue: &mut Vec<Queued>) {
-        neighbours.clear();
-        for corner in self.topology.corners_at(point) {
-            let points = self.topology.from(corner);
-            for steps in [1, 2] {
-                let other = points[steps];
-                if other >= lowest
-                    && !neighbours.contains(&other)
-                    && !(self.locked[point as usize] && self.locked[other as usize])
-                {
-                    neighbours.push(other);
-                    let edge = self.price(
-                        if self.locked[other as usize] { [other, point] } else { [point, other] },
-                        corner,
-                        steps,
-                    );
-                    queue.push(queued(edge.1, self.edges.len() as u32));
-                    self.edges.push(edge.0);
-                }
-            }
-        }
-    }
-
-    fn price(&self, ends: [u32; 2], corner: Corner, steps: usize) -> (Edge, f32) {
-        let [stays, goes] = ends.map(|end| end as usize);
-        let quadric = self.quadrics[stays].plus(&self.quadrics[goes]);
-        let (a, b) = (self.topology.points[stays], self.topology.points[goes]);
-        let (middle, length) = (a.midpoint(b), a.distance(b));
-        let point = if self.locked[stays] { a } else { quadric.best_point(middle) };
-        // Planes that are nearly parallel can meet far away.
-        let point = if point.distance_squared(middle) <= length * length { point } else { middle };
-        let (distance, shading) = (quadric.distance(point), self.wedges.difference(corner, steps) * length);
-        let cost = (PEAK_OVER_MEAN * distance).max(shading) + LENGTH_WEIGHT * length;
-        (Edge { ends, queued_at: self.collapses, point, estimate: distance.max(shading) }, cost)
-    }
-
-    /// Moves the edge's point along the surface's normal so that the enclosed volume stays the same
-    /// (Lindstrom and Turk, 1998). Otherwise outlines would creep inward, level after level.
-    fn keep_volume(&self, edge: Edge) -> Vec3A {
-        if self.locked[edge.ends[0] as usize] {
-            return edge.point;
-        }
-        let (mut gradient, mut area, mut gained) = (Vec3A::ZERO, 0.0, 0.0);
-        for &corner in self.ring.removed.iter().chain(&self.ring.kept) {
-            let corners = self.topology.locate(self.topology.from(corner));
-            let normal = area_normal(corners);
-            (gradient, area, gained) =
-                (gradient + normal, area + normal.length(), gained + normal.dot(edge.point - corners[0]));
-        }
-        if gradient.length() <= LEAST_FLATNESS * area {
-            return edge.point;
-        }
-        edge.point - gradient * (gained / gradient.length_squared())
-    }
-
-    /// The cost of triangles that would turn over: how far their corner moves.
-    fn fold(&self, point: Vec3A) -> f32 {
-        let folds = self.ring.kept.iter().map(|&corner| {
-            let [a, b, c] = self.topology.locate(self.topology.from(corner));
-            let (old, new) = (area_normal([a, b, c]), area_normal([point, b, c]));
-            if old.dot(new) < FOLD_COSINE * old.length() * new.length() { a.distance(point) } else { 0.0 }
-        });
-        folds.fold(0.0, f32::max)
-    }
-
-    fn collapse(&mut self, point: Vec3A) {
-        let [stays, goes] = self.ring.ends.map(|end| end as usize);
-        self.coverage.collapse(&self.ring, point);
-        self.wedges.collapse(&self.topology, &self.ring, point, self.locked[stays], &mut self.merged);
-        self.topology.collapse(&self.ring, point);
-        self.quadrics[stays] = self.quadrics[stays].plus(&self.quadrics[goes]);
-        self.collapses += 1;
-        (self.changed_at[stays], self.changed_at[goes]) = (self.collapses, self.collapses);
-    }
-}
-
-fn queued(cost: f32, edge: u32) -> Queued {
-    Reverse(u64::from(cost.to_bits()) << 32 | u64::from(edge))
-}
-
-/// Each point's quadric, and whether the surface has a border or bends sharply there.
-fn quadrics(topology: &Topology, wedges: &Wedges, locked: &[bool]) -> (Vec<Quadric>, Vec<bool>) {
-    let mut quadrics = vec![Quadric::default(); topology.points.len()];
-    let mut is_rough = vec![false; topology.points.len()];
-    let mut add = |quadric: Quadric, points: &[u32]| {
-        points.iter().for_each(|&point| quadrics[point as usize] = quadrics[point as usize].plus(&quadric));
+    let rounded: Vec<[i32; 3]> = (0..positions.len()).map(position).collect();
+    let corners_of = |triangle: usize| {
+        let vertex =
+            |place: usize| wedges.vertex(triangle, place, rounded[topology.triangles[triangle][place] as usize]);
+        [vertex(0), vertex(1), vertex(2)]
     };
-    let mut normals = Vec::with_capacity(topology.triangles.len());
-    for points in &topology.triangles {
-        let corners = topology.locate(*points);
-        let (normal, area) = area_normal(corners).normalize_and_length();
-        normals.push(normal);
-        add(Quadric::plane(normal, corners[0], area), points);
+    let corners: Vec<_> = topology.living().map(corners_of).collect();
+    let (mut patch, visibility) = look::transfer(&before, &topology, &corners, &holders, distance);
+    for (heritage, triangle) in patch.heritage.iter_mut().zip(topology.living()) {
+        heritage.thin_area = thin_areas.as_ref().map_or(0.0, |areas| areas[triangle]);
     }
-    let mut fan = Vec::new();
-    for point in 0..topology.points.len() as u32 {
-        fan.clear();
-        fan.extend(topology.corners_at(point).map(|corner| (corner, topology.from(corner))));
-        for &(corner, [_, next, _]) in &fan {
-            let bend_to = |other: &Corner| normals[corner.triangle].dot(normals[other.triangle]);
-            let opposite = fan.iter().filter(|(_, [_, _, previous])| *previous == next).map(|&(other, _)| other);
-            let across = opposite.max_by(|a, b| bend_to(a).total_cmp(&bend_to(b)));
-            let bend = across.as_ref().map_or(-1.0, bend_to);
-            let is_group_border = locked[point as usize] && locked[next as usize];
-            is_rough[point as usize] |= bend < ROUGH_COSINE && !is_group_border;
-            // A plane upright on the edge holds a border, a seam or the rim of a flattened part in place.
-            if !is_group_border && (bend < RIM_COSINE || across.is_none_or(|other| wedges.is_seam(corner, other))) {
-                let (start, end) = (topology.points[point as usize], topology.points[next as usize]);
-                let outward = (end - start).cross(normals[corner.triangle]).normalize_or_zero();
-                add(Quadric::plane(outward, start, BORDER_WEIGHT * start.distance_squared(end)), &[point, next]);
-            }
-        }
-    }
-    (quadrics, is_rough)
+    Simplified { patch: patch.tidied(), estimate, visibility, is_settled, is_mostly_thin }
 }

@@ -25,12 +25,7 @@ const DIRECTIONS: [[i8; 3]; 13] = [
 ];
 
 fn triangles(topology: &Topology) -> impl Iterator<Item = [Vec3A; 3]> {
-    topology
-        .triangles
-        .iter()
-        .zip(&topology.alive)
-        .filter(|(_, alive)| **alive)
-        .map(|(&points, _)| topology.locate(points))
+    topology.living().map(|triangle| topology.locate(topology.triangles[triangle]))
 }
 
 /// The area of its outline, summed over the directions.
@@ -66,15 +61,13 @@ pub(super) fn area(topology: &Topology) -> f32 {
     DIRECTIONS.into_iter().map(seen_along).sum()
 }
 
-/// Grows the mesh toward the area that it had, moving no point further than `error`. Tells whether it did.
-pub(super) fn restore(topology: &mut Topology, wanted: f32, error: f32) -> bool {
+/// Grows the mesh toward the area that it had, moving no point further than `error`.
+pub(super) fn restore(topology: &mut Topology, wanted: f32, error: f32) {
     let corners = || triangles(topology).flatten();
     let center = corners().sum::<Vec3A>() / corners().count() as f32;
     let reach = corners().map(|corner| corner.distance(center)).fold(0.0, f32::max);
     let scale = (wanted / area(topology)).sqrt().min(1.0 + error / reach);
-    let grows = scale > 1.0 && scale.is_finite();
-    if grows {
+    if scale > 1.0 && scale.is_finite() {
         topology.points.iter_mut().for_each(|point| *point = center + (*point - center) * scale);
     }
-    grows
 }

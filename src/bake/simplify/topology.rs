@@ -37,6 +37,8 @@ pub(super) struct Ring {
     pub kept: Vec<Corner>,
     /// Of the triangles that have both, the corner at the end that stays.
     pub removed: Vec<Corner>,
+    /// Whether the end that stays does not move, and its other triangles are left out.
+    pub spares_hub: bool,
 }
 
 impl Ring {
@@ -90,14 +92,28 @@ impl Topology {
     }
 
     #[inline]
-    pub fn locate(&self, [a, b, c]: [u32; 3]) -> [Vec3A; 3] {
-        [self.points[a as usize], self.points[b as usize], self.points[c as usize]]
+    pub fn locate(&self, points: [u32; 3]) -> [Vec3A; 3] {
+        pick(&self.points, points)
     }
 
-    pub fn gather(&self, ends: [u32; 2], ring: &mut Ring) {
+    pub fn living(&self) -> impl Iterator<Item = usize> {
+        (0..self.triangles.len()).filter(|&triangle| self.alive[triangle])
+    }
+
+    pub fn gather(&self, ends: [u32; 2], spares_hub: bool, ring: &mut Ring) {
         ring.ends = ends;
+        ring.spares_hub = spares_hub;
         ring.kept.clear();
         ring.removed.clear();
+        if spares_hub {
+            for corner in self.corners_at(ends[1]) {
+                match self.triangles[corner.triangle].iter().position(|&point| point == ends[0]) {
+                    Some(place) => ring.removed.push(Corner { place, ..corner }),
+                    None => ring.kept.push(corner),
+                }
+            }
+            return;
+        }
         for corner in self.corners_at(ends[0]) {
             let has_both = self.triangles[corner.triangle].contains(&ends[1]);
             if has_both { ring.removed.push(corner) } else { ring.kept.push(corner) }
@@ -109,7 +125,7 @@ impl Topology {
     pub fn collapse(&mut self, ring: &Ring, point: Vec3A) {
         ring.removed.iter().for_each(|corner| self.alive[corner.triangle] = false);
         self.alive_count -= ring.removed.len();
-        ring.ends.iter().for_each(|&end| self.first_corner[end as usize] = END);
+        ring.ends[usize::from(ring.spares_hub)..].iter().for_each(|&end| self.first_corner[end as usize] = END);
         ring.kept.iter().for_each(|&corner| self.link(corner, ring.ends[0]));
         self.points[ring.ends[0] as usize] = point;
     }
@@ -119,4 +135,10 @@ impl Topology {
 #[inline]
 pub(super) fn area_normal([a, b, c]: [Vec3A; 3]) -> Vec3A {
     (b - a).cross(c - a)
+}
+
+/// The values at a triangle's corners. Unlike `map` on an array, it is always inlined, and the bake spends its time here.
+#[inline(always)]
+pub(super) fn pick<T: Copy>(values: &[T], [a, b, c]: [u32; 3]) -> [T; 3] {
+    [values[a as usize], values[b as usize], values[c as usize]]
 }

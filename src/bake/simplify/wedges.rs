@@ -1,23 +1,22 @@
 //! Attributes under edge collapse. A wedge is the set of corners at one position that share theirs.
+//!
+//! Texture coordinates are final here. Normals and colours only steer the collapses, and are fitted afterwards.
 
 use glam::{IVec4, Vec2, Vec3A, Vec4, Vec4Swizzles};
 
+use super::look::Before;
 use super::topology::{Corner, Ring, Topology, area_normal};
-use crate::asset::cluster::{Vertex, decode_normal, encode_normal};
-use crate::bake::numbering::Numbering;
-use crate::bake::patch::Patch;
+use crate::asset::cluster::Vertex;
 
 // What share of an edge's length a change of 1 along it is worth. Errors thus follow the size of
 // the triangles, at any level and in any unit.
-const NORMAL_WEIGHT: f32 = 0.05;
+const NORMAL_WEIGHT: f32 = 0.1;
 const COLOR_WEIGHT: f32 = 0.5;
 /// The share of a texture's slip across the surface that counts as error.
 const SLIP_WEIGHT: f32 = 0.5;
 
 /// Wedges that meet at a position become one if their normals are closer than this cosine.
 const SAME_NORMAL: f32 = 0.8;
-/// A normal further than this cosine from its triangle's is replaced.
-const FIT_NORMAL: f32 = 0.25;
 
 #[derive(Clone, Copy)]
 struct Wedge {
@@ -27,37 +26,41 @@ struct Wedge {
     color: Vec4,
     uv: [i32; 4],
     material: u16,
+    first_color: [u8; 4],
 }
 
 pub(super) struct Wedges {
     wedges: Vec<Wedge>,
     /// Each triangle's wedges.
     of_triangle: Vec<[u32; 3]>,
-    /// Twice each triangle's area at the start.
-    first_areas: Vec<f32>,
+    /// Each triangle's mesh.
+    members: Vec<u32>,
     has_uvs: bool,
     has_colors: bool,
 }
 
 impl Wedges {
-    pub fn new(patch: &Patch, topology: &Topology) -> Self {
+    pub fn new(before: &Before) -> Self {
+        let patch = before.patch;
         let mut areas = vec![1e-6; patch.vertices.len()];
-        let first_areas: Vec<f32> =
-            topology.triangles.iter().map(|&points| area_normal(topology.locate(points)).length()).collect();
-        for (wedges, area) in patch.triangles.iter().zip(&first_areas) {
+        for (triangle, wedges) in patch.triangles.iter().enumerate() {
+            let area = area_normal(before.corners(triangle)).length();
             wedges.iter().for_each(|&wedge| areas[wedge as usize] += area);
         }
-        let wedges = patch.vertices.iter().zip(areas).map(|(vertex, area)| {
-            let unit_normal = Vec3A::from(decode_normal(vertex.normal));
-            let color = Vec4::from(vertex.color.map(f32::from));
-            Wedge { normal: unit_normal * area, unit_normal, color, uv: vertex.uv, material: vertex.material }
+        let wedges = patch.vertices.iter().zip(&before.looks).zip(areas).map(|((vertex, look), area)| Wedge {
+            normal: look.normal * area,
+            unit_normal: look.normal,
+            color: Vec4::from(vertex.color.map(f32::from)),
+            uv: vertex.uv,
+            material: vertex.material,
+            first_color: vertex.color,
         });
         Self {
             wedges: wedges.collect(),
             of_triangle: patch.triangles.clone(),
-            first_areas,
-            has_uvs: patch.vertices.windows(2).any(|pair| pair[0].uv != pair[1].uv),
-            has_colors: patch.vertices.windows(2).any(|pair| pair[0].color != pair[1].color),
+            members: patch.heritage.iter().map(|heritage| heritage.member).collect(),
+            has_uvs: before.has_uvs,
+            has_colors: before.has_colors,
         }
     }
 
@@ -74,6 +77,11 @@ impl Wedges {
     /// corners are at one position, and the edge runs forward from `own` and backward from `other`.
     pub fn is_seam(&self, own: Corner, other: Corner) -> bool {
         !same_chart(self.at(own, 0), self.at(other, 0)) || !same_chart(self.at(own, 1), self.at(other, 2))
+    }
+
+    /// Whether two triangles belong to different meshes.
+    pub fn are_apart(&self, own: Corner, other: Corner) -> bool {
+        self.members[own.triangle] != self.members[other.triangle]
     }
 
     /// What joining this corner and the one `steps` on costs in shading, per unit of their distance.
@@ -183,50 +191,12 @@ impl Wedges {
         scratch.iter().for_each(|merged| self.wedges[merged.old as usize] = merged.wedge);
     }
 
-    /// The triangles that are left, with `position` giving each point's place on the grid.
-    pub fn finish(&self, topology: &Topology, error: f32, position: impl Fn(u32) -> [i32; 3]) -> Patch {
-        let alive = (0..topology.triangles.len()).filter(|&triangle| topology.alive[triangle]);
-        let mut vertices = Numbering::with_capacity(topology.alive_count);
-        // Most corners keep their wedge's normal, and so share its vertex.
-        let mut of_wedge = vec![None; self.wedges.len()];
-        let triangles = alive.filter_map(|triangle| {
-            let points = topology.triangles[triangle];
-            let (corners, [a, b, c]) = (topology.locate(points), points.map(&position));
-            let (face, area) = (area_normal(corners).normalize_or_zero(), area_normal(corners).length());
-            let has_grown = area > 1.5 * self.first_areas[triangle];
-            let vertex = |place: usize| {
-                let number = self.of_triangle[triangle][place] as usize;
-                let wedge = &self.wedges[number];
-                let fits = |normal: &Vec3A| normal.dot(face) >= FIT_NORMAL || face == Vec3A::ZERO;
-                let neighbours = || topology.corners_at(points[place]).map(|corner| self.at(corner, 0).unit_normal);
-                let normal = Some(wedge.unit_normal).filter(fits).or_else(|| neighbours().find(fits)).unwrap_or(face);
-                let normal = if has_grown { plausible(normal, face, corners, error) } else { normal };
-                let mut add = || vertices.number(wedge.vertex([a, b, c][place], normal));
-                if normal == wedge.unit_normal { *of_wedge[number].get_or_insert_with(add) } else { add() }
-            };
-            (a != b && b != c && c != a).then(|| std::array::from_fn(vertex))
-        });
-        Patch { triangles: triangles.collect(), vertices: vertices.values }
+    /// A corner's vertex, whose normal and colour are yet to be fitted.
+    pub fn vertex(&self, triangle: usize, place: usize, position: [i32; 3]) -> Vertex {
+        let wedge = self.at(Corner { triangle, place }, 0);
+        Vertex { position, normal: [0; 2], material: wedge.material, color: wedge.first_color, uv: wedge.uv }
     }
 }
-
-/// A surface that stays within `error` of a triangle cannot tilt far over much of it. A normal that
-/// does has come from a bevel at its edge, and would smear across the face.
-fn plausible(normal: Vec3A, face: Vec3A, corners: [Vec3A; 3], error: f32) -> Vec3A {
-    let tilt = normal / normal.dot(face) - face;
-    let [a, b, c] = corners.map(|corner| corner.dot(tilt));
-    // An arc that leaves its chord at this slope bulges by a quarter of slope times length.
-    let bulge = (a.max(b).max(c) - a.min(b).min(c)) / 4.0;
-    if bulge > MOST_BULGE * error && tilt.length() > LEAST_SEEN_TILT {
-        face + tilt * (0.5 * error / bulge)
-    } else {
-        normal
-    }
-}
-
-/// In errors. A rough surface gets close to this honestly, and each replaced normal costs a vertex.
-const MOST_BULGE: f32 = 2.0;
-const LEAST_SEEN_TILT: f32 = 0.05;
 
 /// In triangle widths. Further out, a triangle says little about the texture coordinate.
 const MOST_EXTRAPOLATION: f32 = 2.0;
@@ -239,11 +209,6 @@ pub(super) struct Merged {
 }
 
 impl Wedge {
-    fn vertex(&self, position: [i32; 3], normal: Vec3A) -> Vertex {
-        let color = (self.color + 0.5).to_array().map(|value| value as u8);
-        Vertex { position, normal: encode_normal(normal.into()), material: self.material, color, uv: self.uv }
-    }
-
     fn absorb(&mut self, other: &Self) {
         let (own_weight, other_weight) = (self.normal.length(), other.normal.length());
         self.color = self.color.lerp(other.color, other_weight / (own_weight + other_weight).max(1e-12));

@@ -5,12 +5,10 @@ use std::sync::LazyLock;
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 
-use crate::mesh::color::{linear_from_srgb, srgb_from_linear};
+use crate::mesh::color::{linear_from_byte, srgb_from_linear};
 
 /// Enough that every byte comes back as it was.
 const LINEAR_STEPS: usize = 1 << 13;
-static DECODED: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|byte| linear_from_srgb(byte as f32 / 255.0)));
 static ENCODED: LazyLock<Vec<u8>> = LazyLock::new(|| {
     (0..=LINEAR_STEPS).map(|step| (255.0 * srgb_from_linear(step as f32 / LINEAR_STEPS as f32)).round() as u8).collect()
 });
@@ -51,11 +49,11 @@ impl Texels {
     fn resampled(&self, size: UVec2, filter: Filter) -> Self {
         let [columns, rows] =
             [0, 1].map(|axis| taps(self.size[axis], size[axis], filter.repeats[axis], filter.nearest));
-        let (decoded, encoded) = (&*DECODED, &*ENCODED);
+        let encoded = &*ENCODED;
         let load = |x: usize, y: usize| {
             let bytes = self.values[y * self.size.x as usize + x];
             let [red, green, blue, _] =
-                bytes.map(|byte| if filter.is_srgb { decoded[usize::from(byte)] } else { f32::from(byte) / 255.0 });
+                bytes.map(|byte| if filter.is_srgb { linear_from_byte(byte) } else { f32::from(byte) / 255.0 });
             // Never zero, so that a texel that cannot be seen keeps a colour.
             Vec4::new(red, green, blue, 1.0) * if filter.has_alpha { f32::from(bytes[3]) + 0.01 } else { 255.0 }
         };

@@ -38,7 +38,7 @@ pub struct Times {
     pub bake: Duration,
 }
 
-/// The key of a mesh file: its contents, its side files', the recipe and the program's version.
+/// The key of a mesh file: its contents, its side files', the recipe, the program's version and the bake's revision.
 pub fn key_of(path: &Path, recipe: &Recipe) -> Result<Key> {
     let mut hasher = key_hasher(recipe);
     hasher.update(path.extension().unwrap_or_default().to_ascii_lowercase().as_encoded_bytes());
@@ -55,7 +55,7 @@ pub fn key_of(path: &Path, recipe: &Recipe) -> Result<Key> {
 
 pub fn key_hasher(recipe: &Recipe) -> blake3::Hasher {
     let mut hasher = blake3::Hasher::new();
-    hasher.update(format!("{} {recipe:?}", env!("CARGO_PKG_VERSION")).as_bytes());
+    hasher.update(format!("{} {} {recipe:?}", env!("CARGO_PKG_VERSION"), scree::BAKE_REVISION).as_bytes());
     hasher
 }
 
@@ -77,6 +77,11 @@ pub fn bake_file(path: &Path, recipe: &Recipe, progress: &Progress) -> Result<(A
     })
 }
 
+/// They are stored in the asset, so they show whether or not it was baked just now.
+pub fn show_warnings(file: &Path, asset: &Asset) {
+    asset.warnings().iter().for_each(|warning| log::warn!("{}: {warning}", file.display()));
+}
+
 impl Cache {
     pub fn open(ignores_entries: bool) -> Result<Self> {
         let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
@@ -90,12 +95,13 @@ impl Cache {
     }
 
     pub fn baked(&self, mesh_file: &Path, recipe: &Recipe, progress: &Progress) -> Result<Asset> {
-        self.get_or_bake(key_of(mesh_file, recipe)?, || {
+        let baked = self.get_or_bake(key_of(mesh_file, recipe)?, || {
             let ((asset, own), before) =
                 (bake_file(mesh_file, recipe, progress)?, self.times.get().unwrap_or_default());
             self.times.set(Some(Times { import: before.import + own.import, bake: before.bake + own.bake }));
             Ok(asset)
-        })
+        });
+        baked.inspect(|asset| show_warnings(mesh_file, asset))
     }
 
     /// An entry that is damaged is baked again. A cache that cannot be written costs only a warning.

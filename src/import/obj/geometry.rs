@@ -1,12 +1,13 @@
 //! An OBJ's vertices and faces.
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 
 use crate::error::{Fault, ensure};
 use crate::import::builder::{MeshBuilder, color_bytes, is_in_bytes};
 use crate::import::text;
 use crate::mesh::Mesh;
+use crate::mesh::normals::Fans;
 
 /// Where a corner's normal comes from.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -159,7 +160,27 @@ impl Geometry {
         builder.mesh.colors = gather(&colors, self.corners.iter().map(|corner| Some(corner.0)));
         builder.mesh.uvs = gather(&self.uvs, self.corners.iter().map(|corner| corner.1));
         builder.mesh.normals = self.corner_normals(&builder);
-        Mesh { triangle_materials, ..builder.finish() }
+        let mut mesh = Mesh { triangle_materials, ..builder.finish() };
+        self.keep_flats_flat(&mut mesh);
+        mesh
+    }
+
+    /// Exporters put a chamfer in the smoothing group of the flat beside it, whose shading it must not bend.
+    fn keep_flats_flat(&self, mesh: &mut Mesh) {
+        let (mut firsts, mut welded) = (FxHashMap::default(), (0..mesh.positions.len() as u32).collect::<Vec<_>>());
+        let smooth = || self.corners.iter().zip(0..).filter(|(corner, _)| matches!(corner.2, Normal::Smooth(_)));
+        for (&(position, _, group), vertex) in smooth() {
+            welded[vertex as usize] = *firsts.entry((position, group)).or_insert(vertex);
+        }
+        if firsts.is_empty() {
+            return;
+        }
+        let fans = Fans::new(mesh, mesh.bounds(&DAffine3::IDENTITY).size().max_element() / 1e4, &welded);
+        let changes =
+            smooth().filter_map(|(_, vertex)| Some((vertex, fans.normal_beside_flat(welded[vertex as usize])?)));
+        for (vertex, normal) in changes.collect::<Vec<_>>() {
+            mesh.normals[vertex as usize] = normal.into();
+        }
     }
 
     fn corner_normals(&self, builder: &MeshBuilder) -> Vec<[f32; 3]> {

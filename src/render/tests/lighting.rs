@@ -191,6 +191,7 @@ fn anti_aliasing_converges_on_the_covered_share_and_leaves_no_trail() {
     let settings = &mut stage.view.settings;
     (settings.anti_aliasing, settings.lighting.exposure, settings.outputs.velocity) =
         (AntiAliasing::Temporal, 0.0, true);
+    settings.error_px = 0.0;
     // The square is 8.6 pixels wide, in either.
     let height = 16.0 / 8.6;
     for projection in [

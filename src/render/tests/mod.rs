@@ -5,6 +5,7 @@ mod culling;
 mod embedding;
 mod host;
 mod lighting;
+mod look;
 mod materials;
 mod queue;
 mod raster;

@@ -1,5 +1,6 @@
 //! Ground from a heightmap: its shape, traces against it, and sculpting.
 
+mod far;
 mod heightmap;
 mod tiles;
 
@@ -12,6 +13,7 @@ pub(super) use tiles::Tiles;
 use super::graph::Scene;
 use super::node::NodeId;
 use crate::error::{Fault, Result, ensure};
+use crate::mesh::color::srgb_from_linear;
 use crate::spatial::{Bounds, Search};
 
 /// Ground in the x-z plane of its node, centred on the origin. It is drawn in tiles that meet without cracks.
@@ -127,6 +129,19 @@ impl Terrain {
         DVec3::new(place.x, self.y_of(self.heightmap.get(sample)), place.y)
     }
 
+    /// The normal and the linear colour at a sample.
+    fn look_at(&self, sample: UVec2) -> (Vec3, Vec3) {
+        let [along_x, along_z] = UVec2::AXES
+            .map(|axis| self.point((sample + axis).min(self.cells())) - self.point(sample.saturating_sub(axis)));
+        let normal = along_z.cross(along_x).normalize().as_vec3();
+        let steepness = ((normal.y.min(1.0).acos().to_degrees() - 25.0) / 20.0).clamp(0.0, 1.0);
+        (normal, self.color.lerp(self.slope_color, steepness))
+    }
+
+    fn tile_counts(&self) -> UVec2 {
+        (self.cells() + self.tile_cells - 1) / self.tile_cells
+    }
+
     fn on_grid(&self, place: DVec2) -> DVec2 {
         place / self.cell_size + self.cells().as_dvec2() / 2.0
     }
@@ -205,6 +220,11 @@ impl Terrain {
             }
         }
     }
+}
+
+/// A linear colour as a vertex holds it.
+fn encoded(color: Vec3) -> [u8; 4] {
+    color.extend(1.0).to_array().map(|linear| (255.0 * srgb_from_linear(linear)).round() as u8)
 }
 
 impl Scene {

@@ -1,17 +1,17 @@
 //! Bakes a terrain's tiles in the background.
 //!
-//! All tiles share one grid and keep their borders at every level. Those that a change touches are replaced together,
-//! so that a new one never stands beside an old one that it does not fit.
+//! All tiles share one grid, and keep their borders down to their [coarse levels](super::far). Those that a change touches
+//! are replaced together, so that a new one never stands beside an old one that it does not fit.
 
 use std::sync::Arc;
 
 use glam::{DAffine3, UVec2};
 use rayon::prelude::*;
 
+use super::far::Deviations;
 use super::{Region, Terrain};
-use crate::bake::bake_tile;
+use crate::bake::{Switch, Tile, bake_tile};
 use crate::error::{Error, Result};
-use crate::mesh::color::srgb_from_linear;
 use crate::mesh::{Mesh, Model};
 use crate::scene::graph::Scene;
 use crate::scene::meshes::Geometry;
@@ -20,13 +20,18 @@ use crate::task::{Progress, Task};
 
 const STEPS_PER_CELL: f64 = 256.0;
 
-/// Tiles, each with its number.
-type Baked = Vec<(usize, Arc<Geometry>)>;
+struct Baked {
+    /// Those that have changed, each with its number.
+    geometries: Vec<(usize, Arc<Geometry>)>,
+    /// Of all tiles.
+    deviations: Vec<Deviations>,
+}
 
 #[derive(Default)]
 pub(in crate::scene) struct Tiles {
     /// In rows along x.
     pub geometries: Vec<Arc<Geometry>>,
+    deviations: Vec<Deviations>,
     /// What they show.
     shown: Option<Terrain>,
     /// What was last given to a bake, which is not tried again if it fails.
@@ -36,8 +41,7 @@ pub(in crate::scene) struct Tiles {
 
 impl Terrain {
     fn tiles(&self) -> impl Iterator<Item = Region> {
-        let counts = (self.cells() + self.tile_cells - 1) / self.tile_cells;
-        let tiles = Region { first: UVec2::ZERO, last: counts - 1 }.samples();
+        let tiles = Region { first: UVec2::ZERO, last: self.tile_counts() - 1 }.samples();
         tiles.map(|tile| Region {
             first: tile * self.tile_cells,
             last: ((tile + 1) * self.tile_cells).min(self.cells()),
@@ -51,21 +55,35 @@ impl Terrain {
             && !self.heightmap.differs(&other.heightmap, tile.grown(self.heightmap.size()))
     }
 
-    fn bake(&self, tile: Region, progress: &Progress) -> Result<Arc<Geometry>> {
+    /// Bakes the tiles that differ from those of `shown`, which has these deviations.
+    fn bake_changes(&self, shown: Option<&Self>, known: &[Deviations], progress: &Progress) -> Result<Baked> {
+        let tiles: Vec<Region> = self.tiles().collect();
+        let is_same: Vec<bool> =
+            tiles.iter().map(|&tile| shown.is_some_and(|shown| shown.has_same_tile(self, tile))).collect();
+        let deviations_of =
+            |number: usize| if is_same[number] { known[number].clone() } else { self.deviations(tiles[number]) };
+        let deviations: Vec<Deviations> = (0..tiles.len()).into_par_iter().map(deviations_of).collect();
+        let (switches, old_switches) =
+            (self.switches(&deviations), shown.map_or(Vec::new(), |shown| shown.switches(known)));
+        let stale = (0..tiles.len())
+            .into_par_iter()
+            .filter(|&number| !is_same[number] || switches[number] != old_switches[number]);
+        // A tile's progress is not the whole's, but it still brings word of a cancel.
+        let baked =
+            stale.map(|number| Ok((number, self.bake(tiles[number], &switches[number], &progress.stage(0.0..0.0))?)));
+        Ok(Baked { geometries: baked.collect::<Result<_>>()?, deviations })
+    }
+
+    fn bake(&self, tile: Region, switches: &[Vec<Switch>], progress: &Progress) -> Result<Arc<Geometry>> {
         let index = |sample: UVec2| (sample - tile.first).dot(UVec2::new(1, tile.last.x - tile.first.x + 1));
         let cells = Region { last: tile.last - 1, ..tile }.samples();
         let mut mesh = Mesh::new(
             tile.samples().map(|sample| self.point(sample).as_vec3().into()).collect(),
             cells.flat_map(Self::triangles).map(|samples| samples.map(index)).collect(),
         );
-        for sample in tile.samples() {
-            let [along_x, along_z] = UVec2::AXES
-                .map(|axis| self.point((sample + axis).min(self.cells())) - self.point(sample.saturating_sub(axis)));
-            let normal = along_z.cross(along_x).normalize().as_vec3();
-            let steepness = ((normal.y.min(1.0).acos().to_degrees() - 25.0) / 20.0).clamp(0.0, 1.0);
-            let color = self.color.lerp(self.slope_color, steepness).extend(1.0);
+        for (normal, color) in tile.samples().map(|sample| self.look_at(sample)) {
             mesh.normals.push(normal.into());
-            mesh.colors.push(color.to_array().map(|linear| (255.0 * srgb_from_linear(linear)).round() as u8));
+            mesh.colors.push(super::encoded(color));
         }
         let mut model = Model::from(mesh);
         model.materials[0].roughness = 0.95;
@@ -76,8 +94,14 @@ impl Terrain {
             .any()
         };
         let border: Vec<u32> = tile.samples().filter(is_shared).map(index).collect();
-        let asset = bake_tile(&model, self.extent(), self.cell_size / STEPS_PER_CELL, &border, progress)?;
-        Ok(Geometry::new(asset, DAffine3::IDENTITY))
+        let tile = Tile {
+            model: &model,
+            whole: self.extent(),
+            step: self.cell_size / STEPS_PER_CELL,
+            border: &border,
+            coarse_levels: &self.coarse_levels(tile, switches),
+        };
+        Ok(Geometry::new(bake_tile(&tile, progress)?, DAffine3::IDENTITY))
     }
 }
 
@@ -86,29 +110,21 @@ impl Tiles {
     fn poll(&mut self, terrain: &Terrain, waits: bool) -> Result<bool> {
         let finished = self.baking.take_if(|task| waits || task.is_finished()).map(Task::wait).transpose()?;
         let has_changed = finished.is_some();
-        for (number, geometry) in finished.into_iter().flatten() {
-            match self.geometries.get_mut(number) {
-                Some(old) => *old = geometry,
-                None => self.geometries.push(geometry),
+        if let Some(Baked { geometries, deviations }) = finished {
+            for (number, geometry) in geometries {
+                match self.geometries.get_mut(number) {
+                    Some(old) => *old = geometry,
+                    None => self.geometries.push(geometry),
+                }
             }
-        }
-        if has_changed {
+            self.geometries.truncate(deviations.len());
+            self.deviations = deviations;
             self.shown = self.attempted.clone();
-            self.geometries.truncate(self.shown.iter().flat_map(Terrain::tiles).count());
         }
         if self.baking.is_none() && self.attempted.as_ref() != Some(terrain) {
-            let is_stale = |(_, tile): &(usize, Region)| {
-                self.shown.as_ref().is_none_or(|shown| !shown.has_same_tile(terrain, *tile))
-            };
-            let (stale, terrain) = (terrain.tiles().enumerate().filter(is_stale).collect::<Vec<_>>(), terrain.clone());
+            let (terrain, shown, known) = (terrain.clone(), self.shown.clone(), self.deviations.clone());
             self.attempted = Some(terrain.clone());
-            self.baking = Some(Task::spawn(move |progress| {
-                // A tile's progress is not the whole's, but it still brings word of a cancel.
-                stale
-                    .into_par_iter()
-                    .map(|(number, tile)| Ok((number, terrain.bake(tile, &progress.stage(0.0..0.0))?)))
-                    .collect()
-            }));
+            self.baking = Some(Task::spawn(move |progress| terrain.bake_changes(shown.as_ref(), &known, progress)));
         }
         Ok(has_changed)
     }

@@ -31,26 +31,37 @@ fn tiles_meet_at_any_levels_also_after_sculpting() {
     let (mut scene, ground, _) = meadow(FoliageType::new("cube"));
     let (mut before, mut random) = (tiles(&mut scene, ground), Random(1));
     // The second touches only the first tile's last samples, and so the normals of those beside it.
-    for (center, radius, rebaked) in
-        [(point(-7.0, 0.0, -7.0), 1.5, 1), (point(-2.5, 0.0, -7.25), 0.4, 2), (point(-2.0, 0.0, -2.75), 2.0, 4)]
-    {
-        scene.sculpt(ground, center, radius, Sculpt::Raise(0.7)).unwrap();
+    // The last is so high that the tiles around must keep their seams for longer.
+    for (center, radius, height, rebaked) in [
+        (point(-7.0, 0.0, -7.0), 1.5, 0.02, 1..2),
+        (point(-2.5, 0.0, -7.25), 0.4, 0.02, 2..3),
+        (point(-2.0, 0.0, -2.75), 2.0, 0.02, 4..5),
+        (point(-7.0, 0.0, -7.0), 1.5, 2.0, 3..9),
+    ] {
+        scene.sculpt(ground, center, radius, Sculpt::Raise(height)).unwrap();
         assert!(scene.is_baking_terrain());
         let now = tiles(&mut scene, ground);
-        assert_eq!((now.len(), now.iter().zip(&before).filter(|(a, b)| !Arc::ptr_eq(a, b)).count()), (9, rebaked));
+        let changed = now.iter().zip(&before).filter(|(a, b)| !Arc::ptr_eq(a, b)).count();
+        assert!(now.len() == 9 && rebaked.contains(&changed), "{changed} tiles");
         let grid = now[0].asset.directory().meshes[0].grid;
-        for _ in 0..6 {
+        for _ in 0..20 {
+            // One camera judges all tiles, and each has its own pages resident.
+            let (eye, slope) = (20_000.0 * random.point().as_vec3(), random.between(-10.0, 0.0).exp2() as f32);
             let cuts = now.iter().flat_map(|tile| {
-                let (directory, error) = (tile.asset.directory(), [0.0, 10.0, 100.0, 1e9][random.below(4)]);
+                let (directory, finest) = (tile.asset.directory(), random.below(3) as u8);
                 assert_eq!(directory.meshes[0].grid, grid);
-                triangles_of(cut(&clusters_of(&tile.asset), |group| directory.groups[group].error > error))
+                let last_level = directory.groups[0].level;
+                let is_open = |group: usize| {
+                    let group = &directory.groups[group];
+                    let is_loaded = group.level >= finest || group.level + 5 >= last_level;
+                    is_loaded && group.error > slope * (group.sphere.center.distance(eye) - group.sphere.radius)
+                };
+                triangles_of(cut(&clusters_of(&tile.asset), is_open))
             });
-            // Only the terrain's own rim is open, and simplifying may round its corners by a few cells.
+            // Only the terrain's own rim is open.
             let is_on_rim = |corner: &[i32; 3]| {
-                (grid.mesh_from_grid().transform_point3(corner.map(f64::from).into()).xz().abs()
-                    / glam::DVec2::new(10.0, 10.75))
-                .max_element()
-                    > 0.8
+                let place = grid.mesh_from_grid().transform_point3(corner.map(f64::from).into()).xz();
+                (place.abs() / glam::DVec2::new(10.0, 10.75)).max_element() > 0.8
             };
             assert!(open_edges(&cuts.collect::<Vec<_>>()).as_flattened().iter().all(is_on_rim));
         }

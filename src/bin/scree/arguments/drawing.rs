@@ -45,7 +45,7 @@ pub struct Drawing {
     /// The seconds that the scene plays from one frame to the next, without a window
     #[arg(long, value_name = "SECONDS", default_value_t = 1.0 / 60.0, value_parser = values::not_negative)]
     pub time_step: f64,
-    /// The largest geometric error on screen; 0 is full detail
+    /// The largest error on screen, in shape and in look; 0 is full detail
     #[arg(long, value_name = "PX", default_value_t = 1.0, value_parser = values::not_negative)]
     error: f64,
     /// How the bounds trees are walked

@@ -76,8 +76,9 @@ fn bake(file: &Path, output: &Path, arguments: &Bake) -> Result<String> {
     if !arguments.force && Asset::open(output).is_ok_and(is_current) {
         return Ok("up to date".to_owned());
     }
-    let (label, file) = (format!("baking {}", file.file_name().unwrap_or_default().display()), file.to_owned());
-    let (asset, _) = terminal::with_progress(label, move |progress| cache::bake_file(&file, &recipe, progress))?;
+    let (label, source) = (format!("baking {}", file.file_name().unwrap_or_default().display()), file.to_owned());
+    let (asset, _) = terminal::with_progress(label, move |progress| cache::bake_file(&source, &recipe, progress))?;
+    cache::show_warnings(file, &asset);
     if let Some(folder) = output.parent() {
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     }

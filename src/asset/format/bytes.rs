@@ -1,16 +1,22 @@
 //! Little-endian values in a byte stream.
 
-use glam::{Affine2, DAffine3, DVec3};
+use std::ops::Range;
 
-use super::bits::{unzigzag, zigzag};
+use crate::asset::bits::{unzigzag, zigzag};
 use crate::error::{Fault, ensure, fault};
 
 /// A value that writes itself to a file, and reads itself back from untrusted bytes.
-pub(super) trait Stored: Sized {
+pub(in crate::asset) trait Stored: Sized {
     fn put(&self, out: &mut Vec<u8>);
 
     /// Reads from the front of `bytes`, and leaves the rest there.
     fn pull(bytes: &mut &[u8]) -> Result<Self, Fault>;
+
+    fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.put(&mut bytes);
+        bytes
+    }
 }
 
 macro_rules! stored_numbers {
@@ -31,55 +37,70 @@ macro_rules! stored_numbers {
 
 stored_numbers!(u8, u16, u32, u64, i32, f32, f64);
 
-/// Stores a type as another, given the conversions there and back.
-macro_rules! stored_as {
-    ($type:ty, $form:ty, $to:expr, checked $from:expr) => {
-        impl Stored for $type {
-            fn put(&self, out: &mut Vec<u8>) {
-                let to: fn(&Self) -> $form = $to;
-                to(self).put(out);
-            }
-
-            fn pull(bytes: &mut &[u8]) -> Result<Self, Fault> {
-                let from: fn($form) -> Option<Self> = $from;
-                from(<$form>::pull(bytes)?).ok_or_else(|| {
-                    crate::error::fault!("it has a kind of {} that this Scree does not know", stringify!($type))
-                })
-            }
+/// Declares structs that are stored as their fields, in order.
+macro_rules! records {
+    ($(struct $name:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)* })*) => {$(
+        pub(super) struct $name {
+            $($(#[$doc])* pub $field: $type,)*
         }
-    };
-    ($type:ty, $form:ty, $to:expr, $from:expr) => {
-        stored_as!($type, $form, $to, checked | form | Some(form).map($from));
-    };
-}
 
-/// Stores a struct as the listed fields, in order.
-macro_rules! stored_fields {
-    ($type:ty: $($field:ident),*) => {
-        impl Stored for $type {
+        impl super::bytes::Stored for $name {
             fn put(&self, out: &mut Vec<u8>) {
                 $(self.$field.put(out);)*
             }
 
             fn pull(bytes: &mut &[u8]) -> Result<Self, Fault> {
-                Ok(Self { $($field: Stored::pull(bytes)?),* })
+                Ok(Self { $($field: super::bytes::Stored::pull(bytes)?),* })
             }
         }
-    };
+    )*};
 }
 
-pub(super) use {stored_as, stored_fields};
+pub(super) use records;
 
-stored_as!(bool, u8, |&value| value.into(), |byte| byte != 0);
-stored_as!(String, Vec<u8>, |text| text.as_bytes().to_vec(), |bytes| String::from_utf8_lossy(&bytes).into_owned());
-stored_as!(Option<u32>, u32, |index| index.unwrap_or(u32::MAX), |index| (index != u32::MAX).then_some(index));
-stored_as!(Option<usize>, Option<u32>, |index| index.map(|i| i as u32), |index| index.map(|i| i as usize));
-stored_as!(usize, u32, |&index| index as u32, |index| index as usize);
-stored_as!(Affine2, [f32; 6], Affine2::to_cols_array, |columns| Affine2::from_cols_array(&columns));
-stored_as!(DVec3, [f64; 3], DVec3::to_array, DVec3::from);
-stored_as!(DAffine3, [f64; 12], DAffine3::to_cols_array, |columns| DAffine3::from_cols_array(&columns));
-stored_fields!(std::ops::Range<u32>: start, end);
-stored_fields!(std::ops::Range<u64>: start, end);
+impl Stored for bool {
+    fn put(&self, out: &mut Vec<u8>) {
+        u8::from(*self).put(out);
+    }
+
+    fn pull(bytes: &mut &[u8]) -> Result<Self, Fault> {
+        Ok(u8::pull(bytes)? != 0)
+    }
+}
+
+impl Stored for String {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.as_bytes().to_vec().put(out);
+    }
+
+    fn pull(bytes: &mut &[u8]) -> Result<Self, Fault> {
+        Ok(Self::from_utf8_lossy(&Vec::pull(bytes)?).into_owned())
+    }
+}
+
+impl<T: Stored> Stored for Range<T> {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.start.put(out);
+        self.end.put(out);
+    }
+
+    fn pull(bytes: &mut &[u8]) -> Result<Self, Fault> {
+        Ok(T::pull(bytes)?..T::pull(bytes)?)
+    }
+}
+
+/// A `u32` whose highest value stands for none.
+pub(in crate::asset) struct Index(pub Option<u32>);
+
+impl Stored for Index {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.0.unwrap_or(u32::MAX).put(out);
+    }
+
+    fn pull(bytes: &mut &[u8]) -> Result<Self, Fault> {
+        Ok(Self(Some(u32::pull(bytes)?).filter(|&index| index != u32::MAX)))
+    }
+}
 
 /// Zigzag-mapped, in seven bits a byte: small values are short.
 #[derive(Clone, Copy, Default)]
@@ -108,23 +129,19 @@ impl Stored for Short {
     }
 }
 
-/// Stores each listed type's option as a flag, and then the value if there is one.
-macro_rules! stored_options {
-    ($($type:ty),*) => {$(
-        impl Stored for Option<$type> {
-            fn put(&self, out: &mut Vec<u8>) {
-                self.is_some().put(out);
-                self.iter().for_each(|value| value.put(out));
-            }
-
-            fn pull(bytes: &mut &[u8]) -> Result<Self, Fault> {
-                bool::pull(bytes)?.then(|| <$type>::pull(bytes)).transpose()
-            }
+/// A flag, and then the value if there is one.
+impl<T: Stored> Stored for Option<T> {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.is_some().put(out);
+        if let Some(value) = self {
+            value.put(out);
         }
-    )*};
-}
+    }
 
-pub(super) use stored_options;
+    fn pull(bytes: &mut &[u8]) -> Result<Self, Fault> {
+        bool::pull(bytes)?.then(|| T::pull(bytes)).transpose()
+    }
+}
 
 impl<T: Stored + Copy + Default, const N: usize> Stored for [T; N] {
     fn put(&self, out: &mut Vec<u8>) {

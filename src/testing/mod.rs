@@ -1,5 +1,7 @@
 //! What the tests of several modules share: seeded numbers, meshes, and cuts of the LOD graph.
 
+pub mod cases;
+
 use std::sync::LazyLock;
 
 use glam::{DAffine3, DVec3, Vec3};

@@ -1,3 +1,7 @@
+mod geometry;
+mod normals;
+mod revision;
+
 use glam::{DVec3, IVec3, Vec3};
 
 use super::*;
@@ -16,22 +20,27 @@ fn in_regions(mesh: Mesh) -> Asset {
     bake_in_regions(&mesh.into(), &BakeSettings::default(), &Progress::default(), region_triangles).unwrap()
 }
 
-/// Opens random groups, each only after all that hold its simplified form.
+/// Opens random groups, each only after all that hold its simplified form. The shares of meshes that meet have one
+/// sphere and one error, and so open together.
 fn random_openings(
     asset: &Asset,
     clusters: &[(usize, crate::asset::cluster::Cluster)],
     random: &mut Random,
 ) -> Vec<bool> {
-    let chance = random.between(0.85, 1.0);
-    let groups = asset.directory().groups.iter();
+    let (chance, groups) = (random.between(0.85, 1.0), &asset.directory().groups);
+    let first_share = |own: usize| {
+        let is_alike =
+            |other: &&crate::asset::Group| (other.sphere, other.error) == (groups[own].sphere, groups[own].error);
+        own - groups[..own].iter().rev().take_while(is_alike).count()
+    };
     let mut is_open: Vec<bool> =
-        groups.map(|group| group.error.is_infinite() || random.between(0.0, 1.0) < chance).collect();
+        groups.iter().map(|group| group.error.is_infinite() || random.between(0.0, 1.0) < chance).collect();
     for (group, cluster) in clusters {
         if let Some(finer) = cluster.finer_group {
-            is_open[finer as usize] &= is_open[*group];
+            is_open[first_share(finer as usize)] &= is_open[first_share(*group)];
         }
     }
-    is_open
+    (0..groups.len()).map(|group| is_open[first_share(group)]).collect()
 }
 
 #[test]
@@ -95,7 +104,7 @@ fn errors_rise_and_spheres_nest_toward_the_root() {
     for (group, cluster) in clusters_of(&ROCK) {
         let Some(finer) = cluster.finer_group else { continue };
         let (group, finer) = (&groups[group], &groups[finer as usize]);
-        assert!(finer.error < group.error);
+        assert!(finer.error < group.error && finer.distance < group.distance && group.distance <= group.error);
         assert!(finer.sphere.center.distance(group.sphere.center) + finer.sphere.radius < group.sphere.radius);
         assert!(
             cluster.vertices.iter().all(|vertex| vertex.point().distance(finer.sphere.center) <= finer.sphere.radius)
@@ -147,16 +156,17 @@ fn no_cut_lies_further_from_the_source_than_its_error() {
         ("scaffold", scaffold(&mut Random(2))),
         ("scaffold", scaffold(&mut Random(3))),
         ("rough rock", Mesh::rock(5, 14)),
+        ("hair", cases::hair(150, &mut Random(4))),
     ] {
         let asset = if name == "rock" { in_regions(mesh) } else { baked(mesh) };
         let (clusters, groups) = (clusters_of(&asset), &asset.directory().groups);
         let surface = |error: f32| -> Vec<[DVec3; 3]> {
-            let triangles = triangles_of(cut(&clusters, |group| groups[group].error > error));
+            let triangles = triangles_of(cut(&clusters, |group| groups[group].distance > error));
             triangles.iter().map(|corners| corners.map(|corner| IVec3::from(corner).as_dvec3())).collect()
         };
         let source = surface(0.0);
         for group in groups.iter().filter(|group| group.error.is_finite()) {
-            let (simplified, error) = (surface(group.error), f64::from(group.error));
+            let (simplified, error) = (surface(group.distance), f64::from(group.distance));
             let farthest =
                 farthest_sample(&source, &simplified, error).max(farthest_sample(&simplified, &source, error));
             assert!(
@@ -233,30 +243,4 @@ fn a_cancelled_bake_stops_early() {
     progress.cancel();
     assert_fails(bake_with_progress(&Mesh::rock(1, 32).into(), &BakeSettings::default(), &progress), "cancelled");
     assert!(progress.share() < 0.5);
-}
-
-#[test]
-fn meshes_that_meet_are_closed_together_at_any_two_levels() {
-    let asset = baked(broken_rock());
-    let (clusters, directory, mut random) = (clusters_of(&asset), asset.directory(), Random(5));
-    for placement in asset.placements() {
-        let model_from_grid =
-            |placement: crate::Placement| placement.transform * directory.meshes[placement.mesh].grid.mesh_from_grid();
-        assert!(model_from_grid(placement).abs_diff_eq(model_from_grid(asset.placements()[0]), 1e-14));
-    }
-    for _ in 0..20 {
-        let is_open = random_openings(&asset, &clusters, &mut random);
-        assert!(open_edges(&triangles_of(cut(&clusters, |group| is_open[group]))).is_empty());
-    }
-    assert!(asset.info().root_triangles < asset.info().triangles / 10);
-}
-
-#[test]
-fn copies_of_a_tile_keep_only_the_edges_that_they_share() {
-    let mut model =
-        Model::from(terrain(32, [0.0; 2], |x, z| 0.1 * (x * std::f32::consts::TAU).cos() * (5.0 * z).sin()));
-    let alone = baked(model.clone()).info().root_triangles;
-    model.nodes.push(crate::Node { transform: glam::DAffine3::from_translation(DVec3::X), ..model.nodes[0].clone() });
-    let beside = baked(model).info().root_triangles;
-    assert!(alone <= 8 && (64..100).contains(&beside), "{alone} and {beside}");
 }

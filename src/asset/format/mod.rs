@@ -1,0 +1,29 @@
+//! The `.scree` file in each of its versions. `docs/baked-file.md` describes it.
+//!
+//! A version is defined by the private records of its module, and is frozen once it is released. Each is read into the
+//! same [`Directory`], which is free to change. Only the latest is written.
+
+pub(super) mod bytes;
+mod sections;
+mod v1;
+mod v2;
+
+use std::ops::Range;
+
+use super::directory::Directory;
+use super::storage::Storage;
+use crate::error::{Fault, fault};
+use sections::Sections;
+pub(super) use sections::is_intact;
+pub(super) use v2::{VERSION, write_front};
+
+/// Reads the directory, unchecked but for its checksums, and finds the section of pages.
+pub(super) fn read_front(storage: &Storage) -> Result<(Directory, Range<u64>), Fault> {
+    let (tags, read): (&[_], fn(&Sections) -> _) = match sections::version(storage)? {
+        v1::VERSION => (&v1::TAGS, v1::read),
+        v2::VERSION => (&v2::TAGS, v2::read),
+        other => return Err(fault!("its format version is {other}, and this Scree reads versions 1 to {VERSION}")),
+    };
+    let sections = Sections::read(storage, tags)?;
+    Ok((read(&sections)?, sections.place_of(v1::PAGES)?))
+}

@@ -1,0 +1,203 @@
+//! Version 2 of the file: the sections of version 1, and more that say what its records have no room for.
+
+use super::bytes::{Index, Short, Stored, records};
+use super::sections::{self, Sections, Tag};
+use super::v1;
+use crate::asset::{self, Child, Directory};
+use crate::error::{Fault, ensure};
+use crate::{Alpha, LightKind, Projection, Wrap};
+
+pub(in crate::asset) const VERSION: u32 = 2;
+
+const LEVELS: Tag = *b"LODS";
+const PAINT: Tag = *b"PANT";
+const WARNINGS: Tag = *b"WARN";
+pub(super) const TAGS: [Tag; 13] = {
+    use v1::*;
+    [SOURCE, BOUNDS, MATERIALS, TEXTURES, NODES, MESHES, GROUPS, TREE, PAGE_TABLE, LEVELS, PAINT, WARNINGS, PAGES]
+};
+
+records! {
+    struct Levels {
+        root_pages: u32,
+        /// One for each mesh.
+        shares_graph: Vec<bool>,
+        /// One for each group.
+        errors: Vec<f32>,
+    }
+}
+
+pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
+    let mut directory = v1::read(sections)?;
+    let levels: Levels = sections.value(LEVELS)?;
+    ensure!(
+        levels.shares_graph.len() == directory.meshes.len() && levels.errors.len() == directory.groups.len(),
+        "the section LODS does not match the meshes and groups"
+    );
+    for (mesh, shares_graph) in directory.meshes.iter_mut().zip(levels.shares_graph) {
+        mesh.shares_graph = shares_graph;
+    }
+    for (group, error) in directory.groups.iter_mut().zip(levels.errors) {
+        group.error = error;
+    }
+    Ok(Directory {
+        root_pages: levels.root_pages,
+        is_painted: sections.value(PAINT)?,
+        warnings: sections.value(WARNINGS)?,
+        ..directory
+    })
+}
+
+/// All of a file that comes before its pages.
+pub(in crate::asset) fn write_front(directory: &Directory) -> Vec<u8> {
+    fn list<T, R: Stored>(values: &[T], record: impl Fn(&T) -> R) -> Vec<u8> {
+        values.iter().map(record).collect::<Vec<R>>().to_bytes()
+    }
+    let levels = Levels {
+        root_pages: directory.root_pages,
+        shares_graph: directory.meshes.iter().map(|mesh| mesh.shares_graph).collect(),
+        errors: directory.groups.iter().map(|group| group.error).collect(),
+    };
+    let contents = [
+        (v1::SOURCE, directory.source_tag.to_bytes()),
+        (v1::BOUNDS, [directory.bounds.min.to_array(), directory.bounds.max.to_array()].to_bytes()),
+        (v1::MATERIALS, list(&directory.materials, material)),
+        (v1::TEXTURES, list(&directory.textures, texture)),
+        (v1::NODES, list(&directory.nodes, node)),
+        (v1::MESHES, list(&directory.meshes, mesh)),
+        (v1::GROUPS, list(&directory.groups, group)),
+        (v1::TREE, list(&directory.tree, |children| children.iter().map(child).collect::<Vec<u32>>())),
+        (v1::PAGE_TABLE, list(&directory.pages, page)),
+        (LEVELS, levels.to_bytes()),
+        (PAINT, directory.is_painted.to_bytes()),
+        (WARNINGS, directory.warnings.to_bytes()),
+    ];
+    let last_texture = directory.textures.last().map(|texture| texture.bytes.end);
+    let page_bytes = last_texture.or(directory.pages.last().map(|page| page.bytes.end)).unwrap_or(0);
+    sections::write(VERSION, &contents, v1::PAGES, page_bytes)
+}
+
+fn material(material: &crate::Material) -> v1::Material {
+    let (alpha_mode, cutoff) = match material.alpha {
+        Alpha::Opaque => (0.0, 0.0),
+        Alpha::Mask(cutoff) => (1.0, cutoff),
+        Alpha::Blend => (2.0, 0.0),
+    };
+    v1::Material {
+        name: material.name.clone(),
+        base_color: material.base_color,
+        metallic: material.metallic,
+        roughness: material.roughness,
+        emissive: material.emissive,
+        alpha_mode,
+        cutoff,
+        transmission: material.transmission,
+        double_sided: material.double_sided,
+        unlit: material.unlit,
+        normal_scale: material.normal_scale,
+        occlusion_strength: material.occlusion_strength,
+        base_color_map: material.base_color_map.map(map),
+        metallic_roughness_map: material.metallic_roughness_map.map(map),
+        normal_map: material.normal_map.map(map),
+        occlusion_map: material.occlusion_map.map(map),
+        emissive_map: material.emissive_map.map(map),
+    }
+}
+
+fn map(map: crate::Map) -> v1::Map {
+    v1::Map {
+        texture: map.image as u32,
+        uses_second_uvs: map.uses_second_uvs,
+        transform: map.transform.to_cols_array(),
+        wrap: map.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => 0,
+            Wrap::Clamp => 1,
+            Wrap::Mirror => 2,
+        }),
+        nearest: map.nearest,
+    }
+}
+
+fn texture(texture: &asset::Texture) -> v1::Texture {
+    v1::Texture { side: texture.side, bytes: texture.bytes.clone(), checksum: texture.checksum }
+}
+
+fn node(node: &crate::Node) -> v1::Node {
+    v1::Node {
+        name: node.name.clone(),
+        parent: Index(node.parent.map(|parent| parent as u32)),
+        transform: node.transform.to_cols_array(),
+        mesh: Index(node.mesh.map(|mesh| mesh as u32)),
+        light: node.light.map(light),
+        camera: node.camera.map(camera),
+    }
+}
+
+fn light(light: crate::Light) -> v1::Light {
+    let (kind, inner_angle, outer_angle) = match light.kind {
+        LightKind::Point => (0.0, 0.0, 0.0),
+        LightKind::Spot { inner_angle, outer_angle } => (1.0, inner_angle, outer_angle),
+        LightKind::Directional => (2.0, 0.0, 0.0),
+    };
+    v1::Light {
+        kind,
+        inner_angle,
+        outer_angle,
+        color: light.color.into(),
+        position: light.position.into(),
+        direction: light.direction.into(),
+        range: light.range,
+    }
+}
+
+fn camera(camera: crate::Camera) -> v1::Camera {
+    let (kind, opening) = match camera.projection {
+        Projection::Perspective { fov_y } => (0.0, fov_y),
+        Projection::Orthographic { height } => (1.0, height),
+    };
+    v1::Camera {
+        eye: camera.eye.into(),
+        target: camera.target.into(),
+        up: camera.up.into(),
+        kind,
+        opening,
+        near: camera.near,
+    }
+}
+
+fn mesh(mesh: &asset::BakedMesh) -> v1::Mesh {
+    v1::Mesh {
+        origin: mesh.grid.origin.into(),
+        step: mesh.grid.step,
+        frame: mesh.grid.frame.to_cols_array(),
+        span: mesh.grid.span,
+        source_triangles: mesh.source_triangles,
+        has_colors: mesh.has_colors,
+        root: Index(mesh.root),
+    }
+}
+
+fn group(group: &asset::Group) -> v1::Group {
+    v1::Group {
+        page: group.page,
+        cluster_count: group.cluster_count,
+        triangle_count: group.triangle_count,
+        level: group.level,
+        box_min: group.bounds.min.to_array().map(Short),
+        box_size: group.bounds.max.wrapping_sub(group.bounds.min).to_array().map(Short),
+        sphere: group.sphere.to_array(),
+        distance: group.distance,
+    }
+}
+
+fn child(child: &Child) -> u32 {
+    match *child {
+        Child::Node(node) => node,
+        Child::Group(group) => group | v1::GROUP_CHILD,
+    }
+}
+
+fn page(page: &asset::Page) -> v1::Page {
+    let asset::Page { bytes, checksum, groups, dependencies } = page.clone();
+    v1::Page { bytes, checksum, groups, dependencies }
+}
