@@ -129,6 +129,17 @@ fn copies_of_a_tile_keep_only_the_edges_that_they_share() {
         Model::from(terrain(32, [0.0; 2], |x, z| 0.1 * (x * std::f32::consts::TAU).cos() * (5.0 * z).sin()));
     let alone = baked(model.clone()).info().root_triangles;
     model.nodes.push(crate::Node { transform: DAffine3::from_translation(DVec3::X), ..model.nodes[0].clone() });
-    let beside = baked(model).info().root_triangles;
-    assert!(alone <= 8 && (64..100).contains(&beside), "{alone} and {beside}");
+    let beside = baked(model);
+    let coarsest =
+        triangles_of(cut(&clusters_of(&beside), |group| beside.directory().groups[group].error.is_infinite()));
+    assert!(alone <= 8 && coarsest.len() < 100, "{alone} and {}", coarsest.len());
+    // Each side is shared in one of the copies, and they are the edges that run along z.
+    let along_z = |triangles: &[[[i32; 3]; 3]]| {
+        let mut edges: Vec<[[i32; 3]; 2]> = open_edges(triangles).into_iter().filter(|[a, b]| a[0] == b[0]).collect();
+        edges.sort_unstable();
+        edges
+    };
+    let shared = along_z(&full_detail(&beside));
+    assert_eq!(shared.len(), 64);
+    assert_eq!(along_z(&coarsest), shared);
 }
