@@ -8,10 +8,10 @@ struct Resolved {
 // The edge of a thing moves with the thing, and not with what is behind it.
 fn nearest_velocity(texel: vec2i) -> vec2f {
     var nearest = texel;
-    var depth = visibility[pixel_index(vec2u(texel))].y;
+    var depth = visibility[pixel_index(vec2u(texel))].depth;
     for (var corner = 0; corner < 4; corner++) {
         let other = clamp(texel + 2 * vec2i(corner & 1, corner >> 1u) - 1, vec2i(0), vec2i(frame.size) - 1);
-        let other_depth = visibility[pixel_index(vec2u(other))].y;
+        let other_depth = visibility[pixel_index(vec2u(other))].depth;
         nearest = select(nearest, other, other_depth > depth);
         depth = max(depth, other_depth);
     }
@@ -67,6 +67,9 @@ fn anti_alias(@builtin(position) pixel: vec4f) -> Resolved {
         color = mix(color, textureLoad(history_texture, texel, 0).rgb, frame.history_weight);
     } else if frame.history_weight > 0.0 {
         color = mix(color, moved_history(texel, color), frame.history_weight);
+    }
+    if LINEAR_LIGHT {
+        return Resolved(vec4f(color, 1.0), vec4f(color, 1.0));
     }
     return Resolved(for_target(color), vec4f(color, 1.0));
 }

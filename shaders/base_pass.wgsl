@@ -1,4 +1,4 @@
-// Fills the G-buffer, one material bin at a time. `step` is the bin.
+// Fills the G-buffer, one material bin at a time.
 //
 // Each tile that holds the bin is drawn at the bin's material depth, so that the depth test leaves
 // just its pixels.
@@ -6,13 +6,13 @@
 @vertex
 fn tile_vertex(@builtin(vertex_index) number: u32) -> @builtin(position) vec4f {
     let tile = number / 6u;
-    if (tile_bins[tile] & (1u << step)) == 0u {
+    if (tile_bins[tile] & (1u << shaded_bin)) == 0u {
         return vec4f(0.0, 0.0, -1.0, 1.0);
     }
     // The bits are the x and the y of a quad's six corners.
     let corner = (vec2u(0x32u, 0x2cu) >> vec2u(number % 6u)) & vec2u(1u);
     let pixel = min((vec2u(tile % frame.tiles.x, tile / frame.tiles.x) + corner) * MATERIAL_TILE, frame.size);
-    return vec4f((vec2f(pixel) / half_size() - 1.0) * vec2f(1.0, -1.0), material_depth(step), 1.0);
+    return vec4f((vec2f(pixel) / half_size() - 1.0) * vec2f(1.0, -1.0), material_depth(shaded_bin), 1.0);
 }
 
 struct GBuffer {
@@ -34,7 +34,7 @@ fn g_buffer(hit: Hit, draft: Draft) -> GBuffer {
 }
 
 fn plain_at(pixel: vec2f) -> GBuffer {
-    let hit = hit_at(pixel, visibility_at(pixel).x);
+    let hit = hit_at(pixel, visibility_at(pixel).id);
     return g_buffer(hit, draft_surface(hit, attribute_coding(hit.visible.address, hit.cluster)));
 }
 
@@ -46,7 +46,7 @@ fn base_plain(@builtin(position) pixel: vec4f) -> GBuffer {
 // With no other bin in the frame, there is nothing to sort, and no material depth is emitted.
 @fragment
 fn base_only_plain(@builtin(position) pixel: vec4f) -> GBuffer {
-    if visibility_at(pixel.xy).y == 0u {
+    if visibility_at(pixel.xy).depth == 0u {
         return GBuffer();
     }
     return plain_at(pixel.xy);
@@ -54,7 +54,7 @@ fn base_only_plain(@builtin(position) pixel: vec4f) -> GBuffer {
 
 @fragment
 fn base_vertex_color(@builtin(position) pixel: vec4f) -> GBuffer {
-    let hit = hit_at(pixel.xy, visibility_at(pixel.xy).x);
+    let hit = hit_at(pixel.xy, visibility_at(pixel.xy).id);
     let coding = attribute_coding(hit.visible.address, hit.cluster);
     var draft = draft_surface(hit, coding);
     draft.surface.color *= vertex_colors(hit, coding);
@@ -63,6 +63,6 @@ fn base_vertex_color(@builtin(position) pixel: vec4f) -> GBuffer {
 
 @fragment
 fn base_mapped(@builtin(position) pixel: vec4f) -> GBuffer {
-    let hit = hit_at(pixel.xy, visibility_at(pixel.xy).x);
+    let hit = hit_at(pixel.xy, visibility_at(pixel.xy).id);
     return g_buffer(hit, mapped_surface(hit, attribute_coding(hit.visible.address, hit.cluster)));
 }

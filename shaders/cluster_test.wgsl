@@ -12,79 +12,105 @@ fn upper_halves(word: u32) -> vec2f {
 }
 
 fn cluster_box(address: u32) -> Box {
-    let size = vec3f(upper_halves(pool_word(address + HEADER_SIZE_XY)), upper_halves(pool_word(address + HEADER_SIZE_Z_EDGE)).x);
-    return Box(pin3(vec3f(bitcast<vec3i>(pool_words3(address + HEADER_CORNER))) + 0.5 * size), 0.5 * size);
-}
-
-fn header_address(entry: vec2u) -> u32 {
-    return (entry.y - 1u) * HEADER_WORDS;
+    let header = load_header(address);
+    let size = vec3f(upper_halves(header.size_xy), upper_halves(header.size_z_edge).x);
+    return Box(pin3(vec3f(header.corner) + 0.5 * size), 0.5 * size);
 }
 
 // The tree has shown that the cluster's simplified form is too coarse.
-fn test_cluster(entry: vec2u) -> ClusterVerdict {
+fn test_cluster(entry: Entry) -> ClusterVerdict {
     let instance = instances[entry_instance(entry)];
     let lens = lens_of(entry_view(entry));
-    let shape = shape_of(instance);
-    let placement = place(instance, shape, lens);
+    let linear = linear_of(instance);
+    let placement = place(instance, linear, lens);
     let box = cluster_box(header_address(entry));
     let area = footprint(box, placement.view_from_grid, lens);
-    if !area.on_screen || is_replaced(header_address(entry), mesh_links(instance), placement, lens) {
+    if !area.on_screen || is_replaced(header_address(entry), mesh_of(instance), placement, lens) {
         return ClusterVerdict();
     }
-    return test_chosen_cluster(entry, box, area, instance, shape, placement);
+    return test_chosen_cluster(entry, box, area, instance, linear, placement);
 }
 
 // Whether the cluster gives way to its finer group.
-fn is_replaced(address: u32, links: vec4u, placement: Placement, lens: Lens) -> bool {
-    let sphere = bitcast<vec4f>(vec4u(pool_words3(address + HEADER_SPHERE), pool_word(address + HEADER_SPHERE + 3u)));
-    let error = deviation(sphere, bitcast<f32>(pool_word(address + select(HEADER_ERROR, HEADER_DISTANCE, SHADOW_PASS))), placement, lens);
+fn is_replaced(address: u32, mesh: MeshRecord, placement: Placement, lens: Lens) -> bool {
+    let header = load_header(address);
+    let error = deviation(header.sphere, select(header.error, header.distance, SHADOW_PASS), placement, lens);
     if !is_too_large(error, lens) {
         return false;
     }
-    let finer_page = pool_word(address + HEADER_FINER_PAGE);
-    want_page(links, finer_page, error, lens);
-    let is_resident = page_entry(links, finer_page) != 0u;
+    let finer_page = header.finer_page;
+    want_page(mesh, finer_page, error, lens);
+    let is_resident = page_entry(mesh, finer_page) != 0u;
     if SHADOW_PASS && !is_resident {
         atomicStore(&counters.is_coarse, 1u);
     }
     return is_resident;
 }
 
+// What a cluster's materials ask of the rasterisers and the base pass.
+struct Finish {
+    // MATERIAL_TWO_SIDED, MATERIAL_MASKED and MATERIAL_SEE_THROUGH.
+    flags: u32,
+    // For `VisibleCluster::materials`.
+    materials: u32,
+}
+
+fn finish_of(header: ClusterHeader, instance: Instance) -> Finish {
+    let mesh = mesh_of(instance);
+    var flags = select(0u, MATERIAL_TWO_SIDED, (header.shape & CLUSTER_TWO_SIDED) != 0u)
+        | select(0u, MATERIAL_MASKED, (header.streams & CLUSTER_MASKED) != 0u)
+        | select(0u, MATERIAL_SEE_THROUGH, (header.streams & CLUSTER_SEE_THROUGH) != 0u);
+    if mesh.changed_flags != 0u {
+        // A cluster of several materials may have any that has changed. A bin that does more than is needed draws the same.
+        let lowest = load_material(mesh.materials + MATERIAL_SIZE * field(header.material, MATERIAL_LOWEST));
+        flags |= mesh.changed_flags & select(~0u, lowest.flags, field(header.material, MATERIAL_BITS) == 0u);
+    }
+    let attributes = select(0u, VISIBLE_HAS_MAPS, (header.shape & CLUSTER_HAS_MAPS) != 0u)
+        | select(0u, VISIBLE_HAS_COLORS, (header.streams & CLUSTER_HAS_COLORS) != 0u);
+    let address = chunk_of(instance).style;
+    if address == 0u {
+        return Finish(flags, mesh.materials | attributes);
+    }
+    let style = load_style(address);
+    if style.material_step == 0u {
+        return Finish(load_material(style.materials).flags, address | VISIBLE_STYLED);
+    }
+    return Finish(flags, address | VISIBLE_STYLED | attributes);
+}
+
 // For a cluster on the screen and of the right level: occlusion, and then its bin.
-fn test_chosen_cluster(entry: vec2u, box: Box, area: Footprint, instance: Instance, shape: Shape, placement: Placement) -> ClusterVerdict {
+fn test_chosen_cluster(entry: Entry, box: Box, area: Footprint, instance: Instance, linear: Linear, placement: Placement) -> ClusterVerdict {
     var verdict: ClusterVerdict;
     let address = header_address(entry);
     let lens = lens_of(entry_view(entry));
-    if is_hidden(box, area, instance, shape, lens, step) {
-        verdict.list = select(TAKEN, DEFERRED, step == MAIN_PASS);
+    if is_hidden(box, area, instance, linear, lens, cull_pass) {
+        verdict.list = select(TAKEN, DEFERRED, cull_pass == MAIN_PASS);
         return verdict;
     }
 
-    let header = pool_word(address + HEADER_SHAPE);
-    let streams = pool_word(address + HEADER_STREAMS);
+    let header = load_header(address);
+    let finish = finish_of(header, instance);
     // A wall with one side stops light from both.
     let two_sided = SHADOW_PASS || (instance.chunk & INSTANCE_TWO_SIDED) != 0u
-        || ((header & CLUSTER_TWO_SIDED) != 0u && (instance.chunk & INSTANCE_ONE_SIDED) == 0u);
+        || ((finish.flags & MATERIAL_TWO_SIDED) != 0u && (instance.chunk & INSTANCE_ONE_SIDED) == 0u);
     // Off the axis, a change of depth also moves a point across the picture.
-    let edge = pin(pin(upper_halves(pool_word(address + HEADER_SIZE_Z_EDGE)).y * placement.scale) * pin(lens.focal * pin(1.0 + area.slope)));
+    let edge = pin(pin(upper_halves(header.size_z_edge).y * placement.scale) * pin(lens.focal * pin(lens.stretch + area.slope)));
     let is_small = area.extent <= frame.software_edge || edge <= pin(frame.software_edge * divisor(lens, area.nearest));
     let is_software = is_small && !area.crosses_near;
     var bin = select(select(ONE_SIDED_BIN, TWO_SIDED_BIN, two_sided), SOFTWARE_BIN, is_software);
-    verdict.triangle_count = field(header, 8u, 7u) + 1u;
-    let elements = max(verdict.triangle_count, field(header, 0u, 8u) + 1u);
+    verdict.triangle_count = field(header.shape, SHAPE_LAST_TRIANGLE) + 1u;
+    let elements = max(verdict.triangle_count, field(header.shape, SHAPE_LAST_VERTEX) + 1u);
     bin = select(bin, SOFTWARE_SMALL_BIN, is_software && elements <= SMALL_CLUSTER);
     bin = select(bin, SOFTWARE_SPECK_BIN, is_software && elements <= SPECK_CLUSTER && area.extent < f32(SPECK_PIXELS));
     if frame.all_opaque == 0u {
-        bin = select(bin, select(MASKED_BIN, SOFTWARE_MASKED_BIN, is_software), (streams & CLUSTER_MASKED) != 0u);
-        bin = select(bin, SEE_THROUGH_BIN, (streams & CLUSTER_SEE_THROUGH) != 0u);
+        bin = select(bin, select(MASKED_BIN, SOFTWARE_MASKED_BIN, is_software), (finish.flags & MATERIAL_MASKED) != 0u);
+        bin = select(bin, SEE_THROUGH_BIN, (finish.flags & MATERIAL_SEE_THROUGH) != 0u);
     }
     let flags = select(0u, VISIBLE_TWO_SIDED, two_sided)
         | select(0u, VISIBLE_MIRRORED, placement.mirrored)
-        | select(0u, VISIBLE_SOFTWARE, bin < SOFTWARE_BINS)
-        | select(0u, VISIBLE_HAS_MAPS, (header & CLUSTER_HAS_MAPS) != 0u)
-        | select(0u, VISIBLE_HAS_COLORS, (streams & CLUSTER_HAS_COLORS) != 0u);
+        | select(0u, VISIBLE_SOFTWARE, bin < SOFTWARE_BINS);
     let m = placement.view_from_grid;
     verdict.list = BINNED + bin;
-    verdict.visible = VisibleCluster(m[0], entry.x & ~WRITTEN, m[1], address, m[2], mesh_links(instance).z | flags, m[3], area.nearest);
+    verdict.visible = VisibleCluster(m[0], entry.owner & ~WRITTEN, m[1], address, m[2], finish.materials | flags, m[3], area.nearest);
     return verdict;
 }

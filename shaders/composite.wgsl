@@ -1,4 +1,4 @@
-// Lays the finished picture into the host's target and depth buffer. `step` is 1 to leave the sky out.
+// Lays the finished picture into the host's target and depth buffer.
 
 struct Composite {
     @location(0) color: vec4f,
@@ -7,15 +7,15 @@ struct Composite {
 
 fn composite_at(place: vec2f) -> Composite {
     let pixel = place - vec2f(frame.target_origin);
-    let depth = bitcast<f32>(visibility_at(pixel).y);
-    if depth == 0.0 && step == 1u {
+    let depth = bitcast<f32>(visibility_at(pixel).depth);
+    if depth == 0.0 && frame.host_depth.keeps_background != 0u {
         discard;
     }
-    let terms = frame.host_depth;
+    let host = frame.host_depth;
     let z = frame.lens.near / depth;
-    let host_depth = select(terms.x + terms.y * z, terms.x / z + terms.y, frame.lens.perspective != 0u);
+    let host_depth = select(host.offset + host.slope * z, host.offset / z + host.slope, frame.lens.perspective != 0u);
     // The sky lies on the far plane, so it shows only where the host has drawn nothing.
-    return Composite(textureLoad(picture_texture, vec2u(pixel), 0), select(saturate(host_depth), terms.z, depth == 0.0));
+    return Composite(textureLoad(picture_texture, vec2u(pixel), 0), select(saturate(host_depth), host.far, depth == 0.0));
 }
 
 @fragment

@@ -1,5 +1,5 @@
 // A workgroup's batch of nodes or of clusters. Both traversals are made of these two functions, and
-// every lane of the group must call them together. `step` is the pass.
+// every lane of the group must call them together.
 
 const BATCH_NODES = CULL_LANES / TREE_WIDTH;
 
@@ -17,7 +17,7 @@ const TALLIES = BINNED + RASTER_BINS;
 var<workgroup> tallies: array<atomic<u32>, TALLIES>;
 // Where each list's reservation starts.
 var<workgroup> firsts: array<u32, TALLIES>;
-var<workgroup> batch: array<vec2u, BATCH_NODES>;
+var<workgroup> batch: array<Entry, BATCH_NODES>;
 var<workgroup> hidden_children: array<atomic<u32>, BATCH_NODES>;
 
 fn tally(list: u32) -> u32 {
@@ -25,84 +25,85 @@ fn tally(list: u32) -> u32 {
 }
 
 // Tells the streamer that a page is wanted, and how many pixels of error its absence causes.
-fn want_page(links: vec4u, page: u32, error: Deviation, lens: Lens) {
+fn want_page(mesh: MeshRecord, page: u32, error: Deviation, lens: Lens) {
     let priority = bitcast<u32>(clamp(lens.focal * error.size / error.divisor, 1e-20, 1e20));
-    if atomicLoad(&page_demand[links.w + page]) < priority {
-        atomicMax(&page_demand[links.w + page], priority);
+    if atomicLoad(&page_demand[mesh.first_page + page]) < priority {
+        atomicMax(&page_demand[mesh.first_page + page], priority);
     }
 }
 
-// The second word of the entry for a group's first cluster. `resident` is its page's entry.
-fn cluster_word(resident: u32, link: u32) -> u32 {
-    return 1u + (resident - 1u) * (PAGE_WORDS / HEADER_WORDS) + field(link, CHILD_PAGE_BITS + 5u, 8u);
+// The item of a group's first cluster. `resident` is its page's entry.
+fn first_cluster_item(resident: u32, link: u32) -> u32 {
+    return cluster_item((resident - 1u) * PAGE_WORDS) + field(link, LINK_FIRST_CLUSTER);
 }
 
 // Of the simplified forms below a node's child. A shadow shows neither shading nor colours, so only distance counts there.
 fn child_deviation(address: u32, placement: Placement, lens: Lens) -> Deviation {
-    var error = table_floats(address).w;
-    if SHADOW_PASS {
-        error = table_floats(address + CHILD_DISTANCE).x;
-    }
-    return deviation(table_floats(address + 2u), error, placement, lens);
+    let child = load_child(address);
+    return deviation(child.sphere, select(child.error, child.distance, SHADOW_PASS), placement, lens);
 }
 
 // What one lane found of one child.
 struct ChildVerdict {
     hidden: bool,
-    // Zero, or the second word of the entry to push.
-    word: u32,
+    // Zero, or the item to push.
+    item: u32,
     // Zero for a node.
     cluster_count: u32,
 }
 
-fn test_child(entry: vec2u, child: u32) -> ChildVerdict {
+fn test_child(entry: Entry, slot: u32) -> ChildVerdict {
     var verdict: ChildVerdict;
-    let node = (entry.y >> 8u) * NODE_ALIGNMENT;
-    let address = node + child * CHILD_SIZE;
-    let center_error = table_floats(address);
-    if center_error.w == 0.0 {
+    let node = node_address(entry);
+    let address = node + slot * CHILD_SIZE;
+    let own_error = load_child(address).error;
+    if own_error == 0.0 {
         return verdict;
     }
     let lens = lens_of(entry_view(entry));
     let instance = instances[entry_instance(entry)];
-    let shape = shape_of(instance);
-    let placement = place(instance, shape, lens);
+    let linear = linear_of(instance);
+    let placement = place(instance, linear, lens);
     let error = child_deviation(address, placement, lens);
-    if center_error.w < ROOT_ERROR && !is_too_large(error, lens) {
+    if own_error < ROOT_ERROR && !is_too_large(error, lens) {
         return verdict;
     }
-    let size_link = tables[address + 1u];
-    let box = Box(center_error.xyz, bitcast<vec3f>(size_link.xyz));
+    let child = load_child(address);
+    let box = Box(child.center, child.half_size);
     let area = footprint(box, placement.view_from_grid, lens);
     if !area.on_screen {
         return verdict;
     }
-    verdict.hidden = is_hidden(box, area, instance, shape, lens, step);
+    verdict.hidden = is_hidden(box, area, instance, linear, lens, cull_pass);
     if verdict.hidden {
         return verdict;
     }
 
-    let link = size_link.w;
+    let link = child.link;
     if (link & CHILD_IS_GROUP) == 0u {
-        verdict.word = node_word(node + link * TREE_WIDTH * CHILD_SIZE, 0xffu);
+        verdict.item = node_item(node + link * TREE_WIDTH * CHILD_SIZE, ALL_CHILDREN);
         return verdict;
     }
-    let links = mesh_links(instance);
-    let page = field(link, 0u, CHILD_PAGE_BITS);
-    want_page(links, page, error, lens);
-    let resident = page_entry(links, page);
+    let mesh = mesh_of(instance);
+    let page = field(link, LINK_PAGE);
+    want_page(mesh, page, error, lens);
+    let resident = page_entry(mesh, page);
     if resident != 0u {
-        verdict.word = cluster_word(resident, link);
-        verdict.cluster_count = field(link, CHILD_PAGE_BITS, 5u) + 1u;
+        verdict.item = first_cluster_item(resident, link);
+        verdict.cluster_count = field(link, LINK_LAST_CLUSTER) + 1u;
     }
     return verdict;
 }
 
+fn abandons_a_slot() -> bool {
+    return ABANDONS_SLOTS && tally(CLUSTERS) != 0u;
+}
+
 // Eight lanes to a node, one to each child.
 fn cull_nodes(first: u32, count: u32, lane: u32, may_wait: bool) {
-    let nodes = NODE_QUEUE + step;
+    let nodes = NODE_QUEUE + cull_pass;
     if lane < BATCH_NODES {
-        var taken = vec2u(0u);
+        var taken = Entry();
         if lane < count {
             taken = take(nodes, first + lane, may_wait);
         }
@@ -115,19 +116,19 @@ fn cull_nodes(first: u32, count: u32, lane: u32, may_wait: bool) {
     let node = lane / TREE_WIDTH;
     let child = lane % TREE_WIDTH;
     let entry = batch[node];
-    if child == 0u && entry.y != 0u {
+    if child == 0u && entry.item != 0u {
         atomicAdd(&tallies[TAKEN], 1u);
     }
     var verdict: ChildVerdict;
-    if field(entry.y, child, 1u) != 0u {
+    if bits_of(entry.item, child, 1u) != 0u {
         verdict = test_child(entry, child);
     }
     var list = TAKEN;
     var pushes = 0u;
-    if verdict.word != 0u {
+    if verdict.item != 0u {
         list = select(CLUSTERS, NODES, verdict.cluster_count == 0u);
         pushes = max(verdict.cluster_count, 1u);
-    } else if verdict.hidden && step == MAIN_PASS && atomicOr(&hidden_children[node], 1u << child) == 0u {
+    } else if verdict.hidden && cull_pass == MAIN_PASS && atomicOr(&hidden_children[node], 1u << child) == 0u {
         // One entry defers all of a node's hidden children.
         list = DEFERRED;
         pushes = 1u;
@@ -140,24 +141,27 @@ fn cull_nodes(first: u32, count: u32, lane: u32, may_wait: bool) {
 
     if lane == 0u {
         firsts[NODES] = reserve(nodes, tally(NODES));
-        firsts[CLUSTERS] = reserve(CLUSTER_QUEUE + step, tally(CLUSTERS));
+        firsts[CLUSTERS] = reserve(CLUSTER_QUEUE + cull_pass, tally(CLUSTERS));
         firsts[DEFERRED] = reserve(NODE_QUEUE + POST_PASS, tally(DEFERRED));
+        if abandons_a_slot() {
+            abandon_a_slot(CLUSTER_QUEUE + cull_pass);
+        }
     }
     workgroupBarrier();
 
-    var queue = select(nodes, CLUSTER_QUEUE + step, list == CLUSTERS);
+    var queue = select(nodes, CLUSTER_QUEUE + cull_pass, list == CLUSTERS);
     if list == DEFERRED {
         queue = NODE_QUEUE + POST_PASS;
-        verdict.word = (entry.y & ~0xffu) | atomicLoad(&hidden_children[node]);
+        verdict.item = (entry.item & ~ALL_CHILDREN) | atomicLoad(&hidden_children[node]);
     }
     for (var pushed = 0u; pushed < pushes; pushed++) {
-        push(queue, firsts[list] + slot + pushed, vec2u(entry.x, verdict.word + pushed));
+        push(queue, firsts[list] + slot + pushed, Entry(entry.owner, verdict.item + pushed));
     }
     workgroupBarrier();
 
     if lane == 0u {
         publish(nodes, tally(NODES));
-        publish(CLUSTER_QUEUE + step, tally(CLUSTERS));
+        publish(CLUSTER_QUEUE + cull_pass, tally(CLUSTERS) - u32(abandons_a_slot()));
         publish(NODE_QUEUE + POST_PASS, tally(DEFERRED));
         retire(nodes, first, count);
         atomicAdd(&counters.nodes_tested, tally(TAKEN));
@@ -180,18 +184,18 @@ fn clear_tallies(lane: u32) {
 // One lane to a cluster.
 fn cull_clusters(first: u32, count: u32, lane: u32, may_wait: bool) {
     clear_tallies(lane);
-    var entry = vec2u(0u);
+    var entry = Entry();
     if lane < count {
-        entry = take(CLUSTER_QUEUE + step, first + lane, may_wait);
+        entry = take(CLUSTER_QUEUE + cull_pass, first + lane, may_wait);
     }
     var verdict: ClusterVerdict;
-    if entry.y != 0u {
+    if entry.item != 0u {
         atomicAdd(&tallies[TAKEN], 1u);
         verdict = test_cluster(entry);
     }
     file_verdicts(entry, verdict, lane);
     if lane == 0u {
-        retire(CLUSTER_QUEUE + step, first, count);
+        retire(CLUSTER_QUEUE + cull_pass, first, count);
     }
 }
 
@@ -202,7 +206,7 @@ fn reserve_later(list: u32, queue: u32) {
 }
 
 // Puts each lane's entry into the list that its verdict names.
-fn file_verdicts(entry: vec2u, verdict: ClusterVerdict, lane: u32) {
+fn file_verdicts(entry: Entry, verdict: ClusterVerdict, lane: u32) {
     var slot = 0u;
     if verdict.list != TAKEN {
         slot = atomicAdd(&tallies[verdict.list], 1u);

@@ -15,17 +15,17 @@ fn heat(amount: f32) -> vec3f {
     return saturate(1.5 - abs(4.0 * (0.1 + 0.8 * saturate(amount)) - vec3f(3.0, 2.0, 1.0)));
 }
 
-fn label_view(hit: Hit, sample: vec2u) -> vec3f {
+fn label_view(hit: Hit, sample: Sample) -> vec3f {
     let visible = hit.visible;
     let coding = attribute_coding(visible.address, hit.cluster);
     // Not the address, which depends on the order in which pages arrived.
     let name = bitcast<vec3u>(hit.cluster.corner);
     let cluster = scramble(scramble(scramble(name.x) + name.y) + name.z) + coding.material;
     switch frame.debug_view {
-        case VIEW_TRIANGLES: { return label_color(scramble(cluster) + sample.x % MAX_TRIANGLES); }
+        case VIEW_TRIANGLES: { return label_color(scramble(cluster) + sample.id % MAX_TRIANGLES); }
         case VIEW_CLUSTERS: { return label_color(cluster); }
         case VIEW_INSTANCES: { return label_color(visible.instance); }
-        case VIEW_LOD: { return heat(f32(field(coding.material, 21u, 8u)) / 12.0); }
+        case VIEW_LOD: { return heat(f32(field(coding.material, MATERIAL_LEVEL)) / 12.0); }
         case VIEW_RASTER: { return select(vec3f(0.95, 0.5, 0.15), vec3f(0.2, 0.55, 0.95), (visible.materials & VISIBLE_SOFTWARE) != 0u); }
         case VIEW_PAGES: { return label_color(visible.address / PAGE_WORDS); }
         default: { return label_color(material_address(visible, coding, hit.corners.x)); }
@@ -37,8 +37,8 @@ fn uv_view(hit: Hit) -> vec3f {
     return vec3f(fract(uvs * hit.weights), 0.0);
 }
 
-fn debug_color(pixel: vec2f, sample: vec2u) -> vec3f {
-    let hit = hit_at(pixel, sample.x);
+fn debug_color(pixel: vec2f, sample: Sample) -> vec3f {
+    let hit = hit_at(pixel, sample.id);
     let normal = decode_normal(textureLoad(normal_texture, vec2u(pixel), 0).xy);
     switch frame.debug_view {
         case VIEW_ALBEDO: { return srgb_from_linear(textureLoad(albedo_texture, vec2u(pixel), 0).rgb); }
@@ -46,7 +46,7 @@ fn debug_color(pixel: vec2f, sample: vec2u) -> vec3f {
         case VIEW_UVS: { return uv_view(hit); }
         // White at the near plane and black 2^20 times as far, with a band for each doubling.
         case VIEW_DEPTH: {
-            let doublings = -log2(bitcast<f32>(sample.y));
+            let doublings = -log2(bitcast<f32>(sample.depth));
             return vec3f(saturate(1.0 - doublings / 20.0) * (1.0 - 0.4 * fract(doublings)));
         }
         // Grey at rest, and saturated at 16 pixels a frame.
@@ -60,7 +60,7 @@ fn debug_color(pixel: vec2f, sample: vec2u) -> vec3f {
 @fragment
 fn debug_view(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let sample = visibility_at(pixel.xy);
-    if sample.y == 0u {
+    if sample.depth == 0u {
         return vec4f(0.0, 0.0, 0.0, 1.0);
     }
     return for_target(linear_from_srgb(debug_color(pixel.xy, sample)));

@@ -2,17 +2,17 @@
 
 @fragment
 fn emit_depth(@builtin(position) pixel: vec4f) -> @builtin(frag_depth) f32 {
-    return bitcast<f32>(visibility_at(pixel.xy).y);
+    return bitcast<f32>(visibility_at(pixel.xy).depth);
 }
 
 // Also marks, for each tile, the material bins that it holds.
 @fragment
 fn emit_material_depth(@builtin(position) pixel: vec4f) -> @builtin(frag_depth) f32 {
     let sample = visibility_at(pixel.xy);
-    if sample.y == 0u {
+    if sample.depth == 0u {
         return 0.0;
     }
-    let bin = material_bin(sample.x);
+    let bin = material_bin(sample.id);
     let tile = vec2u(pixel.xy) / MATERIAL_TILE;
     let index = tile.y * frame.tiles.x + tile.x;
     if (atomicLoad(&tile_bins_out[index]) & (1u << bin)) == 0u {
@@ -23,7 +23,7 @@ fn emit_material_depth(@builtin(position) pixel: vec4f) -> @builtin(frag_depth) 
 
 @fragment
 fn emit_stencil(@builtin(position) pixel: vec4f) {
-    if visibility_at(pixel.xy).y == 0u {
+    if visibility_at(pixel.xy).depth == 0u {
         discard;
     }
 }
@@ -31,7 +31,7 @@ fn emit_stencil(@builtin(position) pixel: vec4f) {
 @fragment
 fn emit_velocity(@builtin(position) pixel: vec4f) -> @location(0) vec2f {
     let sample = visibility_at(pixel.xy);
-    if sample.y == 0u {
+    if sample.depth == 0u {
         return vec2f(0.0);
     }
     return velocity_at(pixel.xy, sample);
@@ -40,8 +40,13 @@ fn emit_velocity(@builtin(position) pixel: vec4f) -> @location(0) vec2f {
 @fragment
 fn emit_instance(@builtin(position) pixel: vec4f) -> @location(0) u32 {
     let sample = visibility_at(pixel.xy);
-    if sample.y == 0u {
+    if sample.depth == 0u {
         return 0xffffffffu;
     }
-    return visible_clusters[sample.x / MAX_TRIANGLES].instance;
+    return visible_clusters[sample.id / MAX_TRIANGLES].instance;
+}
+
+@fragment
+fn emit_occlusion(@builtin(position) pixel: vec4f) -> @location(0) f32 {
+    return select(textureLoad(glow_texture, vec2u(pixel.xy), 0).a, 1.0, visibility_at(pixel.xy).depth == 0u);
 }

@@ -1,24 +1,32 @@
 // One lane to an instance, and a layer of the dispatch to a view.
 //
-// The coarsest levels of a mesh are one cluster each: its tail. An instance that is far enough to
-// show one of those skips the queues. Any other seeds the node queue with its root, for the main
-// pass or, if it seems hidden, for the post pass.
+// The coarsest levels of a mesh are one cluster each. An instance that is far enough to show one of
+// those skips the queues. Any other seeds the node queue with its root, for the main pass or, if it
+// seems hidden, for the post pass.
 
-// The second word of the entry for the one cluster that an instance shows, or zero.
-fn tail_cluster(instance: Instance, placement: Placement, lens: Lens) -> u32 {
-    let links = mesh_links(instance);
-    let length = tables[mesh_address(instance)].w;
-    for (var level = 0u; level < length; level++) {
-        let finer = links.x + (level + 1u) * CHILD_SIZE;
+// The item of the one cluster that an instance shows, or zero.
+fn only_cluster(mesh: MeshRecord, placement: Placement, lens: Lens) -> u32 {
+    for (var level = 0u; level < mesh.single_cluster_levels; level++) {
+        let finer = mesh.root + (level + 1u) * CHILD_SIZE;
         if !is_too_large(child_deviation(finer, placement, lens), lens) {
-            let link = tables[finer - CHILD_SIZE + 1u].w;
-            return cluster_word(page_entry(links, field(link, 0u, CHILD_PAGE_BITS)), link);
+            let link = load_child(finer - CHILD_SIZE).link;
+            return first_cluster_item(page_entry(mesh, field(link, LINK_PAGE)), link);
         }
     }
     return 0u;
 }
 
-// The pixels within the octagon around a cluster's snapped vertices. For a speck that is much less than its box covers.
+fn is_in_layers(instance: Instance) -> bool {
+    let address = chunk_of(instance).style;
+    var layers = DEFAULT_LAYERS;
+    if address != 0u {
+        let style = load_style(address);
+        layers = select(style.camera_layers, style.shadow_layers, SHADOW_PASS);
+    }
+    return (layers & frame.layers) != 0u;
+}
+
+// The pixels within the octagon around a cluster's snapped vertices. For a speck (see `SPECK_CLUSTER`) that is much less than its box covers.
 fn tightened(area: Footprint, address: u32, placement: Placement, lens: Lens) -> Footprint {
     let cluster = load_cluster(address);
     var low = vec4f(1e30);
@@ -44,23 +52,23 @@ fn slabs(point: vec2f) -> vec4f {
 // Looking at the vertices pays only where it may well drop the cluster. The queues, whose loops have a budget, never do.
 const TIGHTENED_PIXELS = 2.5;
 
-fn test_tail_cluster(entry: vec2u, instance: Instance, shape: Shape, placement: Placement, lens: Lens) -> ClusterVerdict {
+fn test_only_cluster(entry: Entry, instance: Instance, linear: Linear, placement: Placement, lens: Lens) -> ClusterVerdict {
     let address = header_address(entry);
     let box = cluster_box(address);
     var area = footprint(box, placement.view_from_grid, lens);
-    if area.on_screen && !area.crosses_near && area.extent < TIGHTENED_PIXELS && field(pool_word(address + HEADER_SHAPE), 0u, 8u) < SPECK_CLUSTER {
+    if area.on_screen && !area.crosses_near && area.extent < TIGHTENED_PIXELS && field(load_header(address).shape, SHAPE_LAST_VERTEX) < SPECK_CLUSTER {
         area = tightened(area, address, placement, lens);
     }
     if !area.on_screen {
         return ClusterVerdict();
     }
-    return test_chosen_cluster(entry, box, area, instance, shape, placement);
+    return test_chosen_cluster(entry, box, area, instance, linear, placement);
 }
 
 // A first look, with a wide margin, that spares instances far outside the frustum the exact tests.
 fn may_be_in_view(box: Box, placement: Placement, lens: Lens) -> bool {
     let center = placement.view_from_grid * vec4f(box.center, 1.0);
-    let radius = 1.01 * length(box.half_size) * placement.scale + 1e-4 * largest(abs(center) + abs(placement.view_from_grid[3]));
+    let radius = 1.01 * length(box.half_size) * placement.scale * lens.stretch + 1e-4 * largest(abs(center) + abs(placement.view_from_grid[3]));
     let reach = (half_size() + 1.0) / lens.focal * divisor(lens, center.z + radius);
     return center.z + radius >= lens.near && all(abs(center.xy) - radius <= reach);
 }
@@ -69,25 +77,25 @@ fn may_be_in_view(box: Box, placement: Placement, lens: Lens) -> bool {
 fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     clear_tallies(lane);
     let index = folded_index(group) * CULL_LANES + lane;
-    var entry = vec2u(entry_owner(index, group.z), 0u);
+    var entry = Entry(entry_owner(index, group.z), 0u);
     var verdict: ClusterVerdict;
-    if index < frame.instance_count && field(frame.views, group.z, 1u) != 0u && instances[index].chunk != 0u {
+    if index < frame.instance_count && bits_of(frame.views, group.z, 1u) != 0u && instances[index].chunk != 0u {
         let instance = instances[index];
         let lens = lens_of(group.z);
-        let shape = shape_of(instance);
-        let placement = place(instance, shape, lens);
-        let mesh = mesh_address(instance);
-        let box = Box(table_floats(mesh).xyz, table_floats(mesh + 1u).xyz);
-        if may_be_in_view(box, placement, lens) {
-            entry.y = tail_cluster(instance, placement, lens);
-            if entry.y != 0u {
+        let linear = linear_of(instance);
+        let placement = place(instance, linear, lens);
+        let mesh = mesh_of(instance);
+        let box = Box(mesh.center, mesh.half_size);
+        if may_be_in_view(box, placement, lens) && mesh.root != 0u && is_in_layers(instance) {
+            entry.item = only_cluster(mesh, placement, lens);
+            if entry.item != 0u {
                 atomicAdd(&tallies[TAKEN], 1u);
-                verdict = test_tail_cluster(entry, instance, shape, placement, lens);
+                verdict = test_only_cluster(entry, instance, linear, placement, lens);
             } else {
                 let area = footprint(box, placement.view_from_grid, lens);
-                entry.y = node_word(mesh_links(instance).x, 0xffu);
+                entry.item = node_item(mesh.root, ALL_CHILDREN);
                 if area.on_screen {
-                    verdict.list = select(SEEDS, DEFERRED_SEEDS, is_hidden(box, area, instance, shape, lens, MAIN_PASS));
+                    verdict.list = select(SEEDS, DEFERRED_SEEDS, is_hidden(box, area, instance, linear, lens, MAIN_PASS));
                 }
             }
         }

@@ -4,7 +4,7 @@
 fn queue_kept(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     var count = 0u;
     for (var bin = 0u; bin < RASTER_BINS; bin++) {
-        count += arguments.ranges[bin].y;
+        count += arguments.ranges[bin].end;
     }
     let index = folded_index(group) * CULL_LANES + lane;
     if index == 0u {
@@ -15,6 +15,6 @@ fn queue_kept(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         let visible = visible_clusters[index];
         let word = frame.queue_starts[CLUSTER_QUEUE + MAIN_PASS] + 2u * index;
         atomicStore(&lists[word], entry_owner(visible.instance, 0u));
-        atomicStore(&lists[word + 1u], 1u + visible.address / HEADER_WORDS);
+        atomicStore(&lists[word + 1u], cluster_item(visible.address));
     }
 }

@@ -1,10 +1,13 @@
-// Lights the G-buffer, maps the result to the display's range, and lays the see-through layers over it.
+// Lights the G-buffer, tone-maps the result unless it is to stay linear, and lays the see-through layers over it.
+
+// Within what a half float holds.
+const BRIGHTEST = 60000.0;
 
 fn solid_color(pixel: vec2f) -> vec3f {
     let texel = vec2u(pixel);
-    let depth = visibility_at(pixel).y;
+    let depth = visibility_at(pixel).depth;
     if depth == 0u {
-        return tone_map(surroundings(ray_through(pixel), 0.0) * frame.exposure);
+        return developed(surroundings(ray_through(pixel), 0.0));
     }
     let facing = textureLoad(normal_texture, texel, 0);
     let albedo = textureLoad(albedo_texture, texel, 0);
@@ -23,6 +26,9 @@ fn light(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let sum = textureLoad(layer_colors, vec2u(pixel.xy), 0);
         let passing = exp2(-textureLoad(layer_densities, vec2u(pixel.xy), 0));
         color = color * passing.rgb + sum.rgb / max(sum.a, 1e-6) * (1.0 - passing.a);
+    }
+    if LINEAR_LIGHT {
+        return vec4f(clamp(color, vec3f(0.0), vec3f(BRIGHTEST)), 1.0);
     }
     if FEEDS_HISTORY {
         return vec4f(saturate(color), 1.0);

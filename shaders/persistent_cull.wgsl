@@ -8,24 +8,33 @@ const IDLE = 1u;
 const DO_NODES = 2u;
 const DO_CLUSTERS = 3u;
 
-// What to do, the first slot, and their count. Lane 0 decides.
-var<workgroup> decision: vec3u;
+struct Work {
+    what: u32,
+    first: u32,
+    count: u32,
+}
 
-fn decide(idle_rounds: u32) -> vec3u {
-    let nodes = claim(NODE_QUEUE + step, BATCH_NODES);
-    if nodes.y != 0u {
-        return vec3u(DO_NODES, nodes);
+// Lane 0 decides.
+var<workgroup> decision: Work;
+
+fn decide(idle_rounds: u32) -> Work {
+    // A slot can be abandoned only at the head of the queue, so that check keeps it short.
+    if !ABANDONS_SLOTS || atomicLoad(&counters.queues[CLUSTER_QUEUE + cull_pass].available) <= 0 {
+        let nodes = claim(NODE_QUEUE + cull_pass, BATCH_NODES);
+        if nodes.count != 0u {
+            return Work(DO_NODES, nodes.first, nodes.count);
+        }
     }
-    let clusters = claim(CLUSTER_QUEUE + step, CULL_LANES);
-    if clusters.y != 0u {
-        return vec3u(DO_CLUSTERS, clusters);
+    let clusters = claim(CLUSTER_QUEUE + cull_pass, CULL_LANES);
+    if clusters.count != 0u {
+        return Work(DO_CLUSTERS, clusters.first, clusters.count);
     }
     // A claim that failed may have hidden slots from others for a moment, so this group looks again.
-    let is_empty = atomicLoad(&counters.queues[NODE_QUEUE + step].available) <= 0
-        && atomicLoad(&counters.queues[CLUSTER_QUEUE + step].available) <= 0;
+    let is_empty = atomicLoad(&counters.queues[NODE_QUEUE + cull_pass].available) <= 0
+        && atomicLoad(&counters.queues[CLUSTER_QUEUE + cull_pass].available) <= 0;
     // Leaving early loses nothing: a group that makes more work comes back for it.
-    let may_get_more = atomicLoad(&counters.queues[NODE_QUEUE + step].pending) > 0 && idle_rounds < frame.idle_rounds;
-    return vec3u(select(IDLE, STOP, is_empty && !may_get_more), 0u, 0u);
+    let may_get_more = atomicLoad(&counters.queues[NODE_QUEUE + cull_pass].pending) > 0 && idle_rounds < frame.idle_rounds;
+    return Work(select(IDLE, STOP, is_empty && !may_get_more), 0u, 0u);
 }
 
 @compute @workgroup_size(CULL_LANES)
@@ -35,24 +44,24 @@ fn persistent_cull(@builtin(local_invocation_index) lane: u32) {
     var idle_rounds = 0u;
     loop {
         if lane == 0u {
-            var next = vec3u(STOP);
+            var next = Work(STOP, 0u, 0u);
             if steps < frame.step_budget {
                 next = decide(idle_rounds);
             }
             decision = next;
         }
         let work = workgroupUniformLoad(&decision);
-        if work.x == STOP {
+        if work.what == STOP {
             break;
         }
         // Loops that no lane enters count once on a driver that masks lanes rather than branches.
         steps += 8u;
-        idle_rounds = select(0u, idle_rounds + 1u, work.x == IDLE);
-        if work.x == DO_NODES {
-            cull_nodes(work.y, work.z, lane, true);
+        idle_rounds = select(0u, idle_rounds + 1u, work.what == IDLE);
+        if work.what == DO_NODES {
+            cull_nodes(work.first, work.count, lane, true);
             steps += frame.polls + (1u + PUSH_TRIES) * clamp(tally(CLUSTERS), 1u, MAX_GROUP_CLUSTERS);
-        } else if work.x == DO_CLUSTERS {
-            cull_clusters(work.y, work.z, lane, true);
+        } else if work.what == DO_CLUSTERS {
+            cull_clusters(work.first, work.count, lane, true);
             steps += frame.polls + PUSH_TRIES + RASTER_BINS;
         }
     }

@@ -1,4 +1,4 @@
-// Sizes the next indirect call from the counters. `step` is twice what to plan, plus the pass.
+// Sizes the next indirect call from the counters.
 
 fn folded(groups: u32) -> vec4u {
     return vec4u(min(groups, DISPATCH_WIDTH), (groups + DISPATCH_WIDTH - 1u) / DISPATCH_WIDTH, 1u, 0u);
@@ -18,9 +18,9 @@ fn plan_level(queue: u32, start: u32, batch_size: u32) {
 
 fn plan_raster(from_start: bool) {
     for (var bin = 0u; bin < RASTER_BINS; bin++) {
-        let first = select(arguments_out.ranges[bin].y, 0u, from_start);
+        let first = select(arguments_out.ranges[bin].end, 0u, from_start);
         let end = atomicLoad(&counters.bins[bin]);
-        arguments_out.ranges[bin] = vec2u(first, end);
+        arguments_out.ranges[bin] = BinRange(first, end);
         var call = vec4u(3u * MAX_TRIANGLES, end - first, 0u, 0u);
         if bin < SOFTWARE_BINS {
             call = folded((end - first + clusters_per_group(bin) - 1u) / clusters_per_group(bin));
@@ -31,16 +31,16 @@ fn plan_raster(from_start: bool) {
 
 @compute @workgroup_size(1)
 fn plan() {
-    let what = step / 2u;
-    let phase = step % 2u;
+    let what = plan_call.what;
+    let in_pass = plan_call.cull_pass;
     if what == PLAN_LEFTOVER {
-        counters.leftover += pending(NODE_QUEUE + phase) + pending(CLUSTER_QUEUE + phase);
+        counters.leftover += pending(NODE_QUEUE + in_pass) + pending(CLUSTER_QUEUE + in_pass);
     }
     if what == PLAN_RASTER {
-        plan_raster(phase == MAIN_PASS);
+        plan_raster(in_pass == MAIN_PASS);
     } else if what == PLAN_CLUSTERS {
-        plan_level(CLUSTER_QUEUE + phase, 0u, CULL_LANES);
+        plan_level(CLUSTER_QUEUE + in_pass, 0u, CULL_LANES);
     } else {
-        plan_level(NODE_QUEUE + phase, select(0u, counters.level_end, what == PLAN_NEXT_LEVEL), CULL_LANES / TREE_WIDTH);
+        plan_level(NODE_QUEUE + in_pass, select(0u, counters.level_end, what == PLAN_NEXT_LEVEL), CULL_LANES / TREE_WIDTH);
     }
 }

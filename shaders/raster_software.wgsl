@@ -77,7 +77,7 @@ fn raster_software(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
     let first_point = team * CLUSTER_VERTICES[BIN];
     let place = folded_index(group) * TEAMS + team;
     // The last group, and a folded dispatch, have spare teams.
-    let is_spare = place >= arguments.ranges[BIN].y - arguments.ranges[BIN].x;
+    let is_spare = place >= arguments.ranges[BIN].end - arguments.ranges[BIN].first;
     let index = binned(select(place, 0u, is_spare));
     let visible = visible_clusters[index];
     let cluster = load_cluster(visible.address);

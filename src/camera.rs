@@ -43,7 +43,7 @@ pub enum DepthRange {
 pub struct Camera {
     /// Where it stands.
     pub eye: DVec3,
-    /// The point at the picture's centre.
+    /// A point on its axis, which is at the picture's centre unless the lens is shifted.
     pub target: DVec3,
     /// The direction that points up in the picture. Looking along it, -Z or +X takes its place.
     pub up: DVec3,
@@ -51,12 +51,24 @@ pub struct Camera {
     pub projection: Projection,
     /// Nothing closer than this along the axis is drawn. Above zero.
     pub near: f64,
+    /// From its axis to the picture's centre, in picture heights, with y down. Zero is a centred lens.
+    pub lens_shift: DVec2,
+    /// A pixel's width over its height: the focal length along y over that along x. Usually 1.
+    pub pixel_aspect: f64,
 }
 
 impl Camera {
     /// A camera with +Y up, a field of view of 60 degrees and a near plane at 0.01.
     pub fn looking_at(eye: DVec3, target: DVec3) -> Self {
-        Self { eye, target, up: DVec3::Y, projection: Projection::Perspective { fov_y: 60.0 }, near: 0.01 }
+        Self {
+            eye,
+            target,
+            up: DVec3::Y,
+            projection: Projection::Perspective { fov_y: 60.0 },
+            near: 0.01,
+            lens_shift: DVec2::ZERO,
+            pixel_aspect: 1.0,
+        }
     }
 
     /// A camera that shows all of `bounds` in a picture whose width over height is `aspect`.
@@ -78,6 +90,71 @@ impl Camera {
         Self { projection, near: radius / 1000.0, ..Self::looking_at(target + backward * distance, target) }
     }
 
+    /// The camera of a host's matrices, for a picture whose width over height is `aspect`.
+    ///
+    /// Clip space is wgpu's, with depth running either way. The lens may be off-centre, and of any handedness of view
+    /// space. It is an error if the picture would be mirrored or skewed. An orthographic near plane that is not ahead of
+    /// the eye moves the eye back.
+    pub fn from_matrices(view_from_world: DMat4, clip_from_view: DMat4, aspect: f64) -> Result<Self> {
+        /// Matrices often come in single precision.
+        const TOLERANCE: f64 = 1e-4;
+        let eye = view_from_world.inverse().w_axis.truncate();
+        // Each row's first three values count from the eye.
+        let clip = clip_from_view * DMat4::from_mat3(DMat3::from_mat4(view_from_world));
+        ensure!(
+            eye.is_finite() && clip.is_finite() && aspect > 0.0,
+            "the camera's matrices are singular or not finite"
+        );
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip.row(row));
+        let is_pinhole = w.truncate() != DVec3::ZERO;
+        let unit = if is_pinhole { w.truncate().length() } else { w.w };
+        let [x, y, z, w] = [x, y, z, w].map(|row| row / unit);
+        let forward = if is_pinhole { w.truncate() } else { y.truncate().cross(x.truncate()).normalize() };
+        let [right, up] = [x, y].map(|row| row.truncate().reject_from_normalized(forward));
+        ensure!(
+            forward.cross(up.normalize()).abs_diff_eq(right.normalize(), TOLERANCE)
+                && (!is_pinhole || DVec3::new(x.w, y.w, w.w).abs_diff_eq(DVec3::ZERO, TOLERANCE)),
+            "the camera's matrices mirror or skew the picture, or its projection moves the eye"
+        );
+        let on_axis = if is_pinhole {
+            DVec2::new(x.truncate().dot(forward), y.truncate().dot(forward))
+        } else {
+            DVec2::new(x.w, y.w)
+        };
+        let slope = z.truncate().dot(forward);
+        // Where along the axis the depth is 0, and where it is 1.
+        let [first, second] =
+            [0.0, 1.0].map(|depth| if is_pinhole { (z.w / (depth - slope)).abs() } else { (depth - z.w) / slope });
+        let (near, far) = (first.min(second), first.max(second));
+        let step_back = if near > 0.0 { 0.0 } else { (far - near) / 1000.0 - near };
+        let camera = Self {
+            eye: eye - forward * step_back,
+            target: eye + forward,
+            up: up.normalize(),
+            projection: match is_pinhole {
+                true => Projection::Perspective { fov_y: 2.0 * up.length().recip().atan().to_degrees() },
+                false => Projection::Orthographic { height: 2.0 / up.length() },
+            },
+            near: near + step_back,
+            lens_shift: on_axis * DVec2::new(-aspect, 1.0) / 2.0,
+            pixel_aspect: up.length() / (right.length() * aspect),
+        };
+        camera.validate().map(|()| camera)
+    }
+
+    /// The camera for one tile of a picture of this size. The tile starts at the pixel `corner`, and may reach past the edges.
+    pub fn tile(self, size: DVec2, corner: DVec2, tile_size: DVec2) -> Self {
+        let share = tile_size.y / size.y;
+        let projection = match self.projection {
+            Projection::Perspective { fov_y } => {
+                Projection::Perspective { fov_y: 2.0 * ((fov_y.to_radians() / 2.0).tan() * share).atan().to_degrees() }
+            }
+            Projection::Orthographic { height } => Projection::Orthographic { height: height * share },
+        };
+        let lens_shift = (self.lens_shift * size.y + corner + (tile_size - size) / 2.0) / tile_size.y;
+        Self { projection, lens_shift, ..self }
+    }
+
     /// Moved and turned. Its lens stays.
     pub fn transformed(self, transform: &DAffine3) -> Self {
         let (eye, target) = (transform.transform_point3(self.eye), transform.transform_point3(self.target));
@@ -92,15 +169,15 @@ impl Camera {
 
     /// The point that shows at a place in the picture, and is `distance` along the camera's axis.
     pub fn unproject(&self, pixel: DVec2, size: DVec2, distance: f64) -> DVec3 {
-        self.eye
-            + self.view_from_world().transpose()
-                * ((pixel / size.y - 0.5 * size / size.y) * self.height_at(distance)).extend(distance)
+        let across = (pixel / size.y - 0.5 * size / size.y + self.lens_shift) * self.pixel_shape();
+        self.eye + self.view_from_world().transpose() * (across * self.height_at(distance)).extend(distance)
     }
 
     /// Where a point shows in the picture, and its distance along the axis. None if it is before the near plane.
     pub fn project(&self, point: DVec3, size: DVec2) -> Option<(DVec2, f64)> {
         let seen = self.view_from_world() * (point - self.eye);
-        (seen.z >= self.near).then(|| (seen.truncate() / self.height_at(seen.z) * size.y + 0.5 * size, seen.z))
+        let across = seen.truncate() / self.height_at(seen.z) / self.pixel_shape() - self.lens_shift;
+        (seen.z >= self.near).then(|| (across * size.y + 0.5 * size, seen.z))
     }
 
     /// The world units from the picture's bottom to its top, at a distance along the axis.
@@ -113,9 +190,21 @@ impl Camera {
         let ([offset, slope], scale) = (self.depth_terms(depth), 2.0 * self.focal_length(1));
         let is_pinhole = f64::from(u8::from(matches!(self.projection, Projection::Perspective { .. })));
         let (z, w) = (DVec4::new(0.0, 0.0, slope, is_pinhole), DVec4::new(0.0, 0.0, offset, 1.0 - is_pinhole));
-        DMat4::from_cols(DVec4::X * scale / aspect, DVec4::NEG_Y * scale, z, w)
+        let shift = (2.0 * self.lens_shift * DVec2::new(-1.0 / aspect, 1.0)).extend(0.0);
+        DMat4::from_translation(shift)
+            * DMat4::from_cols(DVec4::X * scale / aspect / self.pixel_aspect, DVec4::NEG_Y * scale, z, w)
             * DMat4::from_mat3(self.view_from_world())
             * DMat4::from_translation(-self.eye)
+    }
+
+    /// A pixel's width and height, in pixel heights.
+    pub(crate) fn pixel_shape(&self) -> DVec2 {
+        DVec2::new(self.pixel_aspect, 1.0)
+    }
+
+    /// Whether its axis goes through the middle of a picture of square pixels.
+    pub(crate) fn is_centered(&self) -> bool {
+        self.lens_shift == DVec2::ZERO && self.pixel_aspect == 1.0
     }
 
     /// Clip space's z is the first plus the second times the distance along the axis.
@@ -156,6 +245,11 @@ impl Camera {
         ensure!((self.target - self.eye).try_normalize().is_some(), "the camera's eye and target are the same point");
         let positive = |value: f64| value > 0.0 && (value as f32).is_normal();
         ensure!(positive(self.near), "the camera's near distance is {}; it must be above 0", self.near);
+        ensure!(
+            self.lens_shift.abs().cmple(DVec2::splat(1e4)).all(),
+            "the camera's lens shift is not finite, or over 10,000"
+        );
+        ensure!((1e-3..=1e3).contains(&self.pixel_aspect), "the camera's pixel aspect must be from 0.001 to 1,000");
         match self.projection {
             Projection::Perspective { fov_y } => {
                 ensure!(positive(fov_y) && fov_y < 180.0, "the field of view is {fov_y}; it must be between 0 and 180");

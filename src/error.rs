@@ -45,7 +45,77 @@ pub enum Error {
 /// A result with the library's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// What a program may want to do about an [`Error`], whatever its message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file does not exist.
+    NotFound,
+    /// Reading or writing failed for another reason. It may work later.
+    Io,
+    /// The contents of a file, or of bytes in memory, are broken or not supported.
+    Content,
+    /// A handle's asset, instance or node has been removed, or the handle is another renderer's.
+    StaleHandle,
+    /// Another argument is not usable.
+    Invalid,
+    /// The device has been lost. Open another, and make a new renderer on it.
+    DeviceLost,
+    /// The device lacks a capability, or the work passes one of its limits or a pool's.
+    Device,
+    /// The work was cancelled.
+    Cancelled,
+    /// Background work panicked, or its thread did not start.
+    Internal,
+}
+
+// Programs match on the variants `Invalid` and `Device`, which hold only a message. So the finer kinds are marked in it.
+const STALE: &str = "has been removed, or belongs to another renderer";
+const STALE_NODE: &str = "does not exist, or has been removed";
+const LOST: &str = "the device has been lost";
+/// Stands for a file's name, for an asset that has none.
+pub(crate) const NAMELESS_ASSET: &str = "baked asset";
+
 impl Error {
+    /// Tells errors apart without their messages.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Io { cause, .. } if cause.kind() == io::ErrorKind::NotFound => ErrorKind::NotFound,
+            Self::Io { .. } => ErrorKind::Io,
+            Self::Content { .. } => ErrorKind::Content,
+            Self::Invalid(cause) if cause.ends_with(STALE) || cause.ends_with(STALE_NODE) => ErrorKind::StaleHandle,
+            Self::Invalid(cause) if cause.starts_with(NAMELESS_ASSET) => ErrorKind::Content,
+            Self::Invalid(_) => ErrorKind::Invalid,
+            Self::Device(cause) if cause.ends_with(LOST) => ErrorKind::DeviceLost,
+            Self::Device(_) => ErrorKind::Device,
+            Self::Cancelled => ErrorKind::Cancelled,
+            Self::Panicked(_) | Self::Thread(_) => ErrorKind::Internal,
+        }
+    }
+
+    /// For a handle of a renderer's.
+    pub(crate) fn stale(what: &str) -> Self {
+        Self::Invalid(format!("the {what} {STALE}"))
+    }
+
+    #[cfg(feature = "scene")]
+    pub(crate) fn stale_node(id: impl std::fmt::Display) -> Self {
+        Self::Invalid(format!("node {id} {STALE_NODE}"))
+    }
+
+    pub(crate) fn lost_device(while_doing: &str) -> Self {
+        Self::Device(format!("{while_doing}: {LOST}"))
+    }
+
+    /// Names the mesh file in an error of the bake's, which knows only a model.
+    #[cfg(all(feature = "import", feature = "bake"))]
+    pub(crate) fn of_model_in(self, path: &Path) -> Self {
+        match self {
+            Self::Invalid(cause) => Fault::Content(cause).in_file(path),
+            other => other,
+        }
+    }
+
     pub(crate) fn io(path: &Path, cause: io::Error) -> Self {
         Self::Io { path: path.to_owned(), cause }
     }

@@ -1,7 +1,7 @@
 //! Opening, decoding and replacing files.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufWriter, Cursor, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result};
@@ -35,6 +35,9 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
 /// Writes under a temporary name and renames, so that a failure leaves an earlier file whole.
 pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let replace = || {
+        // A link to a file elsewhere stays one.
+        let linked = fs::canonicalize(path).ok().filter(|target| target.is_file());
+        let path = linked.as_deref().unwrap_or(path);
         // Created like any other file, so that it gets the user's usual permissions.
         let mut temporary = tempfile::Builder::new()
             .prefix(".scree-")
@@ -49,19 +52,19 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Res
     replace().map_err(|cause| Error::io(path, cause))
 }
 
-/// Gives UTF-8 or Latin-1 bytes as they are, without a byte-order mark, and UTF-16 as UTF-8.
-pub(crate) fn decode_text<'a>(mut reader: impl BufRead + 'a) -> io::Result<Box<dyn BufRead + 'a>> {
-    let unit: fn([u8; 2]) -> u16 = match reader.fill_buf()? {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => u16::from_be_bytes,
-        start => {
-            let mark = if start.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-            reader.consume(mark);
-            return Ok(Box::new(reader));
-        }
-    };
-    let mut bytes = Vec::new();
-    reader.read_to_end(&mut bytes)?;
-    let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-    Ok(Box::new(Cursor::new(String::from_utf16_lossy(&units).trim_start_matches('\u{feff}').to_owned())))
+/// Writes a file under a temporary name, syncs it and renames it, so that a failure or a crash leaves an earlier file whole.
+pub fn save_atomically(path: impl AsRef<Path>, contents: &[u8]) -> Result<()> {
+    replace(path.as_ref(), |out| out.write_all(contents))
+}
+
+/// Text as UTF-8, by its byte-order mark. Without one, the bytes pass as they are.
+#[cfg(feature = "import")]
+pub(crate) fn decode_text(reader: impl Read) -> Result<impl io::BufRead, crate::error::Fault> {
+    let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+    let mut text = io::BufReader::with_capacity(1 << 16, decoder);
+    crate::error::ensure!(
+        !io::BufRead::fill_buf(&mut text)?.iter().take(2).any(|&byte| byte == 0),
+        "it starts with a NUL byte, so it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8"
+    );
+    Ok(text)
 }

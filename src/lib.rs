@@ -31,19 +31,20 @@
 //! | none | The renderer, `.scree` files, meshes and modelling |
 //! | `import` | Reading mesh files, and writing GLB |
 //! | `bake` | Baking models into assets |
-//! | `scene` | The `scene` module; it needs both of the above |
+//! | `cache` | The `cache` module; it needs both of the above |
+//! | `scene` | The `scene` module, which needs them too |
 //! | `app` | The `scree` program, with all of the above. It is the default, so a library's user turns it off |
-
-// Each half of a private type, such as the asset's writer, stays with the other whatever the features.
-#![cfg_attr(not(feature = "scene"), allow(dead_code, unused_imports))]
 
 mod asset;
 #[cfg(feature = "bake")]
 mod bake;
+#[cfg(feature = "cache")]
+pub mod cache;
 mod camera;
 mod environment;
 mod error;
 mod files;
+pub mod headless;
 #[cfg(feature = "import")]
 mod import;
 mod light;
@@ -60,14 +61,16 @@ mod task;
 #[cfg(test)]
 mod testing;
 
-pub use asset::{Asset, AssetInfo};
+pub use asset::{Asset, AssetInfo, FileSource, Reading, Source, SourceRange};
 #[cfg(feature = "bake")]
 pub use bake::{BAKE_REVISION, BakeSettings, bake, bake_with_progress};
 pub use camera::{Camera, DepthRange, Projection};
 pub use environment::Environment;
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
+pub use files::save_atomically;
+pub use headless::read_texture;
 #[cfg(feature = "import")]
-pub use import::{ImportSettings, MESH_EXTENSIONS, import, import_with_progress, side_files};
+pub use import::{ImportSettings, MESH_EXTENSIONS, import, import_bytes, import_with_progress, side_files};
 pub use light::{Light, LightKind};
 #[cfg(all(feature = "import", feature = "bake"))]
 pub use load::load;
@@ -76,8 +79,8 @@ pub use mesh::{
     TriangleId, Wrap,
 };
 pub use render::{
-    AntiAliasing, AssetId, Atomics, ColorTarget, DebugView, InstanceId, Lighting, Output, Outputs, Raster, Renderer,
-    RendererSettings, Shadows, Sides, Statistics, Traversal, Tuning, View, ViewSettings, read_texture,
+    AntiAliasing, Appearance, AssetId, Atomics, ColorTarget, DebugView, InstanceId, Lighting, Output, Outputs, Raster,
+    Renderer, RendererSettings, Shadows, Sides, Statistics, Traversal, Tuning, View, ViewSettings, Visibility,
 };
 #[cfg(feature = "scene")]
 pub use serde_json;

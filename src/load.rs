@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::asset::Asset;
-use crate::error::{Error, Result, fault};
+use crate::error::Result;
 
 /// Opens a `.scree` file, or [imports](crate::import()) and [bakes](crate::bake()) a mesh file with the default settings.
 pub fn load(path: impl AsRef<Path>) -> Result<Asset> {
@@ -11,10 +11,7 @@ pub fn load(path: impl AsRef<Path>) -> Result<Asset> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scree")) {
         return Asset::open(path);
     }
-    let asset = crate::bake(&crate::import(path)?, &Default::default()).map_err(|error| match error {
-        Error::Invalid(cause) => fault!("{cause}").in_file(path),
-        other => other,
-    })?;
+    let asset = crate::bake(&crate::import(path)?, &Default::default()).map_err(|error| error.of_model_in(path))?;
     asset.warnings().iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
     Ok(asset)
 }

@@ -91,12 +91,12 @@ fn farthest_in(first: vec2u, last: vec2u) -> u32 {
     // The finest level at which four texels by four cover it.
     var level = firstLeadingBit(max(max(last.x - first.x, last.y - first.y), 2u)) - 1u;
     level += u32(any((last >> vec2u(level)) - (first >> vec2u(level)) > vec2u(3u)));
-    let shape = frame.pyramid_levels[level];
+    let grid = frame.pyramid_levels[level];
     let low = first >> vec2u(level);
     let span = (last >> vec2u(level)) - low;
-    let start = shape.x + (low.y * shape.y + low.x) * shape.w;
-    let columns = min(vec4u(0u, 1u, 2u, 3u), vec4u(span.x)) * shape.w;
-    let rows = min(vec4u(0u, 1u, 2u, 3u), vec4u(span.y)) * shape.y * shape.w;
+    let start = grid.first_word + (low.y * grid.width + low.x) * grid.stride;
+    let columns = min(vec4u(0u, 1u, 2u, 3u), vec4u(span.x)) * grid.stride;
+    let rows = min(vec4u(0u, 1u, 2u, 3u), vec4u(span.y)) * grid.width * grid.stride;
     // Far instances cover a pixel or two.
     if all(span <= vec2u(1u)) {
         return farthest_of(start, columns.xyxy + rows.xxyy);
@@ -105,14 +105,14 @@ fn farthest_in(first: vec2u, last: vec2u) -> u32 {
 }
 
 // The main pass only guesses, from the previous frame. The post pass knows, from this one.
-fn is_hidden(box: Box, area: Footprint, instance: Instance, shape: Shape, lens: Lens, phase: u32) -> bool {
+fn is_hidden(box: Box, area: Footprint, instance: Instance, linear: Linear, lens: Lens, in_pass: u32) -> bool {
     if SHADOW_PASS || frame.has_history == 0u {
         return false;
     }
     var tested = area;
     var near = lens.near;
-    if phase == MAIN_PASS {
-        tested = footprint(box, previous_view_from_grid(instance, shape), frame.previous_lens);
+    if in_pass == MAIN_PASS {
+        tested = footprint(box, previous_view_from_grid(instance, linear), frame.previous_lens);
         near = frame.previous_lens.near;
         // What fell between the pixels' centres goes by those around it.
         tested.on_screen = all(tested.last >= vec2i(0)) && all(tested.first < vec2i(frame.size));

@@ -1,5 +1,33 @@
 // Reads clusters from the page pool, as `asset/pack.rs` packs them. Addresses count words.
 
+struct ClusterHeader {
+    corner: vec3i,
+    // These words are made of the bit fields that are named after them, and of flags.
+    shape: u32,
+    streams: u32,
+    // The upper halves of floats.
+    size_xy: u32,
+    size_z_edge: u32,
+    // These three and `distance` are of the group that it was simplified from.
+    finer_page: u32,
+    sphere: vec4f,
+    error: f32,
+    normal: u32,
+    material: u32,
+    distance: f32,
+}
+
+fn load_header(address: u32) -> ClusterHeader {
+    let first = pool_words4(address);
+    let second = pool_words4(address + 4u);
+    let last = pool_words4(address + 12u);
+    return ClusterHeader(
+        bitcast<vec3i>(first.xyz), first.w, second.x, second.y, second.z, second.w,
+        bitcast<vec4f>(pool_words4(address + 8u)), bitcast<f32>(last.x), last.y, last.z, bitcast<f32>(last.w),
+    );
+}
+
+// What it takes to read a cluster's triangles.
 struct Cluster {
     corner: vec3i,
     vertex_count: u32,
@@ -13,8 +41,13 @@ struct Cluster {
     attributes: u32,
 }
 
-fn field(word: u32, first: u32, bits: u32) -> u32 {
+fn bits_of(word: u32, first: u32, bits: u32) -> u32 {
     return (word >> first) & ((1u << bits) - 1u);
+}
+
+// `place` is one of the fields of `asset/fields.rs`.
+fn field(word: u32, place: vec2u) -> u32 {
+    return bits_of(word, place.x, place.y);
 }
 
 // The 32 bits that start `shift` bits into `low`. Two shifts, since one of 32 would be one of 0.
@@ -36,16 +69,20 @@ fn pool_words3(address: u32) -> vec3u {
     return vec3u(pool_word(address), pool_word(address + 1u), pool_word(address + 2u));
 }
 
+fn pool_words4(address: u32) -> vec4u {
+    return vec4u(pool_words3(address), pool_word(address + 3u));
+}
+
 fn load_cluster(address: u32) -> Cluster {
-    let shape = pool_word(address + HEADER_SHAPE);
+    let header = load_header(address);
     var cluster: Cluster;
-    cluster.corner = bitcast<vec3i>(pool_words3(address + HEADER_CORNER));
-    cluster.vertex_count = field(shape, 0u, 8u) + 1u;
-    cluster.triangle_count = field(shape, 8u, 7u) + 1u;
-    cluster.position_bits = (vec3u(shape) >> vec3u(15u, 20u, 25u)) & vec3u(31u);
-    cluster.streams = pool_word(address + HEADER_STREAMS);
-    cluster.index_bits = field(cluster.streams, 16u, 4u);
-    cluster.indices = address + field(cluster.streams, 0u, 16u);
+    cluster.corner = header.corner;
+    cluster.vertex_count = field(header.shape, SHAPE_LAST_VERTEX) + 1u;
+    cluster.triangle_count = field(header.shape, SHAPE_LAST_TRIANGLE) + 1u;
+    cluster.position_bits = vec3u(field(header.shape, SHAPE_X_BITS), field(header.shape, SHAPE_Y_BITS), field(header.shape, SHAPE_Z_BITS));
+    cluster.streams = header.streams;
+    cluster.index_bits = field(header.streams, STREAMS_INDEX_BITS);
+    cluster.indices = address + field(header.streams, STREAMS_OFFSET);
     cluster.positions = cluster.indices + stream_words(cluster.triangle_count, 3u * cluster.index_bits);
     cluster.attributes = cluster.positions + stream_words(cluster.vertex_count, position_stride(cluster));
     return cluster;
@@ -88,15 +125,15 @@ struct AttributeCoding {
 }
 
 fn attribute_coding(address: u32, cluster: Cluster) -> AttributeCoding {
-    let stride = field(cluster.streams, 20u, 8u);
+    let stride = field(cluster.streams, STREAMS_ATTRIBUTE_BITS);
     let color_range = cluster.attributes + stream_words(cluster.vertex_count, stride);
     let uv_range = color_range + select(0u, COLOR_RANGE_WORDS, (cluster.streams & CLUSTER_HAS_COLORS) != 0u);
-    let normal = pool_word(address + HEADER_NORMAL);
-    return AttributeCoding(cluster.attributes, stride, normal, pool_word(address + HEADER_MATERIAL), color_range, uv_range);
+    let header = load_header(address);
+    return AttributeCoding(cluster.attributes, stride, header.normal, header.material, color_range, uv_range);
 }
 
 fn normal_bits(coding: AttributeCoding) -> u32 {
-    return field(coding.normal, 20u, 4u) + field(coding.normal, 24u, 4u);
+    return field(coding.normal, NORMAL_U_BITS) + field(coding.normal, NORMAL_V_BITS);
 }
 
 // Not of unit length.
@@ -108,17 +145,17 @@ fn unfold_normal(folded: vec2f) -> vec3f {
 
 fn cluster_normal(coding: AttributeCoding, vertex: u32) -> vec3f {
     let packed = stream_bits(coding.stream, vertex * coding.stride);
-    let u_bits = field(coding.normal, 20u, 4u);
-    let u = field(coding.normal, 0u, 10u) + field(packed, 0u, u_bits);
-    let v = field(coding.normal, 10u, 10u) + field(packed, u_bits, field(coding.normal, 24u, 4u));
+    let u_bits = field(coding.normal, NORMAL_U_BITS);
+    let u = field(coding.normal, NORMAL_LOWEST_U) + bits_of(packed, 0u, u_bits);
+    let v = field(coding.normal, NORMAL_LOWEST_V) + bits_of(packed, u_bits, field(coding.normal, NORMAL_V_BITS));
     return normalize(unfold_normal(vec2f(vec2u(u, v)) / f32(NORMAL_ZERO) - 1.0));
 }
 
 fn cluster_material(coding: AttributeCoding, vertex: u32) -> u32 {
-    let bits = field(coding.material, 16u, 5u);
-    var material = field(coding.material, 0u, 16u);
+    let bits = field(coding.material, MATERIAL_BITS);
+    var material = field(coding.material, MATERIAL_LOWEST);
     if bits != 0u {
-        material += field(stream_bits(coding.stream, vertex * coding.stride + normal_bits(coding)), 0u, bits);
+        material += bits_of(stream_bits(coding.stream, vertex * coding.stride + normal_bits(coding)), 0u, bits);
     }
     return material;
 }
@@ -130,7 +167,7 @@ fn bytes_of(word: u32) -> vec4u {
 // sRGB-encoded. The cluster must have colours.
 fn cluster_color(coding: AttributeCoding, vertex: u32) -> vec4f {
     let bits = bytes_of(pool_word(coding.color_range + 1u));
-    let first = vertex * coding.stride + normal_bits(coding) + field(coding.material, 16u, 5u);
+    let first = vertex * coding.stride + normal_bits(coding) + field(coding.material, MATERIAL_BITS);
     let shifts = vec4u(0u, bits.x, bits.x + bits.y, bits.x + bits.y + bits.z);
     let excess = (vec4u(stream_bits(coding.stream, first)) >> shifts) & ((vec4u(1u) << bits) - 1u);
     return vec4f(bytes_of(pool_word(coding.color_range)) + excess) / 255.0;
@@ -155,8 +192,8 @@ fn uv_coding(cluster: Cluster, coding: AttributeCoding, is_second: bool) -> UvCo
 
 fn cluster_uv(coding: AttributeCoding, uvs: UvCoding, vertex: u32) -> vec2f {
     let first = vertex * coding.stride + uvs.first_bit;
-    let u = field(stream_bits(coding.stream, first), 0u, uvs.bits.x);
-    let v = field(stream_bits(coding.stream, first + uvs.bits.x), 0u, uvs.bits.y);
+    let u = bits_of(stream_bits(coding.stream, first), 0u, uvs.bits.x);
+    let v = bits_of(stream_bits(coding.stream, first + uvs.bits.x), 0u, uvs.bits.y);
     return vec2f(bitcast<vec2i>(uvs.lowest + vec2u(u, v))) / UV_STEPS;
 }
 

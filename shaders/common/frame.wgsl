@@ -1,4 +1,4 @@
-// What every pass knows of the frame. The Rust twins are in `render/records.rs`.
+// What every pass knows of the frame. The Rust twins are in `render/gpu/records.rs`.
 //
 // View space has x right, y down and z forward. Depth is near / z for both projections.
 
@@ -13,6 +13,42 @@ struct Lens {
     perspective: u32,
     // The allowed error in pixels, over `focal`.
     error_per_depth: f32,
+    // An off-centre lens shears view space, and oblong pixels squeeze it. This is the most that it stretches x or y.
+    stretch: f32,
+    is_skewed: u32,
+}
+
+// Level 0 is the visibility buffer.
+struct PyramidLevel {
+    @align(16) first_word: u32,
+    width: u32,
+    height: u32,
+    // Words from texel to texel.
+    stride: u32,
+}
+
+// The host's clip-space z is `offset` plus `slope` times the distance.
+struct HostDepth {
+    @align(16) offset: f32,
+    slope: f32,
+    // Its depth on the far plane.
+    far: f32,
+    // Whether pixels without a solid surface are left out.
+    keeps_background: u32,
+}
+
+// What a call of a rasteriser draws.
+struct RasterCall {
+    bin: u32,
+    // In the 32-bit tier's second round.
+    writes_ids: u32,
+}
+
+// What a call of `plan` sizes.
+struct PlanCall {
+    // One of the PLAN_ constants.
+    what: u32,
+    cull_pass: u32,
 }
 
 // A square of the shadow map, as the camera's passes see it.
@@ -33,10 +69,8 @@ struct Frame {
     previous_view_from_view: mat4x4f,
     // Not quite the transpose of the lens's, which holds the jitter.
     world_from_view: mat3x3f,
-    // For each level: its first word, its width, its height, and the words from texel to texel.
-    pyramid_levels: array<vec4u, PYRAMID_LEVELS>,
-    // The host's clip-space z is x + y times the distance, and z is its depth on the far plane.
-    host_depth: vec4f,
+    pyramid_levels: array<PyramidLevel, PYRAMID_LEVELS>,
+    host_depth: HostDepth,
     // For each queue: its first word and its capacity.
     queue_starts: vec4u,
     queue_capacities: vec4u,
@@ -83,6 +117,8 @@ struct Frame {
     error_per_depth: f32,
     // Where the picture lies in the host's target.
     target_origin: vec2u,
+    // The instances in any of these are drawn.
+    layers: u32,
 }
 
 // The lens that a queue entry's view index stands for.

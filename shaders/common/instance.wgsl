@@ -1,4 +1,4 @@
-// Instances, and the tables that they point into. `render/instances.rs` writes them.
+// Instances and their transforms. `render/world/instances.rs` writes them.
 
 struct Instance {
     // From the origin of its chunk.
@@ -6,7 +6,7 @@ struct Instance {
     // The chunk's address, and flags. Zero in an unused slot.
     chunk: u32,
     // A quaternion whose squared length is the scale; or in x, the address of a side entry.
-    shape: vec4u,
+    linear: vec4u,
 }
 
 // Where an instance's mesh stands before a lens.
@@ -17,28 +17,23 @@ struct Placement {
     mirrored: bool,
 }
 
-fn table_floats(address: u32) -> vec4f {
-    return bitcast<vec4f>(tables[address]);
+fn chunk_of(instance: Instance) -> ChunkRecord {
+    return load_chunk(instance.chunk & INSTANCE_CHUNK_MASK);
 }
 
-fn chunk_address(instance: Instance) -> u32 {
-    return instance.chunk & INSTANCE_CHUNK_MASK;
+fn mesh_of(instance: Instance) -> MeshRecord {
+    return load_mesh(chunk_of(instance).mesh);
 }
 
-fn mesh_address(instance: Instance) -> u32 {
-    return tables[chunk_address(instance)].w;
-}
-
-// The mesh's root node, page table, materials and first page number.
-fn mesh_links(instance: Instance) -> vec4u {
-    return tables[mesh_address(instance) + MESH_LINKS];
+// For an instance that is general or has moved.
+fn side_entry(instance: Instance) -> u32 {
+    return instance.linear.x;
 }
 
 // The large parts cancel first, so that nothing is lost far from the world's origin.
 fn chunk_from_eye(instance: Instance, lens: Lens) -> vec3f {
-    let high = table_floats(chunk_address(instance)).xyz;
-    let low = table_floats(chunk_address(instance) + 1u).xyz;
-    return pin3(pin3(high - lens.eye_high) + pin3(low - lens.eye_low));
+    let chunk = chunk_of(instance);
+    return pin3(pin3(chunk.origin_high - lens.eye_high) + pin3(chunk.origin_low - lens.eye_low));
 }
 
 fn to_view(lens: Lens, linear: mat3x3f, from_eye: vec3f) -> mat4x3f {
@@ -52,20 +47,20 @@ fn to_view(lens: Lens, linear: mat3x3f, from_eye: vec3f) -> mat4x3f {
 }
 
 // An instance's transform, less the translation.
-struct Shape {
-    linear: mat3x3f,
+struct Linear {
+    matrix: mat3x3f,
     scale: f32,
     mirrored: bool,
 }
 
-fn shape_of(instance: Instance) -> Shape {
-    var q = bitcast<vec4f>(instance.shape);
-    if (instance.chunk & (INSTANCE_GENERAL | INSTANCE_MOVED)) != 0u {
-        q = table_floats(instance.shape.x);
-        if (instance.chunk & INSTANCE_GENERAL) != 0u {
-            let y = table_floats(instance.shape.x + 1u);
-            return Shape(mat3x3f(q.xyz, y.xyz, table_floats(instance.shape.x + 2u).xyz), q.w, y.w < 0.0);
-        }
+fn linear_of(instance: Instance) -> Linear {
+    if (instance.chunk & INSTANCE_GENERAL) != 0u {
+        let general = load_general_linear(side_entry(instance));
+        return Linear(mat3x3f(general.x_axis, general.y_axis, general.z_axis), general.stretch, general.handedness < 0.0);
+    }
+    var q = bitcast<vec4f>(instance.linear);
+    if (instance.chunk & INSTANCE_MOVED) != 0u {
+        q = table_floats(side_entry(instance));
     }
     let squares = pin4(q * q);
     let diagonal = pin3(pin3(squares.xyz + squares.w) - pin3(squares.yzx + squares.zxy));
@@ -73,32 +68,25 @@ fn shape_of(instance: Instance) -> Shape {
     let turns = pin3(q.zxy * q.w);
     let plus = pin3(2.0 * pin3(products + turns));
     let minus = pin3(2.0 * pin3(products - turns));
-    let linear = mat3x3f(diagonal.x, plus.x, minus.z, minus.x, diagonal.y, plus.y, plus.z, minus.y, diagonal.z);
-    return Shape(linear, pin(pin(squares.x + squares.y) + pin(squares.z + squares.w)), false);
+    let matrix = mat3x3f(diagonal.x, plus.x, minus.z, minus.x, diagonal.y, plus.y, plus.z, minus.y, diagonal.z);
+    return Linear(matrix, pin(pin(squares.x + squares.y) + pin(squares.z + squares.w)), false);
 }
 
-fn place(instance: Instance, shape: Shape, lens: Lens) -> Placement {
+fn place(instance: Instance, linear: Linear, lens: Lens) -> Placement {
     let from_eye = chunk_from_eye(instance, lens) + instance.translation;
-    return Placement(to_view(lens, shape.linear, from_eye), shape.scale, shape.mirrored);
+    return Placement(to_view(lens, linear.matrix, from_eye), linear.scale, linear.mirrored);
 }
 
 // Where it stood in the previous frame, before that frame's lens.
-fn previous_view_from_grid(instance: Instance, shape: Shape) -> mat4x3f {
-    var linear = shape.linear;
+fn previous_view_from_grid(instance: Instance, linear: Linear) -> mat4x3f {
+    var matrix = linear.matrix;
     var translation = instance.translation;
     if (instance.chunk & INSTANCE_MOVED) != 0u {
-        let x = table_floats(instance.shape.x + SIDE_PREVIOUS);
-        let y = table_floats(instance.shape.x + SIDE_PREVIOUS + 1u);
-        let z = table_floats(instance.shape.x + SIDE_PREVIOUS + 2u);
-        linear = mat3x3f(x.xyz, y.xyz, z.xyz);
-        translation = vec3f(x.w, y.w, z.w);
+        let previous = load_previous_transform(side_entry(instance) + SIDE_PREVIOUS);
+        matrix = mat3x3f(previous.x_axis, previous.y_axis, previous.z_axis);
+        translation = vec3f(previous.x, previous.y, previous.z);
     }
     let rotation = frame.previous_lens.view_from_world;
-    let turned = rotation * linear;
+    let turned = rotation * matrix;
     return mat4x3f(turned[0], turned[1], turned[2], rotation * (chunk_from_eye(instance, frame.previous_lens) + translation));
-}
-
-// A page's slot in the pool plus one, or zero if it is absent.
-fn page_entry(links: vec4u, page: u32) -> u32 {
-    return tables[links.y + page / 4u][page % 4u];
 }

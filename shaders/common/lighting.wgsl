@@ -43,6 +43,14 @@ fn tone_map(exposed: vec3f) -> vec3f {
     return mix(vec3f(mapped), color * (mapped / peak), 1.0 / (1.0 + 0.15 * (peak - mapped)));
 }
 
+// From the light that reaches the eye to what this run of shading writes.
+fn developed(radiance: vec3f) -> vec3f {
+    if LINEAR_LIGHT {
+        return radiance * frame.exposure;
+    }
+    return tone_map(radiance * frame.exposure);
+}
+
 fn ray_through(pixel: vec2f) -> vec3f {
     let across = select(vec2f(0.0), (pixel - half_size()) / frame.lens.focal, frame.lens.perspective != 0u);
     return normalize(frame.world_from_view * vec3f(across, 1.0));
@@ -79,7 +87,7 @@ fn from_lamp(lamp: Lamp, shading: Shading, position: vec3f) -> vec3f {
     return reflected(shading, toward) * lamp.color * strength;
 }
 
-// The surface's colour on the display, at a depth of `z`. `transmission` is the share of it that is glass.
+// The surface's colour in the picture, at a depth of `z`. `transmission` is the share of it that is glass.
 fn shown_color(surface: Surface, transmission: f32, pixel: vec2f, z: f32) -> vec3f {
     if surface.is_unlit {
         return surface.color.rgb;
@@ -103,5 +111,5 @@ fn shown_color(surface: Surface, transmission: f32, pixel: vec2f, z: f32) -> vec
     }
     let mirror = mix(f0, max(f0, vec3f(1.0 - roughness)), fifth_power(1.0 - shading.n_v));
     let around = diffuse * (1.0 - mirror) * surroundings(normal, 1.0) + mirror * surroundings(reflect(ray, normal), roughness);
-    return tone_map((radiance + around * surface.occlusion + surface.emissive) * frame.exposure);
+    return developed(radiance + around * surface.occlusion + surface.emissive);
 }

@@ -1,38 +1,19 @@
 // Reads a material's maps. One sampler serves all: it repeats, and the other modes are worked out here.
 
-struct MapUse {
-    linear: mat2x2f,
-    offset: vec2f,
-    // The array in the low byte, and the layer above it.
-    place: u32,
-    // The texture's side, and flags.
-    flags: u32,
-}
-
-fn material_flags(material: u32) -> u32 {
-    return tables[material + MATERIAL_MODES].x;
-}
-
 fn has_map(flags: u32, slot: u32) -> bool {
     return (flags & (1u << slot)) != 0u;
 }
 
-fn load_map(material: u32, slot: u32) -> MapUse {
-    let linear = table_floats(material + MATERIAL_MAPS + 2u * slot);
-    let rest = tables[material + MATERIAL_MAPS + 2u * slot + 1u];
-    return MapUse(mat2x2f(linear.xy, linear.zw), bitcast<vec2f>(rest.xy), rest.z, rest.w);
-}
-
-fn map_side(map: MapUse) -> f32 {
+fn map_side(map: MapRecord) -> f32 {
     return f32(map.flags & MAP_SIDE_MASK);
 }
 
-fn uses_second_uvs(map: MapUse) -> bool {
+fn uses_second_uvs(map: MapRecord) -> bool {
     return (map.flags & MAP_SECOND_UVS) != 0u;
 }
 
 // Where to sample. `reach` is how far the filter reaches along u and v.
-fn addressed(map: MapUse, uv: vec2f, reach: vec2f) -> vec2f {
+fn addressed(map: MapRecord, uv: vec2f, reach: vec2f) -> vec2f {
     let side = map_side(map);
     let modes = (vec2u(map.flags) >> vec2u(MAP_WRAP_SHIFT, MAP_WRAP_SHIFT + 2u)) & vec2u(3u);
     let mirrored = select(uv, 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv)), modes == vec2u(WRAP_MIRROR));
@@ -43,7 +24,7 @@ fn addressed(map: MapUse, uv: vec2f, reach: vec2f) -> vec2f {
 }
 
 // The mean of a map over a pixel whose sides are `dx` and `dy`.
-fn filtered(map: MapUse, uv: vec2f, dx: vec2f, dy: vec2f) -> vec4f {
+fn filtered(map: MapRecord, uv: vec2f, dx: vec2f, dy: vec2f) -> vec4f {
     if !OWN_ANISOTROPY {
         return sample_filtered(map.place, addressed(map, uv, max(abs(dx), abs(dy))), dx, dy);
     }
@@ -61,7 +42,7 @@ fn filtered(map: MapUse, uv: vec2f, dx: vec2f, dy: vec2f) -> vec4f {
 }
 
 // The alpha at a point of a mask. `texels` is how many of the largest level a pixel covers.
-fn mask_alpha(map: MapUse, uv: vec2f, texels: f32) -> f32 {
+fn mask_alpha(map: MapRecord, uv: vec2f, texels: f32) -> f32 {
     // One level, since the bake has set each one's coverage, and none so small that it cannot hold it.
     let level = clamp(round(0.5 * log2(max(texels, 1.0))), 0.0, round(log2(map_side(map))) - 4.0);
     return sample_level(map.place, addressed(map, uv, vec2f(0.5 * exp2(level) / map_side(map))), level).a;
@@ -75,11 +56,12 @@ fn vertex_alpha(cluster: Cluster, coding: AttributeCoding, vertex: u32) -> f32 {
 }
 
 // Whether a masked or see-through surface is solid at a point. `alpha` is the vertices'.
-fn is_solid(material: u32, uv: vec2f, uv_area: f32, alpha: f32) -> bool {
-    var covers = pin(alpha * table_floats(material).a);
-    if has_map(material_flags(material), BASE_COLOR_MAP) {
-        let map = load_map(material, BASE_COLOR_MAP);
+fn is_solid(address: u32, uv: vec2f, uv_area: f32, alpha: f32) -> bool {
+    let material = load_material(address);
+    var covers = pin(select(alpha, 1.0, (material.flags & (MATERIAL_OVERRIDES | MATERIAL_PAINTED)) != 0u) * material.base_color.a);
+    if has_map(material.flags, BASE_COLOR_MAP) {
+        let map = load_map(address, BASE_COLOR_MAP);
         covers *= mask_alpha(map, uv, uv_area * map_side(map) * map_side(map));
     }
-    return covers >= table_floats(material + MATERIAL_MODES).y;
+    return covers >= material.solid_from;
 }

@@ -19,8 +19,8 @@ struct Draft {
 
 // All but its vertex colours and maps.
 fn draft_surface(hit: Hit, coding: AttributeCoding) -> Draft {
-    let material = material_address(hit.visible, coding, hit.corners.x);
-    let factors = table_floats(material + MATERIAL_FACTORS);
+    let address = material_address(hit.visible, coding, hit.corners.x);
+    let material = load_material(address);
     let normals = mat3x3f(cluster_normal(coding, hit.corners.x), cluster_normal(coding, hit.corners.y), cluster_normal(coding, hit.corners.z));
     let linear = linear_part(transform_of(hit.visible));
     var normal = cofactors(linear * (1.0 / rough_scale(linear))) * (normals * hit.weights);
@@ -28,14 +28,17 @@ fn draft_surface(hit: Hit, coding: AttributeCoding) -> Draft {
     normal = select(normal, -normal, (hit.visible.materials & VISIBLE_MIRRORED) != 0u);
     normal = select(normal, select(1.0, -1.0, hit.is_back) * (hit.face_normal - vec3f(0.0, 0.0, 1e-9)), all(normal == vec3f(0.0)));
 
-    var surface = Surface(table_floats(material), factors.x, factors.y, normal, vec3f(0.0), 1.0, false);
+    var surface = Surface(material.base_color, material.metallic, material.roughness, normal, vec3f(0.0), 1.0, false);
+    if (hit.visible.materials & VISIBLE_STYLED) != 0u {
+        surface.color *= vec4f(load_style(hit.visible.materials & VISIBLE_MATERIALS_MASK).tint, 1.0);
+    }
     if HAS_GLOW {
-        surface.emissive = table_floats(material + MATERIAL_EMISSIVE).rgb;
-        surface.is_unlit = (material_flags(material) & MATERIAL_UNLIT) != 0u;
+        surface.emissive = material.emissive;
+        surface.is_unlit = (material.flags & MATERIAL_UNLIT) != 0u;
     }
     let turn_x = normals * hit.weights_dx;
     let turn_y = normals * hit.weights_dy;
-    return Draft(surface, material, min(0.3 * (dot(turn_x, turn_x) + dot(turn_y, turn_y)), 0.18));
+    return Draft(surface, address, min(0.3 * (dot(turn_x, turn_x) + dot(turn_y, turn_y)), 0.18));
 }
 
 fn finish_surface(hit: Hit, draft: Draft) -> Surface {
@@ -68,13 +71,28 @@ fn tilted(normal: vec3f, edges: mat2x3f, uv_edges: mat2x2f, tilt: vec3f) -> vec3
     return cross(bitangent, unit) * tilt.x + bitangent * select(tilt.y, -tilt.y, dot(bitangent, along_v) > 0.0) + unit * tilt.z;
 }
 
+// Vectors of view space, in a space whose angles and lengths are true.
+fn unskewed(vectors: mat2x3f) -> mat2x3f {
+    if frame.lens.is_skewed != 0u {
+        return frame.world_from_view * vectors;
+    }
+    return vectors;
+}
+
+fn tilted_in_view(normal: vec3f, edges: mat2x3f, uv_edges: mat2x2f, tilt: vec3f) -> vec3f {
+    let is_skewed = frame.lens.is_skewed != 0u;
+    let result = tilted(select(normal, normal * frame.lens.view_from_world, is_skewed), unskewed(edges), uv_edges, tilt);
+    return select(result, result * frame.world_from_view, is_skewed);
+}
+
 // How much of the base colour is paint (see `asset/paint.rs`), from 0 to 1.
 fn paint_share(hit: Hit, coding: AttributeCoding) -> f32 {
     let corners = hit.corners;
     let code = 255.0 * min(vertex_alpha(hit.cluster, coding, corners.x), min(vertex_alpha(hit.cluster, coding, corners.y), vertex_alpha(hit.cluster, coding, corners.z)));
     let linear = linear_part(transform_of(hit.visible));
-    let step_length = length(linear[0] * (1.0 / rough_scale(linear)));
-    let footprint = sqrt(length(cross(hit.edges * hit.weights_dx.yz, hit.edges * hit.weights_dy.yz))) / step_length;
+    let step_length = length(unskewed(mat2x3f(linear[0], linear[1]))[0] * (1.0 / rough_scale(linear)));
+    let edges = unskewed(hit.edges);
+    let footprint = sqrt(length(cross(edges * hit.weights_dx.yz, edges * hit.weights_dy.yz))) / step_length;
     return select(smoothstep(PAINT_ONSET, 1.0, footprint * exp2(-code / PAINT_CODES_PER_OCTAVE)), 1.0, code < 0.5);
 }
 
@@ -82,11 +100,11 @@ fn paint_share(hit: Hit, coding: AttributeCoding) -> f32 {
 fn mapped_surface(hit: Hit, coding: AttributeCoding) -> Draft {
     var draft = draft_surface(hit, coding);
     var surface = draft.surface;
-    let flags = material_flags(draft.material);
-    let colors = vertex_colors(hit, coding);
-    var slots = flags & MATERIAL_MAPS_MASK;
+    let material = load_material(draft.material);
+    let colors = select(vertex_colors(hit, coding), vec4f(1.0), (material.flags & MATERIAL_OVERRIDES) != 0u);
+    var slots = material.flags & MATERIAL_MAPS_MASK;
     var paint = 0.0;
-    if (flags & MATERIAL_PAINTED) == 0u {
+    if (material.flags & MATERIAL_PAINTED) == 0u {
         surface.color *= colors;
     } else {
         paint = paint_share(hit, coding);
@@ -95,7 +113,6 @@ fn mapped_surface(hit: Hit, coding: AttributeCoding) -> Draft {
         surface.color *= vec4f(colors.rgb, 1.0);
         slots = 0u;
     }
-    let factors = table_floats(draft.material + MATERIAL_FACTORS);
     let first_uvs = triangle_uvs(hit.cluster, coding, hit.corners, false);
     // One loop, so that the code that picks an array is compiled once.
     for (; slots != 0u; slots &= slots - 1u) {
@@ -117,11 +134,11 @@ fn mapped_surface(hit: Hit, coding: AttributeCoding) -> Draft {
             surface.roughness *= texel.g;
         } else if slot == NORMAL_MAP {
             let tilt = texel.rgb * 2.0 - 1.0;
-            surface.normal = tilted(surface.normal, hit.edges, uv_edges, vec3f(tilt.xy * (factors.z * (1.0 - paint)), max(tilt.z, 0.05)));
+            surface.normal = tilted_in_view(surface.normal, hit.edges, uv_edges, vec3f(tilt.xy * (material.normal_scale * (1.0 - paint)), max(tilt.z, 0.05)));
             // Averaging shortens normals that disagree (Toksvig, "Mipmapping normal maps", 2005).
-            draft.spread += saturate(0.97 - length(tilt)) * abs(factors.z);
+            draft.spread += saturate(0.97 - length(tilt)) * abs(material.normal_scale);
         } else if slot == OCCLUSION_MAP {
-            surface.occlusion = mix(1.0, texel.r, factors.w * (1.0 - paint));
+            surface.occlusion = mix(1.0, texel.r, material.occlusion_strength * (1.0 - paint));
         } else {
             surface.emissive *= linear_from_srgb(texel.rgb);
         }

@@ -23,34 +23,67 @@ struct Counters {
     triangles: atomic<u32>,
     // Not zero if a cluster stood in for finer ones that are not resident.
     is_coarse: atomic<u32>,
+    // Entries whose producer found their slot abandoned, and pushed them again.
+    repushed: atomic<u32>,
     leftover: u32,
     // The slots that a level's dispatch covers.
     level_first: u32,
     level_end: u32,
 }
 
-// In an entry's second word: its consumer has stopped waiting for it.
+// Both words are zero for none.
+struct Entry {
+    // The instance and the view.
+    owner: u32,
+    // The node or the cluster.
+    item: u32,
+}
+
+fn is_written(entry: Entry) -> bool {
+    return entry.owner != 0u && entry.item != 0u;
+}
+
+// A run of a queue's slots.
+struct Slots {
+    first: u32,
+    count: u32,
+}
+
+// In an entry's item: its consumer has stopped waiting for it.
 const ABANDONED = 0xffffffffu;
 const WRITTEN = 0x80000000u;
 const VIEW_SHIFT = 28u;
 const PUSH_TRIES = 3u;
+const ALL_CHILDREN = (1u << TREE_WIDTH) - 1u;
 
-// The first word of any entry.
 fn entry_owner(instance: u32, view: u32) -> u32 {
     return WRITTEN | (view << VIEW_SHIFT) | instance;
 }
 
-fn entry_instance(entry: vec2u) -> u32 {
-    return field(entry.x, 0u, VIEW_SHIFT);
+fn entry_instance(entry: Entry) -> u32 {
+    return bits_of(entry.owner, 0u, VIEW_SHIFT);
 }
 
-fn entry_view(entry: vec2u) -> u32 {
-    return field(entry.x, VIEW_SHIFT, 3u);
+fn entry_view(entry: Entry) -> u32 {
+    return bits_of(entry.owner, VIEW_SHIFT, 3u);
 }
 
-// The second word of a node's entry: its address, and which children are to be tested.
-fn node_word(address: u32, children: u32) -> u32 {
-    return ((address / NODE_ALIGNMENT) << 8u) | children;
+// The item of a node: its address, and a bit for each child that is to be tested.
+fn node_item(address: u32, children: u32) -> u32 {
+    return ((address / NODE_ALIGNMENT) << TREE_WIDTH) | children;
+}
+
+fn node_address(entry: Entry) -> u32 {
+    return (entry.item >> TREE_WIDTH) * NODE_ALIGNMENT;
+}
+
+// The item of the cluster whose header is at this address in the pool.
+fn cluster_item(address: u32) -> u32 {
+    return 1u + address / HEADER_WORDS;
+}
+
+fn header_address(entry: Entry) -> u32 {
+    return (entry.item - 1u) * HEADER_WORDS;
 }
 
 fn reserve(queue: u32, count: u32) -> u32 {
@@ -69,12 +102,12 @@ fn publish(queue: u32, count: u32) {
 }
 
 // Writes a reserved slot. A slot past the capacity is dropped, and the tail shows it.
-fn push(queue: u32, reserved: u32, entry: vec2u) {
+fn push(queue: u32, reserved: u32, entry: Entry) {
     var slot = reserved;
     for (var tries = 1u; slot < frame.queue_capacities[queue]; tries++) {
         let word = frame.queue_starts[queue] + 2u * slot;
-        atomicStore(&lists[word], entry.x);
-        if atomicExchange(&lists[word + 1u], entry.y) != ABANDONED || tries == PUSH_TRIES {
+        atomicStore(&lists[word], entry.owner);
+        if atomicExchange(&lists[word + 1u], entry.item) != ABANDONED || tries == PUSH_TRIES {
             break;
         }
         // Nobody will look here again, so the entry moves to the queue's end.
@@ -82,44 +115,60 @@ fn push(queue: u32, reserved: u32, entry: vec2u) {
         atomicStore(&lists[word + 1u], 0u);
         slot = atomicAdd(&counters.queues[queue].tail, 1u);
         publish(queue, 1u);
+        atomicAdd(&counters.repushed, 1u);
     }
 }
 
-// Claims up to `most` slots without ever retrying. Gives the first and their count.
-fn claim(queue: u32, most: u32) -> vec2u {
+// Claims up to `most` slots without ever retrying.
+fn claim(queue: u32, most: u32) -> Slots {
     if atomicLoad(&counters.queues[queue].available) <= 0 {
-        return vec2u(0u);
+        return Slots();
     }
     let count = u32(clamp(atomicSub(&counters.queues[queue].available, i32(most)), 0, i32(most)));
     publish(queue, most - count);
-    return vec2u(atomicAdd(&counters.queues[queue].head, count), count);
+    return Slots(atomicAdd(&counters.queues[queue].head, count), count);
 }
 
-// Takes a slot's entry, or gives zeros. With `may_wait`, its producer may still be writing it.
-fn take(queue: u32, slot: u32, may_wait: bool) -> vec2u {
+// Takes a slot's entry, or gives none. With `may_wait`, its producer may still be writing it.
+fn take(queue: u32, slot: u32, may_wait: bool) -> Entry {
     if slot >= frame.queue_capacities[queue] {
-        return vec2u(0u);
+        return Entry();
     }
     let word = frame.queue_starts[queue] + 2u * slot;
-    var entry = vec2u(atomicLoad(&lists[word]), atomicLoad(&lists[word + 1u]));
+    var entry = Entry(atomicLoad(&lists[word]), atomicLoad(&lists[word + 1u]));
     if may_wait {
-        for (var poll = 0u; poll < frame.polls && any(entry == vec2u(0u)); poll++) {
-            entry = vec2u(atomicLoad(&lists[word]), atomicLoad(&lists[word + 1u]));
+        for (var poll = 0u; poll < frame.polls && !is_written(entry); poll++) {
+            entry = Entry(atomicLoad(&lists[word]), atomicLoad(&lists[word + 1u]));
         }
-        if entry.y == 0u {
-            entry.y = atomicExchange(&lists[word + 1u], ABANDONED);
-            if entry.y != 0u {
-                atomicStore(&lists[word + 1u], entry.y);
+        if entry.item == 0u {
+            entry.item = atomicExchange(&lists[word + 1u], ABANDONED);
+            if entry.item != 0u {
+                atomicStore(&lists[word + 1u], entry.item);
             }
         }
-        if entry.x == 0u {
-            entry.x = atomicLoad(&lists[word]);
+        if entry.owner == 0u {
+            entry.owner = atomicLoad(&lists[word]);
         }
     }
-    if any(entry == vec2u(0u)) {
-        return vec2u(0u);
+    if !is_written(entry) {
+        return Entry();
     }
     atomicStore(&lists[word], 0u);
     atomicStore(&lists[word + 1u], 0u);
     return entry;
+}
+
+// For checks of an adapter. A producer that has reserved slots plays a consumer that comes before the writes. That is rare
+// otherwise. It takes the place of publishing one slot.
+fn abandon_a_slot(queue: u32) {
+    publish(queue, 1u);
+    let slots = claim(queue, 1u);
+    if slots.count != 0u {
+        let entry = take(queue, slots.first, true);
+        // Another producer's slot was first in line, and written.
+        if is_written(entry) {
+            push(queue, atomicAdd(&counters.queues[queue].tail, 1u), entry);
+            publish(queue, 1u);
+        }
+    }
 }

@@ -1,7 +1,7 @@
-// What the rasterisers share. `step` is twice the bin, plus one in the 32-bit tier's round of ids.
+// What the rasterisers share.
 
 fn writes_ids() -> bool {
-    return step % 2u == 1u;
+    return raster_call.writes_ids != 0u;
 }
 
 // The views of the shadow pass lie one after another.

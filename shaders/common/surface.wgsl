@@ -1,6 +1,13 @@
 // From a pixel of the visibility buffer back to what it shows.
 
-fn visibility_at(pixel: vec2f) -> vec2u {
+// What the visibility buffer holds at a pixel.
+struct Sample {
+    @align(8) id: u32,
+    // The bits of a float, which order as it does. Zero where nothing was drawn.
+    depth: u32,
+}
+
+fn visibility_at(pixel: vec2f) -> Sample {
     return visibility[pixel_index(vec2u(pixel))];
 }
 
@@ -10,7 +17,14 @@ fn material_bin(id: u32) -> u32 {
 }
 
 fn material_address(visible: VisibleCluster, coding: AttributeCoding, vertex: u32) -> u32 {
-    return (visible.materials & VISIBLE_MATERIALS_MASK) + MATERIAL_SIZE * cluster_material(coding, vertex);
+    var first = visible.materials & VISIBLE_MATERIALS_MASK;
+    var material_step = MATERIAL_SIZE;
+    if (visible.materials & VISIBLE_STYLED) != 0u {
+        let style = load_style(first);
+        first = style.materials;
+        material_step = style.material_step;
+    }
+    return first + material_step * cluster_material(coding, vertex);
 }
 
 // Exact in a float. Zero is left for the background.
@@ -32,16 +46,16 @@ fn cofactors(m: mat3x3f) -> mat3x3f {
 }
 
 // How far the point at a pixel has moved across the picture since the previous frame, in pixels.
-fn velocity_at(pixel: vec2f, sample: vec2u) -> vec2f {
-    let position = view_position(frame.lens, pixel, frame.lens.near / bitcast<f32>(sample.y));
+fn velocity_at(pixel: vec2f, sample: Sample) -> vec2f {
+    let position = view_position(frame.lens, pixel, frame.lens.near / bitcast<f32>(sample.depth));
     var previous = (frame.previous_view_from_view * vec4f(position, 1.0)).xyz;
-    let visible = visible_clusters[sample.x / MAX_TRIANGLES];
+    let visible = visible_clusters[sample.id / MAX_TRIANGLES];
     let instance = instances[visible.instance];
     if (instance.chunk & INSTANCE_MOVED) != 0u {
         let scale = 1.0 / rough_scale(linear_part(transform_of(visible)));
         let linear = linear_part(transform_of(visible)) * scale;
         let on_grid = ((position - visible.translation) * scale) * cofactors(linear) / determinant(linear);
-        previous = previous_view_from_grid(instance, shape_of(instance)) * vec4f(on_grid, 1.0);
+        previous = previous_view_from_grid(instance, linear_of(instance)) * vec4f(on_grid, 1.0);
     }
     let lens = frame.previous_lens;
     let before = previous.xy * lens.focal / divisor(lens, max(previous.z, lens.near)) + half_size();

@@ -9,11 +9,17 @@ struct VisibleCluster {
     // The header's address in the pool.
     address: u32,
     z_axis: vec3f,
-    // The address of the asset's materials, and flags.
+    // The address of the asset's materials or of the instance's style, and flags.
     materials: u32,
     translation: vec3f,
     // No vertex has a smaller z.
     nearest: f32,
+}
+
+// The entries of a bin that are to be drawn.
+struct BinRange {
+    @align(8) first: u32,
+    end: u32,
 }
 
 // What the rasterisers are to draw, and the sizes of indirect calls.
@@ -21,8 +27,7 @@ struct Arguments {
     cull: vec4u,
     // For each bin: a dispatch or a draw.
     raster: array<vec4u, RASTER_BINS>,
-    // For each bin: the first entry to draw, and the end.
-    ranges: array<vec2u, RASTER_BINS>,
+    ranges: array<BinRange, RASTER_BINS>,
 }
 
 // For each bin of the compute rasteriser: the lanes that share a cluster, and the most vertices that it has.
@@ -46,8 +51,6 @@ fn view_of(visible: VisibleCluster) -> u32 {
     return select(0u, visible.instance >> VIEW_SHIFT, SHADOW_PASS);
 }
 
-// A pixel's two words are its id and its depth. The depth is the upper half of the 64-bit word, and
-// zero where nothing was drawn.
 fn pixel_index(pixel: vec2u) -> u32 {
     return pixel.y * frame.size.x + pixel.x;
 }
@@ -68,8 +71,8 @@ fn whole_picture(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f
     return vec4f(vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
 }
 
-// The visible cluster at a place in the bin, counted from the start of this pass's range. The bin is half of `step`.
+// The visible cluster at a place in the bin, counted from the start of this pass's range.
 fn binned(place: u32) -> u32 {
-    let bin = step / 2u;
-    return finished_lists[bin_word(bin, arguments.ranges[bin].x + place)];
+    let bin = raster_call.bin;
+    return finished_lists[bin_word(bin, arguments.ranges[bin].first + place)];
 }

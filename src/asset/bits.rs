@@ -117,3 +117,18 @@ pub(super) fn zigzag(value: i32) -> u32 {
 pub(super) fn unzigzag(value: u32) -> i32 {
     (value >> 1) as i32 ^ -((value & 1) as i32)
 }
+
+/// Some bits of a word. The shaders get it as a `vec2u`.
+#[derive(Clone, Copy)]
+pub(crate) struct BitField {
+    pub first: u32,
+    pub bits: u32,
+}
+
+impl BitField {
+    /// The word that has this value here, and zeros elsewhere.
+    pub fn holding(self, value: u32) -> u32 {
+        debug_assert!(value >> self.bits == 0);
+        value << self.first
+    }
+}

@@ -131,7 +131,11 @@ pub(crate) fn encode_normal(normal: Vec3) -> [u16; 2] {
 }
 
 pub(crate) fn decode_normal(normal: [u16; 2]) -> Vec3 {
-    let folded = Vec2::from(normal.map(f32::from)) / NORMAL_ZERO as f32 - 1.0;
+    unfold_normal(Vec2::from(normal.map(f32::from)) / NORMAL_ZERO as f32 - 1.0)
+}
+
+/// From the octahedral map's square, which reaches from -1 to 1.
+pub(crate) fn unfold_normal(folded: Vec2) -> Vec3 {
     let z = 1.0 - folded.abs().element_sum();
     (folded - Vec2::splat((-z).max(0.0)).copysign(folded)).extend(z).normalize()
 }

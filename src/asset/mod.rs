@@ -4,10 +4,12 @@ mod bits;
 pub(crate) mod cluster;
 pub(crate) mod codec;
 mod directory;
+pub(crate) mod fields;
 mod format;
 mod pack;
 mod page;
 pub(crate) mod paint;
+mod source;
 mod storage;
 #[cfg(test)]
 mod tests;
@@ -16,7 +18,6 @@ mod tree;
 mod unbake;
 mod validate;
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -25,15 +26,16 @@ use std::{fmt, io};
 use rayon::prelude::*;
 
 use crate::camera::Camera;
-use crate::error::{Fault, Result, ensure};
+use crate::error::{Error, Fault, Result, ensure};
 use crate::files;
 use crate::light::Light;
-use crate::mesh::{self, Node, Placement};
+use crate::mesh::{self, Material, Node, Placement};
 use crate::spatial::Bounds;
 use cluster::Cluster;
 pub(crate) use directory::*;
 pub(crate) use pack::*;
 pub(crate) use page::append_cluster;
+pub use source::{FileSource, Reading, Source, SourceRange};
 use storage::Storage;
 pub(crate) use texture::{TEXTURE_SIDES, Texture};
 pub(crate) use tree::*;
@@ -81,12 +83,20 @@ pub struct AssetInfo {
 impl Asset {
     /// Opens a `.scree` file, and keeps it open for as long as the asset lives.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(Storage::open(path.as_ref())?)
+        pollster::block_on(Self::from_source(FileSource::open(path)?))
     }
 
     /// Takes the contents of a `.scree` file.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
-        Self::read(Storage::Memory(bytes))
+        pollster::block_on(Self::from_source(bytes))
+    }
+
+    /// Opens a `.scree` file wherever it is kept. It takes three reads, and any executor can await it.
+    pub async fn from_source(source: impl Source) -> Result<Self> {
+        let storage = Storage::new(source);
+        let (directory, pages) = format::read_front(&storage).await.map_err(|fault| storage.blame(fault))?;
+        directory.validate(pages.end - pages.start).map_err(|fault| storage.blame(fault))?;
+        Ok(Self(Arc::new(Contents { directory, storage, pages })))
     }
 
     /// Joins a directory and the pages that it describes.
@@ -95,23 +105,25 @@ impl Asset {
         Self::from_bytes(pages)
     }
 
-    fn read(storage: Storage) -> Result<Self> {
-        let (directory, pages) = format::read_front(&storage).map_err(|fault| storage.blame(fault))?;
-        directory.validate(pages.end - pages.start).map_err(|fault| storage.blame(fault))?;
-        Ok(Self(Arc::new(Contents { directory, storage, pages })))
-    }
-
     /// Writes a `.scree` file under a temporary name and renames it, so that a failure leaves an
     /// earlier file whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        files::replace(path.as_ref(), |out| self.copy_to(out))
+    }
+
+    /// Writes what a `.scree` file of it holds.
+    pub fn write_to(&self, mut writer: impl io::Write) -> Result<()> {
+        self.copy_to(&mut writer).map_err(|cause| Error::io(Path::new("writing an asset"), cause))
+    }
+
+    fn copy_to(&self, out: &mut dyn io::Write) -> io::Result<()> {
         const PIECE_BYTES: u64 = 1 << 20;
         let storage = &self.0.storage;
-        files::replace(path.as_ref(), |out| {
-            (0..storage.length()).step_by(PIECE_BYTES as usize).try_for_each(|start| {
-                let piece = storage.read(start..storage.length().min(start + PIECE_BYTES));
-                out.write_all(&piece.map_err(|fault| io::Error::other(storage.blame(fault)))?)
-            })
-        })
+        for start in (0..storage.length()).step_by(PIECE_BYTES as usize) {
+            let piece = pollster::block_on(storage.read(start..storage.length().min(start + PIECE_BYTES)));
+            out.write_all(&piece.map_err(|fault| io::Error::other(storage.blame(fault)))?)?;
+        }
+        out.flush()
     }
 
     /// Reads and checks every page and texture, and reports the first that is broken.
@@ -121,17 +133,20 @@ impl Asset {
         if cfg!(fuzzing) {
             drop(self.directory().bounded_tree());
         }
-        pages.find_map_first(|page| self.packed_page(page).err()).map_or_else(|| self.verify_textures(), Err)
+        pages
+            .find_map_first(|page| pollster::block_on(self.packed_page(page)).err())
+            .map_or_else(|| self.verify_textures(), Err)
     }
 
     /// Like [`Asset::verify`] but much faster, since it decodes nothing. It finds damage, and not a faulty writer.
     pub fn verify_checksums(&self) -> Result<()> {
-        (0..self.directory().pages.len()).try_for_each(|page| self.with_page(page, |_| Ok(())))?;
+        (0..self.directory().pages.len()).try_for_each(|page| pollster::block_on(self.fetch_page(page)).map(drop))?;
         self.verify_textures()
     }
 
     fn verify_textures(&self) -> Result<()> {
-        (0..self.directory().textures.len()).try_for_each(|texture| self.read_texture(texture).map(drop))
+        (0..self.directory().textures.len())
+            .try_for_each(|texture| pollster::block_on(self.fetch_texture(texture)).map(drop))
     }
 
     /// What [`BakeSettings::source_tag`](crate::BakeSettings::source_tag) was.
@@ -147,6 +162,11 @@ impl Asset {
     /// The model's node tree.
     pub fn nodes(&self) -> &[Node] {
         &self.directory().nodes
+    }
+
+    /// The model's materials, as they are drawn. Their maps name the asset's textures.
+    pub fn materials(&self) -> &[Material] {
+        &self.directory().materials
     }
 
     /// Each mesh that the node tree shows, and where.
@@ -200,8 +220,15 @@ impl Asset {
     }
 
     /// The contents of its file.
-    pub(crate) fn bytes(&self) -> Result<Cow<'_, [u8]>> {
-        self.0.storage.read(0..self.0.storage.length()).map_err(|fault| self.0.storage.blame(fault))
+    #[cfg(feature = "scene")]
+    pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.write_to(&mut bytes).map(|()| bytes)
+    }
+
+    /// See [`Source::is_local`].
+    pub(crate) fn is_local(&self) -> bool {
+        self.0.storage.is_local()
     }
 
     pub(crate) fn directory(&self) -> &Directory {
@@ -213,33 +240,40 @@ impl Asset {
         self.directory().root_pages as usize
     }
 
-    /// A page's clusters, group by group.
+    /// A page's clusters, group by group. It waits for the source.
     pub(crate) fn read_page(&self, number: usize) -> Result<Vec<Cluster>> {
-        self.with_page(number, |bytes| page::decode(bytes, number, self.directory()))
+        self.decode_page(number, &pollster::block_on(self.fetch_page(number))?)
     }
 
-    fn with_page<T>(&self, number: usize, then: impl FnOnce(&[u8]) -> Result<T, Fault>) -> Result<T> {
-        let page = &self.directory().pages[number];
-        let result = self.read_checked(&page.bytes, page.checksum).and_then(|bytes| then(&bytes));
-        result.map_err(|fault| self.0.storage.blame(fault.at(format_args!("page {number}"))))
+    /// A page in its form for the GPU: at most [`PAGE_BYTES`].
+    pub(crate) async fn packed_page(&self, number: usize) -> Result<Vec<u32>> {
+        let bytes = self.fetch_page(number).await?;
+        Ok(pack::pack_page(&self.decode_page(number, &bytes)?, self.directory()))
     }
 
     /// All levels of a texture.
-    pub(crate) fn read_texture(&self, number: usize) -> Result<Cow<'_, [u8]>> {
+    pub(crate) async fn fetch_texture(&self, number: usize) -> Result<Vec<u8>> {
         let texture = &self.directory().textures[number];
-        self.read_checked(&texture.bytes, texture.checksum)
-            .map_err(|fault| self.0.storage.blame(fault.at(format_args!("texture {number}"))))
+        self.fetch_checked(&texture.bytes, texture.checksum).await.map_err(|fault| self.blame(fault, "texture", number))
     }
 
-    fn read_checked(&self, within: &Range<u64>, checksum: u32) -> Result<Cow<'_, [u8]>, Fault> {
-        let bytes = self.0.storage.read(self.0.pages.start + within.start..self.0.pages.start + within.end)?;
+    async fn fetch_page(&self, number: usize) -> Result<Vec<u8>> {
+        let page = &self.directory().pages[number];
+        self.fetch_checked(&page.bytes, page.checksum).await.map_err(|fault| self.blame(fault, "page", number))
+    }
+
+    fn decode_page(&self, number: usize, bytes: &[u8]) -> Result<Vec<Cluster>> {
+        page::decode(bytes, number, self.directory()).map_err(|fault| self.blame(fault, "page", number))
+    }
+
+    async fn fetch_checked(&self, within: &Range<u64>, checksum: u32) -> Result<Vec<u8>, Fault> {
+        let bytes = self.0.storage.read(self.0.pages.start + within.start..self.0.pages.start + within.end).await?;
         ensure!(format::is_intact(&bytes, checksum), "it is damaged: its checksum is wrong");
         Ok(bytes)
     }
 
-    /// A page in its form for the GPU: at most [`PAGE_BYTES`].
-    pub(crate) fn packed_page(&self, number: usize) -> Result<Vec<u32>> {
-        Ok(pack::pack_page(&self.read_page(number)?, self.directory()))
+    fn blame(&self, fault: Fault, part: &str, number: usize) -> Error {
+        self.0.storage.blame(fault.at(format_args!("{part} {number}")))
     }
 }
 

@@ -7,9 +7,10 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Directory;
 use super::bits::{BitWriter, bits_for};
 use super::cluster::{Channels, Cluster, Vertex, channel};
+use super::directory::Directory;
+use super::fields::*;
 use crate::mesh::Opacity;
 
 /// The size of a page on the GPU.
@@ -29,14 +30,14 @@ pub(crate) const CLUSTER_SEE_THROUGH: u32 = 1 << 31;
 pub(crate) const COLOR_RANGE_WORDS: usize = 2;
 const UV_RANGE_WORDS: usize = 5;
 
-/// Bit fields are listed from the lowest, with their widths.
+/// The bit fields of its words are named after them in [`super::fields`].
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct ClusterHeader {
     pub corner: [i32; 3],
-    /// Vertices - 1 (8), triangles - 1 (7), bits of x, y and z (5 each), flags.
+    /// Its counts, the bits of its positions, and flags.
     pub shape: u32,
-    /// Words from this header to its data (16), bits of an index (4), bits of a vertex's attributes (8), flags.
+    /// Where its data is and how wide, and flags.
     pub streams: u32,
     /// The box's size in x and y, as the upper halves of floats, rounded up.
     pub size_xy: u32,
@@ -47,9 +48,9 @@ pub(crate) struct ClusterHeader {
     /// That group's sphere and error, which are this cluster's own. The error is zero at full detail.
     pub sphere: [f32; 4],
     pub error: f32,
-    /// The lowest of each coordinate (10 each), then their bits (4 each).
+    /// How its normals are packed.
     pub normal: u32,
-    /// The lowest material (16), its bits (5), the level in the LOD graph (8).
+    /// How its materials are packed.
     pub material: u32,
     /// The finer group's distance, which takes the place of `error` for shadows.
     pub distance: f32,
@@ -134,16 +135,16 @@ fn header(cluster: &Cluster, widths: &Widths, data_offset: u32, directory: &Dire
     let has_maps = cluster.vertices.iter().any(|vertex| directory.materials[usize::from(vertex.material)].has_maps());
     ClusterHeader {
         corner: [x, y, z],
-        shape: (cluster.vertices.len() as u32 - 1)
-            | (cluster.triangles.len() as u32 - 1) << 8
-            | x_bits << 15
-            | y_bits << 20
-            | z_bits << 25
+        shape: SHAPE_LAST_VERTEX.holding(cluster.vertices.len() as u32 - 1)
+            | SHAPE_LAST_TRIANGLE.holding(cluster.triangles.len() as u32 - 1)
+            | SHAPE_X_BITS.holding(x_bits)
+            | SHAPE_Y_BITS.holding(y_bits)
+            | SHAPE_Z_BITS.holding(z_bits)
             | flag(first.double_sided, CLUSTER_TWO_SIDED)
             | flag(has_maps, CLUSTER_HAS_MAPS),
-        streams: data_offset
-            | widths.index_bits << 16
-            | widths.stride(ATTRIBUTES) << 20
+        streams: STREAMS_OFFSET.holding(data_offset)
+            | STREAMS_INDEX_BITS.holding(widths.index_bits)
+            | STREAMS_ATTRIBUTE_BITS.holding(widths.stride(ATTRIBUTES))
             | flag(widths.has_colors, CLUSTER_HAS_COLORS)
             | flag(widths.has_uvs, CLUSTER_HAS_UVS)
             | flag(first.opacity() == Opacity::Masked, CLUSTER_MASKED)
@@ -153,8 +154,13 @@ fn header(cluster: &Cluster, widths: &Widths, data_offset: u32, directory: &Dire
         finer_page: finer.map_or(0, |group| group.page),
         sphere: finer.map_or([0.0; 4], |group| group.sphere.to_array()),
         error: finer.map_or(0.0, |group| group.error),
-        normal: nu as u32 | (nv as u32) << 10 | nu_bits << 20 | nv_bits << 24,
-        material: material as u32 | material_bits << 16 | finer.map_or(0, |group| u32::from(group.level) + 1) << 21,
+        normal: NORMAL_LOWEST_U.holding(nu as u32)
+            | NORMAL_LOWEST_V.holding(nv as u32)
+            | NORMAL_U_BITS.holding(nu_bits)
+            | NORMAL_V_BITS.holding(nv_bits),
+        material: MATERIAL_LOWEST.holding(material as u32)
+            | MATERIAL_BITS.holding(material_bits)
+            | MATERIAL_LEVEL.holding(finer.map_or(0, |group| u32::from(group.level) + 1)),
         distance: finer.map_or(0.0, |group| group.distance),
     }
 }

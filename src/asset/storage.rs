@@ -1,60 +1,69 @@
-//! Where an asset's bytes are: in memory, or in an open file.
+//! Reads from an asset's source: checked, and tried again where they fail.
 
-use std::borrow::Cow;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::panic::AssertUnwindSafe;
+use std::path::Path;
+use std::time::Duration;
 
-use crate::error::{Error, Fault, Result, fault};
-use crate::files;
+use super::source::Source;
+use crate::error::{Error, Fault, NAMELESS_ASSET, ensure};
+use crate::task::Task;
 
-pub(super) enum Storage {
-    Memory(Vec<u8>),
-    /// Held open, so that a file that is renamed or replaced goes on serving its own pages.
-    File {
-        file: Mutex<File>,
-        path: PathBuf,
-        length: u64,
-    },
-}
+/// The pause before a second try. It doubles with each further one, and all together take half a second.
+const FIRST_PAUSE: Duration = Duration::from_millis(2);
+const MOST_TRIES: u32 = 9;
+
+/// Nothing is changed through it, so a panic leaves nothing of ours half done.
+pub(super) struct Storage(AssertUnwindSafe<Box<dyn Source>>);
 
 impl Storage {
-    pub fn open(path: &Path) -> Result<Self> {
-        let (file, length) = files::open(path)?;
-        Ok(Self::File { file: Mutex::new(file), path: path.to_owned(), length })
+    pub fn new(source: impl Source) -> Self {
+        Self(AssertUnwindSafe(Box::new(source)))
     }
 
     pub fn length(&self) -> u64 {
-        match self {
-            Self::Memory(bytes) => bytes.len() as u64,
-            Self::File { length, .. } => *length,
-        }
+        self.0.length()
     }
 
-    /// `range` must lie within [`Storage::length`].
-    pub fn read(&self, range: Range<u64>) -> Result<Cow<'_, [u8]>, Fault> {
-        match self {
-            Self::Memory(bytes) => {
-                let bytes = bytes.get(range.start as usize..range.end as usize);
-                bytes.map(Cow::Borrowed).ok_or_else(|| fault!("the data ends too early"))
-            }
-            Self::File { file, .. } => {
-                let mut bytes = vec![0; (range.end - range.start) as usize];
-                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-                file.seek(SeekFrom::Start(range.start))?;
-                file.read_exact(&mut bytes)?;
-                Ok(Cow::Owned(bytes))
-            }
-        }
+    pub fn is_local(&self) -> bool {
+        self.0.is_local()
     }
 
-    /// Names the file in a fault.
+    pub async fn read(&self, range: Range<u64>) -> Result<Vec<u8>, Fault> {
+        ensure!(range.start <= range.end && range.end <= self.length(), "the data ends too early");
+        for tries in 0..MOST_TRIES - 1 {
+            match self.read_once(range.clone()).await {
+                Err(cause) if cause.kind() != io::ErrorKind::UnexpectedEof => pause(FIRST_PAUSE * (1 << tries)).await,
+                outcome => return Ok(outcome?),
+            }
+        }
+        Ok(self.read_once(range).await?)
+    }
+
+    async fn read_once(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
+        let wanted = range.end - range.start;
+        let bytes = if wanted == 0 { Vec::new() } else { self.0.read(range).await? };
+        if bytes.len() as u64 != wanted {
+            return Err(io::Error::other(format!("a read of {wanted} bytes gave {}", bytes.len())));
+        }
+        Ok(bytes)
+    }
+
+    /// Names the source in a fault.
     pub fn blame(&self, fault: Fault) -> Error {
-        match self {
-            Self::Memory(_) => fault.at("baked asset").into(),
-            Self::File { path, .. } => fault.in_file(path),
+        match (self.0.name(), fault) {
+            (None, fault @ Fault::Content(_)) => fault.at(NAMELESS_ASSET).into(),
+            (name, fault) => fault.in_file(name.unwrap_or(Path::new(NAMELESS_ASSET))),
         }
     }
+}
+
+/// It sleeps on a thread of its own, so that the caller's other reads go on.
+async fn pause(time: Duration) {
+    let sleep = move |_: &_| {
+        std::thread::sleep(time);
+        Ok(())
+    };
+    _ = Task::spawn(sleep).await;
 }

@@ -5,7 +5,7 @@ use crate::Mesh;
 use crate::testing::*;
 
 fn bytes_of(asset: &Asset) -> Vec<u8> {
-    asset.0.storage.read(0..asset.0.storage.length()).unwrap().into_owned()
+    asset.bytes().unwrap()
 }
 
 /// Any topology, and values from constant to the ends of their ranges.
@@ -141,7 +141,7 @@ fn a_wrong_directory_with_right_checksums_is_refused() {
         |directory| directory.root_pages = 1 << 20,
         |directory| directory.is_painted.clear(),
     ];
-    let pages = ROCK.0.storage.read(ROCK.0.pages.clone()).unwrap().into_owned();
+    let pages = pollster::block_on(ROCK.0.storage.read(ROCK.0.pages.clone())).unwrap();
     for (number, change) in changes.into_iter().enumerate() {
         let mut directory = ROCK.directory().clone();
         change(&mut directory);

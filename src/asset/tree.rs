@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::cluster::GridBox;
 use super::directory::{BakedMesh, Child, Directory, Group, LOD_MARGIN, Sphere, TREE_WIDTH};
+use super::fields::{LINK_FIRST_CLUSTER, LINK_LAST_CLUSTER, LINK_PAGE};
 
 /// One of a node's eight children. An unused one is all zeros.
 #[repr(C)]
@@ -13,8 +14,7 @@ pub(crate) struct NodeChild {
     /// The largest error of a simplified form below; [`ROOT_ERROR`] above a root group.
     pub error: f32,
     pub half_size: [f32; 3],
-    /// How many nodes further on the child node is. Or for a group, from the lowest bits: its page
-    /// ([`CHILD_PAGE_BITS`]), its clusters - 1 (5), its first cluster in the page (8), and [`CHILD_IS_GROUP`].
+    /// How many nodes further on the child node is. Or for a group, the `LINK_` fields and [`CHILD_IS_GROUP`].
     pub link: u32,
     pub sphere: [f32; 4],
     /// Like `error`, for shadows, which show neither shading nor colours.
@@ -24,10 +24,10 @@ pub(crate) struct NodeChild {
 
 /// Stands for the infinite error of a root group: shaders need not have infinities.
 pub(crate) const ROOT_ERROR: f32 = 1e18;
-pub(crate) const CHILD_PAGE_BITS: u32 = 18;
+pub(crate) const CHILD_PAGE_BITS: u32 = LINK_PAGE.bits;
 pub(crate) const CHILD_IS_GROUP: u32 = 1 << 31;
 /// The most that a [`NodeChild`] can address.
-pub(crate) const MAX_PAGE_CLUSTERS: usize = 256;
+pub(crate) const MAX_PAGE_CLUSTERS: usize = 1 << LINK_FIRST_CLUSTER.bits;
 
 pub(crate) type TreeNode = [NodeChild; TREE_WIDTH];
 
@@ -43,7 +43,7 @@ pub(crate) struct Subtree {
 impl Directory {
     /// How many of a mesh's root node's first children are a whole level in one cluster, within the root pages, and were
     /// simplified from the next child alone.
-    pub fn tail(&self, mesh: &BakedMesh) -> u32 {
+    pub fn single_cluster_levels(&self, mesh: &BakedMesh) -> u32 {
         let Some(root) = mesh.root.filter(|_| !mesh.shares_graph) else { return 0 };
         let children = self.tree[root as usize].iter();
         let levels: Vec<_> = children
@@ -81,8 +81,9 @@ impl Directory {
                             distance: group.distance,
                             error: group.error,
                         };
-                        let clusters = (u32::from(group.cluster_count) - 1) | first << 5;
-                        (below, CHILD_IS_GROUP | clusters << CHILD_PAGE_BITS | group.page)
+                        let clusters = LINK_LAST_CLUSTER.holding(u32::from(group.cluster_count) - 1)
+                            | LINK_FIRST_CLUSTER.holding(first);
+                        (below, CHILD_IS_GROUP | clusters | LINK_PAGE.holding(group.page))
                     }
                 };
                 *slot = NodeChild {

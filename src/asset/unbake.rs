@@ -46,7 +46,7 @@ impl Asset {
         });
         let images = directory.textures.iter().enumerate().map(|(number, texture)| {
             let largest = Texture::levels(texture.side).next().map_or(0, |(_, bytes)| bytes);
-            let texels = Texture::decompress(texture.side, &self.read_texture(number)?[..largest]);
+            let texels = Texture::decompress(texture.side, &pollster::block_on(self.fetch_texture(number))?[..largest]);
             Image::from_pixels(UVec2::splat(texture.side), texels.as_chunks().0.to_vec())
         });
         Ok(Model {

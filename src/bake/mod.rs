@@ -83,10 +83,22 @@ fn bake_in_regions(
     progress: &Progress,
     region_triangles: usize,
 ) -> Result<Asset> {
+    let has_triangles = model.meshes.iter().any(|mesh| !mesh.triangles.is_empty());
+    ensure!(
+        !has_triangles || !model.materials.is_empty(),
+        "it has no materials; add one, such as `Material::default()`"
+    );
     model.validate()?;
+    ensure!(
+        !has_triangles || model.nodes.iter().any(|node| node.mesh.is_some()),
+        "no node shows any of its meshes; add a `Node` whose `mesh` names one"
+    );
     ensure!(model.triangle_count() > 0, "it has no triangles");
     ensure!(settings.precision.is_none_or(|step| step > 0.0 && step.is_finite()), "the precision must be above 0");
     let mut warnings = Vec::new();
+    if model.nodes.iter().filter_map(|node| node.camera).any(|camera| !camera.is_centered()) {
+        warnings.push("its cameras lose their lens shift and pixel aspect, which an asset does not hold".to_owned());
+    }
     let divided = outliers::set_apart(model, settings.precision, &mut warnings);
     let mut pieces = pieces::of(&divided, model.meshes.len(), settings.precision);
     let mut materials = Materials::of(model);

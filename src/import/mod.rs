@@ -2,6 +2,7 @@
 
 mod builder;
 mod companions;
+mod folder;
 mod gltf;
 mod obj;
 mod off;
@@ -12,7 +13,6 @@ mod stl;
 mod tests;
 mod text;
 
-use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
@@ -21,6 +21,7 @@ use crate::files;
 use crate::mesh::Model;
 use crate::task::Progress;
 use companions::Companions;
+use folder::Folder;
 
 /// The file name extensions that [`import`] reads, in lower case.
 pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "off", "gltf", "glb"];
@@ -45,8 +46,33 @@ pub fn import(path: impl AsRef<Path>) -> Result<Model> {
 pub fn import_with_progress(path: impl AsRef<Path>, settings: &ImportSettings, progress: &Progress) -> Result<Model> {
     let path = path.as_ref();
     let (file, length) = files::open(path)?;
-    let reader = BufReader::with_capacity(1 << 16, Watched { file, length, position: 0, progress });
-    let mut companions = Companions::new(path);
+    read(file, length, Folder::on_disk(path), settings, progress)
+}
+
+/// Like [`import`], from memory. No file is opened.
+///
+/// `name` tells the format by its extension, and stands in messages. `side_files` are the buffers, material libraries
+/// and images that it may refer to, each with a path that counts from the same place as `name`.
+pub fn import_bytes(
+    name: &str,
+    contents: &[u8],
+    side_files: &[(&str, &[u8])],
+    settings: &ImportSettings,
+) -> Result<Model> {
+    let folder = Folder { mesh_file: Path::new(name), given: Some(side_files) };
+    read(contents, contents.len() as u64, folder, settings, &Progress::default())
+}
+
+fn read(
+    mut file: impl Read,
+    length: u64,
+    folder: Folder,
+    settings: &ImportSettings,
+    progress: &Progress,
+) -> Result<Model> {
+    let reader = BufReader::with_capacity(1 << 16, Watched { file: &mut file, length, position: 0, progress });
+    let path = folder.mesh_file;
+    let mut companions = Companions::new(folder);
     let model = match extension(path).as_str() {
         _ if length == 0 => Err(fault!("the file is empty")),
         "ply" => ply::read(reader, length, &mut companions),
@@ -73,9 +99,9 @@ pub fn side_files(path: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     let reader = BufReader::with_capacity(1 << 16, file);
     let found = match extension(path).as_str() {
         _ if length == 0 => Ok(Vec::new()),
-        "gltf" | "glb" => gltf::side_files(reader, path),
-        "obj" => obj::side_files(reader, path),
-        "ply" => ply::side_files(reader, length, path),
+        "gltf" | "glb" => gltf::side_files(reader, Folder::on_disk(path)),
+        "obj" => obj::side_files(reader, Folder::on_disk(path)),
+        "ply" => ply::side_files(reader, length, Folder::on_disk(path)),
         _ => Ok(Vec::new()),
     };
     found.map_err(|fault| fault.in_file(path))
@@ -87,7 +113,7 @@ fn extension(path: &Path) -> String {
 
 /// A file that reports how much of it has been read.
 struct Watched<'a> {
-    file: File,
+    file: &'a mut dyn Read,
     length: u64,
     position: u64,
     progress: &'a Progress,

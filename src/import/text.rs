@@ -86,10 +86,13 @@ impl<R: BufRead> Lines<R> {
 
     /// The current line after its first `words` words, as a name: with its spaces and any `#`.
     pub fn rest(&self, words: usize) -> String {
+        String::from_utf8_lossy(self.rest_bytes(words)).into_owned()
+    }
+
+    /// Like [`Lines::rest`], for telling apart names that are not UTF-8.
+    pub fn rest_bytes(&self, words: usize) -> &[u8] {
         let skip_word = |text: &[u8]| text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len());
-        let rest = (0..words).fold(self.line.trim_ascii(), |rest, _| rest[skip_word(rest)..].trim_ascii_start());
-        // What is not UTF-8 is most likely Latin-1.
-        std::str::from_utf8(rest).map_or_else(|_| rest.iter().map(|&byte| char::from(byte)).collect(), str::to_owned)
+        (0..words).fold(self.line.trim_ascii(), |rest, _| rest[skip_word(rest)..].trim_ascii_start())
     }
 
     /// Whether the current line's first word is this one, in any letter case.

@@ -82,8 +82,7 @@ impl Image {
 
     /// Writes a PNG file under a temporary name and renames it, so that a failure leaves an earlier file whole.
     pub fn save_png(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
-        let encoded = self.to_png()?;
-        crate::files::replace(path.as_ref(), |out| out.write_all(&encoded))
+        crate::files::save_atomically(path, &self.to_png()?)
     }
 
     pub(crate) fn read_header(name: &str, bytes: Vec<u8>) -> Result<Self, Fault> {

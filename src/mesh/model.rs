@@ -1,6 +1,6 @@
 //! A whole model: meshes, materials and the node tree.
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::{Image, Material, Mesh};
@@ -52,6 +52,9 @@ pub struct Placement {
 }
 
 impl Model {
+    /// Stands a model whose Z axis points up into Scree's world, where Y does.
+    pub const Y_UP_FROM_Z_UP: DAffine3 = DAffine3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y, DVec3::ZERO);
+
     /// Triangles over all placements, degenerate ones included.
     pub fn triangle_count(&self) -> u64 {
         self.placed_meshes().map(|(mesh, _)| mesh.triangles.len() as u64).sum()

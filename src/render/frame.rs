@@ -1,99 +1,155 @@
-//! The frame: a fixed list of passes, whatever the scene holds.
+//! The frame: a fixed list of passes, whatever the scene holds. `docs/architecture.md` draws it.
 
-use super::ColorTarget;
-use super::culling::Culling;
-use super::gpu::{Recorder, Switch};
-use super::layout::{CASCADES, MAIN_PASS, POST_PASS};
-use super::materials::Needs;
+use super::culling::{Canvas, Culling};
+use super::gpu::layout::{CASCADES, MAIN_PASS, POST_PASS};
+use super::gpu::{Bindings, Commands, Fixtures, Recorder, Slot, Switch, Variant};
 use super::passes::*;
-use super::settings::{DebugView, Traversal, ViewSettings};
-use super::shadows::ShadowMap;
-use super::targets::{Canvas, Image, Targets};
+use super::settings::{ColorTarget, DebugView, Output, Traversal};
+use super::view::targets::{LightRange, ViewTexture};
+use super::view::{Selection, View};
+use super::world::World;
 
-pub(super) struct FramePasses<'a> {
-    pub settings: &'a ViewSettings,
-    pub targets: &'a Targets,
-    pub color: Option<ColorTarget<'a>>,
-    /// That of a frozen camera, whose clusters are all that is drawn.
-    pub frozen: Option<&'a Culling>,
-    /// What starts each frame at zero.
-    pub accumulators: &'a [&'a wgpu::Buffer],
-    pub instance_slots: u32,
-    pub tree_depth: u32,
-    pub workgroups: u32,
-    /// The pyramid holds the previous frame.
-    pub has_history: bool,
-    pub needs: Needs,
-    /// What anti-aliasing writes.
-    pub next_history: Image,
+/// Records all passes of one frame. The view has been prepared, and all uploads are recorded.
+pub(super) fn record(
+    commands: &mut Commands,
+    fixtures: &Fixtures,
+    world: &World,
+    view: &View,
+    color: Option<&ColorTarget>,
+) {
+    let parts = Parts { fixtures, world, view };
+    let (targets, shadows) = (&view.selection.targets, &view.shading.shadows);
+    parts.for_camera(commands, &view.selection).clear(&view.page_demand.buffer, 0, None);
+
+    // The visibility buffer. A frozen camera fills its own first, and the camera then draws what that kept.
+    let mut kept_by: Option<&Selection> = None;
+    for selection in view.frozen.iter().chain([&view.selection]) {
+        let recorder = &mut parts.for_camera(commands, selection);
+        let (culling, canvas) = (&selection.culling, &selection.targets.canvas);
+        init::record(recorder, selection);
+        match kept_by.replace(selection) {
+            Some(frozen) => kept::record(recorder, &frozen.culling),
+            None => instance_cull::record(recorder, world.instance_slots(), 1),
+        }
+        parts.cull(recorder, culling, MAIN_PASS);
+        init::record_for_pixels(recorder, &selection.targets);
+        parts.rasterize(recorder, canvas, MAIN_PASS, false);
+        if view.settings.occlusion {
+            // It serves the next frame's guess too. That lacks only the little that the post pass draws.
+            pyramid::record(recorder, &selection.targets);
+        }
+        if selection.has_history {
+            parts.cull(recorder, culling, POST_PASS);
+            parts.rasterize(recorder, canvas, POST_PASS, false);
+        }
+        if !world.profile.wide_atomics {
+            // Now that depth is final, the clusters of both passes write their ids.
+            parts.rasterize(recorder, canvas, MAIN_PASS, true);
+        }
+    }
+
+    // The outputs and the G-buffer.
+    let recorder = &mut parts.for_camera(commands, &view.selection);
+    emit::record(recorder, targets);
+    base_pass::record(recorder, targets, view.shading.kinds);
+    emit::record_occlusion(recorder, targets);
+
+    // All cascades that are out of date, in one run.
+    if let Some(canvas) = shadows.canvas_to_draw() {
+        let recorder = &mut parts.for_shadows(commands);
+        init::record_for_shadows(recorder, shadows);
+        instance_cull::record(recorder, world.instance_slots(), CASCADES);
+        parts.cull(recorder, &shadows.culling, MAIN_PASS);
+        parts.rasterize(recorder, canvas, MAIN_PASS, false);
+    }
+
+    // The picture: lit for display, in linear light, or both.
+    let own_picture = color.and_then(|color| targets.textures.get(&ViewTexture::Picture(color.format)));
+    let picture = own_picture.map(ColorTarget::from).or(color.copied());
+    let hdr = targets.textures.get(&ViewTexture::Output(Output::Hdr)).map(ColorTarget::from);
+    for (range, target) in [(LightRange::Display, picture), (LightRange::Linear, hdr)] {
+        let Some(target) = &target else { continue };
+        let recorder = &mut parts.for_camera(commands, &view.selection);
+        if !view.shading.ranges.contains(&range) {
+            debug_view::record(recorder, target);
+            continue;
+        }
+        recorder.variant = recorder.variant.with(Switch::LinearLight, range == LightRange::Linear);
+        see_through::record(recorder, targets);
+        match targets.textures.get(&ViewTexture::Lit) {
+            None => light::record(recorder, target),
+            Some(lit) => {
+                light::record(recorder, &lit.into());
+                anti_alias::record(recorder, targets, range, view.shading.temporal.turn(), target);
+            }
+        }
+    }
+    if let Some(color) = color.filter(|_| own_picture.is_some()) {
+        composite::record(&mut parts.for_camera(commands, &view.selection), color, targets.size);
+    }
 }
 
-impl FramePasses<'_> {
-    /// From init to the G-buffer.
-    pub fn geometry(&self, recorder: &mut Recorder) {
-        let canvas = &self.targets.canvas;
-        init::record(recorder, self.accumulators);
-        match self.frozen {
-            Some(frozen) => kept::record(recorder, frozen),
-            None => instance_cull::record(recorder, self.instance_slots, 1),
-        }
-        self.cull(recorder, MAIN_PASS);
-        init::record_for_pixels(recorder, self.targets);
-        self.rasterize(recorder, canvas, MAIN_PASS, false);
-        if self.settings.occlusion {
-            // It serves the next frame's guess too. That lacks only the little that the post pass draws.
-            pyramid::record(recorder, self.targets);
-        }
-        if self.has_history {
-            self.cull(recorder, POST_PASS);
-            self.rasterize(recorder, canvas, POST_PASS, false);
-        }
-        if !recorder.variant.has(Switch::WideAtomics) {
-            // Now that depth is final, the clusters of both passes write their ids.
-            self.rasterize(recorder, canvas, MAIN_PASS, true);
-        }
-        emit::record(recorder, self.targets);
-        base_pass::record(recorder, self.targets, self.needs);
+/// Sets up the parts of a frame, and has the steps that several of them take.
+struct Parts<'a> {
+    fixtures: &'a Fixtures,
+    world: &'a World,
+    view: &'a View,
+}
+
+impl<'a> Parts<'a> {
+    fn bindings(&self, selection: &'a Selection, culling: &'a Culling) -> Bindings<'a> {
+        let mut bindings = self.fixtures.bindings();
+        self.world.bind(&mut bindings, &self.fixtures.blank_layers);
+        bindings.buffer(&[Slot::PageDemand], &self.view.page_demand.buffer);
+        self.view.shading.bind(&mut bindings);
+        selection.targets.bind(&mut bindings);
+        culling.bind(&mut bindings);
+        bindings
     }
 
-    /// All cascades that are out of date, in one pass.
-    pub fn shadows(&self, recorder: &mut Recorder, map: &ShadowMap, canvas: &Canvas) {
-        init::record_for_shadows(recorder, map);
-        instance_cull::record(recorder, self.instance_slots, CASCADES);
-        self.cull(recorder, MAIN_PASS);
-        self.rasterize(recorder, canvas, MAIN_PASS, false);
+    fn for_camera<'b, 'frame>(
+        &'b self,
+        commands: &'b mut Commands<'frame>,
+        selection: &'a Selection,
+    ) -> Recorder<'b, 'frame> {
+        let settings = &self.view.settings;
+        let is_frozen = !std::ptr::eq(selection, &self.view.selection);
+        let variant = (self.view.shading.specialize(self.world.variant(), settings))
+            .with(Switch::Orthographic, !selection.optics.is_perspective)
+            .with(Switch::CountsOverdraw, settings.debug_view == DebugView::Overdraw && !is_frozen)
+            .with(Switch::AbandonsSlots, settings.tuning.abandons_slots);
+        let mut recorder = Recorder::new(
+            commands,
+            self.bindings(selection, &selection.culling),
+            &selection.culling.arguments,
+            variant,
+        );
+        recorder.name = is_frozen.then_some("frozen_camera");
+        recorder
     }
 
-    /// From the G-buffer to the host's target.
-    pub fn picture(&self, recorder: &mut Recorder) {
-        let Some(target) = &self.color else { return };
-        let Some(own) = self.targets.images.get(&Image::Picture(target.format)) else {
-            return self.shade(recorder, target);
-        };
-        self.shade(recorder, &own.into());
-        composite::record(recorder, target, self.targets.size);
+    fn for_shadows<'b, 'frame>(&'b self, commands: &'b mut Commands<'frame>) -> Recorder<'b, 'frame> {
+        let shadows = &self.view.shading.shadows;
+        let mut bindings = self.bindings(&self.view.selection, &shadows.culling);
+        bindings.buffer(&[Slot::VisibilityOut], &shadows.depths);
+        let variant = Variant { switches: 0, ..self.world.variant() }
+            .with(Switch::ShadowPass, true)
+            .with(Switch::Orthographic, true);
+        let mut recorder = Recorder::new(commands, bindings, &shadows.culling.arguments, variant);
+        recorder.name = Some("shadows");
+        recorder
     }
 
-    fn shade(&self, recorder: &mut Recorder, target: &ColorTarget) {
-        if self.settings.debug_view != DebugView::Lit {
-            return debug_view::record(recorder, target);
-        }
-        see_through::record(recorder, self.targets);
-        let Some(lit) = self.targets.images.get(&Image::Lit) else { return light::record(recorder, target) };
-        light::record(recorder, &lit.into());
-        anti_alias::record(recorder, target, &self.targets.images[&self.next_history]);
-    }
-
-    fn cull(&self, recorder: &mut Recorder, pass: u32) {
-        let is_persistent = self.settings.traversal == Traversal::Persistent;
+    fn cull(&self, recorder: &mut Recorder, culling: &Culling, pass: u32) {
+        let is_persistent = self.view.settings.traversal == Traversal::Persistent;
         if is_persistent {
-            persistent_cull::record(recorder, pass, self.workgroups);
+            persistent_cull::record(recorder, pass, culling.workgroups(&self.world.profile, &self.view.settings));
         }
-        level_cull::record(recorder, pass, self.tree_depth, is_persistent);
+        level_cull::record(recorder, pass, self.world.tree_depth(), is_persistent);
     }
 
     fn rasterize(&self, recorder: &mut Recorder, canvas: &Canvas, pass: u32, writes_ids: bool) {
-        raster_software::record(recorder, pass, self.needs, writes_ids);
-        raster_hardware::record(recorder, canvas, self.needs, writes_ids);
+        raster_software::record(recorder, pass, self.view.shading.kinds, writes_ids);
+        raster_hardware::record(recorder, canvas, self.view.shading.kinds, writes_ids);
     }
 }

@@ -1,59 +1,43 @@
-//! The renderer: assets, instances and the page pool.
+//! The renderer's public face.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DAffine3, UVec2};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use super::ColorTarget;
-use super::adapter::Profile;
-use super::assets::{AssetId, LoadedAsset, LoadedMesh};
-use super::gpu::{self, Fixtures, Pipelines, Timer};
-use super::instances::{InstanceId, Instances, Sides};
-use super::settings::RendererSettings;
-use super::statistics::Statistics;
-use super::streaming::Streamer;
-use super::tables::Tables;
-use super::textures::Textures;
-use super::view::View;
+use super::frame;
+use super::gpu::{self, Commands, Fixtures, Pipelines, Profile, Timer, Uploader};
+use super::settings::{ColorTarget, RendererSettings};
+use super::view::{Statistics, View};
+use super::world::{Appearance, AssetId, InstanceId, Sides, World};
 use crate::asset::Asset;
 use crate::camera::Camera;
 use crate::error::{Error, Result, ensure};
+use crate::mesh::Material;
+use crate::task::Task;
 
 /// Draws instances of baked assets into views, on the host's device.
 ///
 /// It records into the host's encoder, and never submits or waits for the GPU, except in [`Renderer::capture`].
 pub struct Renderer {
-    id: u64,
-    pub(super) device: wgpu::Device,
-    timestamp_period: f32,
-    pub(super) profile: Profile,
-    pub(super) pipelines: Pipelines,
-    pub(super) fixtures: Fixtures,
+    /// Unique in the process.
+    pub(crate) id: u64,
+    pub(crate) world: World,
+    pub(crate) pipelines: Pipelines,
+    fixtures: Fixtures,
     /// For all views, since Metal allows a process only a few sets of queries.
-    pub(super) timer: Timer,
-    pub(super) textures: Textures,
-    pub(super) tables: Tables,
-    pub(super) assets: FxHashMap<AssetId, LoadedAsset>,
-    pub(super) instances: Instances,
-    pub(super) streamer: Streamer,
-    pub(super) frame: u64,
+    timer: Timer,
+    timestamp_period: f32,
 }
 
 impl std::fmt::Debug for Renderer {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter
             .debug_struct("Renderer")
-            .field("assets", &self.assets.len())
-            .field("instances", &self.instances.count())
+            .field("assets", &self.world.assets.len())
+            .field("instances", &self.world.instances.count())
             .finish_non_exhaustive()
     }
-}
-
-/// Unique in the process, so that one renderer's handle means nothing to another.
-fn next_id() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Renderer {
@@ -68,57 +52,55 @@ impl Renderer {
         settings: &RendererSettings,
         profile: Profile,
     ) -> Result<Self> {
-        gpu::check_alive(device)?;
-        let id = next_id();
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        gpu::check_alive(device, "cannot make a renderer")?;
         Ok(Self {
-            id,
-            device: device.clone(),
-            timestamp_period: queue.get_timestamp_period(),
-            profile,
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            world: World::new(device, profile, settings)?,
             pipelines: Pipelines::default(),
             fixtures: Fixtures::new(device, profile.has_anisotropy),
             timer: Timer::new(device),
-            textures: Textures::new(&profile, settings.texture_bytes),
-            tables: Tables::new(device, profile.binding_bytes),
-            assets: FxHashMap::default(),
-            instances: Instances::new(device, profile.binding_bytes, id as u32),
-            streamer: Streamer::new(device, &profile, settings)?,
-            frame: 0,
+            timestamp_period: queue.get_timestamp_period(),
         })
     }
 
     /// Takes over the shaders that another renderer has compiled, which can save seconds. Both must be on one device.
     pub fn reuse_shaders(&mut self, other: &Self) -> Result<()> {
-        ensure!(self.device == other.device, "the renderers are on different devices");
+        ensure!(self.world.device == other.world.device, "the renderers are on different devices");
         self.pipelines.adopt(&other.pipelines);
         Ok(())
     }
 
     /// Whether pixels are written with 64-bit atomics.
     pub fn uses_64_bit_atomics(&self) -> bool {
-        self.profile.wide_atomics
+        self.world.profile.wide_atomics
     }
 
     /// The most instances that this device can hold.
     pub fn instance_limit(&self) -> u64 {
-        self.instances.records.limit()
+        self.world.instances.records.limit()
     }
 
     /// Loads an asset's textures, trees and root pages. Its other pages are streamed when a view wants them.
+    ///
+    /// If its source is not [local](crate::Source::is_local), nothing is waited for. Its instances may be added at once,
+    /// and show when the roots and textures have arrived.
     pub fn add_asset(&mut self, asset: &Asset) -> Result<AssetId> {
-        let id = AssetId(next_id());
-        self.assets.insert(id, LoadedAsset::load(asset, &mut self.tables, &mut self.streamer, &mut self.textures)?);
-        Ok(id)
+        self.world.add_asset(asset)
     }
 
     /// Unloads an asset, and removes its instances.
     pub fn remove_asset(&mut self, id: AssetId) -> Result<()> {
-        let asset = self.assets.remove(&id).ok_or_else(unknown_asset)?;
-        for (instance, mesh) in self.instances.of_asset(id) {
-            self.instances.remove(instance, &asset.meshes[mesh as usize], &mut self.tables);
-        }
-        asset.unload(&mut self.tables, &mut self.streamer, &mut self.textures);
-        Ok(())
+        self.world.remove_asset(id)
+    }
+
+    /// Changes one of an asset's materials, for all its instances. Start from the one in [`Asset::materials`].
+    ///
+    /// Its factors and its kind of alpha may change freely, and its maps may name any of the asset's textures. It takes a
+    /// bake to change its sides, to give it a first map, or to change the maps of an atlas whose coarse levels hold its
+    /// colours. Those are errors.
+    pub fn set_material(&mut self, asset: AssetId, number: usize, material: &Material) -> Result<()> {
+        self.world.set_material(asset, number, material)
     }
 
     /// Places one mesh of an asset in the world. [`Asset::placements`] lists those that make up the model.
@@ -131,38 +113,96 @@ impl Renderer {
         transform: DAffine3,
         sides: Sides,
     ) -> Result<InstanceId> {
-        let loaded = loaded_mesh(&self.assets, asset, mesh)?;
-        self.instances.add((asset, mesh as u32), loaded, &transform, sides, &mut self.tables)
+        self.world.add_instance(asset, mesh, &transform, sides)
+    }
+
+    /// Places one mesh many times. After an error none was added.
+    pub fn add_instances(
+        &mut self,
+        asset: AssetId,
+        mesh: usize,
+        transforms: &[DAffine3],
+        sides: Sides,
+    ) -> Result<Vec<InstanceId>> {
+        self.world.check_mesh(asset, mesh)?;
+        let mut added = Vec::with_capacity(transforms.len());
+        for transform in transforms {
+            match self.world.add_instance(asset, mesh, transform, sides) {
+                Ok(instance) => added.push(instance),
+                Err(error) => {
+                    added.into_iter().rev().try_for_each(|instance| self.world.remove_instance(instance))?;
+                    return Err(error);
+                }
+            }
+        }
+        Ok(added)
     }
 
     /// Moves an instance. After an error it stays where it was.
     pub fn set_transform(&mut self, instance: InstanceId, transform: DAffine3) -> Result<()> {
-        let (asset, mesh) = self.instances.mesh_of(instance)?;
-        self.instances.set_transform(
-            instance,
-            loaded_mesh(&self.assets, asset, mesh as usize)?,
-            &transform,
-            &mut self.tables,
-        )
+        self.world.set_transform(instance, &transform)
+    }
+
+    /// Moves each instance to the transform at its place in the list. If any of either is not usable, none moves.
+    pub fn set_transforms(&mut self, instances: &[InstanceId], transforms: &[DAffine3]) -> Result<()> {
+        ensure!(
+            instances.len() == transforms.len(),
+            "{} instances have {} transforms",
+            instances.len(),
+            transforms.len()
+        );
+        let moves = || instances.iter().copied().zip(transforms);
+        moves().try_for_each(|(instance, transform)| self.world.check_move(instance, transform))?;
+        moves().try_for_each(|(instance, transform)| self.world.set_transform(instance, transform))
+    }
+
+    /// Hides or tints an instance, overrides its material, or keeps it to some views. After an error it looks as it did.
+    pub fn set_appearance(&mut self, instance: InstanceId, appearance: &Appearance) -> Result<()> {
+        self.world.set_appearance(instance, appearance)
     }
 
     /// Takes an instance out of the world.
     pub fn remove_instance(&mut self, instance: InstanceId) -> Result<()> {
-        let (asset, mesh) = self.instances.mesh_of(instance)?;
-        self.instances.remove(instance, loaded_mesh(&self.assets, asset, mesh as usize)?, &mut self.tables);
-        Ok(())
+        self.world.remove_instance(instance)
     }
 
     /// A view of this size with the default settings.
     pub fn create_view(&self, size: UVec2) -> View {
-        View::new(&self.device, self.id, size)
+        View::new(&self.world, self.id, size)
+    }
+
+    /// Compiles, in the background, the pipelines that [`Renderer::draw`] would need for the same arguments.
+    ///
+    /// They depend on the view's settings, the camera's kind of projection, the target's format, and the kinds of materials
+    /// and sizes of textures. So add the assets first. A frame that is drawn meanwhile waits only for those that it needs.
+    pub fn compile_pipelines(&mut self, view: &View, camera: &Camera, color: Option<ColorTarget>) -> Result<Task<()>> {
+        self.validate(view, camera, color.as_ref())?;
+        // A stand-in is prepared, so that the view's history stays as it is.
+        let mut stand_in = self.create_view(view.size);
+        stand_in.settings = view.settings.clone();
+        stand_in.settings.shadows.resolution = Some(64);
+        stand_in.prepare(&self.world, camera, color.as_ref());
+        // There may be nothing to cast a shadow yet.
+        stand_in.shading.shadows.to_draw = stand_in.shading.shadows.is_used.into();
+
+        let (device, pipelines) = (self.world.device.clone(), self.pipelines.clone());
+        let mut unused = device.create_command_encoder(&Default::default());
+        let mut commands = Commands::new(&device, &mut unused, &pipelines, &mut self.timer);
+        commands.listed = Some(Vec::new());
+        frame::record(&mut commands, &self.fixtures, &self.world, &stand_in, color.as_ref());
+        let keys: FxHashSet<_> = commands.listed.into_iter().flatten().collect();
+        Ok(Task::spawn(move |progress| {
+            keys.iter().enumerate().try_for_each(|(done, key)| {
+                progress.report(done as f32 / keys.len() as f32).map(|()| pipelines.compile(&device, key))
+            })
+        }))
     }
 
     /// Records one frame of a view: uploads, culling, rasterising, the view's outputs and, with a
     /// colour target, the picture.
     ///
-    /// Submit every encoder that this has recorded into, in order. After an error nothing was recorded.
-    /// Make all changes to instances before drawing a frame's first view.
+    /// Submit the encoders that this has recorded into in order. If one is dropped, the next frame makes up for its uploads.
+    /// After an error nothing was recorded. Make all changes to instances before drawing a frame's first view.
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -170,13 +210,24 @@ impl Renderer {
         camera: &Camera,
         color: Option<ColorTarget>,
     ) -> Result<()> {
-        ensure!(view.renderer == self.id, "the view belongs to another renderer");
-        camera.validate()?;
-        color.map(|target| target.validate(view.size, camera, &self.device)).transpose()?;
-        view.settings.frozen_camera.iter().try_for_each(Camera::validate)?;
-        gpu::check_alive(&self.device)?;
+        let color = color.as_ref();
+        self.validate(view, camera, color)?;
         self.receive_reports(view);
-        self.record(encoder, view, camera, color)
+        let Self { world, pipelines, fixtures, timer, .. } = self;
+        world.prepare();
+        view.prepare(world, camera, color);
+
+        let device = world.device.clone();
+        let mut uploader = Uploader::new(&device);
+        world.upload(&mut uploader, &mut view.drawn_in);
+        view.upload(&mut uploader, world, camera, color);
+        let uploaded_bytes = uploader.finish(encoder, &mut world.receipts);
+
+        let mut commands = Commands::new(&device, encoder, pipelines, timer);
+        frame::record(&mut commands, fixtures, world, view, color);
+        let known = Statistics { uploaded_bytes, pipelines_compiled: commands.stalls, ..Statistics::default() };
+        view.request_report(encoder, timer, world, known);
+        Ok(())
     }
 
     /// The statistics of the view's latest frame that the GPU has finished, as far as polling the device has shown.
@@ -189,35 +240,29 @@ impl Renderer {
 
     /// Blocks until the pages that are being read are ready to upload. For offline rendering.
     pub fn wait_for_pages(&self) {
-        self.streamer.worker.wait_until_idle();
+        self.world.streamer.loader.wait_until_idle();
     }
 
     /// Pauses or resumes the reading of pages. Frames are drawn from those that are resident.
     pub fn pause_streaming(&self, paused: bool) {
-        if paused { self.streamer.worker.pause() } else { self.streamer.worker.resume() }
+        self.world.streamer.loader.pause(paused);
     }
 
-    /// The oldest failure to read a page that has not been taken yet. Such a page is not tried
-    /// again, and coarser geometry stays in its place.
+    /// The oldest failure to read a page that has not been taken yet. Coarser geometry stays in its place.
+    ///
+    /// A page that is damaged is not read again. One whose source failed is, at growing intervals, and is reported once.
     pub fn take_streaming_error(&mut self) -> Option<Error> {
-        self.streamer.errors.pop_front()
+        self.world.streamer.errors.pop_front()
+    }
+
+    fn validate(&self, view: &View, camera: &Camera, color: Option<&ColorTarget>) -> Result<()> {
+        ensure!(view.renderer == self.id, "the view belongs to another renderer");
+        view.validate(&self.world, camera, color)?;
+        gpu::check_alive(&self.world.device, "cannot draw")
     }
 
     fn receive_reports(&mut self, view: &mut View) {
-        view.frozen.iter_mut().for_each(|frozen| self.receive_reports(frozen));
-        while let Some(report) = view.read_back.receive(self.timestamp_period) {
-            view.learn(report, &self.profile, &mut self.streamer, &mut self.tables);
-        }
+        self.world.check_receipts();
+        view.receive_reports(&mut self.world, self.timestamp_period);
     }
-}
-
-fn loaded_mesh(assets: &FxHashMap<AssetId, LoadedAsset>, asset: AssetId, mesh: usize) -> Result<&LoadedMesh> {
-    let meshes = &assets.get(&asset).ok_or_else(unknown_asset)?.meshes;
-    meshes
-        .get(mesh)
-        .ok_or_else(|| Error::Invalid(format!("mesh {mesh} does not exist; the asset has {}", meshes.len())))
-}
-
-fn unknown_asset() -> Error {
-    Error::Invalid("the asset has been removed, or belongs to another renderer".to_owned())
 }

@@ -1,66 +1,17 @@
 //! What a scene holds as a whole: its camera, its light, and all copies of its meshes.
 
-use std::path::PathBuf;
-
 use glam::{DAffine3, DVec3};
 
-use super::batches::Layout;
-use super::camera_path::CameraPath;
-use super::graph::{Entry, Scene};
-use super::node::NodeId;
+use super::attach::Space;
+use super::batch::{Layout, Part};
+use super::core::id::NodeId;
+use super::record::Entry;
+use super::settings::Settings;
+use super::store::Scene;
 use crate::camera::Camera;
 use crate::error::{Fault, Result, ensure};
-use crate::light::{Light, LightKind};
+use crate::light::Light;
 use crate::spatial::Bounds;
-
-/// A scene's camera and light.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Settings {
-    /// The camera, if the scene has one.
-    pub camera: Option<CameraPath>,
-    /// The node that carries the camera, which then takes only its lens from the path.
-    pub camera_node: Option<NodeId>,
-    /// Its own lights, in the world. The meshes may have more.
-    pub lights: Vec<Light>,
-    /// The `.hdr` file that lights it.
-    pub environment: Option<PathBuf>,
-    /// What multiplies all light.
-    pub exposure: Option<f32>,
-}
-
-impl Settings {
-    pub(super) fn check(&self, scene: &Scene) -> Result<(), Fault> {
-        ensure!(
-            self.exposure.is_none_or(|exposure| exposure.is_normal() && exposure > 0.0),
-            "its exposure must be above 0"
-        );
-        ensure!(self.camera_node.is_none_or(|node| scene.node(node).is_some()), "its camera's node does not exist");
-        for (index, key) in self.camera.iter().flat_map(CameraPath::keys).enumerate() {
-            key.validate().map_err(|error| Fault::Content(format!("camera key {index}: {error}")))?;
-        }
-        self.lights
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, light)| check_light(light).map_err(|fault| fault.at(format_args!("light {index}"))))
-    }
-}
-
-fn check_light(light: &Light) -> Result<(), Fault> {
-    if let LightKind::Spot { inner_angle, outer_angle } = light.kind {
-        ensure!(
-            0.0 <= inner_angle && inner_angle <= outer_angle && outer_angle <= 90.0,
-            "its angles must rise from 0 to 90 degrees at most"
-        );
-    }
-    ensure!(
-        light.color.is_finite() && light.color.min_element() >= 0.0 && light.range > 0.0,
-        "its colour and intensity must be 0 or more, and its range above 0"
-    );
-    ensure!(light.direction.try_normalize().is_some(), "its direction has no length");
-    ensure!(light.position.is_finite(), "its position is not finite");
-    Ok(())
-}
 
 /// Copies of one mesh that belong to one node: its own, or some of the plants on it.
 pub struct Copies<'a> {
@@ -97,23 +48,28 @@ impl std::fmt::Debug for Copies<'_> {
 impl Scene {
     /// Its camera and light.
     pub fn settings(&self) -> &Settings {
-        &self.tables.settings
+        &self.catalog.settings
     }
 
     /// Changes its camera or its light.
     pub fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) -> Result<()> {
-        let mut settings = self.tables.settings.clone();
+        let mut settings = self.catalog.settings.clone();
         change(&mut settings);
-        settings.check(self)?;
-        if settings != self.tables.settings {
-            self.tables_mut().settings = settings;
+        self.check_settings(&settings)?;
+        if settings != self.catalog.settings {
+            self.catalog_mut().settings = settings;
         }
         Ok(())
     }
 
+    pub(super) fn check_settings(&self, settings: &Settings) -> Result<(), Fault> {
+        ensure!(settings.camera_node.is_none_or(|node| self.node(node).is_some()), "its camera's node does not exist");
+        settings.check()
+    }
+
     /// A camera with the lens of `lens` that looks along a node's -Z, from its origin or from the end of its spring arm.
     pub fn camera_on(&self, node: NodeId, lens: &Camera) -> Option<Camera> {
-        let place = self.socket_transform(node, "", super::Space::World)?;
+        let place = self.socket_transform(node, "", Space::World)?;
         let ahead = place.rotation * DVec3::NEG_Z * lens.eye.distance(lens.target);
         Some(Camera {
             eye: place.translation,
@@ -125,22 +81,22 @@ impl Scene {
 
     /// Its own lights, and then those of its nodes' meshes, in the world.
     pub fn lights(&self) -> impl Iterator<Item = Light> {
-        let batches = self.active.iter().filter_map(|id| self.batch(&self.entries[id], super::batches::Part::Mesh));
+        let batches = self.active.iter().filter_map(|id| self.batch(&self.graph.entries[id], Part::Mesh));
         let of_meshes = batches.filter(|batch| batch.is_drawn && !batch.geometry.lights.is_empty()).flat_map(|batch| {
             let copies = (0..batch.layout.count()).map(move |copy| batch.layout.copy(&batch.world, copy));
             copies.flat_map(|copy| batch.geometry.lights.iter().map(move |light| light.transformed(&copy)))
         });
-        self.tables.settings.lights.iter().copied().chain(of_meshes)
+        self.catalog.settings.lights.iter().copied().chain(of_meshes)
     }
 
     /// What a node draws besides terrain: its mesh, and the foliage on it. The meshes need not be loaded.
     pub fn copies(&self, id: NodeId) -> impl Iterator<Item = Copies<'_>> {
-        self.entries.get(&id).into_iter().flat_map(move |entry| {
+        self.graph.entries.get(&id).into_iter().flat_map(move |entry| {
             let beds = entry
                 .record
                 .foliage
                 .iter()
-                .filter_map(|(name, patch)| Some((&self.tables.foliage_types.get(name)?.mesh, patch)));
+                .filter_map(|(name, patch)| Some((&self.catalog.foliage_types.get(name)?.mesh, patch)));
             let beds = beds.flat_map(move |(mesh, patch)| {
                 patch.beds.iter().filter_map(move |bed| self.copies_of(entry, mesh, Layout::Plants(bed)))
             });
@@ -153,15 +109,15 @@ impl Scene {
     }
 
     fn copies_of<'a>(&self, entry: &Entry, mesh: &'a str, layout: Layout<'a>) -> Option<Copies<'a>> {
-        Some(Copies { mesh, turn: self.tables.meshes.get(mesh)?.turn(), world: entry.world.into(), layout })
+        Some(Copies { mesh, turn: self.catalog.meshes.get(mesh)?.turn(), world: entry.world.into(), layout })
     }
 
     /// The box around a node's own mesh, seen or not, and its terrain. Its children and its foliage do not count.
     pub fn bounds_of(&self, id: NodeId) -> Bounds {
-        let Some(entry) = self.entries.get(&id) else { return Bounds::EMPTY };
+        let Some(entry) = self.graph.entries.get(&id) else { return Bounds::EMPTY };
         let of_terrain =
             entry.record.node.terrain.iter().map(|terrain| terrain.bounds().transformed(&entry.world.into()));
-        let of_mesh = self.own_copies(entry).zip(self.geometry_of(&entry.record.node));
+        let of_mesh = self.own_copies(entry).zip(self.catalog.geometry_of(&entry.record.node));
         let of_mesh =
             of_mesh.map(|(copies, geometry)| copies.bounds(|copy| geometry.asset.directory().bounds.transformed(copy)));
         of_terrain.chain(of_mesh).fold(Bounds::EMPTY, Bounds::union)
@@ -169,6 +125,6 @@ impl Scene {
 
     /// The box around the meshes and terrain of all nodes.
     pub fn bounds(&self) -> Bounds {
-        self.entries.keys().map(|&id| self.bounds_of(id)).fold(Bounds::EMPTY, Bounds::union)
+        self.graph.entries.keys().map(|&id| self.bounds_of(id)).fold(Bounds::EMPTY, Bounds::union)
     }
 }

@@ -1,6 +1,6 @@
 //! Finding what a camera may see.
 
-use glam::{DVec3, DVec4, Vec4Swizzles};
+use glam::{DVec2, DVec3, DVec4, Vec4Swizzles};
 
 use crate::camera::{Camera, Projection};
 use crate::spatial::{Bounds, ElementId, Octree};
@@ -21,16 +21,19 @@ impl Frustum {
             Projection::Perspective { fov_y } => ((fov_y.to_radians() / 2.0).tan(), 0.0),
             Projection::Orthographic { height } => (0.0, height / 2.0),
         };
+        // The picture reaches this many half heights from the axis.
+        let [low, high] =
+            [-1.0, 1.0].map(|way| (DVec2::new(aspect, 1.0) * way + 2.0 * camera.lens_shift) * camera.pixel_shape());
         let side = |inward: DVec3, width: f64| (inward + axes.z_axis * slope * width).extend(offset * width);
         let near = axes.z_axis.extend(-camera.near);
         Self {
             eye: camera.eye,
             planes: [
                 near,
-                side(axes.x_axis, aspect),
-                side(-axes.x_axis, aspect),
-                side(axes.y_axis, 1.0),
-                side(-axes.y_axis, 1.0),
+                side(axes.x_axis, -low.x),
+                side(-axes.x_axis, high.x),
+                side(axes.y_axis, -low.y),
+                side(-axes.y_axis, high.y),
             ],
         }
     }

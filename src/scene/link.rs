@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::batches::{Batch, Part};
-use super::graph::{Scene, unique};
-use super::meshes::Geometry;
-use super::mirror::{Mirror, Sink};
-use super::node::NodeId;
+use super::batch::{Batch, Part};
+use super::core::id::{NodeId, unique};
+use super::instance_table::{InstanceTable, Sink};
+use super::meshes::entry::Geometry;
+use super::store::Scene;
 use crate::asset::Asset;
 use crate::error::{Error, Result};
 use crate::render::{AssetId, InstanceId, Renderer, Sides};
@@ -17,10 +17,14 @@ use crate::render::{AssetId, InstanceId, Renderer, Sides};
 /// this one, it compares everything. To take it all out of the renderer, update from an empty scene.
 #[derive(Default)]
 pub struct Link {
+    /// The one that it has handed things to.
+    renderer: Option<u64>,
     token: u64,
-    mirror: Mirror<InstanceId>,
+    table: InstanceTable<InstanceId>,
     loaded: Loaded,
     refused: Vec<NodeId>,
+    /// The meshes that were shown before they were loaded, which is said once.
+    warned_of: FxHashSet<String>,
 }
 
 #[derive(Default)]
@@ -45,18 +49,23 @@ impl Link {
         Self::default()
     }
 
-    /// Brings the renderer up to date, and keeps terrain baking. Call it before each frame, always with the same renderer.
+    /// Brings the renderer up to date, and keeps terrain baking. Call it before each frame.
+    ///
+    /// With another renderer than before, as after a lost device, it hands over everything. The earlier one keeps what it has.
     ///
     /// Tells whether any instance may have changed; [lights](Scene::lights) and [settings](Scene::settings) are the host's to
     /// put into its views. A node that the renderer refuses gives the error, and is tried again with the next change.
     /// All others are still handed over.
     pub fn update(&mut self, scene: &mut Scene, renderer: &mut Renderer) -> Result<bool> {
+        if self.renderer != Some(renderer.id) {
+            *self = Self { renderer: Some(renderer.id), ..Self::default() };
+        }
         let mut outcome = scene.poll_terrain();
         let mut nodes: Vec<NodeId> = match scene.unseen.take() {
             Some((token, nodes)) if token == self.token => nodes.into_iter().collect(),
             _ => {
                 // Before the work, which could take minutes.
-                let batches = scene.entries.values().flat_map(|entry| scene.batches(entry)).filter(Handover::wants);
+                let batches = scene.graph.entries.keys().flat_map(|&node| scene.batches(node)).filter(Handover::wants);
                 let (count, limit) = (
                     batches.map(|batch| batch.instance_count()).fold(0, usize::saturating_add),
                     renderer.instance_limit(),
@@ -65,10 +74,10 @@ impl Link {
                     return Err(Error::Device(format!("it has {count} instances; this device holds {limit}")));
                 }
                 self.token = unique();
-                self.mirror
+                self.table
                     .nodes()
-                    .filter(|node| !scene.entries.contains_key(node))
-                    .chain(scene.entries.keys().copied())
+                    .filter(|node| !scene.graph.entries.contains_key(node))
+                    .chain(scene.graph.entries.keys().copied())
                     .collect()
             }
         };
@@ -77,11 +86,17 @@ impl Link {
             nodes.append(&mut self.refused);
         }
         // What is gone makes room first. The rest is in order, so that a scene always gets the same numbers.
-        nodes.sort_by_cached_key(|node| (scene.entries.contains_key(node), *node));
+        nodes.sort_by_cached_key(|node| (scene.graph.entries.contains_key(node), *node));
         nodes.dedup();
         let (has_changed, mut handover) = (!nodes.is_empty(), Handover { loaded: &mut self.loaded, renderer });
         for node in nodes {
-            let updated = self.mirror.update(scene, node, &mut handover);
+            if let Some(mesh) = scene.node(node).and_then(|node| node.mesh.as_ref())
+                && scene.mesh_asset(mesh).is_none()
+                && self.warned_of.insert(mesh.clone())
+            {
+                log::warn!("{} is not drawn until its mesh {mesh:?} is loaded", scene.label(node));
+            }
+            let updated = self.table.update(node, scene.batches(node), &mut handover);
             self.refused.extend(updated.is_err().then_some(node));
             outcome = outcome.and(updated.map_err(|error| match error {
                 Error::Invalid(cause) => Error::Invalid(format!("{}: {cause}", scene.label(node))),
@@ -109,7 +124,7 @@ impl Link {
 
     /// The instances of a node's mesh, its terrain and the plants on it.
     pub fn instances(&self, node: NodeId) -> impl Iterator<Item = InstanceId> {
-        self.mirror.ids(node)
+        self.table.ids(node)
     }
 }
 

@@ -17,46 +17,54 @@
 //! # Ok::<(), scree::Error>(())
 //! ```
 
+// From the bottom up: `core`; each feature's plain data, in its leaf files; `node`, `record` and `catalog`; `store`, which
+// has the `Scene`; and what the features do to one.
 mod attach;
-mod batches;
+mod batch;
 mod camera_path;
-mod checks;
+mod catalog;
 mod contents;
-mod edits;
+mod copying;
+mod core;
+mod editing;
 mod file;
 mod foliage;
 mod frustum;
-mod graph;
 mod ik;
+mod instance_table;
 mod link;
 mod meshes;
-mod mirror;
 mod node;
 mod prefab;
+mod record;
+mod settings;
 mod spring_arm;
 mod state_tree;
+mod store;
 mod terrain;
 #[cfg(test)]
 pub(crate) mod tests;
+mod text;
 mod tick;
 mod trace;
-mod transform;
 
-pub use attach::{AttachRule, AttachRules, Space};
+pub use attach::Space;
 pub use camera_path::CameraPath;
-pub use contents::{Copies, Settings};
-pub use edits::Edit;
+pub use contents::Copies;
 pub use foliage::{Brush, FoliageType};
 pub use frustum::Frustum;
-pub use graph::Scene;
 pub use ik::{Target, TwoBoneIk};
 pub use link::Link;
-pub use node::{Absolute, Mobility, Node, NodeId, Repeat, Volume};
+pub use node::{Mobility, Node, Repeat, Volume};
 pub use prefab::{Overrides, Prefab, PrefabRules, Violation};
+pub use settings::Settings;
 pub use spring_arm::SpringArm;
 pub use state_tree::{Behavior, StateTask, Status, TaskContext, TaskKind, Value, ValueType};
+pub use store::{Edit, Scene};
 pub use terrain::{Heightmap, Sculpt, Terrain};
-pub use trace::Hit;
-pub use transform::Transform;
+pub use trace::{AssetHit, Hit};
 
+pub use self::core::attachment::{Absolute, AttachRule, AttachRules};
+pub use self::core::id::NodeId;
+pub use self::core::transform::Transform;
 pub use crate::spatial::{ElementId, Octree};

@@ -1,26 +1,16 @@
 //! What a node is, apart from where it hangs in the tree.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use glam::{DVec3, UVec3};
 use serde::{Deserialize, Serialize};
 
-use super::ik::TwoBoneIk;
-use super::spring_arm::SpringArm;
-use super::state_tree::Behavior;
-use super::terrain::Terrain;
-use super::transform::Transform;
-
-/// A node of a [`Scene`](super::Scene). It is saved with the scene, and no other node gets it until the scene is read again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(pub(super) u64);
-
-impl fmt::Display for NodeId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(formatter)
-    }
-}
+use super::core::attachment::Absolute;
+use super::core::transform::Transform;
+use super::ik::solver::TwoBoneIk;
+use super::spring_arm::arm::SpringArm;
+use super::state_tree::behavior::Behavior;
+use super::terrain::ground::Terrain;
 
 /// A place in a scene, and what stands there. The larger parts are boxed, since few of a million nodes have them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,30 +69,6 @@ impl Node {
     }
 }
 
-/// The parts of a node's transform that do not follow its parent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields, expecting = "an object of flags")]
-pub struct Absolute {
-    /// Its translation is a point in the world.
-    pub location: bool,
-    /// Its rotation is the one that it has in the world.
-    pub rotation: bool,
-    /// Its scale is the one that it has in the world.
-    pub scale: bool,
-}
-
-impl Absolute {
-    /// The absolute parts of `absolute`, and the other parts of `relative`.
-    pub(super) fn choose(self, absolute: Transform, relative: Transform) -> Transform {
-        Transform {
-            translation: if self.location { absolute.translation } else { relative.translation },
-            rotation: if self.rotation { absolute.rotation } else { relative.rotation },
-            scale: if self.scale { absolute.scale } else { relative.scale },
-        }
-    }
-}
-
 /// Whether a node may move while the scene plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -112,7 +78,7 @@ pub enum Mobility {
     /// It may.
     #[default]
     Movable,
-    /// Only edits move it. Its parent must be static too, and not a spring arm.
+    /// Only edits move it: a task that tries gets an error. Its parent must be static too, and not a spring arm.
     Static,
 }
 

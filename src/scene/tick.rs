@@ -1,9 +1,7 @@
 //! Playing a scene: state trees, then IK, then spring arms.
 
-use std::collections::BTreeSet;
-
-use super::graph::Scene;
-use super::node::{Node, NodeId};
+use super::core::id::NodeId;
+use super::store::Scene;
 use crate::error::{Result, ensure};
 
 impl Scene {
@@ -13,7 +11,9 @@ impl Scene {
     pub fn tick(&mut self, time_step: f64) -> Result<()> {
         ensure!((0.0..f64::INFINITY).contains(&time_step), "the time step is {time_step}; it must be 0 or more");
         let driven: Vec<NodeId> = self.having(|node| node.behavior.is_some()).collect();
+        let was_playing = std::mem::replace(&mut self.is_playing, true);
         driven.into_iter().for_each(|id| self.run_behavior(id, time_step));
+        self.is_playing = was_playing;
         self.pose_without_sweeps();
         self.swing_arms(Some(time_step))
     }
@@ -31,9 +31,8 @@ impl Scene {
 
     /// Makes every behaviour start anew at the next tick, and poses the scene. To take nodes back as well, play within an [`Edit`](super::Edit).
     pub fn restart(&mut self) -> Result<()> {
-        for id in self.active.clone() {
-            self.live_mut(id).into_iter().for_each(|live| (live.runner, live.events) = (None, Vec::new()));
-        }
+        self.runners.clear();
+        self.events.clear();
         self.pose()
     }
 
@@ -42,28 +41,7 @@ impl Scene {
         self.having(|node| node.spring_arm.is_some())
     }
 
-    pub(super) fn pose_without_sweeps(&mut self) {
-        let posed: BTreeSet<NodeId> =
-            self.top_down(|node| node.ik.is_some()).into_iter().filter_map(|id| self.solve_ik(id)).flatten().collect();
-        for id in std::mem::replace(&mut self.posed, posed) {
-            if !self.posed.contains(&id) && self.live_mut(id).is_some_and(|live| live.pose.take().is_some()) {
-                self.refresh(id);
-            }
-        }
-    }
-
     fn swing_arms(&mut self, time_step: Option<f64>) -> Result<()> {
         self.top_down(|node| node.spring_arm.is_some()).into_iter().try_for_each(|id| self.swing_arm(id, time_step))
-    }
-
-    pub(super) fn having(&self, has: fn(&Node) -> bool) -> impl Iterator<Item = NodeId> {
-        self.active.iter().copied().filter(move |id| has(&self.entries[id].record.node))
-    }
-
-    /// Ancestors first, since they move what hangs on them.
-    fn top_down(&self, has: fn(&Node) -> bool) -> Vec<NodeId> {
-        let mut nodes: Vec<NodeId> = self.having(has).collect();
-        nodes.sort_by_cached_key(|&id| self.ancestors(id).count());
-        nodes
     }
 }

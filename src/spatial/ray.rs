@@ -12,6 +12,8 @@ pub struct Ray {
     inverse: DVec3,
     length: f64,
     radius: f64,
+    /// Whether it passes the surfaces that it starts in touch with, if it leads away from them.
+    is_leaving: bool,
 }
 
 /// Where a ray first touches a triangle.
@@ -22,6 +24,7 @@ pub(crate) struct Contact {
     pub normal: DVec3,
     /// Whether it came from the side from which the corners run clockwise.
     pub is_back: bool,
+    pub corners: [DVec3; 3],
 }
 
 impl Ray {
@@ -30,7 +33,7 @@ impl Ray {
         let (direction, length) = direction.try_normalize().map_or((DVec3::NEG_Y, 0.0), |unit| (unit, f64::INFINITY));
         // Finite, so that zero times it is not NaN.
         let inverse = direction.recip().clamp(DVec3::splat(-1e200), DVec3::splat(1e200));
-        Self { origin, direction, inverse, length, radius: 0.0 }
+        Self { origin, direction, inverse, length, radius: 0.0, is_leaving: false }
     }
 
     /// From one point to another. If the way is too long for a number, it stays at its start.
@@ -47,6 +50,25 @@ impl Ray {
     /// Of unit length.
     pub fn direction(&self) -> DVec3 {
         self.direction
+    }
+
+    pub(crate) fn length(&self) -> f64 {
+        self.length
+    }
+
+    /// One that is not stopped by the floor that it starts on.
+    #[cfg(feature = "scene")]
+    pub(crate) fn leaving(self) -> Self {
+        Self { is_leaving: true, ..self }
+    }
+
+    /// Whether it starts within its radius of a triangle's plane, and comes no closer. On the plane itself, it is on the front.
+    fn leaves(&self, [a, b, c]: [DVec3; 3], is_mirrored: bool) -> bool {
+        let front = (b - a).cross(c - a).normalize_or_zero() * if is_mirrored { -1.0 } else { 1.0 };
+        let height = front.dot(self.origin - a);
+        let rounding = 0.01 * self.radius + 1e-9 * self.origin.distance(a);
+        let away = if height < -rounding { -front } else { front };
+        height.abs() <= self.radius + rounding && away.dot(self.direction) >= -1e-9
     }
 
     /// The point this far along it.
@@ -74,6 +96,7 @@ impl Ray {
             point: self.origin + point,
             normal,
             is_back: face.dot(normal) < 0.0,
+            corners: triangle,
         })
     }
 
@@ -90,6 +113,10 @@ impl Ray {
 
     /// The face, then each edge as a cylinder and each corner as a sphere (Ericson, "Real-time collision detection", 5.5.6).
     fn sweep(&self, corners @ [a, b, c]: [DVec3; 3], face: DVec3) -> Option<(f64, DVec3, DVec3)> {
+        // What has no area is not drawn either, and rounding may leave it a little.
+        if face.length() <= 1e-10 * a.distance(b) * a.distance(c) {
+            return None;
+        }
         let edges = [(a, b), (b, c), (c, a)];
         let on_face = face.try_normalize().and_then(|normal| {
             let normal = if normal.dot(a) > 0.0 { -normal } else { normal };
@@ -136,12 +163,14 @@ impl Ray {
 /// The nearest contact among the triangles that it is shown.
 pub(crate) struct Search {
     ray: Ray,
+    /// Mirroring turns a triangle's corners the other way round, and leaves its front where it was.
+    pub is_mirrored: bool,
     pub found: Option<Contact>,
 }
 
 impl Search {
     pub fn new(ray: &Ray, within: f64) -> Self {
-        Self { ray: Ray { length: ray.length.min(within), ..*ray }, found: None }
+        Self { ray: Ray { length: ray.length.min(within), ..*ray }, is_mirrored: false, found: None }
     }
 
     /// How far along the ray enters a box, if anything in there could still be nearer.
@@ -157,6 +186,10 @@ impl Search {
     pub fn try_triangle(&mut self, corners: [DVec3; 3]) -> bool {
         let is_near = self.ray.radius == 0.0 || self.enters(&corners.into_iter().collect()).is_some();
         let contact = is_near.then(|| self.ray.touches(corners)).flatten();
-        contact.map(|contact| (self.ray.length, self.found) = (contact.distance, Some(contact))).is_some()
+        let is_passed = || self.ray.is_leaving && self.ray.leaves(corners, self.is_mirrored);
+        let Some(contact) = contact.filter(|_| !is_passed()) else { return false };
+        self.ray.length = contact.distance;
+        self.found = Some(Contact { is_back: contact.is_back ^ self.is_mirrored, ..contact });
+        true
     }
 }

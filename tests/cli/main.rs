@@ -4,5 +4,6 @@ mod commands;
 mod data;
 mod formats;
 mod program;
+mod structure;
 #[cfg(target_os = "linux")]
 mod window;

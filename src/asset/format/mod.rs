@@ -13,17 +13,18 @@ use std::ops::Range;
 use super::directory::Directory;
 use super::storage::Storage;
 use crate::error::{Fault, fault};
-use sections::Sections;
 pub(super) use sections::is_intact;
+use sections::{Header, Sections};
 pub(super) use v2::{VERSION, write_front};
 
 /// Reads the directory, unchecked but for its checksums, and finds the section of pages.
-pub(super) fn read_front(storage: &Storage) -> Result<(Directory, Range<u64>), Fault> {
-    let (tags, read): (&[_], fn(&Sections) -> _) = match sections::version(storage)? {
+pub(super) async fn read_front(storage: &Storage) -> Result<(Directory, Range<u64>), Fault> {
+    let header = Header::read(storage).await?;
+    let (tags, read): (&[_], fn(&Sections) -> _) = match header.version {
         v1::VERSION => (&v1::TAGS, v1::read),
         v2::VERSION => (&v2::TAGS, v2::read),
         other => return Err(fault!("its format version is {other}, and this Scree reads versions 1 to {VERSION}")),
     };
-    let sections = Sections::read(storage, tags)?;
+    let sections = Sections::read(storage, &header, tags, v1::PAGES).await?;
     Ok((read(&sections)?, sections.place_of(v1::PAGES)?))
 }

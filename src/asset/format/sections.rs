@@ -51,40 +51,53 @@ fn table_end(section_count: u32) -> u64 {
     HEADER_BYTES + SECTION_ENTRY_BYTES * u64::from(section_count)
 }
 
-/// The version, and the count of sections.
-fn header(storage: &Storage) -> Result<[u32; 2], Fault> {
-    let header = storage.read(0..HEADER_BYTES.min(storage.length()))?;
-    Stored::pull(&mut header.strip_prefix(&MAGIC).ok_or_else(|| fault!("not a baked Scree file"))?)
+/// The start of a file, which has the magic number.
+pub(super) struct Header {
+    pub version: u32,
+    section_count: u32,
 }
 
-pub(super) fn version(storage: &Storage) -> Result<u32, Fault> {
-    header(storage).map(|[version, _]| version)
+impl Header {
+    pub async fn read(storage: &Storage) -> Result<Self, Fault> {
+        let bytes = storage.read(0..HEADER_BYTES.min(storage.length())).await?;
+        let mut rest = bytes.strip_prefix(&MAGIC).ok_or_else(|| fault!("not a baked Scree file"))?;
+        let [version, section_count] = Stored::pull(&mut rest)?;
+        Ok(Self { version, section_count })
+    }
 }
 
-/// A file whose table of sections has been checked.
-pub(super) struct Sections<'a> {
-    storage: &'a Storage,
+/// A checked table of sections, and the contents of those that make up the directory.
+pub(super) struct Sections {
     table: Vec<Section>,
+    /// The file from `start` on.
+    contents: Vec<u8>,
+    start: u64,
 }
 
-impl<'a> Sections<'a> {
-    /// `known` has the tags of the file's version.
-    pub fn read(storage: &'a Storage, known: &[Tag]) -> Result<Self, Fault> {
+impl Sections {
+    /// `known` has the tags of the file's version. All but `streamed` are fetched, in one read.
+    pub async fn read(storage: &Storage, header: &Header, known: &[Tag], streamed: Tag) -> Result<Self, Fault> {
         let length = storage.length();
-        let [_, count] = header(storage)?;
-        ensure!(table_end(count) + 4 <= length, "the file is cut short within its table of sections");
+        let table_end = table_end(header.section_count) + 4;
+        ensure!(table_end <= length, "the file is cut short within its table of sections");
 
-        let front = storage.read(0..table_end(count) + 4)?;
+        let front = storage.read(0..table_end).await?;
         let (table, mut checksum) = front.split_at(front.len() - 4);
         ensure!(is_intact(table, u32::pull(&mut checksum)?), "the header is damaged: its checksum is wrong");
         let table = Vec::<Section>::pull(&mut &table[MAGIC.len() + 4..])?;
+        let (mut first, mut last) = (length, 0);
         for Section { tag, required, bytes, .. } in &table {
             let (name, end) = (tag.escape_ascii(), bytes.end);
             ensure!(!required || known.contains(tag), "it needs the section {name}, which takes a newer Scree");
             ensure!(bytes.start <= end, "the section {name} ends before it starts");
             ensure!(end <= length, "the file is cut short: it has {length} bytes, and {name} ends at {end}");
+            if known.contains(tag) && *tag != streamed {
+                first = first.min(bytes.start);
+                last = last.max(end);
+            }
         }
-        Ok(Self { storage, table })
+        let start = first.min(last);
+        Ok(Self { table, contents: storage.read(start..last).await?, start })
     }
 
     fn find(&self, tag: Tag) -> Result<&Section, Fault> {
@@ -99,8 +112,9 @@ impl<'a> Sections<'a> {
     /// A section that holds one value.
     pub fn value<T: Stored>(&self, tag: Tag) -> Result<T, Fault> {
         let (section, name) = (self.find(tag)?, tag.escape_ascii());
-        let bytes = self.storage.read(section.bytes.clone())?;
-        ensure!(is_intact(&bytes, section.checksum), "the section {name} is damaged: its checksum is wrong");
+        let bytes =
+            &self.contents[(section.bytes.start - self.start) as usize..(section.bytes.end - self.start) as usize];
+        ensure!(is_intact(bytes, section.checksum), "the section {name} is damaged: its checksum is wrong");
         T::pull(&mut &bytes[..]).map_err(|fault| fault.at(format_args!("the section {name}")))
     }
 

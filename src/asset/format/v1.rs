@@ -228,11 +228,10 @@ impl Camera {
         let kinds =
             [Projection::Perspective { fov_y: self.opening }, Projection::Orthographic { height: self.opening }];
         Ok(crate::Camera {
-            eye: self.eye.into(),
-            target: self.target.into(),
             up: self.up.into(),
             projection: choice(self.kind, "projection", kinds)?,
             near: self.near,
+            ..crate::Camera::looking_at(self.eye.into(), self.target.into())
         })
     }
 }

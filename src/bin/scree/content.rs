@@ -5,21 +5,19 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use scree::glam::{DVec3, UVec3};
 use scree::scene::{Node, Repeat, Scene};
-use scree::{Asset, Camera, Light, Progress};
+use scree::{Asset, Camera, Light, Lighting, Progress};
 
 use crate::arguments::Drawing;
-use crate::cache::{Cache, Times};
 use crate::inputs::Kind;
 use crate::{demo, terminal};
-
-const MOST_LIGHTS: usize = 1024;
+use scree::cache::{BakeTimes, Cache};
 
 pub struct Content {
     /// For messages.
     pub name: String,
     pub scene: Scene,
     /// Of the models that were not in the cache.
-    pub times: Option<Times>,
+    pub times: Option<BakeTimes>,
 }
 
 /// A scene file's contents, or a scene of just this model or prefab. Its meshes are not loaded.
@@ -59,20 +57,26 @@ pub fn open_meshes(
     files: &[impl AsRef<Path>],
     drawing: &Drawing,
     progress: &Progress,
-) -> Result<(Vec<Asset>, Option<Times>)> {
-    let (cache, mut recipe) = (Cache::open(drawing.no_cache)?, drawing.baking.recipe());
+) -> Result<(Vec<Asset>, Option<BakeTimes>)> {
+    let (mut cache, mut recipe, mut times) = (Cache::of_user()?, drawing.baking.recipe(), Vec::new());
+    cache.ignores_entries = drawing.no_cache;
     // The scene holds the turn, so one bake serves both ways up.
     recipe.is_z_up = false;
     let assets = files.iter().map(AsRef::as_ref).enumerate().map(|(index, file)| {
         let stage = progress.stage(index as f32 / files.len() as f32..(index + 1) as f32 / files.len() as f32);
-        if Kind::of(file) == Some(Kind::Baked) { Ok(Asset::open(file)?) } else { cache.baked(file, &recipe, &stage) }
+        if Kind::of(file) == Some(Kind::Baked) {
+            return Ok(Asset::open(file)?);
+        }
+        let (asset, taken) = cache.load(file, &recipe, &stage)?;
+        times.extend(taken);
+        Ok(asset)
     });
-    Ok((assets.collect::<Result<_>>()?, cache.times.get()))
+    Ok((assets.collect::<Result<_>>()?, times.into_iter().reduce(std::ops::Add::add)))
 }
 
-/// The first 1,024, which are all that a view can have.
+/// As many as a view can have.
 pub fn lights(scene: &Scene) -> Vec<Light> {
-    scene.lights().take(MOST_LIGHTS).collect()
+    scene.lights().take(Lighting::MOST_LIGHTS).collect()
 }
 
 impl Content {
@@ -109,8 +113,8 @@ impl Content {
             scene.change(node, |node| node.repeat = Some(repeat.into()))?;
         }
         scene.pose().with_context(|| name.clone())?;
-        if scene.lights().nth(MOST_LIGHTS).is_some() {
-            log::warn!("{name}: only the first {MOST_LIGHTS} lights shine");
+        if scene.lights().nth(Lighting::MOST_LIGHTS).is_some() {
+            log::warn!("{name}: only the first {} lights shine", Lighting::MOST_LIGHTS);
         }
         Ok(Self { name, scene, times })
     }

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+const HEIGHTMAP_EXTENSIONS: [&str; 5] = ["png", "tif", "tiff", "r16", "raw"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Mesh,
@@ -96,4 +98,8 @@ pub fn conclude(mut failures: Vec<anyhow::Error>, total: usize) -> Result<()> {
         bail!("{} of {total} inputs failed:{list}", failures.len());
     }
     failures.pop().map_or(Ok(()), Err)
+}
+
+pub fn is_heightmap(file: &Path) -> bool {
+    file.extension().is_some_and(|own| HEIGHTMAP_EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }

@@ -1,13 +1,11 @@
 //! The `scree` program: the viewer and the headless commands. It uses the library's public API alone.
 
 mod arguments;
-mod cache;
 mod commands;
 mod content;
 mod demo;
-mod gpu;
-mod headless;
 mod inputs;
+mod player;
 mod reports;
 mod saving;
 mod terminal;

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use base64::Engine;
@@ -12,8 +12,7 @@ use rustc_hash::FxHashMap;
 use super::container::read_chunk;
 use super::document::{Document, entry};
 use crate::error::{Fault, ensure, fault};
-use crate::files;
-use crate::import::companions::locate;
+use crate::import::folder::Folder;
 
 /// Compression and reuse let a small file stand for any amount of data. It may stand for this many
 /// bytes, and this many more for each of its own.
@@ -29,7 +28,7 @@ pub(super) struct Buffers<'a> {
 }
 
 impl<'a> Buffers<'a> {
-    pub fn load(document: &'a Document, rest: &mut impl Read, gltf: &Path) -> Result<Self, Fault> {
+    pub fn load(document: &'a Document, rest: &mut impl Read, folder: Folder) -> Result<Self, Fault> {
         let mut files: FxHashMap<PathBuf, Rc<Vec<u8>>> = FxHashMap::default();
         let (mut buffers, mut total) = (Vec::new(), 0usize);
         for (index, buffer) in document.buffers.iter().enumerate() {
@@ -39,10 +38,10 @@ impl<'a> Buffers<'a> {
                     // Only the first is in the container. Another without a URI stands in for compressed data.
                     None if index > 0 => Vec::new(),
                     None => read_chunk(rest, b"BIN\0")?,
-                    Some(uri) => match file_of(uri, gltf)? {
+                    Some(uri) => match file_of(uri, folder)? {
                         Some(path) if files.contains_key(&path) => return Ok(files[&path].clone()),
                         Some(path) => {
-                            let bytes = Rc::new(files::read(&path).map_err(|error| fault!("{error}"))?);
+                            let bytes = Rc::new(folder.read(&path).map_err(|error| fault!("{error}"))?.into_owned());
                             total += bytes.len();
                             return Ok(files.entry(path).or_insert(bytes).clone());
                         }
@@ -92,13 +91,14 @@ impl<'a> Buffers<'a> {
 }
 
 /// The file that a URI names, or none for a data URI.
-pub(super) fn file_of(uri: &str, gltf: &Path) -> Result<Option<PathBuf>, Fault> {
+pub(super) fn file_of(uri: &str, folder: Folder) -> Result<Option<PathBuf>, Fault> {
     if uri.starts_with("data:") {
         return Ok(None);
     }
     ensure!(!uri.contains("://") || uri.starts_with("file:"), "{uri:?} is not a file; Scree does not use the network");
     // Some writers do not escape a percent sign.
-    Ok(Some(Some(locate(gltf, uri)).filter(|path| path.is_file()).unwrap_or_else(|| locate(gltf, &unescape(uri)))))
+    let locate = |name: &str| folder.locate(folder.mesh_file, name);
+    Ok(Some(Some(locate(uri)).filter(|path| folder.has_file(path)).unwrap_or_else(|| locate(&unescape(uri)))))
 }
 
 pub(super) fn data_of(uri: &str) -> Result<Vec<u8>, Fault> {

@@ -116,7 +116,7 @@ impl Loader<'_, '_> {
                 self.buffers.spend(bytes.len(), 1)?;
                 self.companions.image(&name, Ok(bytes.to_vec()))
             }
-            (Some(uri), _) => match buffers::file_of(uri, self.companions.path) {
+            (Some(uri), _) => match buffers::file_of(uri, self.companions.folder) {
                 Ok(Some(path)) => self.companions.image_file(path),
                 other => self.companions.image(&name, other.and_then(|_| buffers::data_of(uri))),
             },

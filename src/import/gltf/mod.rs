@@ -12,11 +12,12 @@ mod pose;
 mod primitive;
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
 use super::companions::Companions;
+use super::folder::Folder;
 use crate::error::Fault;
 use crate::mesh::{Mesh, Model, Node};
 use buffers::Buffers;
@@ -26,7 +27,7 @@ use pose::Pose;
 
 pub(super) fn read(mut reader: impl Read, scene: Option<usize>, companions: &mut Companions) -> Result<Model, Fault> {
     let document = Document::read(&mut reader)?;
-    let buffers = Buffers::load(&document, &mut reader, companions.path)?;
+    let buffers = Buffers::load(&document, &mut reader, companions.folder)?;
     let tree = Tree::of(&document, scene)?;
     let mut model =
         Model { nodes: tree.nodes.clone(), materials: materials::read(&buffers, companions)?, ..Model::default() };
@@ -86,10 +87,10 @@ fn read_mesh(
     Ok(mesh)
 }
 
-pub(super) fn side_files(mut reader: impl Read, path: &Path) -> Result<Vec<PathBuf>, Fault> {
+pub(super) fn side_files(mut reader: impl Read, folder: Folder) -> Result<Vec<PathBuf>, Fault> {
     let document = Document::read(&mut reader)?;
     let uris = document.buffers.iter().map(|buffer| &buffer.uri).chain(document.images.iter().map(|image| &image.uri));
     let files: std::collections::BTreeSet<PathBuf> =
-        uris.flatten().filter_map(|uri| buffers::file_of(uri, path).ok()?).collect();
+        uris.flatten().filter_map(|uri| buffers::file_of(uri, folder).ok()?).collect();
     Ok(files.into_iter().collect())
 }

@@ -1,13 +1,13 @@
 //! MTL files, and the metallic-roughness material that is closest to each of their definitions.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use super::maps::{self, MapStatement};
 use crate::error::{Error, Fault};
 use crate::files;
-use crate::import::companions::{Companions, locate};
+use crate::import::companions::Companions;
+use crate::import::folder::Folder;
 use crate::import::text::{self, Lines};
 use crate::mesh::color::linear_from_srgb;
 use crate::mesh::{Alpha, Material};
@@ -18,21 +18,25 @@ const MAP_KEYWORDS: &[&str] = &["map_kd", "map_d", "map_ke", "map_pr", "map_pm",
 /// What a `newmtl` block says, by keyword in lower case.
 #[derive(Default)]
 pub(super) struct Definition {
-    pub name: String,
+    pub name: Vec<u8>,
     /// A single number stands for all three.
     numbers: BTreeMap<String, [f32; 3]>,
     maps: BTreeMap<String, MapStatement>,
 }
 
 /// The files that `mtllib` statements name. One may be a name with spaces, or several names.
-pub(super) fn paths(statements: &[String], obj: &Path) -> BTreeSet<PathBuf> {
+pub(super) fn paths(statements: &[String], folder: Folder) -> BTreeSet<PathBuf> {
+    let obj = folder.mesh_file;
     let of_statement = |statement: &String| {
-        let whole = locate(obj, statement);
-        let parts: Vec<PathBuf> =
-            statement.split_whitespace().map(|name| locate(obj, name)).filter(|path| path.exists()).collect();
+        let whole = folder.locate(obj, statement);
+        let parts: Vec<PathBuf> = statement
+            .split_whitespace()
+            .map(|name| folder.locate(obj, name))
+            .filter(|path| folder.has_file(path))
+            .collect();
         // An OBJ and its library are often renamed together.
-        let namesake = Some(obj.with_extension("mtl")).filter(|path| path.exists());
-        if whole.is_file() {
+        let namesake = Some(obj.with_extension("mtl")).filter(|path| folder.has_file(path));
+        if folder.has_file(&whole) {
             vec![whole]
         } else if parts.is_empty() {
             vec![namesake.unwrap_or(whole)]
@@ -46,32 +50,37 @@ pub(super) fn paths(statements: &[String], obj: &Path) -> BTreeSet<PathBuf> {
 /// The definitions, by their names in lower case. A library that cannot be read is left out.
 pub(super) fn read_all(statements: &[String], companions: &mut Companions) -> BTreeMap<String, Vec<Definition>> {
     let mut by_name: BTreeMap<String, Vec<Definition>> = BTreeMap::new();
-    for path in paths(statements, companions.path) {
-        match files::open(&path).and_then(|(file, length)| {
-            read(BufReader::new(std::io::Read::take(file, length)), &path, companions)
-                .map_err(|fault| fault.in_file(&path))
-        }) {
-            Ok(definitions) => definitions
-                .into_iter()
-                .for_each(|definition| by_name.entry(definition.name.to_lowercase()).or_default().push(definition)),
+    for path in paths(statements, companions.folder) {
+        let bytes = companions.folder.read(&path);
+        match bytes.and_then(|bytes| read(&bytes, &path, companions).map_err(|fault| fault.in_file(&path))) {
+            Ok(definitions) => {
+                for definition in definitions {
+                    by_name
+                        .entry(String::from_utf8_lossy(&definition.name).to_lowercase())
+                        .or_default()
+                        .push(definition);
+                }
+            }
             Err(error) => companions.omit(format!("materials ({error})")),
         }
     }
     by_name
 }
 
-fn read(reader: impl std::io::BufRead, path: &Path, companions: &mut Companions) -> Result<Vec<Definition>, Fault> {
-    let (mut lines, mut definitions) = (Lines::new(files::decode_text(reader)?), Vec::new());
+fn read(bytes: &[u8], path: &Path, companions: &mut Companions) -> Result<Vec<Definition>, Fault> {
+    let (mut lines, mut definitions) = (Lines::new(files::decode_text(bytes)?), Vec::new());
     while lines.advance()? {
         lines.join_continued()?;
         let mut words = lines.words();
         let keyword = String::from_utf8_lossy(words.next().unwrap_or_default()).to_lowercase();
-        definitions.extend((keyword == "newmtl").then(|| Definition { name: lines.rest(1), ..Definition::default() }));
+        definitions.extend(
+            (keyword == "newmtl").then(|| Definition { name: lines.rest_bytes(1).to_vec(), ..Definition::default() }),
+        );
         let Some(definition) = definitions.last_mut() else { continue };
         if MAP_KEYWORDS.contains(&keyword.as_str()) {
             definition
                 .maps
-                .extend(MapStatement::parse(&lines.rest(1), path, companions.path).map(|map| (keyword, map)));
+                .extend(MapStatement::parse(&lines.rest(1), path, companions.folder).map(|map| (keyword, map)));
         } else if NUMBER_KEYWORDS.contains(&keyword.as_str()) {
             match words.filter(|word| *word != b"-halo").take(3).map(text::number).collect::<Result<Vec<f64>, Fault>>()
             {

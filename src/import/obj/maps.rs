@@ -6,7 +6,8 @@ use glam::{Affine2, UVec2, Vec2};
 use image::RgbaImage;
 
 use crate::error::Fault;
-use crate::import::companions::{Companions, locate};
+use crate::import::companions::Companions;
+use crate::import::folder::Folder;
 use crate::mesh::{Alpha, Image, Map, Wrap};
 
 pub(super) struct MapStatement {
@@ -17,7 +18,7 @@ pub(super) struct MapStatement {
 
 impl MapStatement {
     /// Options may come before or after the name, which may hold spaces.
-    pub fn parse(text: &str, library: &Path, obj: &Path) -> Option<Self> {
+    pub fn parse(text: &str, library: &Path, folder: Folder) -> Option<Self> {
         const WITH_NUMBERS: &[&str] = &["-o", "-s", "-t", "-mm", "-bm", "-boost", "-texres"];
         const WITH_A_WORD: &[&str] = &["-blendu", "-blendv", "-cc", "-clamp", "-imfchan", "-type", "-colorspace"];
         let (mut scale, mut offset, mut map, mut name) = (Vec2::ONE, Vec2::ZERO, Map::default(), Vec::new());
@@ -45,7 +46,9 @@ impl MapStatement {
             Affine2::from_scale_angle_translation(scale, 0.0, Vec2::new(offset.x, 1.0 - scale.y - offset.y));
         let name = Some(name.join(" ").trim().to_owned()).filter(|name| !name.is_empty())?;
         Some(Self {
-            path: Some(locate(library, &name)).filter(|path| path.exists()).unwrap_or_else(|| locate(obj, &name)),
+            path: Some(folder.locate(library, &name))
+                .filter(|path| folder.has_file(path))
+                .unwrap_or_else(|| folder.locate(folder.mesh_file, &name)),
             map,
         })
     }

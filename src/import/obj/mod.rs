@@ -5,11 +5,12 @@ mod library;
 mod maps;
 
 use std::io::BufRead;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
 use super::companions::Companions;
+use super::folder::Folder;
 use super::text::Lines;
 use crate::error::{Fault, ensure, fault};
 use crate::mesh::Model;
@@ -19,7 +20,7 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
     let mut lines = Lines::new(crate::files::decode_text(reader)?);
     let (mut geometry, mut libraries) = (Geometry::default(), Vec::new());
     // Material 0 is for faces that have none.
-    let mut numbers: FxHashMap<String, u16> = FxHashMap::default();
+    let mut numbers: FxHashMap<Vec<u8>, u16> = FxHashMap::default();
     while lines.advance()? {
         lines.join_continued()?;
         let mut words = lines.words();
@@ -39,7 +40,7 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
                     b"usemtl" => {
                         let next = numbers.len() + 1;
                         ensure!(next < 1 << 16, "it uses more than 65,535 materials");
-                        geometry.material = *numbers.entry(lines.rest(1)).or_insert(next as u16);
+                        geometry.material = *numbers.entry(lines.rest_bytes(1).to_vec()).or_insert(next as u16);
                     }
                     b"l" | b"p" => companions.omit("points and lines"),
                     b"curv" | b"surf" => companions.omit("free-form curves and surfaces"),
@@ -54,12 +55,13 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
     let mut model = Model::from(geometry.finish());
     let definitions = library::read_all(&libraries, companions);
     let (plain, has_uvs) = (model.materials[0].clone(), !model.meshes[0].uvs.is_empty());
-    let mut used: Vec<(String, u16)> = numbers.into_iter().collect();
+    let mut used: Vec<(Vec<u8>, u16)> = numbers.into_iter().collect();
     used.sort_by_key(|&(_, number)| number);
-    for (name, _) in used {
+    for (bytes, _) in used {
+        let name = String::from_utf8_lossy(&bytes).into_owned();
         let definition = definitions
             .get(&name.to_lowercase())
-            .and_then(|alike| alike.iter().find(|own| own.name == name).or(alike.last()));
+            .and_then(|alike| alike.iter().find(|own| own.name == bytes).or(alike.last()));
         if definition.is_none() && !definitions.is_empty() {
             companions.omit(format!("the material {name:?}, which no library has"));
         }
@@ -70,18 +72,18 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
     Ok(model)
 }
 
-pub(super) fn side_files(reader: impl BufRead, path: &Path) -> Result<Vec<PathBuf>, Fault> {
+pub(super) fn side_files(reader: impl BufRead, folder: Folder) -> Result<Vec<PathBuf>, Fault> {
     let (mut lines, mut libraries) = (Lines::new(crate::files::decode_text(reader)?), Vec::new());
     while lines.advance()? {
         lines.join_continued()?;
         libraries.extend(lines.starts_with("mtllib").then(|| lines.rest(1)));
     }
-    let definitions = library::read_all(&libraries, &mut Companions::new(path));
+    let definitions = library::read_all(&libraries, &mut Companions::new(folder));
     let mut files: Vec<PathBuf> = definitions
         .values()
         .flatten()
         .flat_map(library::Definition::images)
-        .chain(library::paths(&libraries, path))
+        .chain(library::paths(&libraries, folder))
         .collect();
     files.sort();
     files.dedup();

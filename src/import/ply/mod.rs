@@ -4,11 +4,12 @@ mod header;
 mod records;
 mod values;
 
-use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::io::BufRead;
+use std::path::PathBuf;
 
 use super::builder::MeshBuilder;
-use super::companions::{Companions, locate};
+use super::companions::Companions;
+use super::folder::Folder;
 use super::text::Lines;
 use crate::error::{Fault, ensure};
 use crate::mesh::{Map, Model};
@@ -23,8 +24,7 @@ pub(super) fn read(reader: impl BufRead, length: u64, companions: &mut Companion
         match header.encoding {
             Encoding::Text => read_elements(&header, values::Text::new(lines)),
             encoding => {
-                // A buffer of a known type makes each small read a plain copy.
-                let reader = BufReader::with_capacity(1 << 16, lines.into_inner());
+                let reader = lines.into_inner();
                 read_elements(&header, values::Binary { reader, big_endian: encoding == Encoding::BigEndian })
             }
         }?
@@ -37,7 +37,7 @@ pub(super) fn read(reader: impl BufRead, length: u64, companions: &mut Companion
     model.materials.resize(header.textures.len().max(1), plain);
     for (name, material) in header.textures.iter().zip(&mut model.materials).filter(|_| !model.meshes[0].uvs.is_empty())
     {
-        if let Some(image) = companions.image_file(locate(companions.path, name))? {
+        if let Some(image) = companions.image_file(companions.folder.locate(companions.folder.mesh_file, name))? {
             (material.base_color, material.base_color_map) = ([1.0; 4], Some(Map::new(image)));
         }
     }
@@ -48,9 +48,9 @@ pub(super) fn read(reader: impl BufRead, length: u64, companions: &mut Companion
     Ok(model)
 }
 
-pub(super) fn side_files(reader: impl BufRead, length: u64, path: &Path) -> Result<Vec<PathBuf>, Fault> {
+pub(super) fn side_files(reader: impl BufRead, length: u64, folder: Folder) -> Result<Vec<PathBuf>, Fault> {
     let header = Header::read(&mut Lines::new(crate::files::decode_text(reader)?), length)?;
-    Ok(header.textures.iter().map(|name| locate(path, name)).collect())
+    Ok(header.textures.iter().map(|name| folder.locate(folder.mesh_file, name)).collect())
 }
 
 fn read_elements(header: &Header, mut values: impl Values) -> Result<MeshBuilder, Fault> {

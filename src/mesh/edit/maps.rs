@@ -1,12 +1,19 @@
 //! Bakes a detailed mesh's normals and ambient occlusion into textures of a coarse one.
 
+use std::time::Duration;
+
 use glam::{DMat3, DVec2, DVec3, UVec2};
+use obvhs::BvhBuildParams;
+use obvhs::aabb::Aabb;
+use obvhs::bvh2::Bvh2;
+use obvhs::bvh2::builder::build_bvh2;
+use obvhs::ray::RayHit;
 use rayon::prelude::*;
 
 use super::{EditableMesh, Triangle};
 use crate::error::{Result, ensure};
 use crate::mesh::Image;
-use crate::spatial::{Bounds, Contact, Octree, Ray};
+use crate::spatial::{Bounds, Contact, Ray};
 use crate::task::Progress;
 
 /// Texels beyond the triangles that get their neighbours' values, so that filtering shows no seam.
@@ -49,17 +56,44 @@ struct Sample {
     frame: DMat3,
 }
 
+/// The detailed mesh, under a BVH of its triangles.
 struct Detail<'a> {
     mesh: &'a EditableMesh,
-    octree: Octree<Triangle>,
+    triangles: Vec<Triangle>,
+    bvh: Bvh2,
+    /// The BVH is in single precision, so it holds the mesh moved from here to the origin, and divided by this size.
+    center: DVec3,
+    size: f64,
 }
 
-impl Detail<'_> {
+impl<'a> Detail<'a> {
+    fn of(mesh: &'a EditableMesh) -> Self {
+        /// Covers the rounding of boxes and rays. The triangles themselves are tested in double precision.
+        const MARGIN: f32 = 1e-5;
+        let (center, size) = (mesh.bounds().center(), mesh.bounds().size().length().max(f64::MIN_POSITIVE));
+        let triangles: Vec<Triangle> = mesh.live().map(|(_, triangle)| triangle).collect();
+        let boxes = triangles.iter().map(|triangle| {
+            let Bounds { min, max } =
+                mesh.positions(triangle).map(|corner| (corner - center) / size).into_iter().collect();
+            Aabb::new(min.as_vec3a() - MARGIN, max.as_vec3a() + MARGIN)
+        });
+        let bvh = build_bvh2(&boxes.collect::<Vec<_>>(), BvhBuildParams::fast_build(), &mut Duration::default());
+        Self { mesh, triangles, bvh, center, size }
+    }
+
     fn trace(&self, ray: &Ray) -> Option<(Contact, &Triangle)> {
-        let touch = |triangle: &Triangle| ray.touches(self.mesh.positions(triangle));
-        let (triangle, _) =
-            self.octree.get(self.octree.along_ray(ray, |triangle, _| Some(touch(triangle)?.distance))?.0)?;
-        Some((touch(triangle)?, triangle))
+        let start = ((ray.at(0.0) - self.center) / self.size).as_vec3a();
+        let narrow = obvhs::ray::Ray::new(start, ray.direction().as_vec3a(), 0.0, (ray.length() / self.size) as f32);
+        let mut nearest: Option<(Contact, &Triangle)> = None;
+        self.bvh.ray_traverse(narrow, &mut RayHit::none(), |_, leaf| {
+            let triangle = &self.triangles[self.bvh.primitive_indices[leaf] as usize];
+            let Some(contact) = ray.touches(self.mesh.positions(triangle)) else { return f32::INFINITY };
+            if nearest.is_none_or(|(known, _)| contact.distance < known.distance) {
+                nearest = Some((contact, triangle));
+            }
+            (contact.distance / self.size) as f32
+        });
+        nearest
     }
 
     /// The nearest surface along the sample's normal, and its smooth normal there.
@@ -108,10 +142,7 @@ impl EditableMesh {
         );
         let (samples, diagonal) = (self.samples(side), self.bounds().size().length());
         ensure!(samples.iter().any(Option::is_some), "the mesh has no texture coordinates that cover a texel");
-        let mut detail = Detail { mesh: detailed, octree: Octree::new(8, 0.0) };
-        detailed.live().try_for_each(|(_, triangle)| {
-            detail.octree.insert(Bounds::from_iter(detailed.positions(&triangle)), triangle).map(drop)
-        })?;
+        let detail = Detail::of(detailed);
 
         let texel = |(index, sample): (usize, &Option<Sample>)| {
             let Some(sample) = *sample else { return Ok(None) };

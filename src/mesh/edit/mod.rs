@@ -24,6 +24,24 @@ pub struct PointId(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TriangleId(u32);
 
+macro_rules! as_integers {
+    ($($handle:ident),*) => {$(
+        impl $handle {
+            /// As an integer, for a script or another language.
+            pub fn to_bits(self) -> u32 {
+                self.0
+            }
+
+            /// The reverse of [`Self::to_bits`]. One that the mesh has not given is like one that has been removed.
+            pub fn from_bits(bits: u32) -> Self {
+                Self(bits)
+            }
+        }
+    )*};
+}
+
+as_integers!(PointId, TriangleId);
+
 /// Triangles that share points. Texture coordinates and colours belong to corners, so their seams are no holes.
 ///
 /// A call that fails changes nothing. All but adding and removing triangles keep a closed mesh closed.

@@ -4,12 +4,14 @@ use std::fmt::Write;
 
 use wgpu::{BindingType, BufferBindingType};
 
-use super::Variant;
-use crate::render::layout::PAGE_WORDS;
+use super::layout::PAGE_WORDS;
+use super::variant::Variant;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Access {
     Uniform,
+    /// A uniform at an offset that the call gives.
+    Argument,
     Read,
     Write,
     Texture,
@@ -21,7 +23,7 @@ macro_rules! slots {
     ($($(#[$doc:meta])* $slot:ident $access:ident $declaration:literal,)*) => {
         /// A buffer that one pass writes and another reads has a slot for each.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(in crate::render) enum Slot {
+        pub(crate) enum Slot {
             $($(#[$doc])* $slot,)*
         }
 
@@ -31,8 +33,11 @@ macro_rules! slots {
 
 slots! {
     Frame Uniform "frame: Frame",
-    /// A small number that tells the calls of one pipeline apart.
-    Step Uniform "step: u32",
+    CullPass Argument "cull_pass: u32",
+    RasterCall Argument "raster_call: RasterCall",
+    ShadedBin Argument "shaded_bin: u32",
+    PlanCall Argument "plan_call: PlanCall",
+    SourceLevel Argument "source_level: u32",
     Instances Read "instances: array<Instance>",
     Tables Read "tables: array<vec4u>",
     Counters Write "counters: Counters",
@@ -46,7 +51,7 @@ slots! {
     Arguments Read "arguments: Arguments",
     /// Each atomics tier declares it with a type of its own.
     VisibilityOut Write "",
-    Visibility Read "visibility: array<vec2u>",
+    Visibility Read "visibility: array<Sample>",
     PyramidOut Write "pyramid_out: array<u32>",
     Pyramid Read "pyramid: array<u32>",
     OverdrawOut Write "overdraw_out: array<atomic<u32>>",
@@ -95,16 +100,13 @@ impl Slot {
     }
 }
 
-/// The distance between the values in the buffer behind [`Slot::Step`].
-pub(super) const STEP_STRIDE: u32 = 256;
-
 /// The declarations of all slots, and the functions that read the pool's banks and the maps' arrays.
 pub(super) fn declarations(variant: Variant) -> String {
     let Variant { pool_banks: banks, bank_pages, map_arrays, .. } = variant;
     let mut source = format!("const VISIBILITY_OUT = {}u;\n", Slot::VisibilityOut as u32);
     for (slot, access, declaration) in SLOTS.iter().filter(|(.., declaration)| !declaration.is_empty()) {
         let space = match access {
-            Access::Uniform => "<uniform>",
+            Access::Uniform | Access::Argument => "<uniform>",
             Access::Read => "<storage>",
             Access::Write => "<storage, read_write>",
             Access::Texture | Access::Layers | Access::Sampler => "",
@@ -143,13 +145,13 @@ pub(super) fn declarations(variant: Variant) -> String {
 
 /// Each slot with its binding numbers.
 fn numbered(slots: &[Slot], variant: Variant) -> impl Iterator<Item = (Slot, u32)> {
-    [Slot::Frame, Slot::Step]
+    [Slot::Frame]
         .iter()
         .chain(slots)
         .flat_map(move |&slot| (0..slot.count(variant)).map(move |index| (slot, slot.number(index))))
 }
 
-/// The layout for a program that binds `slots`, besides the frame and the step.
+/// The layout for a program that binds `slots`, besides the frame.
 pub(super) fn layout(
     device: &wgpu::Device,
     slots: &[Slot],
@@ -158,9 +160,10 @@ pub(super) fn layout(
 ) -> wgpu::BindGroupLayout {
     let entry = |(slot, binding): (Slot, u32)| {
         let access = SLOTS[slot as usize].1;
-        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: slot == Slot::Step, min_binding_size: None };
+        let buffer =
+            |ty| BindingType::Buffer { ty, has_dynamic_offset: access == Access::Argument, min_binding_size: None };
         let ty = match access {
-            Access::Uniform => buffer(BufferBindingType::Uniform),
+            Access::Uniform | Access::Argument => buffer(BufferBindingType::Uniform),
             Access::Read | Access::Write => buffer(BufferBindingType::Storage { read_only: access == Access::Read }),
             Access::Texture | Access::Layers => BindingType::Texture {
                 // The picture has the host's format, which may be one that cannot be filtered.
@@ -177,7 +180,7 @@ pub(super) fn layout(
         let visibility = match access {
             _ if is_compute => wgpu::ShaderStages::COMPUTE,
             Access::Write | Access::Texture | Access::Layers | Access::Sampler => wgpu::ShaderStages::FRAGMENT,
-            Access::Uniform | Access::Read => wgpu::ShaderStages::VERTEX_FRAGMENT,
+            Access::Uniform | Access::Argument | Access::Read => wgpu::ShaderStages::VERTEX_FRAGMENT,
         };
         wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
     };
@@ -187,16 +190,21 @@ pub(super) fn layout(
 
 /// What is behind the slots in one frame. A later resource takes the place of an earlier one.
 #[derive(Clone, Default)]
-pub(in crate::render) struct Bindings<'a> {
+pub(crate) struct Bindings<'a> {
     resources: Vec<(u32, wgpu::BindingResource<'a>)>,
 }
 
 impl<'a> Bindings<'a> {
     pub fn buffer(&mut self, slots: &[Slot], buffer: &'a wgpu::Buffer) {
         for &slot in slots {
-            let size = wgpu::BufferSize::new(if slot == Slot::Step { 16 } else { 0 });
-            self.resources
-                .push((slot as u32, wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size })));
+            self.resources.push((slot as u32, buffer.as_entire_binding()));
+        }
+    }
+
+    pub(super) fn arguments(&mut self, buffer: &'a wgpu::Buffer) {
+        let one_value = wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(16) };
+        for (slot, ..) in SLOTS.iter().filter(|(_, access, _)| *access == Access::Argument) {
+            self.resources.push((*slot as u32, wgpu::BindingResource::Buffer(one_value.clone())));
         }
     }
 

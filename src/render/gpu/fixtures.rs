@@ -4,15 +4,13 @@ use glam::UVec2;
 use wgpu::util::DeviceExt;
 use wgpu::{AddressMode, FilterMode};
 
-use super::bindings::{Bindings, STEP_STRIDE, Slot};
-use crate::render::layout::MOST_TAPS;
+use super::argument::Argument;
+use super::bindings::{Bindings, Slot};
+use super::layout::MOST_TAPS;
+use super::resources;
 
-/// More than any pass needs.
-const STEPS: u32 = 32;
-
-pub(in crate::render) struct Fixtures {
-    /// The numbers from zero, each at its own offset.
-    steps: wgpu::Buffer,
+pub(crate) struct Fixtures {
+    argument_values: wgpu::Buffer,
     map_sampler: wgpu::Sampler,
     panorama_sampler: wgpu::Sampler,
     /// These stand in for textures that a frame lacks, and that its shaders then do not read.
@@ -22,10 +20,10 @@ pub(in crate::render) struct Fixtures {
 
 impl Fixtures {
     pub fn new(device: &wgpu::Device, is_anisotropic: bool) -> Self {
-        let numbers: Vec<u32> = (0..STEPS).flat_map(|step| [step; STEP_STRIDE as usize / 4]).collect();
-        let steps = wgpu::util::BufferInitDescriptor {
-            label: Some("steps"),
-            contents: bytemuck::cast_slice(&numbers),
+        let words = Argument::all_values();
+        let argument_values = wgpu::util::BufferInitDescriptor {
+            label: Some("argument values"),
+            contents: bytemuck::cast_slice(&words),
             usage: wgpu::BufferUsages::UNIFORM,
         };
         let linear = wgpu::SamplerDescriptor {
@@ -36,7 +34,7 @@ impl Fixtures {
             ..Default::default()
         };
         let blank = |layers| {
-            super::texture(
+            resources::texture(
                 device,
                 UVec2::ONE,
                 layers,
@@ -46,7 +44,7 @@ impl Fixtures {
             )
         };
         Self {
-            steps: device.create_buffer_init(&steps),
+            argument_values: device.create_buffer_init(&argument_values),
             panorama_sampler: device.create_sampler(&linear),
             map_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_v: AddressMode::Repeat,
@@ -60,13 +58,13 @@ impl Fixtures {
 
     pub fn bindings(&self) -> Bindings<'_> {
         let mut bindings = Bindings::default();
-        bindings.buffer(&[Slot::Step], &self.steps);
+        bindings.arguments(&self.argument_values);
         bindings.sampler(Slot::MapSampler, &self.map_sampler);
         bindings.sampler(Slot::PanoramaSampler, &self.panorama_sampler);
         bindings.texture(Slot::BlurredEnvironment, &self.blank_layers);
-        [Slot::Glow, Slot::LayerColors, Slot::LayerDensities, Slot::Environment]
-            .into_iter()
-            .for_each(|slot| bindings.texture(slot, &self.blank));
+        for slot in [Slot::Glow, Slot::LayerColors, Slot::LayerDensities, Slot::Environment] {
+            bindings.texture(slot, &self.blank);
+        }
         bindings
     }
 }

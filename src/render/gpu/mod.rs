@@ -1,71 +1,36 @@
-//! The wgpu boilerplate, written once, so that a pass's file shows only what the pass does.
+//! What Rust and the shaders share, and the wgpu boilerplate, so that a pass's file shows only what the pass does.
 
+mod argument;
 mod bindings;
+mod constants;
 mod fixtures;
-mod mirror;
+pub(crate) mod layout;
+mod mirrored_buffer;
 mod pipelines;
+mod profile;
 mod program;
+mod ranges;
+mod receipts;
 mod recorder;
+pub(crate) mod records;
+mod resources;
+mod tables;
 mod timer;
 mod upload;
 mod variant;
 
-pub(super) use bindings::{Bindings, Slot};
-pub(super) use fixtures::Fixtures;
-pub(super) use mirror::Mirror;
-pub(super) use pipelines::Pipelines;
-pub(super) use program::{Program, Stage, shader};
-pub(super) use recorder::{Call, Draw, Groups, Recorder};
-pub(super) use timer::Timer;
-pub(super) use upload::Uploader;
-pub(super) use variant::{Switch, Variant};
-
-use wgpu::BufferUsages;
-
-/// A zeroed buffer that shaders can read and write, and that can be copied both ways.
-pub(super) fn storage_buffer(device: &wgpu::Device, label: &str, bytes: u64) -> wgpu::Buffer {
-    buffer(device, label, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
-}
-
-/// A texture of one sample. With `layers` its view is an array.
-pub(super) fn texture(
-    device: &wgpu::Device,
-    size: glam::UVec2,
-    layers: Option<u32>,
-    levels: u32,
-    format: wgpu::TextureFormat,
-    usage: wgpu::TextureUsages,
-) -> wgpu::TextureView {
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: layers.unwrap_or(1) },
-        mip_level_count: levels,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage,
-        view_formats: &[],
-    });
-    texture.create_view(&wgpu::TextureViewDescriptor {
-        dimension: layers.map(|_| wgpu::TextureViewDimension::D2Array),
-        ..Default::default()
-    })
-}
-
-pub(super) fn buffer(device: &wgpu::Device, label: &str, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {
-    // A binding must hold one element of its array.
-    const LEAST_BYTES: u64 = 64;
-    let size = bytes.max(LEAST_BYTES).next_multiple_of(4);
-    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
-}
-
-/// The host owns the device's callbacks, so a lost one is told by its buffers, which cannot be mapped.
-pub(super) fn check_alive(device: &wgpu::Device) -> crate::Result<()> {
-    let probe = device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("probe"),
-        size: 4,
-        usage: BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
-        mapped_at_creation: true,
-    });
-    probe.get_mapped_range_mut(..).map(drop).map_err(|_| crate::Error::Device("the device has been lost".to_owned()))
-}
+pub(crate) use argument::Argument;
+pub(crate) use bindings::{Bindings, Slot};
+pub(crate) use fixtures::Fixtures;
+pub(crate) use mirrored_buffer::MirroredBuffer;
+pub(crate) use pipelines::Pipelines;
+pub(crate) use profile::Profile;
+pub(crate) use program::{Program, Stage, shader};
+pub(crate) use ranges::Ranges;
+pub(crate) use receipts::Receipts;
+pub(crate) use recorder::{Call, Commands, Draw, Groups, Recorder};
+pub(crate) use resources::{buffer, check_alive, storage_buffer, texture};
+pub(crate) use tables::Tables;
+pub(crate) use timer::Timer;
+pub(crate) use upload::Uploader;
+pub(crate) use variant::{Switch, Variant};

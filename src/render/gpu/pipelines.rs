@@ -1,4 +1,6 @@
-//! Pipelines, each compiled when a frame first needs it.
+//! Pipelines, each compiled once: when a frame first needs it, or ahead of that.
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use wgpu::TextureFormat;
@@ -7,6 +9,7 @@ use super::bindings;
 use super::program::{Program, Stage};
 use super::variant::Variant;
 
+/// Of a render pass's attachments.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Formats {
     pub colors: Vec<TextureFormat>,
@@ -15,109 +18,107 @@ pub(super) struct Formats {
     pub host_samples: Option<u32>,
 }
 
-#[derive(Default)]
-pub(in crate::render) struct Pipelines {
-    compute: FxHashMap<(usize, Variant), (wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
-    render: FxHashMap<(usize, Variant, Formats), (wgpu::RenderPipeline, wgpu::BindGroupLayout)>,
+/// All that a pipeline depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct PipelineKey {
+    pub(super) program: &'static Program,
+    pub(super) variant: Variant,
+    pub(super) formats: Formats,
 }
+
+#[derive(Clone)]
+pub(super) enum Pipeline {
+    Compute(wgpu::ComputePipeline),
+    Render(wgpu::RenderPipeline),
+}
+
+type Compiled = (Pipeline, wgpu::BindGroupLayout);
+/// Each entry has a lock of its own, so that a frame waits only for the pipelines that it needs.
+type Entries = FxHashMap<PipelineKey, Arc<OnceLock<Compiled>>>;
+
+/// Those of one device. Clones share them.
+#[derive(Clone, Default)]
+pub(crate) struct Pipelines(Arc<Mutex<Entries>>);
 
 /// Shaders set up their own workgroup memory.
 const OPTIONS: wgpu::PipelineCompilationOptions =
     wgpu::PipelineCompilationOptions { constants: &[], zero_initialize_workgroup_memory: false };
 
 impl Pipelines {
+    fn entries(&self) -> MutexGuard<'_, Entries> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Takes in those of another renderer on the same device.
-    pub fn adopt(&mut self, other: &Self) {
-        self.compute.extend(other.compute.clone());
-        self.render.extend(other.render.clone());
+    pub fn adopt(&self, other: &Self) {
+        let theirs = other.entries().clone();
+        self.entries().extend(theirs);
     }
 
-    pub(super) fn compute(
-        &mut self,
-        device: &wgpu::Device,
-        program: &'static Program,
-        variant: Variant,
-    ) -> &(wgpu::ComputePipeline, wgpu::BindGroupLayout) {
-        self.compute.entry((program.id(), variant)).or_insert_with(|| {
-            let (module, group, layout) = prepare(device, program, variant);
-            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(program.entry),
-                layout: Some(&layout),
-                module: &module,
-                entry_point: Some(program.entry),
-                compilation_options: OPTIONS,
-                cache: None,
-            });
-            (pipeline, group)
-        })
+    pub fn compile(&self, device: &wgpu::Device, key: &PipelineKey) {
+        self.get(device, key, &mut 0);
     }
 
-    pub(super) fn render(
-        &mut self,
-        device: &wgpu::Device,
-        program: &'static Program,
-        variant: Variant,
-        formats: &Formats,
-    ) -> &(wgpu::RenderPipeline, wgpu::BindGroupLayout) {
-        self.render.entry((program.id(), variant, formats.clone())).or_insert_with(|| {
-            let Stage::Render { vertex, cull, depth, adds } = program.stage else {
-                unreachable!("{} is a compute program", program.entry)
-            };
-            let (module, group, layout) = prepare(device, program, variant);
-            // A rasteriser's attachment is there only because a pass must have one.
-            let write_mask = match program.rasterizes() {
-                true => wgpu::ColorWrites::empty(),
-                false => wgpu::ColorWrites::ALL,
-            };
-            let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
-            let blend = adds.then_some(wgpu::BlendState { color: sum, alpha: sum });
-            let targets: Vec<_> = formats
-                .colors
-                .iter()
-                .map(|&format| Some(wgpu::ColorTargetState { format, blend, write_mask }))
-                .collect();
-            let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(program.entry),
-                layout: Some(&layout),
-                vertex: wgpu::VertexState {
-                    module: &module,
-                    entry_point: Some(vertex),
-                    compilation_options: OPTIONS,
-                    buffers: &[],
-                },
-                primitive: wgpu::PrimitiveState { cull_mode: cull, ..Default::default() },
-                depth_stencil: formats
-                    .depth_stencil
-                    .map(|format| depth_stencil(format, depth, formats.host_samples.is_some())),
-                multisample: wgpu::MultisampleState { count: formats.host_samples.unwrap_or(1), ..Default::default() },
-                fragment: Some(wgpu::FragmentState {
-                    module: &module,
-                    entry_point: Some(program.entry),
-                    compilation_options: OPTIONS,
-                    targets: &targets,
-                }),
-                multiview_mask: None,
-                cache: None,
-            });
-            (pipeline, group)
-        })
+    /// Counts it in `stalls` if it was not ready.
+    pub(super) fn get(&self, device: &wgpu::Device, key: &PipelineKey, stalls: &mut u32) -> Compiled {
+        let entry = self.entries().entry(key.clone()).or_default().clone();
+        *stalls += u32::from(entry.get().is_none());
+        entry.get_or_init(|| create(device, key)).clone()
     }
 }
 
-fn prepare(
-    device: &wgpu::Device,
-    program: &'static Program,
-    variant: Variant,
-) -> (wgpu::ShaderModule, wgpu::BindGroupLayout, wgpu::PipelineLayout) {
-    let source = wgpu::ShaderSource::Wgsl(program.source(variant).into());
+fn create(device: &wgpu::Device, key: &PipelineKey) -> Compiled {
+    let PipelineKey { program, variant, formats } = key;
+    let source = wgpu::ShaderSource::Wgsl(program.source(*variant).into());
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(program.entry), source });
-    let group = bindings::layout(device, program.slots, variant, program.stage == Stage::Compute);
+    let group = bindings::layout(device, program.slots, *variant, program.stage == Stage::Compute);
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: None,
         bind_group_layouts: &[Some(&group)],
         immediate_size: 0,
     });
-    (module, group, layout)
+    let Stage::Render { vertex, cull, depth, adds } = program.stage else {
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(program.entry),
+            layout: Some(&layout),
+            module: &module,
+            entry_point: Some(program.entry),
+            compilation_options: OPTIONS,
+            cache: None,
+        });
+        return (Pipeline::Compute(pipeline), group);
+    };
+    // A rasteriser's attachment is there only because a pass must have one.
+    let write_mask = match program.rasterizes() {
+        true => wgpu::ColorWrites::empty(),
+        false => wgpu::ColorWrites::ALL,
+    };
+    let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
+    let blend = adds.then_some(wgpu::BlendState { color: sum, alpha: sum });
+    let targets: Vec<_> =
+        formats.colors.iter().map(|&format| Some(wgpu::ColorTargetState { format, blend, write_mask })).collect();
+    let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(program.entry),
+        layout: Some(&layout),
+        vertex: wgpu::VertexState {
+            module: &module,
+            entry_point: Some(vertex),
+            compilation_options: OPTIONS,
+            buffers: &[],
+        },
+        primitive: wgpu::PrimitiveState { cull_mode: cull, ..Default::default() },
+        depth_stencil: formats.depth_stencil.map(|format| depth_stencil(format, depth, formats.host_samples.is_some())),
+        multisample: wgpu::MultisampleState { count: formats.host_samples.unwrap_or(1), ..Default::default() },
+        fragment: Some(wgpu::FragmentState {
+            module: &module,
+            entry_point: Some(program.entry),
+            compilation_options: OPTIONS,
+            targets: &targets,
+        }),
+        multiview_mask: None,
+        cache: None,
+    });
+    (Pipeline::Render(pipeline), group)
 }
 
 /// With a test, the attachment is only read, unless it is the host's. Without one, each fragment replaces what is there.

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::bindings::{self, Slot};
+use super::constants;
 use super::variant::{SWITCHES, Switch, Variant};
-use crate::render::constants;
 
 /// The text of a file in `shaders/`.
 macro_rules! shader {
@@ -13,12 +13,13 @@ macro_rules! shader {
     };
 }
 
-pub(in crate::render) use shader;
+pub(crate) use shader;
 
 /// Every shader gets these, and the compiler drops what it does not call.
 const COMMON: &[&str] = &[
     shader!("common/frame"),
     shader!("common/exact"),
+    shader!("common/tables"),
     shader!("common/instance"),
     shader!("common/cluster"),
     shader!("common/visible"),
@@ -28,7 +29,7 @@ const COMMON: &[&str] = &[
     shader!("common/color"),
 ];
 
-pub(in crate::render) struct Program {
+pub(crate) struct Program {
     /// The compute or fragment entry point.
     pub entry: &'static str,
     pub sources: &'static [&'static str],
@@ -39,7 +40,7 @@ pub(in crate::render) struct Program {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::render) enum Stage {
+pub(crate) enum Stage {
     Compute,
     Render { vertex: &'static str, cull: Option<wgpu::Face>, depth: Option<wgpu::CompareFunction>, adds: bool },
 }
@@ -79,9 +80,19 @@ impl Program {
         source.extend(COMMON.iter().chain(self.sources).copied());
         source
     }
+}
 
-    /// Programs are statics, so their addresses tell them apart.
-    pub(super) fn id(&'static self) -> usize {
-        std::ptr::from_ref(self) as usize
+/// Programs are statics, so their addresses tell them apart.
+impl PartialEq for Program {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Program {}
+
+impl std::hash::Hash for Program {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        std::ptr::hash(self, hasher);
     }
 }

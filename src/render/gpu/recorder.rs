@@ -2,16 +2,17 @@
 
 use rustc_hash::FxHashMap;
 
-use super::bindings::{Bindings, STEP_STRIDE};
-use super::pipelines::{Formats, Pipelines};
+use super::argument::Argument;
+use super::bindings::Bindings;
+use super::layout::DISPATCH_WIDTH;
+use super::pipelines::{Formats, Pipeline, PipelineKey, Pipelines};
 use super::program::{Program, Stage};
 use super::timer::Timer;
 use super::variant::Variant;
-use crate::render::layout::DISPATCH_WIDTH;
 
 /// How many workgroups, or vertices, a call has.
 #[derive(Clone, Copy)]
-pub(in crate::render) enum Groups {
+pub(crate) enum Groups {
     /// A count, folded into two dimensions for a dispatch.
     Count(u32),
     /// A count, once for each of so many layers.
@@ -21,12 +22,12 @@ pub(in crate::render) enum Groups {
     Indirect(usize),
 }
 
-/// A program, the value of its `step`, and its size.
-pub(in crate::render) type Call = (&'static Program, u32, Groups);
+/// A program, its argument, and its size.
+pub(crate) type Call = (&'static Program, Argument, Groups);
 
 /// A render pass's attachments. They are cleared to zero, but for a depth that is only tested.
 #[derive(Default)]
-pub(in crate::render) struct Draw<'a> {
+pub(crate) struct Draw<'a> {
     pub colors: &'a [(&'a wgpu::TextureView, wgpu::TextureFormat)],
     pub depth_stencil: Option<&'a wgpu::TextureView>,
     /// x, y, width and height.
@@ -35,58 +36,96 @@ pub(in crate::render) struct Draw<'a> {
     pub keeps_contents: bool,
 }
 
-pub(in crate::render) struct Recorder<'a> {
-    pub device: &'a wgpu::Device,
-    pub encoder: &'a mut wgpu::CommandEncoder,
-    pub pipelines: &'a mut Pipelines,
-    pub timer: &'a mut Timer,
-    pub bindings: Bindings<'a>,
-    pub arguments: &'a wgpu::Buffer,
-    pub variant: Variant,
-    /// If set, all passes are timed under it.
-    pub name: Option<&'static str>,
-    /// By program. They last for one frame, so that no buffer that grows can leave one stale.
-    pub groups: FxHashMap<usize, wgpu::BindGroup>,
+/// Where the passes of one frame go.
+pub(crate) struct Commands<'a> {
+    device: &'a wgpu::Device,
+    encoder: &'a mut wgpu::CommandEncoder,
+    pipelines: &'a Pipelines,
+    timer: &'a mut Timer,
+    /// If it is there, no pass is recorded, and the pipelines that they would use are put here.
+    pub listed: Option<Vec<PipelineKey>>,
+    /// How many pipelines the frame had to wait for.
+    pub stalls: u32,
 }
 
-impl Recorder<'_> {
-    /// For a part of the frame that has buffers of its own, and is timed as one.
-    pub fn for_part<'a>(
-        &'a mut self,
-        name: &'static str,
+impl<'a> Commands<'a> {
+    pub fn new(
+        device: &'a wgpu::Device,
+        encoder: &'a mut wgpu::CommandEncoder,
+        pipelines: &'a Pipelines,
+        timer: &'a mut Timer,
+    ) -> Self {
+        Self { device, encoder, pipelines, timer, listed: None, stalls: 0 }
+    }
+}
+
+/// Records a part of the frame that has one set of bindings and one variant.
+pub(crate) struct Recorder<'a, 'frame> {
+    commands: &'a mut Commands<'frame>,
+    pub bindings: Bindings<'a>,
+    /// The sizes of indirect calls.
+    indirect: &'a wgpu::Buffer,
+    pub variant: Variant,
+    /// If set, all its passes are timed as one of this name.
+    pub name: Option<&'static str>,
+    /// They last for one frame, so that no buffer that grows can leave one stale.
+    groups: FxHashMap<&'static Program, wgpu::BindGroup>,
+}
+
+impl<'a, 'frame> Recorder<'a, 'frame> {
+    pub fn new(
+        commands: &'a mut Commands<'frame>,
         bindings: Bindings<'a>,
-        arguments: &'a wgpu::Buffer,
+        indirect: &'a wgpu::Buffer,
         variant: Variant,
-    ) -> Recorder<'a> {
-        let Self { device, encoder, pipelines, timer, .. } = self;
-        Recorder {
-            device,
-            encoder,
-            pipelines,
-            timer,
-            bindings,
-            arguments,
-            variant,
-            name: Some(name),
-            groups: FxHashMap::default(),
+    ) -> Self {
+        Self { commands, bindings, indirect, variant, name: None, groups: FxHashMap::default() }
+    }
+
+    /// One that starts like this one, and whose bindings and variant may be changed before its first pass.
+    pub fn part(&mut self) -> Recorder<'_, 'frame> {
+        Recorder { name: self.name, ..Recorder::new(self.commands, self.bindings.clone(), self.indirect, self.variant) }
+    }
+
+    /// Zeroes so many bytes from an offset on, or all.
+    pub fn clear(&mut self, buffer: &wgpu::Buffer, offset: u64, bytes: Option<u64>) {
+        self.commands.encoder.clear_buffer(buffer, offset, bytes);
+    }
+
+    /// Each call's pipeline and bindings. None if pipelines are only listed.
+    fn prepare(&mut self, calls: &[Call], formats: &Formats) -> Option<Vec<(Pipeline, wgpu::BindGroup)>> {
+        let keys = calls.iter().map(|&(program, ..)| PipelineKey {
+            program,
+            variant: program.narrow(self.variant),
+            formats: formats.clone(),
+        });
+        let Commands { device, pipelines, listed, stalls, .. } = &mut *self.commands;
+        if let Some(listed) = listed {
+            listed.extend(keys);
+            return None;
         }
+        let prepared = keys.map(|key| {
+            let (pipeline, layout) = pipelines.get(device, &key, stalls);
+            let create = || self.bindings.group(device, &layout, key.program.slots, key.variant);
+            (pipeline, self.groups.entry(key.program).or_insert_with(create).clone())
+        });
+        Some(prepared.collect())
     }
 
     pub fn compute(&mut self, name: &'static str, calls: impl IntoIterator<Item = Call>) {
-        let name = self.name.unwrap_or(name);
-        let timestamp_writes = self.timer.span(name).map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
+        let (name, calls) = (self.name.unwrap_or(name), Vec::from_iter(calls));
+        let Some(prepared) = self.prepare(&calls, &Formats::default()) else { return };
+        let Commands { encoder, timer, .. } = &mut *self.commands;
+        let timestamp_writes = timer.span(name).map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(first),
             end_of_pass_write_index: Some(first + 1),
         });
-        let mut pass =
-            self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes });
-        for (program, step, groups) in calls {
-            let variant = program.narrow(self.variant);
-            let (pipeline, layout) = self.pipelines.compute(self.device, program, variant);
-            let create = || self.bindings.group(self.device, layout, program.slots, variant);
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &*self.groups.entry(program.id()).or_insert_with(create), &[step * STEP_STRIDE]);
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes });
+        for ((program, argument, groups), (pipeline, group)) in calls.into_iter().zip(prepared) {
+            let Pipeline::Compute(pipeline) = pipeline else { unreachable!("{} is a render program", program.entry) };
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &group, argument.offset().as_slice());
             match groups {
                 Groups::Count(count) => {
                     pass.dispatch_workgroups(count.min(DISPATCH_WIDTH), count.div_ceil(DISPATCH_WIDTH), 1)
@@ -95,7 +134,7 @@ impl Recorder<'_> {
                     pass.dispatch_workgroups(count.min(DISPATCH_WIDTH), count.div_ceil(DISPATCH_WIDTH), layers)
                 }
                 Groups::Grid(x, y) => pass.dispatch_workgroups(x, y, 1),
-                Groups::Indirect(offset) => pass.dispatch_workgroups_indirect(self.arguments, offset as u64),
+                Groups::Indirect(offset) => pass.dispatch_workgroups_indirect(self.indirect, offset as u64),
             }
         }
     }
@@ -122,6 +161,8 @@ impl Recorder<'_> {
                 .filter(|_| draw.keeps_contents)
                 .map(|(view, _)| view.texture().sample_count()),
         };
+        let Some(prepared) = self.prepare(calls, &formats) else { return };
+        let Commands { encoder, timer, .. } = &mut *self.commands;
         let tests_depth =
             calls.iter().any(|(program, ..)| matches!(program.stage, Stage::Render { depth: Some(_), .. }));
         let depth_stencil_attachment = draw.depth_stencil.zip(formats.depth_stencil).map(|(view, format)| {
@@ -135,11 +176,11 @@ impl Recorder<'_> {
                 }),
             }
         });
-        let mut pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(name),
             color_attachments: &draw.colors.iter().map(color_attachment).collect::<Vec<_>>(),
             depth_stencil_attachment,
-            timestamp_writes: self.timer.span(name).map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
+            timestamp_writes: timer.span(name).map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
                 query_set,
                 beginning_of_pass_write_index: Some(first),
                 end_of_pass_write_index: Some(first + 1),
@@ -153,16 +194,14 @@ impl Recorder<'_> {
                 pass.set_scissor_rect(x as u32, y as u32, width as u32, height as u32);
             }
         }
-        for &(program, step, vertices) in calls {
-            let variant = program.narrow(self.variant);
-            let (pipeline, layout) = self.pipelines.render(self.device, program, variant, &formats);
-            let create = || self.bindings.group(self.device, layout, program.slots, variant);
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &*self.groups.entry(program.id()).or_insert_with(create), &[step * STEP_STRIDE]);
+        for (&(program, argument, vertices), (pipeline, group)) in calls.iter().zip(prepared) {
+            let Pipeline::Render(pipeline) = pipeline else { unreachable!("{} is a compute program", program.entry) };
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &group, argument.offset().as_slice());
             match vertices {
                 Groups::Count(count) => pass.draw(0..count, 0..1),
                 Groups::Grid(x, y) | Groups::Layers(x, y) => pass.draw(0..x, 0..y),
-                Groups::Indirect(offset) => pass.draw_indirect(self.arguments, offset as u64),
+                Groups::Indirect(offset) => pass.draw_indirect(self.indirect, offset as u64),
             }
         }
     }
@@ -179,6 +218,6 @@ impl Recorder<'_> {
             true => Draw { depth_stencil: Some(view), ..Draw::default() },
             false => Draw { colors: &[(view, format)], ..Draw::default() },
         };
-        self.render(name, &draw, &[(program, 0, Groups::Count(3))]);
+        self.render(name, &draw, &[(program, Argument::None, Groups::Count(3))]);
     }
 }

@@ -2,9 +2,11 @@
 
 use wgpu::BufferUsages;
 
+use super::resources;
+
 const MOST_SPANS: u32 = 48;
 
-pub(in crate::render) struct Timer {
+pub(crate) struct Timer {
     queries: Option<(wgpu::QuerySet, wgpu::Buffer)>,
     names: Vec<&'static str>,
 }
@@ -17,7 +19,7 @@ impl Timer {
             let descriptor =
                 wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MOST_SPANS };
             let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
-            (device.create_query_set(&descriptor), super::buffer(device, "timestamps", Self::BYTES, usage))
+            (device.create_query_set(&descriptor), resources::buffer(device, "timestamps", Self::BYTES, usage))
         });
         Self { queries, names: Vec::new() }
     }

@@ -1,20 +1,24 @@
 //! Uploads that are recorded in the host's encoder, and so happen in order with the passes.
 
+use super::receipts::{Receipts, Transfer};
+use super::resources;
+
 /// Larger uploads are split, to stay well within any device's largest buffer.
 const STAGING_BYTES: usize = 32 << 20;
 
-/// Gathers writes into one staging buffer. They are recorded when it is flushed or dropped.
-pub(in crate::render) struct Uploader<'a> {
+/// Gathers writes into one staging buffer. [`Uploader::finish`] records them.
+pub(crate) struct Uploader<'a> {
     pub device: &'a wgpu::Device,
-    encoder: &'a mut wgpu::CommandEncoder,
+    transfers: Vec<Transfer>,
+    staged_bytes: u64,
     bytes: Vec<u8>,
     /// Each write's destination, its offset there, and its length.
     writes: Vec<(wgpu::Buffer, u64, u64)>,
 }
 
 impl<'a> Uploader<'a> {
-    pub fn new(device: &'a wgpu::Device, encoder: &'a mut wgpu::CommandEncoder) -> Self {
-        Self { device, encoder, bytes: Vec::new(), writes: Vec::new() }
+    pub fn new(device: &'a wgpu::Device) -> Self {
+        Self { device, transfers: Vec::new(), staged_bytes: 0, bytes: Vec::new(), writes: Vec::new() }
     }
 
     pub fn write<T: bytemuck::Pod>(&mut self, destination: &wgpu::Buffer, offset: u64, values: &[T]) {
@@ -31,8 +35,14 @@ impl<'a> Uploader<'a> {
     /// Replaces a buffer with a larger one of the same contents.
     pub fn grow(&mut self, buffer: &mut wgpu::Buffer, label: &str, bytes: u64) {
         self.flush();
-        let old = std::mem::replace(buffer, super::storage_buffer(self.device, label, bytes));
-        self.encoder.copy_buffer_to_buffer(&old, 0, buffer, 0, old.size());
+        let old = std::mem::replace(buffer, resources::storage_buffer(self.device, label, bytes));
+        self.transfers.push(Transfer::Buffer {
+            bytes: old.size(),
+            from: old,
+            from_offset: 0,
+            to: buffer.clone(),
+            to_offset: 0,
+        });
     }
 
     /// Writes all of one level of one layer.
@@ -47,30 +57,43 @@ impl<'a> Uploader<'a> {
                 .chunks_mut(stride)
                 .zip(rows.chunks(row_bytes))
                 .for_each(|(padded, row)| padded[..row_bytes].copy_from_slice(row));
-            let layout =
-                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride as u32), rows_per_image: None };
-            self.encoder.copy_buffer_to_texture(
-                wgpu::TexelCopyBufferInfo { buffer: &self.staging(&padded), layout },
-                wgpu::TexelCopyTextureInfo {
-                    mip_level,
-                    origin: wgpu::Origin3d { x: 0, y, z: layer },
-                    ..texture.as_image_copy()
+            let from = self.staging(&padded);
+            self.transfers.push(Transfer::Rows {
+                from,
+                stride: stride as u32,
+                to: texture.clone(),
+                mip_level,
+                origin: wgpu::Origin3d { x: 0, y, z: layer },
+                size: wgpu::Extent3d {
+                    height: (rows.len() / row_bytes) as u32 * block,
+                    depth_or_array_layers: 1,
+                    ..size
                 },
-                wgpu::Extent3d { height: (rows.len() / row_bytes) as u32 * block, depth_or_array_layers: 1, ..size },
-            );
+            });
         }
     }
 
     /// Copies every layer and level into a texture with more layers.
     pub fn copy_texture(&mut self, old: &wgpu::Texture, new: &wgpu::Texture) {
         for mip_level in 0..old.mip_level_count() {
-            let [from, to] =
-                [old, new].map(|texture| wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() });
-            self.encoder.copy_texture_to_texture(from, to, level_size(old, mip_level));
+            self.transfers.push(Transfer::Level {
+                from: old.clone(),
+                to: new.clone(),
+                mip_level,
+                size: level_size(old, mip_level),
+            });
         }
     }
 
-    fn staging(&self, contents: &[u8]) -> wgpu::Buffer {
+    /// Gives the bytes that go from the CPU to the GPU.
+    pub fn finish(mut self, encoder: &mut wgpu::CommandEncoder, receipts: &mut Receipts) -> u64 {
+        self.flush();
+        receipts.record(encoder, self.transfers);
+        self.staged_bytes
+    }
+
+    fn staging(&mut self, contents: &[u8]) -> wgpu::Buffer {
+        self.staged_bytes += contents.len() as u64;
         let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
         let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("upload"),
@@ -89,23 +112,17 @@ impl<'a> Uploader<'a> {
         if self.writes.is_empty() {
             return;
         }
-        let staging = self.staging(&self.bytes);
-        let mut start = 0;
-        for (destination, offset, length) in self.writes.drain(..) {
-            self.encoder.copy_buffer_to_buffer(&staging, start, &destination, offset, length);
-            start += length;
+        let contents = std::mem::take(&mut self.bytes);
+        let staging = self.staging(&contents);
+        let mut from_offset = 0;
+        for (to, to_offset, bytes) in self.writes.drain(..) {
+            self.transfers.push(Transfer::Buffer { from: staging.clone(), from_offset, to, to_offset, bytes });
+            from_offset += bytes;
         }
-        self.bytes.clear();
     }
 }
 
 /// In whole blocks.
 fn level_size(texture: &wgpu::Texture, level: u32) -> wgpu::Extent3d {
     texture.size().mip_level_size(level, wgpu::TextureDimension::D2).physical_size(texture.format())
-}
-
-impl Drop for Uploader<'_> {
-    fn drop(&mut self) {
-        self.flush();
-    }
 }

@@ -4,7 +4,7 @@ macro_rules! switches {
     ($($(#[$doc:meta])* $switch:ident $name:literal,)*) => {
         /// A constant of the shaders that is on or off.
         #[derive(Clone, Copy, Debug)]
-        pub(in crate::render) enum Switch {
+        pub(crate) enum Switch {
             $($(#[$doc])* $switch,)*
         }
 
@@ -28,11 +28,14 @@ switches! {
     OwnAnisotropy "OWN_ANISOTROPY",
     /// The lit picture goes to anti-aliasing, and not to the host.
     FeedsHistory "FEEDS_HISTORY",
+    /// The picture is not tone-mapped.
+    LinearLight "LINEAR_LIGHT",
+    AbandonsSlots "ABANDONS_SLOTS",
 }
 
 /// What a shader is specialised for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(in crate::render) struct Variant {
+pub(crate) struct Variant {
     /// A bit for each [`Switch`].
     pub switches: u32,
     pub pool_banks: u32,

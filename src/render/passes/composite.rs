@@ -4,8 +4,8 @@ use glam::UVec2;
 use wgpu::CompareFunction;
 
 use crate::camera::DepthRange;
-use crate::render::ColorTarget;
-use crate::render::gpu::{Draw, Groups, Program, Recorder, Slot, Stage, shader};
+use crate::render::gpu::{Argument, Draw, Groups, Program, Recorder, Slot, Stage, shader};
+use crate::render::settings::ColorTarget;
 
 const fn program(entry: &'static str, depth: Option<CompareFunction>) -> Program {
     Program {
@@ -17,11 +17,11 @@ const fn program(entry: &'static str, depth: Option<CompareFunction>) -> Program
     }
 }
 
-pub(in crate::render) static PLAIN: Program = program("composite", None);
-pub(in crate::render) static REVERSED: Program = program("composite_with_depth", Some(CompareFunction::GreaterEqual));
+pub(crate) static PLAIN: Program = program("composite", None);
+pub(crate) static REVERSED: Program = program("composite_with_depth", Some(CompareFunction::GreaterEqual));
 static FORWARD: Program = program("composite_with_depth", Some(CompareFunction::LessEqual));
 
-pub(in crate::render) fn record(recorder: &mut Recorder, target: &ColorTarget, size: UVec2) {
+pub(crate) fn record(recorder: &mut Recorder, target: &ColorTarget, size: UVec2) {
     let program = match target.depth {
         None => &PLAIN,
         Some((_, DepthRange::Reversed { .. })) => &REVERSED,
@@ -33,5 +33,5 @@ pub(in crate::render) fn record(recorder: &mut Recorder, target: &ColorTarget, s
         viewport: Some([target.origin.x, target.origin.y, size.x, size.y].map(|value| value as f32)),
         keeps_contents: true,
     };
-    recorder.render("composite", &draw, &[(program, target.keeps_background.into(), Groups::Count(3))]);
+    recorder.render("composite", &draw, &[(program, Argument::None, Groups::Count(3))]);
 }

@@ -1,9 +1,9 @@
 //! Draws a debug view into the host's target, in place of the lit picture.
 
-use crate::render::ColorTarget;
 use crate::render::gpu::{Program, Recorder, Slot, Stage, shader};
+use crate::render::settings::ColorTarget;
 
-pub(in crate::render) static PROGRAM: Program = Program {
+pub(crate) static PROGRAM: Program = Program {
     entry: "debug_view",
     sources: &[shader!("debug_view")],
     slots: &[
@@ -20,6 +20,6 @@ pub(in crate::render) static PROGRAM: Program = Program {
     stage: Stage::WHOLE_PICTURE,
 };
 
-pub(in crate::render) fn record(recorder: &mut Recorder, target: &ColorTarget) {
+pub(crate) fn record(recorder: &mut Recorder, target: &ColorTarget) {
     recorder.fill("debug_view", &PROGRAM, target.view, target.format);
 }

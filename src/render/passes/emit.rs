@@ -2,28 +2,37 @@
 
 use crate::render::gpu::{Program, Recorder, Slot, Stage, shader};
 use crate::render::settings::Output;
-use crate::render::targets::{Image, Targets};
+use crate::render::view::targets::{Targets, ViewTexture};
 
 const fn program(entry: &'static str, slots: &'static [Slot]) -> Program {
     Program { entry, sources: &[shader!("emit")], slots, switches: &[], stage: Stage::WHOLE_PICTURE }
 }
 
-pub(in crate::render) static PROGRAMS: [(Image, Program); 5] = [
-    (Image::Output(Output::Depth), program("emit_depth", &[Slot::Visibility])),
-    (Image::Output(Output::Stencil), program("emit_stencil", &[Slot::Visibility])),
+pub(crate) static PROGRAMS: [(ViewTexture, Program); 5] = [
+    (ViewTexture::Output(Output::Depth), program("emit_depth", &[Slot::Visibility])),
+    (ViewTexture::Output(Output::Stencil), program("emit_stencil", &[Slot::Visibility])),
     (
-        Image::Output(Output::Velocity),
+        ViewTexture::Output(Output::Velocity),
         program("emit_velocity", &[Slot::Visibility, Slot::Visible, Slot::Instances, Slot::Tables]),
     ),
-    (Image::Output(Output::Instances), program("emit_instance", &[Slot::Visibility, Slot::Visible])),
-    (Image::MaterialDepth, program("emit_material_depth", &[Slot::Visibility, Slot::Visible, Slot::TileBinsOut])),
+    (ViewTexture::Output(Output::Instances), program("emit_instance", &[Slot::Visibility, Slot::Visible])),
+    (ViewTexture::MaterialDepth, program("emit_material_depth", &[Slot::Visibility, Slot::Visible, Slot::TileBinsOut])),
 ];
 
-/// Writes those of the images that the frame has.
-pub(in crate::render) fn record(recorder: &mut Recorder, targets: &Targets) {
-    for (image, program) in &PROGRAMS {
-        if let Some(view) = targets.images.get(image) {
-            recorder.fill("emit", program, view, image.format());
+/// Writes those of the textures that the frame has.
+pub(crate) fn record(recorder: &mut Recorder, targets: &Targets) {
+    for (texture, program) in &PROGRAMS {
+        if let Some(view) = targets.textures.get(texture) {
+            recorder.fill("emit", program, view, texture.format());
         }
+    }
+}
+
+pub(crate) static OCCLUSION: Program = program("emit_occlusion", &[Slot::Visibility, Slot::Glow]);
+
+/// After the base pass, if the frame has that output.
+pub(crate) fn record_occlusion(recorder: &mut Recorder, targets: &Targets) {
+    if let [(view, format)] = targets.attachments(&[ViewTexture::Output(Output::Occlusion)])[..] {
+        recorder.fill("emit", &OCCLUSION, view, format);
     }
 }

@@ -1,16 +1,20 @@
 //! Culls instances. Far ones go straight to a raster bin, and the others seed the node queue.
 
-use crate::render::gpu::{Groups, Program, Recorder, Stage, Switch, shader};
-use crate::render::layout::{CULL_LANES, MAIN_PASS};
+use super::shared::{CULL, CULL_SLOTS};
+use crate::render::gpu::layout::{CULL_LANES, MAIN_PASS};
+use crate::render::gpu::{Argument, Groups, Program, Recorder, Stage, Switch, shader};
 
-pub(in crate::render) static PROGRAM: Program = Program {
+pub(crate) static PROGRAM: Program = Program {
     entry: "instance_cull",
-    sources: &[super::CULL, shader!("instance_cull")],
-    slots: super::CULL_SLOTS,
+    sources: &[CULL, shader!("instance_cull")],
+    slots: CULL_SLOTS,
     switches: &[Switch::ShadowPass],
     stage: Stage::Compute,
 };
 
-pub(in crate::render) fn record(recorder: &mut Recorder, instances: u32, views: u32) {
-    recorder.compute("instance_cull", [(&PROGRAM, MAIN_PASS, Groups::Layers(instances.div_ceil(CULL_LANES), views))]);
+pub(crate) fn record(recorder: &mut Recorder, instances: u32, views: u32) {
+    recorder.compute(
+        "instance_cull",
+        [(&PROGRAM, Argument::CullPass(MAIN_PASS), Groups::Layers(instances.div_ceil(CULL_LANES), views))],
+    );
 }

@@ -1,8 +1,9 @@
 //! Lights the G-buffer.
 
 use crate::render::gpu::{Program, Recorder, Slot, Stage, Switch, shader};
+use crate::render::settings::ColorTarget;
 
-pub(in crate::render) static PROGRAM: Program = Program {
+pub(crate) static PROGRAM: Program = Program {
     entry: "light",
     sources: &[shader!("common/shadow"), shader!("common/lighting"), shader!("light")],
     slots: &[
@@ -25,10 +26,11 @@ pub(in crate::render) static PROGRAM: Program = Program {
         Switch::Glow,
         Switch::Layers,
         Switch::FeedsHistory,
+        Switch::LinearLight,
     ],
     stage: Stage::WHOLE_PICTURE,
 };
 
-pub(in crate::render) fn record(recorder: &mut Recorder, target: &crate::render::ColorTarget) {
+pub(crate) fn record(recorder: &mut Recorder, target: &ColorTarget) {
     recorder.fill("light", &PROGRAM, target.view, target.format);
 }

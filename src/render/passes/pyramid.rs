@@ -1,21 +1,26 @@
 //! Builds the depth pyramid from the visibility buffer.
 
-use crate::render::gpu::{Groups, Program, Recorder, Slot, Stage, shader};
-use crate::render::layout::PYRAMID_TILE;
-use crate::render::targets::Targets;
+use crate::render::gpu::layout::PYRAMID_TILE;
+use crate::render::gpu::records::PyramidLevel;
+use crate::render::gpu::{Argument, Groups, Program, Recorder, Slot, Stage, shader};
+use crate::render::view::targets::Targets;
 
-pub(in crate::render) static PROGRAM: Program = Program {
+pub(crate) static PROGRAM: Program = Program {
     entry: "build_pyramid",
     sources: &[shader!("pyramid")],
-    slots: &[Slot::PyramidOut],
+    slots: &[Slot::SourceLevel, Slot::PyramidOut],
     switches: &[],
     stage: Stage::Compute,
 };
 
-pub(in crate::render) fn record(recorder: &mut Recorder, targets: &Targets) {
+pub(crate) fn record(recorder: &mut Recorder, targets: &Targets) {
     let pairs = targets.pyramid_levels[1..].as_chunks().0.iter().zip((0..).step_by(2));
-    let calls = pairs.map(|(&[_, [_, width, height, _]], source)| {
-        (&PROGRAM, source, Groups::Grid(width.div_ceil(PYRAMID_TILE), height.div_ceil(PYRAMID_TILE)))
+    let calls = pairs.map(|(&[_, PyramidLevel { width, height, .. }], source)| {
+        (
+            &PROGRAM,
+            Argument::SourceLevel(source),
+            Groups::Grid(width.div_ceil(PYRAMID_TILE), height.div_ceil(PYRAMID_TILE)),
+        )
     });
     recorder.compute("pyramid", calls);
 }

@@ -1,24 +1,25 @@
 //! Rasterises clusters of large or near-clipped triangles with the hardware.
 
 use super::plan;
-use crate::render::gpu::{Draw, Program, Recorder, Stage, shader};
-use crate::render::layout::{MASKED_BIN, ONE_SIDED_BIN, SEE_THROUGH_BIN, TWO_SIDED_BIN};
-use crate::render::materials::Needs;
-use crate::render::targets::Canvas;
+use super::shared::{MASKED_SLOTS, RASTER_SLOTS, RASTER_SWITCHES};
+use crate::render::culling::Canvas;
+use crate::render::gpu::layout::{MASKED_BIN, ONE_SIDED_BIN, SEE_THROUGH_BIN, TWO_SIDED_BIN};
+use crate::render::gpu::{Draw, Program, Recorder, Stage, Switch, shader};
+use crate::render::world::MaterialKinds;
 
 const fn program(cull: Option<wgpu::Face>) -> Program {
     Program {
         entry: "raster_hardware",
         sources: &[shader!("common/cluster_vertex"), shader!("raster_hardware")],
-        slots: super::RASTER_SLOTS,
-        switches: super::RASTER_SWITCHES,
+        slots: RASTER_SLOTS,
+        switches: RASTER_SWITCHES,
         stage: Stage::Render { vertex: "cluster_vertex", cull, depth: None, adds: false },
     }
 }
 
-pub(in crate::render) static ONE_SIDED: Program = program(Some(wgpu::Face::Back));
-pub(in crate::render) static TWO_SIDED: Program = program(None);
-pub(in crate::render) static MASKED: Program = Program {
+pub(crate) static ONE_SIDED: Program = program(Some(wgpu::Face::Back));
+pub(crate) static TWO_SIDED: Program = program(None);
+pub(crate) static MASKED: Program = Program {
     entry: "raster_hardware_masked",
     sources: &[
         shader!("common/cluster_vertex"),
@@ -26,18 +27,18 @@ pub(in crate::render) static MASKED: Program = Program {
         shader!("raster_hardware"),
         shader!("raster_hardware_masked"),
     ],
-    slots: super::MASKED_SLOTS,
-    switches: super::RASTER_SWITCHES,
+    slots: MASKED_SLOTS,
+    switches: RASTER_SWITCHES,
     stage: Stage::Render { vertex: "masked_vertex", cull: None, depth: None, adds: false },
 };
 
-pub(in crate::render) fn record(recorder: &mut Recorder, canvas: &Canvas, needs: Needs, writes_ids: bool) {
-    let is_for_camera = !recorder.variant.has(crate::render::gpu::Switch::ShadowPass);
+pub(crate) fn record(recorder: &mut Recorder, canvas: &Canvas, kinds: MaterialKinds, writes_ids: bool) {
+    let is_for_camera = !recorder.variant.has(Switch::ShadowPass);
     let bins = [
         (&ONE_SIDED, ONE_SIDED_BIN, is_for_camera),
         (&TWO_SIDED, TWO_SIDED_BIN, true),
-        (&MASKED, MASKED_BIN, needs.masks),
-        (&MASKED, SEE_THROUGH_BIN, needs.layers),
+        (&MASKED, MASKED_BIN, kinds.masks),
+        (&MASKED, SEE_THROUGH_BIN, kinds.layers),
     ];
     let calls: Vec<_> = bins
         .into_iter()

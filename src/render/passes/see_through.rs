@@ -1,11 +1,11 @@
 //! Shades blended and transmissive clusters into two sums, which the light pass lays over the picture.
 
 use super::plan;
+use crate::render::gpu::layout::{MAIN_PASS, PLAN_RASTER, SEE_THROUGH_BIN};
 use crate::render::gpu::{Draw, Program, Recorder, Slot, Stage, Switch, shader};
-use crate::render::layout::{MAIN_PASS, PLAN_RASTER, SEE_THROUGH_BIN};
-use crate::render::targets::{Image, Targets};
+use crate::render::view::targets::{Targets, ViewTexture};
 
-pub(in crate::render) static PROGRAM: Program = Program {
+pub(crate) static PROGRAM: Program = Program {
     entry: "see_through",
     sources: &[
         shader!("common/cluster_vertex"),
@@ -16,6 +16,7 @@ pub(in crate::render) static PROGRAM: Program = Program {
         shader!("see_through"),
     ],
     slots: &[
+        Slot::RasterCall,
         Slot::Arguments,
         Slot::FinishedLists,
         Slot::Visible,
@@ -30,13 +31,20 @@ pub(in crate::render) static PROGRAM: Program = Program {
         Slot::BlurredEnvironment,
         Slot::PanoramaSampler,
     ],
-    switches: &[Switch::Shadows, Switch::Lamps, Switch::Environment, Switch::Glow, Switch::OwnAnisotropy],
+    switches: &[
+        Switch::Shadows,
+        Switch::Lamps,
+        Switch::Environment,
+        Switch::Glow,
+        Switch::OwnAnisotropy,
+        Switch::LinearLight,
+    ],
     stage: Stage::Render { vertex: "cluster_vertex", cull: None, depth: None, adds: true },
 };
 
 /// Does nothing in a frame without such layers.
-pub(in crate::render) fn record(recorder: &mut Recorder, targets: &Targets) {
-    let colors = &targets.attachments(&[Image::LayerColors, Image::LayerDensities]);
+pub(crate) fn record(recorder: &mut Recorder, targets: &Targets) {
+    let colors = &targets.attachments(&[ViewTexture::LayerColors, ViewTexture::LayerDensities]);
     if !colors.is_empty() {
         // The clusters of both passes.
         recorder.compute("see_through", [plan::call(PLAN_RASTER, MAIN_PASS)]);

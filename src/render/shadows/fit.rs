@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec2, DVec3};
 
 use crate::camera::{Camera, Projection};
-use crate::render::layout::CASCADES;
+use crate::render::gpu::layout::CASCADES;
 use crate::spatial::Bounds;
 
 /// Each cascade reaches at most this many times as far as the one before.
@@ -57,8 +57,8 @@ pub(super) fn needed(
     let (whole, mut start, mut squares) = (scene.transformed(sun_from_world), near, Vec::new());
     for later in (0..CASCADES as i32).rev() {
         let end = far / ratio.powi(later);
-        let (depth, radius) = sphere_around(camera.projection, aspect, std::mem::replace(&mut start, end), end);
-        let center = sun_from_world.transform_point3(camera.eye + forward * depth);
+        let (center, radius) = sphere_around(camera, aspect, std::mem::replace(&mut start, end), end);
+        let center = sun_from_world.transform_point3(center);
         let (low, high) = ((center - radius).max(whole.min).truncate(), (center + radius).min(whole.max).truncate());
         let half_side = (high - low).max_element() / 2.0;
         squares.extend(
@@ -72,14 +72,22 @@ pub(super) fn needed(
     squares
 }
 
-/// The depth and the radius of the smallest sphere around a slice of the view. It is the same whichever way the camera turns.
-fn sphere_around(projection: Projection, aspect: f64, start: f64, end: f64) -> (f64, f64) {
-    let (depth, to_corner) = match projection {
+/// The centre and the radius of a sphere around a slice of the view. The radius is the same whichever way the camera turns.
+fn sphere_around(camera: &Camera, aspect: f64, start: f64, end: f64) -> (DVec3, f64) {
+    if !camera.is_centered() {
+        let size = DVec2::new(aspect, 1.0);
+        let corners = [start, end].map(|depth| {
+            [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| camera.unproject(corner * size, size, depth))
+        });
+        let center = camera.unproject(size / 2.0, size, start.midpoint(end));
+        return (center, corners.as_flattened().iter().map(|corner| corner.distance(center)).fold(0.0, f64::max));
+    }
+    let (depth, to_corner) = match camera.projection {
         Projection::Perspective { fov_y } => {
             let slope = (fov_y.to_radians() / 2.0).tan() * aspect.hypot(1.0);
             ((start.midpoint(end) * (1.0 + slope * slope)).min(end), slope * end)
         }
         Projection::Orthographic { height } => (start.midpoint(end), height / 2.0 * aspect.hypot(1.0)),
     };
-    (depth, DVec3::new(to_corner, end - depth, 0.0).length())
+    (camera.eye + (camera.target - camera.eye).normalize() * depth, DVec3::new(to_corner, end - depth, 0.0).length())
 }

@@ -5,16 +5,13 @@ mod fit;
 use bytemuck::Zeroable;
 use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
 
-use super::adapter::Profile;
-use super::changes::Changes;
-use super::culling::Culling;
-use super::gpu;
-use super::layout::CASCADES;
-use super::optics::Optics;
-use super::records::{self, Lens};
-use super::settings::ViewSettings;
-use super::targets::Canvas;
 use crate::camera::Camera;
+use crate::render::culling::{Canvas, Culling, Optics};
+use crate::render::gpu::layout::CASCADES;
+use crate::render::gpu::records::{self, Lens};
+use crate::render::gpu::{self, Profile};
+use crate::render::settings::ViewSettings;
+use crate::render::world::Changes;
 use fit::Square;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,9 +38,10 @@ struct Setup {
     side: u32,
     error_texels: f32,
     all_opaque: bool,
+    layers: u32,
 }
 
-pub(super) struct ShadowMap {
+pub(crate) struct ShadowMap {
     pub culling: Culling,
     /// The cascades, one after another.
     pub depths: wgpu::Buffer,
@@ -94,6 +92,7 @@ impl ShadowMap {
             side,
             error_texels: settings.shadows.error_texels,
             all_opaque: settings.all_opaque,
+            layers: settings.layers,
         };
         let old = std::mem::replace(&mut self.setup, setup);
         if old != setup {
@@ -116,7 +115,7 @@ impl ShadowMap {
             distance.unwrap_or(f64::INFINITY),
         );
         let seen = std::mem::replace(&mut self.changes_seen, changes.count);
-        let error_texels = self.culling.attempt(self.setup.error_texels).error;
+        let error_texels = self.culling.setup(self.setup.error_texels).error;
         let cascades = needed.into_iter().enumerate().map(|(index, needed)| {
             let kept = self.cascades.get(index).copied().filter(|old| old.square.serves(needed));
             let is_touched = |old: &Cascade| {
@@ -138,7 +137,7 @@ impl ShadowMap {
     }
 
     /// Takes in what a frame's report says of the cascades that were drawn in it.
-    pub fn learn(&mut self, frame: u64, are_complete: bool) {
+    pub fn confirm(&mut self, frame: u64, are_complete: bool) {
         for cascade in &mut self.cascades {
             match cascade.state {
                 State::Drawn(drawn) if drawn == frame && are_complete => cascade.state = State::Complete,
@@ -170,6 +169,7 @@ impl ShadowMap {
             near: square.half_side,
             is_perspective: false,
             jitter: DVec2::ZERO,
+            skew: None,
         }
     }
 

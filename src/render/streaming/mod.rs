@@ -1,5 +1,7 @@
 //! Brings the pages that views ask for from their assets into the pool.
 
+mod backoff;
+mod loader;
 mod pool;
 mod residency;
 #[cfg(test)]
@@ -9,38 +11,39 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::adapter::Profile;
-use super::gpu::Uploader;
-use super::ranges::Ranges;
-use super::settings::RendererSettings;
-use super::tables::Tables;
 use crate::asset::{Asset, PAGE_BYTES};
 use crate::error::{Error, Result};
-use crate::task::Worker;
+use crate::render::gpu::{Profile, Ranges, Tables, Uploader};
+use crate::render::settings::RendererSettings;
+pub(crate) use backoff::Backoff;
+pub(crate) use loader::{Load, Loader};
 use pool::Pool;
 use residency::{Residency, State};
 
 /// The bits of each page's priority, as one view's latest report gave them.
-pub(super) type Demand = Arc<Vec<u32>>;
+pub(crate) type Demand = Arc<Vec<u32>>;
 
-struct Source {
+struct StreamedAsset {
     asset: Asset,
     page_table: u32,
     tree_bytes: u64,
 }
 
-pub(super) struct Streamer {
+pub(crate) struct Streamer {
     pub pool: Pool,
     residency: Residency,
     /// Pages are numbered across all assets.
     numbers: Ranges,
     /// By the number of their first page.
-    sources: BTreeMap<u32, Source>,
-    pub worker: Worker<(Asset, usize), Vec<u32>>,
-    /// The pages with the worker, oldest first; none for those whose asset has been removed since.
-    loading: VecDeque<Option<u32>>,
+    assets: BTreeMap<u32, StreamedAsset>,
+    /// The pages of the assets whose roots have not arrived.
+    rootless: Vec<Range<u32>>,
+    pub loader: Loader,
+    /// The pages on their way, each after those that it depends on.
+    loading: Vec<(u32, Load<Vec<u32>>)>,
+    failures: FxHashMap<u32, Backoff>,
     /// Root pages that are read and not yet uploaded, each with its number and its slot.
     roots: Vec<(u32, u32, Vec<u32>)>,
     /// A view holds its own, so it lapses with the view or with its next report.
@@ -61,9 +64,11 @@ impl Streamer {
             pool: Pool::new(device, profile, settings.pool_bytes),
             residency: Residency::default(),
             numbers: Ranges::default(),
-            sources: BTreeMap::new(),
-            worker: Worker::spawn("scree pages", |(asset, page): (Asset, usize)| asset.packed_page(page))?,
-            loading: VecDeque::new(),
+            assets: BTreeMap::new(),
+            rootless: Vec::new(),
+            loader: Loader::spawn()?,
+            loading: Vec::new(),
+            failures: FxHashMap::default(),
             roots: Vec::new(),
             demands: Vec::new(),
             pool_bytes: settings.pool_bytes,
@@ -82,7 +87,7 @@ impl Streamer {
     }
 
     fn tree_bytes(&self) -> u64 {
-        self.sources.values().map(|source| source.tree_bytes).sum()
+        self.assets.values().map(|owner| owner.tree_bytes).sum()
     }
 
     /// Slots that are kept for pages on their way count too.
@@ -99,11 +104,10 @@ impl Streamer {
         (self.pool_bytes.saturating_sub(tree_bytes) / PAGE_BYTES as u64).min(self.pool.most_pages.into()) as u32
     }
 
-    /// Registers an asset and reads its root pages, so that it is whole from its first frame.
+    /// Registers an asset and keeps slots for its root pages, which [`Streamer::install_roots`] fills.
     pub fn add(&mut self, asset: &Asset, page_table: u32, tree_bytes: u64, tables: &mut Tables) -> Result<Range<u32>> {
         let directory = asset.directory();
-        let all_roots =
-            self.sources.values().map(|source| source.asset.root_pages()).sum::<usize>() + asset.root_pages();
+        let all_roots = self.assets.values().map(|owner| owner.asset.root_pages()).sum::<usize>() + asset.root_pages();
         let all_trees = self.tree_bytes() + tree_bytes;
         let capacity = self.capacity(all_trees);
         if all_roots > capacity as usize {
@@ -112,36 +116,44 @@ impl Streamer {
                 "the geometry pool is too small: trees and root pages alone need {needed:.2} MiB"
             )));
         }
-        let roots: Vec<Vec<u32>> =
-            (0..asset.root_pages()).into_par_iter().map(|page| asset.packed_page(page)).collect::<Result<_>>()?;
         let pages = self.numbers.allocate(directory.pages.len() as u32, 1 << 24);
         let pages = pages.ok_or_else(|| Error::Device("the assets have more than 2^24 pages together".to_owned()))?;
 
-        if self.residency.used_slots() as usize + roots.len() > capacity as usize {
+        if self.residency.used_slots() as usize + asset.root_pages() > capacity as usize {
             self.abandon_loads();
         }
-        self.sources.insert(pages.start, Source { asset: asset.clone(), page_table, tree_bytes });
+        self.assets.insert(pages.start, StreamedAsset { asset: asset.clone(), page_table, tree_bytes });
         let dependencies =
             directory.pages.iter().map(|page| page.dependencies.iter().map(|other| pages.start + other).collect());
-        self.residency.add(pages.start, dependencies, roots.len());
+        self.residency.add(pages.start, dependencies, asset.root_pages());
         self.residency.capacity = capacity;
+        self.rootless.push(pages.clone());
         // With no loads allowed, only roots are planned.
-        for (page, words) in self.plan_loads(0, tables).into_iter().zip(roots) {
-            let slot = self.install(page, true, tables);
-            self.roots.extend(slot.map(|slot| (page, slot, words)));
-        }
+        self.plan_loads(0, tables);
         Ok(pages)
     }
 
-    /// Frees the slots that are kept for pages on their way. Their results are dropped when they come.
+    /// Takes the root pages of the asset that has these pages. The next upload has them all, whatever its budget.
+    pub fn install_roots(&mut self, pages: &Range<u32>, roots: Vec<Vec<u32>>, tables: &mut Tables) {
+        self.rootless.retain(|other| other != pages);
+        for (page, words) in pages.clone().zip(roots) {
+            if let Some(slot) = self.install(page, tables) {
+                self.roots.push((page, slot, words));
+            }
+        }
+    }
+
+    /// Frees the slots that are kept for pages on their way.
     fn abandon_loads(&mut self) {
-        self.loading.iter_mut().filter_map(Option::take).for_each(|page| self.residency.abandon(page));
+        self.loading.drain(..).for_each(|(page, _)| self.residency.abandon(page));
     }
 
     pub fn remove(&mut self, pages: Range<u32>) {
-        self.loading.iter_mut().for_each(|loading| _ = loading.take_if(|page| pages.contains(page)));
+        self.loading.retain(|(page, _)| !pages.contains(page));
+        self.failures.retain(|page, _| !pages.contains(page));
         self.roots.retain(|(page, ..)| !pages.contains(page));
-        self.sources.remove(&pages.start);
+        self.rootless.retain(|other| *other != pages);
+        self.assets.remove(&pages.start);
         self.residency.remove(pages.clone());
         self.residency.capacity = self.capacity(self.tree_bytes());
         self.numbers.free(pages);
@@ -151,11 +163,16 @@ impl Streamer {
     /// Takes in a view's report, and starts the loads that it calls for.
     pub fn request(&mut self, demand: &Demand, tables: &mut Tables) {
         self.demands.push(Arc::downgrade(demand));
-        // Twice a frame's uploads keep the worker busy, and few enough are queued to follow the camera.
+        let due: Vec<u32> =
+            self.failures.iter_mut().filter_map(|(&page, backoff)| backoff.take_due().then_some(page)).collect();
+        if !due.is_empty() {
+            self.residency.try_again(&due);
+        }
+        // Twice a frame's uploads keep the loader busy, and few enough are queued to follow the camera.
         for page in self.plan_loads((2 * self.pages_per_frame).saturating_sub(self.loading.len()), tables) {
-            if let Some((source, within)) = self.source_of(page) {
-                self.worker.send((source.asset.clone(), within as usize));
-                self.loading.push_back(Some(page));
+            if let Some((owner, within)) = self.owner_of(page) {
+                let asset = owner.asset.clone();
+                self.loading.push((page, self.loader.start(async move { asset.packed_page(within as usize).await })));
             }
         }
     }
@@ -165,9 +182,17 @@ impl Streamer {
         self.demands.retain(|demand| demand.strong_count() > 0);
         let highest =
             |page: u32| demands.iter().filter_map(|demand| demand.get(page as usize).copied()).max().unwrap_or(0);
-        let plan = self.residency.plan(|page| f32::from_bits(highest(page)), most_loads);
+        // A late report may ask for the numbers of an asset that has gone, and that one without roots has now.
+        let is_rootless = |page: u32| self.rootless.iter().any(|pages| pages.contains(&page));
+        let priority = |page: u32| match highest(page) {
+            0 => 0.0,
+            _ if is_rootless(page) => 0.0,
+            bits => f32::from_bits(bits),
+        };
+        let plan = self.residency.plan(priority, most_loads);
         plan.evictions.iter().for_each(|&page| self.write_entry(page, tables));
-        (self.has_more_to_load, self.unmet_error) = (plan.is_partial, plan.unmet_error);
+        self.has_more_to_load = plan.is_partial;
+        self.unmet_error = plan.unmet_error;
         plan.loads
     }
 
@@ -176,36 +201,46 @@ impl Streamer {
         for (_, slot, words) in std::mem::take(&mut self.roots) {
             self.pool.write(uploader, slot, &words);
         }
-        for _ in 0..self.pages_per_frame {
-            let Some(result) = self.worker.try_receive() else { break };
-            let Some(Some(page)) = self.loading.pop_front() else { continue };
-            match (self.install(page, result.is_ok(), tables), result) {
-                (Some(slot), Ok(words)) => self.pool.write(uploader, slot, &words),
-                (_, Err(error)) => self.errors.push_back(error),
-                (None, Ok(_)) => {}
+        let mut budget = self.pages_per_frame;
+        for (page, load) in std::mem::take(&mut self.loading) {
+            // One that has overtaken a page that it depends on waits for that.
+            let is_next = budget > 0 && !self.residency.awaits_dependency(page);
+            match is_next.then(|| load.take()).flatten() {
+                None => self.loading.push((page, load)),
+                Some(Ok(words)) => {
+                    budget -= 1;
+                    self.failures.remove(&page);
+                    if let Some(slot) = self.install(page, tables) {
+                        self.pool.write(uploader, slot, &words);
+                    }
+                }
+                Some(Err(error)) => {
+                    self.residency.arrive(page, false);
+                    self.errors.extend(self.failures.entry(page).or_default().fail(error));
+                }
             }
         }
     }
 
-    fn install(&mut self, page: u32, was_read: bool, tables: &mut Tables) -> Option<u32> {
-        let slot = self.residency.arrive(page, was_read);
+    fn install(&mut self, page: u32, tables: &mut Tables) -> Option<u32> {
+        let slot = self.residency.arrive(page, true);
         self.write_entry(page, tables);
         let stored =
-            self.source_of(page).map(|(source, within)| source.asset.directory().pages[within as usize].bytes.clone());
+            self.owner_of(page).map(|(owner, within)| owner.asset.directory().pages[within as usize].bytes.clone());
         self.read_bytes += stored.map_or(0, |bytes| bytes.end - bytes.start);
         slot
     }
 
     fn write_entry(&mut self, page: u32, tables: &mut Tables) {
         let entry = if let State::Resident(slot) = self.residency.state(page) { slot + 1 } else { 0 };
-        if let Some((source, within)) = self.source_of(page) {
-            tables.write_word(source.page_table, within, entry);
+        if let Some((owner, within)) = self.owner_of(page) {
+            tables.write_word(owner.page_table, within, entry);
         }
         self.version += 1;
     }
 
     /// A page's asset, and its number there.
-    fn source_of(&self, page: u32) -> Option<(&Source, u32)> {
-        self.sources.range(..=page).next_back().map(|(first, source)| (source, page - first))
+    fn owner_of(&self, page: u32) -> Option<(&StreamedAsset, u32)> {
+        self.assets.range(..=page).next_back().map(|(first, owner)| (owner, page - first))
     }
 }

@@ -1,10 +1,9 @@
 //! The GPU memory that pages live in: slots of one size, in banks that each fit one binding.
 
 use crate::asset::PAGE_BYTES;
-use crate::render::adapter::Profile;
-use crate::render::gpu::{self, Uploader};
+use crate::render::gpu::{self, Profile, Uploader};
 
-pub(in crate::render) struct Pool {
+pub(crate) struct Pool {
     pub banks: Vec<wgpu::Buffer>,
     pub bank_pages: u32,
     /// The most slots that may ever be used.

@@ -18,10 +18,18 @@ pub(super) enum State {
     /// With the slot that is kept for it.
     Loading(u32),
     Resident(u32),
-    /// It could not be read, and is not tried again.
+    /// It could not be read.
     Failed,
+    /// A page that it depends on could not be read.
+    CutOff,
     /// Its asset has been removed, though a late report may still ask for it.
     Gone,
+}
+
+impl State {
+    fn is_unavailable(self) -> bool {
+        matches!(self, Self::Failed | Self::CutOff)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -92,13 +100,28 @@ impl Residency {
         self.release(page, State::Absent);
     }
 
-    /// Ends a load, in the order in which they were planned. Gives the slot if the page is now resident.
+    /// Whether a page that it depends on is still on its way.
+    pub fn awaits_dependency(&self, page: u32) -> bool {
+        self.pages[page as usize].dependencies.iter().any(|&other| matches!(self.state(other), State::Loading(_)))
+    }
+
+    /// Lets pages that have failed be planned again, and all that were cut off.
+    pub fn try_again(&mut self, failed: &[u32]) {
+        for &page in failed {
+            self.pages[page as usize].state = State::Absent;
+        }
+        for page in self.pages.iter_mut().filter(|page| page.state == State::CutOff) {
+            page.state = State::Absent;
+        }
+    }
+
+    /// Ends a load, after those of the pages that it depends on. Gives the slot if the page is now resident.
     pub fn arrive(&mut self, page: u32, was_read: bool) -> Option<u32> {
         let State::Loading(slot) = self.state(page) else { return None };
         let is_supported =
             self.pages[page as usize].dependencies.iter().all(|&other| matches!(self.state(other), State::Resident(_)));
         if !(was_read && is_supported) {
-            self.release(page, State::Failed);
+            self.release(page, if was_read { State::CutOff } else { State::Failed });
             return None;
         }
         self.pages[page as usize].state = State::Resident(slot);
@@ -144,13 +167,13 @@ impl Residency {
     fn prioritize(&mut self, demand: impl Fn(u32) -> f32, plan: &mut Plan) -> Vec<u32> {
         self.clock += 1;
         for number in 0..self.pages.len() {
-            let is_cut_off = self.pages[number].dependencies.iter().any(|&other| self.state(other) == State::Failed);
+            let is_cut_off = self.pages[number].dependencies.iter().any(|&other| self.state(other).is_unavailable());
             let page = &mut self.pages[number];
             if is_cut_off && page.state == State::Absent {
-                page.state = State::Failed;
+                page.state = State::CutOff;
             }
             page.priority = if page.is_root { f32::INFINITY } else { demand(number as u32) };
-            if page.state == State::Failed {
+            if page.state.is_unavailable() {
                 plan.unmet_error = plan.unmet_error.max(std::mem::take(&mut page.priority));
             }
         }

@@ -1,6 +1,7 @@
 //! naga does not check that all lanes reach a barrier, and a shader in which they may not hangs a GPU.
 
 use naga::{Expression, Function, Handle, Module, Statement};
+use rayon::prelude::*;
 
 use super::shaders::{programs, validated, variants};
 use crate::render::passes::persistent_cull;
@@ -82,9 +83,11 @@ fn all_lanes_reach_every_barrier(source: &str) -> bool {
 #[test]
 fn no_shader_has_a_divergent_barrier() {
     for program in programs() {
-        assert!(all_lanes_reach_every_barrier(&program.source(variants(program)[0])), "{}", program.entry);
+        variants(program).into_par_iter().for_each(|variant| {
+            assert!(all_lanes_reach_every_barrier(&program.source(variant)), "{} {variant:?}", program.entry);
+        });
     }
     let source = persistent_cull::PROGRAM.source(variants(&persistent_cull::PROGRAM)[0]);
     assert!(!all_lanes_reach_every_barrier(&source.replace("workgroupUniformLoad(&decision)", "decision")));
-    assert!(!all_lanes_reach_every_barrier(&source.replace("if work.x == STOP", "if steps == STOP")));
+    assert!(!all_lanes_reach_every_barrier(&source.replace("if work.what == STOP", "if steps == STOP")));
 }

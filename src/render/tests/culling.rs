@@ -43,6 +43,10 @@ fn depth_is_the_same_with_any_occlusion_traversal_and_atomics() {
         (stage, instances)
     });
     assert!(!stages[1].0.renderer.uses_64_bit_atomics());
+    assert!(
+        stages[0].0.renderer.uses_64_bit_atomics() || std::env::var_os("SCREE_TEST_32_BITS_ONLY").is_some(),
+        "the adapter has no 64-bit atomics, so the tiers cannot be compared; set SCREE_TEST_32_BITS_ONLY to test the rest"
+    );
     assert_eq!((PLAIN.device.limits(), PLAIN.device.features()), (wgpu::Limits::default(), wgpu::Features::empty()));
     for raster in [Raster::Auto, Raster::Hardware] {
         let mut expected = None;

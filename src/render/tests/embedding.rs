@@ -4,7 +4,8 @@ use glam::{DAffine3, DVec3, UVec2};
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::stage::*;
-use crate::render::{gpu, offline};
+use crate::headless::read::finish;
+use crate::render::gpu;
 use crate::testing::*;
 use crate::*;
 
@@ -134,7 +135,7 @@ fn a_hosts_meshes_and_screes_hide_each_other_in_a_viewport() {
             }
         }
         drop(host_pass(&mut encoder, &target, false, resolved.as_ref()));
-        offline::finish(device, queue, encoder).unwrap();
+        finish(device, queue, encoder.finish()).unwrap();
 
         let (pixels, depths) = (
             read_texture(device, queue, resolved.as_ref().unwrap_or(&color).texture()).unwrap(),
@@ -222,6 +223,7 @@ fn a_lost_device_is_an_error() {
             "lost",
         );
         assert_fails(read_texture(&gpu.device, &gpu.queue, target.texture()), "GPU");
+        assert_eq!(gpu.create_renderer(&Default::default()).unwrap_err().kind(), ErrorKind::DeviceLost);
         _ = gpu.device.poll(wgpu::PollType::Poll);
     }
 }
@@ -244,7 +246,7 @@ fn a_viewport_may_have_any_colour_format() {
             device.create_command_encoder(&Default::default()),
         );
         stage.renderer.draw(&mut encoder, &mut stage.view, &camera, Some((&color).into())).unwrap();
-        offline::finish(device, queue, encoder).unwrap();
+        finish(device, queue, encoder.finish()).unwrap();
         let bytes = read_texture(device, queue, color.texture()).unwrap();
         let texel = *bytes[bytes.len() / 144 * (4 * 12 + 4)..].first_chunk::<4>().unwrap();
         let (found, expected) = match format {
@@ -268,7 +270,7 @@ fn a_view_settles_in_a_full_pool_with_its_reports_frames_late() {
         let has_settled = (0..60).any(|_| {
             let mut encoder = device.create_command_encoder(&Default::default());
             (0..3).for_each(|_| stage.renderer.draw(&mut encoder, &mut stage.view, &camera, None).unwrap());
-            offline::finish(device, queue, encoder).unwrap();
+            finish(device, queue, encoder.finish()).unwrap();
             let is_settled = stage.renderer.statistics(&mut stage.view).is_some_and(|statistics| statistics.settled);
             stage.renderer.wait_for_pages();
             is_settled

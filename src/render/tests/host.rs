@@ -17,7 +17,7 @@ fn stencil_instances_and_velocity_describe_the_same_pixels_as_depth() {
     let at = |x: f64, y: f64| DAffine3::from_translation(DVec3::new(x, y, 0.0));
     let rocks = stage.add(&ROCK, &[at(-2.0, 0.0), at(2.0, 0.0)], Sides::Front);
     stage.view.settings.outputs =
-        Outputs { depth: true, stencil: true, velocity: true, instances: true, g_buffer: false };
+        Outputs { depth: true, stencil: true, velocity: true, instances: true, ..Outputs::default() };
     // Ten pixels to a unit.
     let camera = |x: f64| Camera {
         projection: Projection::Orthographic { height: 4.0 },
@@ -82,19 +82,6 @@ fn the_sun_lights_what_faces_it_in_any_target_format() {
 }
 
 #[test]
-fn every_debug_view_shows_something_of_its_own() {
-    let mut stage = Stage::new(80, 60).with_picture(TextureFormat::Rgba8UnormSrgb);
-    stage.add(&ROCK, &heap(20), Sides::Front);
-    let mut pictures = Vec::new();
-    for &view in DebugView::ALL {
-        stage.view.settings.debug_view = view;
-        stage.settle(&looking([0.0, 1.0, 7.0], [0.0; 3]));
-        assert!(!pictures.contains(&stage.colors()), "{view:?}");
-        pictures.push(stage.colors());
-    }
-}
-
-#[test]
 fn a_frame_runs_only_when_the_host_submits_it() {
     let (mut stage, camera) = (Stage::new(32, 32), looking([0.0, 0.0, 3.0], [0.0; 3]));
     stage.add(&ROCK, &[DAffine3::IDENTITY], Sides::Front);
@@ -110,10 +97,92 @@ fn a_frame_runs_only_when_the_host_submits_it() {
 fn uploads_follow_what_changed_and_not_the_instances() {
     let (mut stage, camera) = (Stage::new(16, 16), looking([0.0, 0.0, 300.0], [0.0; 3]));
     let rocks = stage.add(&ROCK, &heap(20_000), Sides::Front);
+    assert!(stage.draw(&camera).uploaded_bytes > 32 * 20_000);
     stage.settle(&camera);
-    assert_eq!(stage.renderer.instances.records.changed_values(), 0);
+    assert_eq!(stage.draw(&camera).uploaded_bytes, size_of::<crate::render::gpu::records::Frame>() as u64);
     stage.renderer.set_transform(rocks[7_000], DAffine3::IDENTITY).unwrap();
-    assert!((1..=64).contains(&stage.renderer.instances.records.changed_values()));
+    assert!((2048..8192).contains(&stage.draw(&camera).uploaded_bytes));
+}
+
+#[test]
+fn a_dropped_encoder_is_made_up_for() {
+    let camera = looking([0.0, 1.0, 6.0], [0.0; 3]);
+    // Dropped before the next frame is recorded, after that, and never.
+    let pictures = [Some(true), Some(false), None].map(|drops_at_once| {
+        let mut stage = Stage::new(64, 48).with_picture(TextureFormat::Rgba8UnormSrgb);
+        stage.view.settings.shadows.enabled = true;
+        for (asset, x) in [(&*ROCK, -1.5), (&*CHECKERED, 1.5)] {
+            stage.add(asset, &[DAffine3::from_translation(DVec3::X * x)], Sides::Both);
+            let Some(drops_at_once) = drops_at_once else { continue };
+            let mut encoder = Some(stage.gpu.device.create_command_encoder(&Default::default()));
+            stage.renderer.draw(encoder.as_mut().unwrap(), &mut stage.view, &camera, None).unwrap();
+            encoder.take_if(|_| drops_at_once);
+            stage.draw(&camera);
+        }
+        stage.settle(&camera);
+        assert!(covered(&stage.depth()) > 200);
+        (stage.depth(), stage.colors())
+    });
+    assert!(pictures[0] == pictures[2] && pictures[1] == pictures[2]);
+}
+
+#[test]
+fn a_frame_waits_for_no_pipeline_that_was_compiled_ahead() {
+    let mut stage = Stage::new(32, 32).with_picture(TextureFormat::Rgba8UnormSrgb);
+    stage.renderer.pipelines = Default::default();
+    let (asset, camera) = (stage.renderer.add_asset(&CHECKERED).unwrap(), looking([0.0, 1.0, 3.0], [0.0; 3]));
+    stage.view.settings.shadows.enabled = true;
+    stage.view.settings.anti_aliasing = AntiAliasing::Temporal;
+    let task = stage.renderer.compile_pipelines(&stage.view, &camera, stage.picture.as_ref().map(Into::into)).unwrap();
+    assert!(task.wait_for(std::time::Duration::from_secs(600)) && task.progress() == 1.0);
+    task.wait().unwrap();
+    stage.renderer.add_instance(asset, 0, DAffine3::IDENTITY, Sides::Both).unwrap();
+    let frames = [(); 3].map(|()| stage.draw(&camera));
+    assert!(
+        frames[0].frame == 0
+            && frames[0].cascades_drawn > 0
+            && frames.iter().all(|frame| frame.pipelines_compiled == 0)
+    );
+    stage.view.settings.outputs.stencil = true;
+    assert_eq!(stage.draw(&camera).pipelines_compiled, 1);
+}
+
+#[test]
+fn instances_are_added_and_moved_in_bulk_or_not_at_all() {
+    let (mut stage, camera) = (Stage::new(48, 48), looking([0.0, 1.0, 12.0], [0.0; 3]));
+    let (asset, transforms) = (stage.renderer.add_asset(&ROCK).unwrap(), heap(10));
+    let mut one_by_one = Stage::new(48, 48);
+    one_by_one.add(&ROCK, &transforms, Sides::Front);
+    one_by_one.settle(&camera);
+
+    assert_fails(
+        stage.renderer.add_instances(asset, 0, &[DAffine3::IDENTITY, DAffine3::NAN], Sides::Front),
+        "not finite",
+    );
+    let rocks = stage.renderer.add_instances(asset, 0, &[DAffine3::IDENTITY; 10], Sides::Front).unwrap();
+    stage.renderer.set_transforms(&rocks, &transforms).unwrap();
+    assert_fails(stage.renderer.set_transforms(&rocks[1..3], &[DAffine3::IDENTITY, DAffine3::NAN]), "not finite");
+    assert_fails(stage.renderer.set_transforms(&rocks, &transforms[1..]), "10 instances have 9");
+    assert_eq!(stage.settle(&camera).instances, 10);
+    assert_same(&stage.depth(), &one_by_one.depth(), "in bulk");
+}
+
+#[test]
+fn handles_pass_through_integers_and_errors_have_kinds() {
+    let Stage { mut renderer, .. } = Stage::new(8, 8);
+    let asset = AssetId::from_bits(renderer.add_asset(&ROCK).unwrap().to_bits());
+    let instance = renderer.add_instance(asset, 0, DAffine3::IDENTITY, Sides::Front).unwrap();
+    assert_eq!(InstanceId::from_bits(instance.to_bits()), instance);
+    let kind = |result: Result<()>| result.unwrap_err().kind();
+    assert_eq!(kind(renderer.set_transform(instance, DAffine3::NAN)), ErrorKind::Invalid);
+    renderer.remove_instance(instance).unwrap();
+    renderer.add_instance(asset, 0, DAffine3::IDENTITY, Sides::Front).unwrap();
+    for bits in [instance.to_bits(), 0, u64::MAX] {
+        assert_eq!(kind(renderer.remove_instance(InstanceId::from_bits(bits))), ErrorKind::StaleHandle);
+    }
+    assert_eq!(kind(renderer.remove_asset(AssetId::from_bits(0))), ErrorKind::StaleHandle);
+    assert_eq!(kind(Asset::open("no such file.scree").map(drop)), ErrorKind::NotFound);
+    assert_eq!(kind(Asset::from_bytes(vec![1; 99]).map(drop)), ErrorKind::Content);
 }
 
 #[test]

@@ -41,6 +41,7 @@ fn above(height: f64) -> Camera {
 fn show(stage: &mut Stage, model: Model, transform: DAffine3, camera: &Camera) {
     stage
         .renderer
+        .world
         .assets
         .keys()
         .copied()

@@ -1,16 +1,22 @@
 //! The renderer's promises. All but those in `shaders` and `barriers` need an adapter, and fail without one.
 
+mod appearance;
 mod barriers;
 mod culling;
+mod debug_views;
 mod embedding;
 mod host;
+mod lenses;
 mod lighting;
 mod look;
 mod materials;
+mod outputs;
 mod queue;
 mod raster;
+mod records;
 mod scenes;
 mod shaders;
+mod sources;
 mod stage;
 mod streaming;
 mod twin;

@@ -18,15 +18,16 @@ fn leftovers<const N: usize>(rocks: usize, error_px: f32, tunings: [Tuning; N]) 
     let mut after_a_cut = |traversal, tuning| {
         (stage.view.settings.traversal, stage.view.settings.tuning) = (traversal, tuning);
         // From no history, so that each run starts from the same guess.
-        (stage.view.has_pyramid, stage.view.settings.occlusion) = (false, true);
+        stage.view.selection.forget();
+        stage.view.settings.occlusion = true;
         stage.draw(&behind);
         let statistics = stage.draw(&camera);
         if !statistics.overflow {
             assert_same(&stage.depth(), &depth, tuning);
         }
-        let words: Vec<u32> = stage.read_buffer(&stage.view.culling.lists.shared);
+        let words: Vec<u32> = stage.read_buffer(&stage.view.selection.culling.lists.shared);
         assert!(
-            words[..stage.view.culling.lists.capacities.bins_start() as usize].iter().all(|&word| word == 0),
+            words[..stage.view.selection.culling.lists.capacities.bins_start() as usize].iter().all(|&word| word == 0),
             "the queues are not empty"
         );
         statistics
@@ -42,6 +43,7 @@ fn leftovers<const N: usize>(rocks: usize, error_px: f32, tunings: [Tuning; N]) 
     let leftovers = tunings.map(|tuning| {
         let statistics = after_a_cut(Traversal::Persistent, tuning);
         assert_eq!((counts(&statistics), statistics.overflow), (counts(&expected), false), "{tuning:?}");
+        assert!(statistics.queue_repushed > 0 || !tuning.abandons_slots, "no entry was pushed again");
         statistics.queue_leftover
     });
     (leftovers, expected)
@@ -65,6 +67,12 @@ fn groups_that_give_up_lose_nothing() {
 }
 
 #[test]
+fn entries_whose_slots_were_abandoned_are_pushed_again() {
+    let abandoning = |count| Tuning { abandons_slots: true, ..groups(count) };
+    assert_eq!(leftovers(100, 0.2, [abandoning(1), abandoning(4096)]).0[0], 0);
+}
+
+#[test]
 fn one_group_with_more_work_than_a_drivers_loop_limit_loses_nothing() {
     let ([leftover], statistics) = leftovers(1500, 0.03, [groups(1)]);
     // Each round of the kernel's loop takes 64 clusters, and runs several loops of its own.
@@ -76,9 +84,12 @@ fn one_group_with_more_work_than_a_drivers_loop_limit_loses_nothing() {
 fn any_number_of_driver_threads_will_do() {
     for threads in ["1", "8"] {
         let mut tests = std::process::Command::new(std::env::current_exe().unwrap());
-        let output =
-            tests.args(["queue::left_alone", "queue::groups_that"]).env("LP_NUM_THREADS", threads).output().unwrap();
+        let output = tests
+            .args(["queue::left_alone", "queue::groups_that", "queue::entries_whose"])
+            .env("LP_NUM_THREADS", threads)
+            .output()
+            .unwrap();
         let report = String::from_utf8_lossy(&output.stdout);
-        assert!(output.status.success() && report.contains("2 passed"), "{threads} threads: {report}");
+        assert!(output.status.success() && report.contains("3 passed"), "{threads} threads: {report}");
     }
 }

@@ -49,11 +49,7 @@ fn pixels_on_shared_edges_are_drawn_once() {
         let settings = &mut stage.view.settings;
         (settings.raster, settings.error_px, settings.debug_view) = (raster, 0.0, DebugView::Overdraw);
         stage.settle(&camera);
-        assert_eq!(
-            stage.read_buffer::<u32>(&stage.view.targets.as_ref().unwrap().overdraw),
-            [1; 99 * 99],
-            "{raster:?}"
-        );
+        assert_eq!(stage.read_buffer::<u32>(&stage.view.selection.targets.overdraw), [1; 99 * 99], "{raster:?}");
     }
 }
 
@@ -146,7 +142,7 @@ fn depth_and_normals_match_rays_for_every_transform_and_camera() {
                 .dot(face);
             }
             // Snapping moves an outline by up to half a step.
-            let allowed = (200.0 / stage.renderer.profile.subpixels) as u32 + 2;
+            let allowed = (200.0 / stage.renderer.world.profile.subpixels) as u32 + 2;
             assert!(hits > 400 && wrong <= allowed, "{name}, {raster:?}: {wrong} of {hits} pixels are wrong");
             assert!(
                 alignment / f64::from(hits) > 0.97,
@@ -184,7 +180,7 @@ fn specks_cover_the_pixels_that_rays_hit() {
         let (statistics, depth) = (stage.settle(&camera), stage.depth());
         let wrong = depth.iter().zip(&expected).filter(|(bits, hit)| (**bits != 0) != hit.is_some()).count();
         // Snapping moves each outline by up to half a step.
-        let allowed = (2500.0 / stage.renderer.profile.subpixels) as usize;
+        let allowed = (2500.0 / stage.renderer.world.profile.subpixels) as usize;
         assert!(covered(&depth) > 500 && wrong <= allowed, "{wrong} of {} pixels are wrong", covered(&depth));
         assert!(statistics.clusters_software < 1250, "{statistics:?}");
     }

@@ -43,7 +43,20 @@ fn a_link_that_follows_random_edits_draws_what_a_new_one_does() {
     });
     assert!(agree.count() > 120 * 90 * 97 / 100 && covered(&stage.depth()) > 1000);
     link.update(&mut Scene::new(), &mut stage.renderer).unwrap();
-    assert_eq!((stage.draw(&camera).instances, stage.renderer.assets.len()), (0, 0));
+    assert_eq!((stage.draw(&camera).instances, stage.renderer.world.assets.len()), (0, 0));
+}
+
+#[test]
+fn a_link_hands_everything_to_a_new_renderer() {
+    let ((mut scene, _folder), mut link, camera) = (playground(), Link::new(), looking([3.0, 9.0, 16.0], [0.0; 3]));
+    scene.wait_for_terrain().unwrap();
+    let [first, second] = [(); 2].map(|()| {
+        let mut stage = Stage::new(48, 32);
+        assert!(link.update(&mut scene, &mut stage.renderer).unwrap());
+        stage.settle(&camera);
+        stage.depth()
+    });
+    assert_same(&second, &first, "with a new renderer");
 }
 
 #[test]

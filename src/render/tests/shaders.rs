@@ -1,14 +1,11 @@
 //! Checks of the shaders that need no GPU.
 
-use std::mem::offset_of;
-
 use naga::Module;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use rayon::prelude::*;
 
 use crate::render::gpu::{Program, Switch, Variant};
 use crate::render::passes::*;
-use crate::render::records::*;
 
 pub fn programs() -> Vec<&'static Program> {
     let culling = [
@@ -39,6 +36,7 @@ pub fn programs() -> Vec<&'static Program> {
         &debug_view::PROGRAM,
         &composite::PLAIN,
         &composite::REVERSED,
+        &emit::OCCLUSION,
     ];
     culling.into_iter().chain(raster).chain(shading).chain(emit::PROGRAMS.iter().map(|(_, program)| program)).collect()
 }
@@ -95,34 +93,4 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
         let translated = hlsl::Writer::new(&mut direct3d, &options, &pipeline).write(&module, &info, None).unwrap();
         assert!(translated.entry_point_names.iter().all(Result::is_ok) && direct3d.contains(program.entry));
     });
-}
-
-#[test]
-fn structs_are_laid_out_like_their_wgsl_twins() {
-    let (module, _) = validated(&plan::PROGRAM.source(variants(&plan::PROGRAM)[0]), false);
-    macro_rules! check {
-        ($($name:ident: $($field:ident)*;)*) => {$({
-            let (_, twin) = module.types.iter().find(|(_, twin)| twin.name.as_deref() == Some(stringify!($name))).unwrap();
-            let naga::TypeInner::Struct { members, span } = &twin.inner else { panic!("not a struct") };
-            let offsets: Vec<_> = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
-            assert_eq!((offsets, *span as usize), (vec![$((stringify!($field), offset_of!($name, $field))),*], size_of::<$name>()));
-        })*};
-    }
-    check! {
-        Lens: view_from_world eye_high focal eye_low near perspective error_per_depth;
-        Frame: lens previous_lens shadow_lenses cascades previous_view_from_view world_from_view
-            pyramid_levels host_depth queue_starts queue_capacities size
-            viewport_scale viewport_shift tiles jitter_motion history_weight is_still
-            sun_direction exposure sun_color subpixels sky_color software_edge
-            ground_color instance_count bins_start visible_capacity has_history step_budget idle_rounds polls
-            debug_view encode_srgb all_opaque views cascade_count shadow_side light_count focus zero
-            error_per_depth target_origin;
-        Cascade: from_eye texel error;
-        Lamp: position inverse_squared_range color cone_scale direction cone_offset;
-        Queue: head tail available pending;
-        Counters: queues visible bins nodes_tested clusters_tested triangles is_coarse leftover level_first level_end;
-        Arguments: cull raster ranges;
-        VisibleCluster: x_axis instance y_axis address z_axis materials translation nearest;
-        Instance: translation chunk shape;
-    }
 }

@@ -1,38 +1,27 @@
 //! A renderer and a view on a device that the tests share.
 
-use std::sync::{LazyLock, Mutex};
+use std::sync::LazyLock;
 
 use glam::{DAffine3, DQuat, DVec3, UVec2};
 
-use crate::render::adapter::Profile;
-use crate::render::offline;
+pub use crate::headless::Gpu;
+use crate::headless::read::read;
+use crate::render::gpu::Profile;
 use crate::testing::{ROCK, Random};
 use crate::*;
 
-pub struct Gpu {
-    pub device: wgpu::Device,
-    pub queue: wgpu::Queue,
-    /// It only gathers shaders: compiling them takes most of a test's time.
-    compiled: Mutex<Renderer>,
-}
-
-static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
-    // Without the debug flag, Vulkan's validation layer prints to standard output, where `.ci/run` looks for it.
-    let flags = wgpu::InstanceFlags::debugging() - wgpu::InstanceFlags::DEBUG;
-    let descriptor = wgpu::InstanceDescriptor {
-        backends: wgpu::Backends::PRIMARY,
-        flags,
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
-    };
-    let instance = wgpu::Instance::new(descriptor.with_env());
-    pollster::block_on(instance.request_adapter(&Default::default()))
-        .expect("the tests need a graphics adapter; scripts/test installs one")
+static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
+    // Vulkan's validation layer then prints to standard output, where `.ci/run` looks for it.
+    let flags = wgpu::InstanceFlags::debugging();
+    Gpu::instance(wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() })
 });
 
 pub fn open(atomics: Atomics) -> Gpu {
-    let descriptor = RendererSettings { atomics, ..Default::default() }.device_descriptor(&ADAPTER);
-    let (device, queue) = pollster::block_on(ADAPTER.request_device(&descriptor)).unwrap();
-    Gpu { compiled: Mutex::new(Renderer::new(&device, &queue, &RendererSettings::default()).unwrap()), device, queue }
+    let opened = Gpu::open_in(&INSTANCE, None, None, &RendererSettings { atomics, ..Default::default() });
+    let gpu = opened.expect("the tests need a graphics adapter; scripts/test installs one");
+    // So that the test that made the mistake fails, and not all that share the device.
+    gpu.device.on_uncaptured_error(std::sync::Arc::new(|error| panic!("{error}")));
+    gpu
 }
 
 pub static BEST: LazyLock<Gpu> = LazyLock::new(|| open(Atomics::Auto));
@@ -75,7 +64,9 @@ impl Stage {
         )
     }
 
-    pub fn around(gpu: &'static Gpu, renderer: Renderer, size: UVec2) -> Self {
+    pub fn around(gpu: &'static Gpu, mut renderer: Renderer, size: UVec2) -> Self {
+        // Compiling shaders takes most of a test's time.
+        renderer.pipelines = gpu.pipelines.clone();
         let mut view = renderer.create_view(size);
         (view.settings.outputs.depth, view.settings.shadows.enabled) = (true, false);
         Self { gpu, renderer, view, picture: None }
@@ -96,28 +87,26 @@ impl Stage {
     }
 
     pub fn draw(&mut self, camera: &Camera) -> Statistics {
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.renderer.reuse_shaders(&self.gpu.compiled.lock().unwrap()).unwrap();
-        self.renderer.draw(&mut encoder, &mut self.view, camera, self.picture.as_ref().map(Into::into)).unwrap();
-        self.gpu.compiled.lock().unwrap().reuse_shaders(&self.renderer).unwrap();
-        offline::finish(&self.gpu.device, &self.gpu.queue, encoder).unwrap();
-        // Another test's thread may have taken the callbacks, and still be running them.
-        let frame = self.view.frames - 1;
-        while self.renderer.statistics(&mut self.view).is_none_or(|statistics| statistics.frame < frame) {
-            std::thread::yield_now();
-        }
-        self.view.statistics.clone().unwrap()
+        self.gpu
+            .draw(&mut self.renderer, &mut self.view, camera, self.picture.as_ref().map(Into::into))
+            .unwrap()
+            .statistics
     }
 
     pub fn settle(&mut self, camera: &Camera) -> Statistics {
-        for _ in 0..200 {
-            self.renderer.wait_for_pages();
-            let statistics = self.draw(camera);
-            if statistics.settled {
-                return statistics;
-            }
-        }
-        panic!("the view does not settle: {:?}", self.view.statistics);
+        self.renderer.wait_for_pages();
+        let statistics =
+            self.gpu.settle(&mut self.renderer, &mut self.view, camera, self.picture.as_ref().map(Into::into)).unwrap();
+        assert!(statistics.settled, "the view does not settle: {statistics:?}");
+        statistics
+    }
+
+    /// An output's values, if they are floats.
+    pub fn floats(&self, output: Output) -> Vec<f32> {
+        let headless::Values::Floats(values) = self.gpu.read_output(&self.view, output).unwrap().values else {
+            panic!("{output:?} holds integers")
+        };
+        values
     }
 
     /// Makes every page that a rock at the origin has resident, so that no later frame streams.
@@ -150,8 +139,29 @@ impl Stage {
         let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &_| {
             encoder.copy_buffer_to_buffer(source, 0, buffer, 0, source.size())
         };
-        bytemuck::pod_collect_to_vec(&offline::read(&self.gpu.device, &self.gpu.queue, source.size(), copy).unwrap())
+        bytemuck::pod_collect_to_vec(&read(&self.gpu.device, &self.gpu.queue, source.size(), copy).unwrap())
     }
+}
+
+/// A unit square that faces +Y, whose map is red and green in turns.
+pub fn checkered() -> Model {
+    let mut mesh = crate::testing::terrain(4, [-0.5; 2], |_, _| 0.0);
+    mesh.uvs = mesh.positions.iter().map(|&[x, _, z]| [2.0 * x + 1.0, 2.0 * z + 1.0]).collect();
+    let texel = |index: usize| {
+        if (index % 64 / 32 + index / 2048).is_multiple_of(2) { [255, 0, 0, 255] } else { [0, 255, 0, 255] }
+    };
+    let mut model = Model::from(mesh);
+    model.images.push(Image::from_pixels(UVec2::splat(64), (0..4096).map(texel).collect()).unwrap());
+    model.materials[0].base_color = [1.0; 4];
+    model.materials[0].base_color_map = Some(Map::new(0));
+    model
+}
+
+pub static CHECKERED: LazyLock<Asset> = LazyLock::new(|| crate::testing::baked(checkered()));
+
+/// Straight down on the square from -1 to 1.
+pub fn from_above() -> Camera {
+    Camera { projection: Projection::Orthographic { height: 2.0 }, ..looking([0.0, 5.0, 0.0], [0.0; 3]) }
 }
 
 /// Rocks that hide each other, of every kind of transform. The first stands unchanged at the origin.

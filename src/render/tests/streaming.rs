@@ -4,7 +4,7 @@ use glam::{DAffine3, UVec2};
 
 use super::stage::*;
 use crate::asset::PAGE_BYTES;
-use crate::render::adapter::Profile;
+use crate::render::gpu::Profile;
 use crate::testing::*;
 use crate::*;
 
@@ -72,7 +72,7 @@ fn a_pool_may_span_several_bindings() {
         stage.load_everything();
         stage
     });
-    assert_eq!(banked.renderer.streamer.pool.banks.len(), 2);
+    assert_eq!(banked.renderer.world.streamer.pool.banks.len(), 2);
     assert_same(&banked.depth(), &plain.depth(), "two banks");
 }
 

@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use super::stage::*;
 use crate::asset::cluster::Cluster;
 use crate::asset::{Group, HEADER_WORDS};
-use crate::render::records::VisibleCluster;
-use crate::render::shape::Shape;
+use crate::render::gpu::records::VisibleCluster;
+use crate::render::world::linear::Linear;
 use crate::testing::{ROCK, clusters_of};
 use crate::*;
 
@@ -57,13 +57,15 @@ impl Twin<'_> {
 fn the_gpu_selects_the_clusters_that_the_twin_does() {
     let (transforms, clusters, directory) = (heap(40), clusters_of(&ROCK), ROCK.directory());
     let headers = (0..directory.pages.len()).flat_map(|page| {
-        ROCK.packed_page(page).unwrap().as_chunks::<HEADER_WORDS>().0[..ROCK.read_page(page).unwrap().len()].to_vec()
+        pollster::block_on(ROCK.packed_page(page)).unwrap().as_chunks::<HEADER_WORDS>().0
+            [..ROCK.read_page(page).unwrap().len()]
+            .to_vec()
     });
     let headers: Vec<_> = headers.collect();
     let mut stage = Stage::new(203, 151);
     stage.add(&ROCK, &transforms, Sides::Both);
     stage.load_everything();
-    let pool: Vec<u32> = stage.read_buffer(&stage.renderer.streamer.pool.banks[0]);
+    let pool: Vec<u32> = stage.read_buffer(&stage.renderer.world.streamer.pool.banks[0]);
 
     let orthographic =
         Camera { projection: Projection::Orthographic { height: 5.0 }, ..looking([9.0, 3.0, 9.0], [0.0; 3]) };
@@ -85,7 +87,7 @@ fn the_gpu_selects_the_clusters_that_the_twin_does() {
                     size: stage.view.size.as_dvec2(),
                     error_px,
                     view_from_grid,
-                    stretch: Shape::of(world_from_grid.matrix3).1,
+                    stretch: Linear::of(world_from_grid.matrix3).1,
                 };
                 let chosen = clusters
                     .iter()
@@ -106,7 +108,7 @@ fn the_gpu_selects_the_clusters_that_the_twin_does() {
             let settings = &mut stage.view.settings;
             (settings.traversal, settings.occlusion, settings.error_px) = (traversal, false, error_px as f32);
             let statistics = stage.draw(&camera);
-            let mut visible: Vec<VisibleCluster> = stage.read_buffer(&stage.view.culling.lists.visible);
+            let mut visible: Vec<VisibleCluster> = stage.read_buffer(&stage.view.selection.culling.lists.visible);
             visible.truncate((statistics.clusters_software + statistics.clusters_hardware) as usize);
             let selected: FxHashSet<_> = visible
                 .iter()

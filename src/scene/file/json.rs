@@ -1,18 +1,16 @@
 //! The scene file's JSON. Doc comments here are the descriptions in its schema.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::marker::PhantomData;
 
-use glam::DVec3;
-use serde::de::{Deserializer, Error, MapAccess, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
-use crate::error::Fault;
-use crate::scene::foliage::Plant;
+use crate::scene::core::attachment::Absolute;
+use crate::scene::foliage::patch::Plant;
+use crate::scene::node::{Mobility, Volume};
+use crate::scene::spring_arm::arm::SpringArm;
 use crate::scene::state_tree::definition::StateTree;
-use crate::scene::{Absolute, Mobility, NodeId, SpringArm, Value, Volume};
+use crate::scene::text::literal::{Literal, Reference, Whole, distinct, is_default};
 
 /// A scene for Scree. Right-handed, with +Y up. Paths are relative to the file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,15 +61,6 @@ pub(in crate::scene) enum Mesh {
         #[serde(default, skip_serializing_if = "is_default")]
         editable: bool,
     },
-}
-
-/// A node's id, its name, or an instance's name, a dot and a component's.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(untagged, expecting = "expected a node's id or name")]
-pub(in crate::scene) enum Reference {
-    Id(Whole),
-    Name(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -215,22 +204,6 @@ pub(in crate::scene) struct Behavior {
     pub data: BTreeMap<String, Literal>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(
-    untagged,
-    deny_unknown_fields,
-    expecting = "expected true, false, a number, text, a point, a list of points or {\"node\": ...}"
-)]
-pub(in crate::scene) enum Literal {
-    Bool(bool),
-    Number(f64),
-    Text(String),
-    Point([f64; 3]),
-    Path(Vec<[f64; 3]>),
-    Node { node: Option<Reference> },
-}
-
 /// A foliage type, and its plants.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -306,6 +279,12 @@ pub(in crate::scene) struct Camera {
     pub ortho_height: Option<f64>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub up: Option<[f64; 3]>,
+    /// From its axis to the picture's centre, in picture heights, with y down.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lens_shift: [f64; 2],
+    /// A pixel's width over its height.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pixel_aspect: Option<f64>,
     /// Carries the camera, in place of a path.
     #[serde(default, skip_serializing_if = "is_default")]
     pub node: Option<Reference>,
@@ -321,85 +300,6 @@ pub(in crate::scene) struct Key {
     pub target: [f64; 3],
 }
 
-/// A whole number from 0 to 2^52. It may be written with a point.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(in crate::scene) struct Whole(pub u64);
-
-impl<'de> Deserialize<'de> for Whole {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let number = f64::deserialize(deserializer)?;
-        let is_whole = number.fract() == 0.0 && (0.0..=1.0 / f64::EPSILON).contains(&number);
-        is_whole
-            .then_some(Self(number as u64))
-            .ok_or_else(|| D::Error::custom(format!("{number} is not a whole number from 0 to 2^52")))
-    }
-}
-
-impl From<NodeId> for Reference {
-    fn from(id: NodeId) -> Self {
-        Self::Id(Whole(id.0))
-    }
-}
-
-impl Literal {
-    pub fn value(&self, resolve: impl FnOnce(&Reference) -> Result<NodeId, Fault>) -> Result<Value, Fault> {
-        Ok(match self {
-            Self::Bool(flag) => Value::Bool(*flag),
-            Self::Number(number) => Value::Number(*number),
-            Self::Text(text) => Value::Text(text.clone()),
-            Self::Point(point) => Value::Point((*point).into()),
-            Self::Path(points) => Value::Path(points.iter().copied().map(DVec3::from).collect()),
-            Self::Node { node } => Value::Node(node.as_ref().map(resolve).transpose()?),
-        })
-    }
-}
-
-impl From<&Value> for Literal {
-    fn from(value: &Value) -> Self {
-        match value {
-            Value::Bool(flag) => Self::Bool(*flag),
-            Value::Number(number) => Self::Number(*number),
-            Value::Text(text) => Self::Text(text.clone()),
-            Value::Point(point) => Self::Point(point.to_array()),
-            Value::Path(points) => Self::Path(points.iter().map(DVec3::to_array).collect()),
-            Value::Node(node) => Self::Node { node: node.map(Reference::from) },
-        }
-    }
-}
-
-pub(in crate::scene) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
 fn whole<S: Serializer>(number: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
     number.map(|number| number as u64).serialize(serializer)
-}
-
-/// A plain map would keep the last of two entries with one name, without a word.
-pub(in crate::scene) fn distinct<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    deserializer: D,
-) -> Result<BTreeMap<String, T>, D::Error> {
-    struct Names<T>(PhantomData<T>);
-
-    impl<'de, T: Deserialize<'de>> Visitor<'de> for Names<T> {
-        type Value = BTreeMap<String, T>;
-
-        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-            formatter.write_str("an object whose keys are names")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
-            let mut values = BTreeMap::new();
-            while let Some(name) = entries.next_key::<String>()? {
-                if values.contains_key(&name) {
-                    return Err(A::Error::custom(format!("{name:?} is named twice")));
-                }
-                values.insert(name, entries.next_value()?);
-            }
-            Ok(values)
-        }
-    }
-
-    deserializer.deserialize_map(Names(PhantomData))
 }

@@ -4,12 +4,17 @@ use std::path::Path;
 
 use glam::{DQuat, DVec3, UVec3};
 
-use super::json::{self, Reference, Whole};
-use super::local_path;
+use super::json;
 use crate::error::{Fault, fault};
-use crate::scene::graph::Record;
-use crate::scene::meshes::MeshEntry;
-use crate::scene::{Behavior, Node, NodeId, Repeat, Target, Transform, TwoBoneIk};
+use crate::scene::core::id::NodeId;
+use crate::scene::core::transform::Transform;
+use crate::scene::ik::solver::{Target, TwoBoneIk};
+use crate::scene::meshes::entry::MeshEntry;
+use crate::scene::node::{Node, Repeat};
+use crate::scene::record::Record;
+use crate::scene::state_tree::behavior::Behavior;
+use crate::scene::text::literal::{Reference, Whole};
+use crate::scene::text::paths::local_path;
 
 pub(in crate::scene) type Resolve<'a> = &'a dyn Fn(&Reference) -> Result<NodeId, Fault>;
 

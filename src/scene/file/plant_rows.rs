@@ -6,7 +6,7 @@ use glam::DVec3;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::scene::foliage::{Plant, PlantShape};
+use crate::scene::foliage::patch::{Plant, PlantShape};
 
 impl Serialize for Plant {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -6,27 +6,35 @@ use std::path::Path;
 use glam::{DVec3, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::json::{self, Reference, Whole};
-use super::{local_path, nodes, parse, unknown};
+use super::{json, nodes};
 use crate::camera::{Camera, Projection};
 use crate::error::{Error, Fault, Result, ensure, fault};
 use crate::files;
 use crate::light::{Light, LightKind};
-use crate::scene::edits::Records;
-use crate::scene::graph::Scene;
-use crate::scene::prefab::{self, Overrides, Prefab};
-use crate::scene::state_tree::Tree;
-use crate::scene::{CameraPath, FoliageType, Heightmap, NodeId, Settings, Terrain};
+use crate::scene::camera_path::CameraPath;
+use crate::scene::core::id::NodeId;
+use crate::scene::foliage::kind::FoliageType;
+use crate::scene::prefab::role::Instance;
+use crate::scene::prefab::{Overrides, Prefab};
+use crate::scene::record::Records;
+use crate::scene::settings::Settings;
+use crate::scene::state_tree::tree::Tree;
+use crate::scene::store::Scene;
+use crate::scene::terrain::{Heightmap, Terrain};
+use crate::scene::text::literal::{Reference, Whole};
+use crate::scene::text::paths::local_path;
+use crate::scene::text::{parse, unknown};
 
 /// With those of the prefabs, which a small file can multiply.
 const MOST_NODES: usize = 1 << 23;
 
 impl Scene {
-    /// Reads a scene file, [loads](crate::load) its meshes, bakes its terrain and poses it.
+    /// Reads a scene file, [loads](crate::load) all its meshes, bakes its terrain and poses it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let mut scene = Self::new();
         scene.read(&path)?;
         scene.load_meshes(|file| crate::load(file))?;
+        scene.load_unused_meshes(|file| crate::load(file));
         scene.wait_for_terrain()?;
         scene.pose().map(|()| scene)
     }
@@ -36,7 +44,7 @@ impl Scene {
     /// Its prefabs and heightmaps are read. Its meshes are left to [`Scene::load_meshes`].
     pub fn read(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let mut scene = Self { task_kinds: self.task_kinds.clone(), ..Self::new() };
+        let mut scene = Self::with_tasks(self.task_kinds.clone());
         let source = parse(&files::read(path)?, |scene: &json::Scene| scene.version);
         source
             .and_then(|source| scene.fill(source, path.parent().unwrap_or(Path::new(""))))
@@ -47,12 +55,12 @@ impl Scene {
 
     fn fill(&mut self, mut source: json::Scene, folder: &Path) -> Result<(), Fault> {
         for (name, mesh) in &source.meshes {
-            self.tables.meshes.insert(name.clone(), nodes::mesh_entry(name, mesh, folder)?);
+            self.catalog.meshes.insert(name.clone(), nodes::mesh_entry(name, mesh, folder)?);
         }
         for (name, definition) in &source.state_trees {
             let tree = Tree::new(definition, &self.task_kinds)
                 .map_err(|fault| fault.at(format_args!("state tree {name:?}")))?;
-            self.tables.state_trees.insert(name.clone(), tree.into());
+            self.catalog.state_trees.insert(name.clone(), tree.into());
         }
         for (name, file) in &source.prefabs {
             let added = local_path(folder, file)
@@ -77,8 +85,8 @@ impl Scene {
         for (name, foliage) in std::mem::take(&mut source.foliage) {
             self.add_foliage(&name, foliage, resolve).map_err(|fault| fault.at(format_args!("foliage {name:?}")))?;
         }
-        self.tables.settings = settings(&source, folder, resolve)?;
-        self.tables.settings.check(self)?;
+        self.catalog.settings = settings(&source, folder, resolve)?;
+        self.check_settings(&self.catalog.settings)?;
         self.pose_without_sweeps();
         Ok(())
     }
@@ -103,7 +111,7 @@ impl Scene {
         records.extend(self.instance_records(
             id,
             record,
-            prefab::Instance { prefab: name, defaults: Default::default(), parts },
+            Instance { prefab: name, defaults: Default::default(), parts },
             &Overrides { defaults, components },
             resolve,
         )?);
@@ -121,8 +129,8 @@ impl Scene {
             solid: source.solid,
             ..plain
         };
-        kind.check(self)?;
-        self.tables.foliage_types.insert(name.to_owned(), kind);
+        self.check_foliage_type(&kind)?;
+        self.catalog.foliage_types.insert(name.to_owned(), kind);
         for (index, base) in source.bases.into_iter().enumerate() {
             let node = resolve(&base.node).map_err(|fault| fault.at(format_args!("base {index}")))?;
             if !base.plants.is_empty() {
@@ -172,21 +180,21 @@ impl Names {
         for (index, (node, _)) in listed.iter().enumerate() {
             for &Whole(id) in node.id.iter().chain(node.prefab.iter().flat_map(|instance| instance.ids.values())) {
                 ensure!(given.insert(id), "node {index}: the id {id} is used twice");
-                scene.next_id = scene.next_id.max(id + 1);
+                scene.graph.next_id = scene.graph.next_id.max(id + 1);
             }
         }
         let mut names = Self::default();
         for (index, (node, _)) in listed.iter_mut().enumerate() {
-            let id = node.id.map_or_else(|| scene.new_id(), |Whole(id)| NodeId(id));
+            let id = node.id.map_or_else(|| scene.graph.new_id(), |Whole(id)| NodeId(id));
             names.listed.push(id);
             names.add(id, index, &node.name, (!node.name.is_empty()).then(|| node.name.clone()));
             let Some(instance) = &mut node.prefab else { continue };
             let (prefab, mut earlier) = (
-                scene.known_prefab(&instance.name).map_err(|fault| fault.at(names.place(id)))?.clone(),
+                scene.catalog.prefab(&instance.name).map_err(|fault| fault.at(names.place(id)))?.clone(),
                 std::mem::take(&mut instance.ids),
             );
             for component in prefab.component_names() {
-                let part = earlier.remove(component).map_or_else(|| scene.new_id(), |Whole(id)| NodeId(id));
+                let part = earlier.remove(component).map_or_else(|| scene.graph.new_id(), |Whole(id)| NodeId(id));
                 instance.ids.insert(component.clone(), Whole(part.0));
                 names.add(
                     part,
@@ -280,7 +288,10 @@ fn camera_path(source: &json::Camera) -> Result<CameraPath, Fault> {
     let mut keys = source.path.iter().map(|key| (key.eye.into(), key.target.into()));
     let (eye, target) = keys.next().unwrap_or((DVec3::ZERO, DVec3::NEG_Z));
     let mut camera = Camera::looking_at(eye, target);
-    (camera.near, camera.up) = (source.near.unwrap_or(camera.near), source.up.map_or(camera.up, DVec3::from));
+    camera.near = source.near.unwrap_or(camera.near);
+    camera.up = source.up.map_or(camera.up, DVec3::from);
+    camera.lens_shift = source.lens_shift.into();
+    camera.pixel_aspect = source.pixel_aspect.unwrap_or(1.0);
     let orthographic = source.ortho_height.map(|height| Projection::Orthographic { height });
     camera.projection =
         orthographic.or(source.fov_y.map(|fov_y| Projection::Perspective { fov_y })).unwrap_or(camera.projection);

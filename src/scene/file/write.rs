@@ -7,17 +7,21 @@ use glam::DVec3;
 use serde::Serialize;
 
 use super::format::Lines;
-use super::json::{self, Whole};
-use super::nodes;
-use super::paths::Destination;
-use super::text::VERSION;
+use super::{json, nodes};
 use crate::camera::Projection;
 use crate::error::Result;
 use crate::files;
 use crate::light::{Light, LightKind};
-use crate::scene::graph::Scene;
-use crate::scene::prefab::{Overrides, Role};
-use crate::scene::{FoliageType, NodeId, Settings, Terrain};
+use crate::scene::core::id::NodeId;
+use crate::scene::foliage::kind::FoliageType;
+use crate::scene::prefab::Overrides;
+use crate::scene::prefab::role::Role;
+use crate::scene::settings::Settings;
+use crate::scene::store::Scene;
+use crate::scene::terrain::Terrain;
+use crate::scene::text::VERSION;
+use crate::scene::text::literal::{Whole, is_default};
+use crate::scene::text::paths::Destination;
 
 impl Scene {
     /// Writes a scene file under a temporary name and renames it, so that a failure leaves an earlier file whole.
@@ -34,17 +38,19 @@ impl Scene {
     }
 
     fn to_json(&self, destination: &Destination) -> Result<json::Scene> {
-        let (tables, settings) = (&self.tables, &self.tables.settings);
+        let (catalog, settings) = (&self.catalog, &self.catalog.settings);
         let prefabs =
-            tables.prefabs.iter().map(|(name, prefab)| Ok((name.clone(), destination.path_to(prefab.file())?)));
-        let nodes =
-            self.nodes().filter(|id| !self.entries[id].record.role.is_part()).map(|id| self.node_json(id, destination));
+            catalog.prefabs.iter().map(|(name, prefab)| Ok((name.clone(), destination.path_to(prefab.file())?)));
+        let nodes = self
+            .nodes()
+            .filter(|id| !self.graph.entries[id].record.role.is_part())
+            .map(|id| self.node_json(id, destination));
         Ok(json::Scene {
             schema: None,
             version: Some(VERSION),
             meshes: self.meshes_json(destination)?,
             prefabs: prefabs.collect::<Result<_>>()?,
-            state_trees: tables
+            state_trees: catalog
                 .state_trees
                 .iter()
                 .filter_map(|(name, tree)| Some((name.clone(), tree.definition.clone()?)))
@@ -54,7 +60,7 @@ impl Scene {
             environment: settings.environment.as_deref().map(|file| destination.path_to(file)).transpose()?,
             exposure: settings.exposure,
             nodes: nodes.collect::<Result<_>>()?,
-            foliage: tables
+            foliage: catalog
                 .foliage_types
                 .iter()
                 .map(|(name, kind)| (name.clone(), self.foliage_json(name, kind)))
@@ -62,14 +68,11 @@ impl Scene {
         })
     }
 
-    /// One that is in no file and that nothing names is left out.
     fn meshes_json(&self, destination: &Destination) -> Result<BTreeMap<String, json::Mesh>> {
-        let used = self.used_meshes();
         let mut meshes = BTreeMap::new();
-        for (name, mesh) in self.tables.meshes.iter().filter(|(_, mesh)| !mesh.is_of_prefab) {
+        for (name, mesh) in self.catalog.meshes.iter().filter(|(_, mesh)| !mesh.is_of_prefab) {
             let file = match (&mesh.file, &mesh.source, &mesh.geometry) {
                 (Some(file), ..) => destination.path_to(file)?,
-                _ if !used.contains(name) => continue,
                 (_, Some(model), _) => destination.keep(name, "glb", &model.to_glb()?)?,
                 (.., Some(geometry)) => destination.keep(name, "scree", &geometry.asset.bytes()?)?,
                 _ => continue,
@@ -84,7 +87,7 @@ impl Scene {
     }
 
     fn node_json(&self, id: NodeId, destination: &Destination) -> Result<json::Node> {
-        let record = &self.entries[&id].record;
+        let record = &self.graph.entries[&id].record;
         let mut node =
             json::Node { id: Some(Whole(id.0)), parent: record.parent.map(Into::into), ..nodes::node_json(record) };
         node.terrain = record.node.terrain.as_ref().map(|ground| terrain(ground, destination)).transpose()?;
@@ -99,7 +102,7 @@ impl Scene {
     fn foliage_json(&self, name: &str, kind: &FoliageType) -> json::Foliage {
         let base = |base: NodeId| json::Base {
             node: base.into(),
-            plants: self.entries[&base].record.foliage[name].plants().copied().collect(),
+            plants: self.graph.entries[&base].record.foliage[name].plants().copied().collect(),
         };
         json::Foliage {
             mesh: kind.mesh.clone(),
@@ -154,8 +157,11 @@ fn camera(settings: &Settings) -> Option<json::Camera> {
             Projection::Perspective { fov_y } => camera.fov_y = Some(fov_y),
             Projection::Orthographic { height } => camera.ortho_height = Some(height),
         }
-        (camera.near, camera.up) = (Some(path.start.near), (path.start.up != DVec3::Y).then(|| path.start.up.into()));
+        camera.near = Some(path.start.near);
+        camera.up = (path.start.up != DVec3::Y).then(|| path.start.up.into());
+        camera.lens_shift = path.start.lens_shift.into();
+        camera.pixel_aspect = Some(path.start.pixel_aspect).filter(|&aspect| aspect != 1.0);
         camera.path = path.keys().map(|key| json::Key { eye: key.eye.into(), target: key.target.into() }).collect();
     }
-    (!json::is_default(&camera)).then_some(camera)
+    (!is_default(&camera)).then_some(camera)
 }

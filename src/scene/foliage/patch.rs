@@ -98,7 +98,8 @@ impl Patch {
         for bed in self.beds.iter_mut().filter(|bed| !bed.plants.is_empty() && is_near(&bed.bounds)) {
             let plants: Vec<Plant> = bed.plants.iter().filter_map(&revised).collect();
             if plants != bed.plants {
-                (*bed, has_changed) = (Bed::new(plants), true);
+                *bed = Bed::new(plants);
+                has_changed = true;
             }
         }
         has_changed

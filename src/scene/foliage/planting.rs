@@ -7,11 +7,12 @@ use glam::{DAffine3, DQuat, DVec2, DVec3, I64Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{FoliageType, Plant};
+use super::kind::FoliageType;
+use super::patch::Plant;
 use crate::error::{Result, ensure};
 use crate::random::Random;
-use crate::scene::graph::Scene;
-use crate::scene::node::NodeId;
+use crate::scene::core::id::NodeId;
+use crate::scene::store::Scene;
 use crate::spatial::{Bounds, Ray};
 
 /// In one call.
@@ -95,7 +96,7 @@ impl Scene {
     /// Each is traced straight down through the box, and the mesh or terrain that it lands on becomes its base. The same
     /// scene and seed give the same plants.
     pub fn scatter(&mut self, name: &str, area: Bounds, seed: u64) -> Result<usize> {
-        let (kind, mut random) = (self.foliage_type(name)?, Random(seed));
+        let (kind, mut random) = (self.catalog.foliage_type(name)?, Random(seed));
         ensure!(!area.is_empty() && area.size().is_finite(), "the area to scatter over is empty, or not finite");
         let wanted = kind.density * area.size().xz().element_product();
         ensure!(wanted <= MOST_TRIES, "that would be {wanted:.0} plants at once; the limit is {MOST_TRIES}");
@@ -122,7 +123,7 @@ impl Scene {
 
     /// Like [`Scene::scatter`], within a brush.
     pub fn paint(&mut self, name: &str, brush: Brush, seed: u64) -> Result<usize> {
-        let (kind, mut random) = (self.foliage_type(name)?, Random(seed));
+        let (kind, mut random) = (self.catalog.foliage_type(name)?, Random(seed));
         let present = self.plants_near(name, brush.bounds()?.grown(kind.spacing));
         let wanted = kind.density * PI * brush.radius * brush.radius;
         ensure!(wanted <= MOST_TRIES, "that would be {wanted:.0} plants at once; the limit is {MOST_TRIES}");
@@ -145,11 +146,13 @@ impl Scene {
 
     /// Removes a type's plants within a brush, and tells how many they were.
     pub fn erase(&mut self, name: &str, brush: Brush) -> Result<usize> {
-        self.foliage_type(name)?;
+        self.catalog.foliage_type(name)?;
         let (bounds, mut erased) = (brush.bounds()?, 0);
         for base in self.bases_near(name, bounds) {
-            let (world, mut patch) =
-                (DAffine3::from(self.entries[&base].world), self.entries[&base].record.foliage[name].clone());
+            let (world, mut patch) = (
+                DAffine3::from(self.graph.entries[&base].world),
+                self.graph.entries[&base].record.foliage[name].clone(),
+            );
             let (before, is_outside) = (patch.count(), |plant: &&Plant| {
                 world.transform_point3(plant.position).distance(brush.center) > brush.radius
             });
@@ -169,7 +172,7 @@ impl Scene {
     fn bases_near(&self, name: &str, bounds: Bounds) -> Vec<NodeId> {
         let is_near = |base: &&NodeId| {
             let Some((entry, patch)) =
-                self.entries.get(base).and_then(|entry| Some((entry, entry.record.foliage.get(name)?)))
+                self.graph.entries.get(base).and_then(|entry| Some((entry, entry.record.foliage.get(name)?)))
             else {
                 return false;
             };
@@ -181,8 +184,8 @@ impl Scene {
     /// Their positions in the world.
     fn plants_near(&self, name: &str, bounds: Bounds) -> Vec<DVec3> {
         let of_base = |base: NodeId| {
-            let world = DAffine3::from(self.entries[&base].world);
-            let beds = self.entries[&base].record.foliage[name]
+            let world = DAffine3::from(self.graph.entries[&base].world);
+            let beds = self.graph.entries[&base].record.foliage[name]
                 .beds
                 .iter()
                 .filter(move |bed| bed.bounds.transformed(&world).touches(&bounds));
@@ -196,7 +199,7 @@ impl Scene {
     }
 
     fn plant(&mut self, name: &str, seeds: Vec<Seed>, present: Vec<DVec3>) -> Result<usize> {
-        let kind = self.foliage_type(name)?;
+        let kind = self.catalog.foliage_type(name)?;
         // Built here, since a thread of the pool must not wait for it.
         self.octree();
         let sprouts =
@@ -227,7 +230,7 @@ impl Scene {
             return Ok(None);
         };
         for node in self.nodes_in_sphere(hit.point, 0.0) {
-            let keeps_out = self.entries[&node].record.node.volume.is_some_and(|volume| volume.keeps_foliage_out);
+            let keeps_out = self.graph.entries[&node].record.node.volume.is_some_and(|volume| volume.keeps_foliage_out);
             let way_out = || {
                 self.trace_among(&Ray::new(hit.point, DVec3::Y), |other, _, is_foliage| other == node && !is_foliage)
             };
@@ -237,7 +240,7 @@ impl Scene {
         }
         let rotation = kind.tilt(hit.normal) * DQuat::from_rotation_y(seed.yaw);
         let in_world = DAffine3::from_scale_rotation_translation(DVec3::splat(seed.scale), rotation, hit.point);
-        let plant = Plant::new(DAffine3::from(self.entries[&hit.node].world).inverse() * in_world);
+        let plant = Plant::new(DAffine3::from(self.graph.entries[&hit.node].world).inverse() * in_world);
         Ok(plant.is_usable().then_some((hit.node, hit.point, plant)))
     }
 }

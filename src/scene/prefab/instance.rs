@@ -2,43 +2,20 @@
 //!
 //! Components are ordinary nodes, which anything may change. Whatever then differs from the prefab is an override.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use serde_json::{Map, Value as Json};
 
-use super::{Prefab, typed, values};
+use super::role::{Instance, Role};
+use super::source::typed;
+use super::values;
 use crate::error::{Error, Fault, Result, ensure, fault};
-use crate::scene::edits::Records;
-use crate::scene::file::json::{Reference, Whole};
-use crate::scene::file::{nodes, unknown};
-use crate::scene::graph::{Record, Scene};
-use crate::scene::state_tree::Tree;
-use crate::scene::{Mobility, Node, NodeId};
-
-/// What a node has to do with a prefab.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(in crate::scene) enum Role {
-    #[default]
-    Plain,
-    Instance(Box<Instance>),
-    Part,
-}
-
-impl Role {
-    pub fn is_part(&self) -> bool {
-        *self == Self::Part
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(in crate::scene) struct Instance {
-    pub prefab: String,
-    /// Those that it overrides.
-    pub defaults: Map<String, Json>,
-    /// By their components' names.
-    pub parts: BTreeMap<String, NodeId>,
-}
+use crate::scene::core::attachment::AttachRule;
+use crate::scene::core::id::NodeId;
+use crate::scene::file::nodes;
+use crate::scene::node::{Mobility, Node};
+use crate::scene::record::{Record, Records};
+use crate::scene::store::{Scene, normalize};
+use crate::scene::text::literal::{Reference, Whole};
+use crate::scene::text::unknown;
 
 /// The single values in which an instance differs from its prefab.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -70,40 +47,14 @@ impl Overrides {
 }
 
 impl Scene {
-    /// Gives a prefab a name to spawn it by. Its meshes and state trees join the scene's as `name/theirs`.
-    pub fn add_prefab(&mut self, name: &str, prefab: Prefab) -> Result<()> {
-        let tables = &self.tables;
-        let own = |theirs: &String| format!("{name}/{theirs}");
-        let is_taken = tables.prefabs.contains_key(name)
-            || prefab.meshes.keys().any(|mesh| tables.meshes.contains_key(&own(mesh)))
-            || prefab.state_trees.keys().any(|tree| tables.state_trees.contains_key(&own(tree)));
-        ensure!(!is_taken, "the name {name:?} is taken");
-        let trees = prefab.state_trees.iter().map(|(theirs, (definition, file))| {
-            let mut tree = Tree::new(definition, &self.task_kinds)
-                .map_err(|fault| fault.at(format_args!("state tree {theirs:?}")).in_file(file))?;
-            tree.definition = None;
-            Ok((own(theirs), Arc::new(tree)))
-        });
-        let (trees, tables) = (trees.collect::<Result<Vec<_>>>()?, self.tables_mut());
-        tables.state_trees.extend(trees);
-        tables.meshes.extend(prefab.meshes.iter().map(|(theirs, mesh)| (own(theirs), mesh.clone())));
-        tables.prefabs.insert(name.to_owned(), prefab.into());
-        Ok(())
-    }
-
-    /// The prefabs with their names, in order.
-    pub fn prefabs(&self) -> impl Iterator<Item = (&str, &Prefab)> {
-        self.tables.prefabs.iter().map(|(name, prefab)| (name.as_str(), &**prefab))
-    }
-
     /// Adds `node` as an instance of a prefab, with the components below it. It is static if any of them is.
     ///
     /// Its meshes may be among the [missing ones](Scene::missing_meshes) afterwards.
     pub fn spawn(&mut self, prefab: &str, mut node: Node, overrides: &Overrides) -> Result<NodeId> {
         // Here, so that the prefab's file is not blamed for it.
-        crate::scene::checks::normalize(&mut node)?;
-        let (source, id) = (self.known_prefab(prefab)?.clone(), self.new_id());
-        let parts = source.component_names().map(|name| (name.clone(), self.new_id())).collect();
+        normalize(&mut node)?;
+        let (source, id) = (self.catalog.prefab(prefab)?.clone(), self.graph.new_id());
+        let parts = source.component_names().map(|name| (name.clone(), self.graph.new_id())).collect();
         let instance = Instance { prefab: prefab.to_owned(), defaults: Map::new(), parts };
         self.commit_instance(id, Record { node, ..Record::default() }, instance, overrides).map(|()| id)
     }
@@ -120,7 +71,7 @@ impl Scene {
 
     /// Whether a node is a component of some instance, which it can then not leave.
     pub fn is_component(&self, id: NodeId) -> bool {
-        self.entries.get(&id).is_some_and(|entry| entry.record.role.is_part())
+        self.graph.entries.get(&id).is_some_and(|entry| entry.record.role.is_part())
     }
 
     /// All in which an instance differs from its prefab, however that came about.
@@ -132,7 +83,7 @@ impl Scene {
             self.parts(id, instance, &overrides, &|reference| Ok(self.resolve(reference).unwrap_or(NodeId(0))))?;
         for ((name, part), mut plain) in instance.parts.iter().zip(plain) {
             plain.node.transform = plain.node.transform.checked().unwrap_or_default();
-            let [plain, actual] = [&plain, &self.entries[part].record]
+            let [plain, actual] = [&plain, &self.graph.entries[part].record]
                 .map(|record| serde_json::to_value(nodes::node_json(record)).unwrap_or_default());
             overrides.components.extend(values::difference(&plain, &actual).map(|changes| (name.clone(), changes)));
         }
@@ -144,8 +95,28 @@ impl Scene {
         self.commit_instance(id, self.entry(id)?.record.clone(), self.instance(id)?.clone(), overrides)
     }
 
+    /// Makes an instance anew from a prefab that has changed, with those of its overrides that still name something.
+    pub(super) fn respawn(&mut self, id: NodeId, mut overrides: Overrides) -> Result<()> {
+        let mut instance = self.instance(id)?.clone();
+        let prefab = self.catalog.prefab(&instance.prefab)?.clone();
+        overrides.defaults.retain(|name, _| prefab.defaults.contains_key(name));
+        overrides.components.retain(|name, _| prefab.components.contains_key(name));
+        let gone = instance.parts.extract_if(.., |name, _| !prefab.components.contains_key(name));
+        let gone: Vec<NodeId> = gone.map(|(_, part)| part).collect();
+        for name in prefab.component_names() {
+            instance.parts.entry(name.clone()).or_insert_with(|| self.graph.new_id());
+        }
+        self.commit_instance(id, self.entry(id)?.record.clone(), instance, &overrides)?;
+
+        gone.iter().for_each(|&part| self.record_mut(part).role = Role::Plain);
+        let orphans: Vec<NodeId> =
+            gone.iter().flat_map(|&part| self.children(part)).filter(|child| !gone.contains(child)).collect();
+        orphans.into_iter().try_for_each(|orphan| self.attach(orphan, id, "", AttachRule::KeepWorld))?;
+        gone.into_iter().try_for_each(|part| if self.node(part).is_some() { self.remove(part) } else { Ok(()) })
+    }
+
     fn commit_instance(&mut self, id: NodeId, record: Record, instance: Instance, overrides: &Overrides) -> Result<()> {
-        let (file, parts) = (self.known_prefab(&instance.prefab)?.file().to_owned(), instance.parts.clone());
+        let (file, parts) = (self.catalog.prefab(&instance.prefab)?.file().to_owned(), instance.parts.clone());
         let records = self.instance_records(id, record, instance, overrides, &|reference| self.resolve(reference));
         let committed = records.and_then(|records| {
             self.commit(records).map_err(|(id, fault)| match parts.iter().find(|(_, part)| **part == id) {
@@ -187,7 +158,7 @@ impl Scene {
         overrides: &Overrides,
         outer: nodes::Resolve,
     ) -> Result<Vec<Record>, Fault> {
-        let prefab = self.known_prefab(&instance.prefab)?;
+        let prefab = self.catalog.prefab(&instance.prefab)?;
         for (kind, given, known) in [
             ("default", &overrides.defaults, &prefab.defaults),
             ("component", &overrides.components, &prefab.components),
@@ -230,8 +201,12 @@ impl Scene {
             if record.node.name.is_empty() {
                 record.node.name = name.clone();
             }
-            let foliage =
-                self.entries.get(&instance.parts[name]).map(|entry| entry.record.foliage.clone()).unwrap_or_default();
+            let foliage = self
+                .graph
+                .entries
+                .get(&instance.parts[name])
+                .map(|entry| entry.record.foliage.clone())
+                .unwrap_or_default();
             Ok(Record { parent: record.parent.or(Some(id)), foliage, role: Role::Part, ..record })
         };
         instance
@@ -251,7 +226,7 @@ impl Scene {
                     name.rsplit_once('.')
                         .and_then(|(instance, component)| self.component(self.find(instance)?, component))
                 };
-                let mut named = self.nodes().filter(|id| self.entries[id].record.node.name == *name);
+                let mut named = self.nodes().filter(|id| self.graph.entries[id].record.node.name == *name);
                 let first = named.next();
                 ensure!(named.next().is_none(), "several nodes are named {name:?}; use the id of one");
                 first.or_else(as_component).ok_or_else(|| fault!("no node is named {name:?}"))
@@ -264,9 +239,5 @@ impl Scene {
             Role::Instance(instance) => Ok(instance),
             _ => Err(Error::Invalid(format!("{} is no instance of a prefab", self.label(id)))),
         }
-    }
-
-    pub(in crate::scene) fn known_prefab(&self, name: &str) -> Result<&Arc<Prefab>, Fault> {
-        self.tables.prefabs.get(name).ok_or_else(|| unknown("prefab", name, self.tables.prefabs.keys()))
     }
 }

@@ -1,214 +1,127 @@
 //! Prefabs: trees of components in files of their own, which extend each other and which scenes make instances of.
 
 mod instance;
-mod rules;
+pub(super) mod role;
+pub(super) mod rules;
+pub(super) mod source;
 mod values;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
-
-use serde::Deserialize;
-use serde_json::{Map, Value as Json};
+use std::sync::Arc;
 
 pub use instance::Overrides;
-pub(super) use instance::{Instance, Role};
-#[cfg(test)]
-pub(super) use rules::RulesFile;
 pub use rules::{PrefabRules, Violation};
+pub use source::Prefab;
 
-use super::file::json::{self, distinct};
-use super::file::{from_json, local_path, nodes, parse, unknown};
-use super::meshes::MeshEntry;
-use super::state_tree::definition::StateTree;
-use crate::error::{Error, Fault, Result, ensure, fault};
-use crate::files;
+use super::catalog::Catalog;
+use super::state_tree::signature::Signatures;
+use super::state_tree::tree::Tree;
+use super::store::Scene;
+use crate::error::{Result, ensure};
 
-/// A prefab for Scree. Paths are relative to the file.
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, expecting = "a prefab object")]
-pub(super) struct PrefabFile {
-    #[serde(rename = "$schema")]
-    _schema: Option<String>,
-    version: Option<f64>,
-    /// The prefab file that it overrides and extends.
-    parent: Option<String>,
-    /// Values that components name as "$name", and that children and instances may override.
-    #[serde(default, deserialize_with = "distinct")]
-    defaults: BTreeMap<String, Json>,
-    #[serde(default, deserialize_with = "distinct")]
-    meshes: BTreeMap<String, json::Mesh>,
-    #[serde(default, deserialize_with = "distinct")]
-    state_trees: BTreeMap<String, StateTree>,
-    /// Each has the keys of a scene's node, and is merged into the parent prefab's component of its name.
-    #[serde(default, deserialize_with = "distinct")]
-    components: BTreeMap<String, Map<String, Json>>,
-}
+impl Scene {
+    /// Gives a prefab a name to spawn it by. Its meshes and state trees join the scene's as `name/theirs`.
+    pub fn add_prefab(&mut self, name: &str, prefab: Prefab) -> Result<()> {
+        ensure!(self.catalog.has_room_for(name, &prefab), "the name {name:?} is taken");
+        let trees = prefab.compile_trees(&self.task_kinds)?;
+        self.catalog_mut().add_prefab(name, prefab, trees);
+        Ok(())
+    }
 
-/// A `.prefab` file, merged with all its ancestors.
-#[derive(Clone, Default)]
-pub struct Prefab {
-    /// Its own, and then its ancestors'.
-    files: Vec<PathBuf>,
-    defaults: Map<String, Json>,
-    /// With their "$name"s still in place.
-    components: Map<String, Json>,
-    meshes: BTreeMap<String, MeshEntry>,
-    /// Each with the file that has it.
-    state_trees: BTreeMap<String, (StateTree, PathBuf)>,
-}
+    /// Puts another prefab in the place of one, such as its file after an edit. Its instances keep their overrides, and
+    /// their behaviours start anew.
+    ///
+    /// Components of the same name keep their nodes. What hung on one that is gone now hangs on the instance. Meshes whose
+    /// files are the same stay loaded, and others are [missing](Scene::missing_meshes).
+    pub fn replace_prefab(&mut self, name: &str, prefab: Prefab) -> Result<()> {
+        let mut catalog = self.catalog.clone();
+        catalog.remove_prefab(name)?;
+        ensure!(catalog.has_room_for(name, &prefab), "the name of one of its meshes or state trees is taken");
+        let trees = prefab.compile_trees(&self.task_kinds)?;
+        catalog.add_prefab(name, prefab, trees);
+        for (name, mesh) in &mut catalog.meshes {
+            if let Some(old) = self.catalog.meshes.get(name).filter(|old| old.has_same_origin(mesh)) {
+                *mesh = old.clone();
+            }
+        }
+        let instances = self.nodes().filter(|&id| self.prefab_of(id) == Some(name));
+        let instances = instances.map(|id| Ok((id, self.overrides(id)?))).collect::<Result<Vec<_>>>()?;
+        self.all_or_nothing(|scene| {
+            scene.change_catalog(|old| *old = catalog);
+            instances.into_iter().try_for_each(|(id, overrides)| scene.respawn(id, overrides))?;
+            scene.check_names(&scene.catalog)
+        })
+    }
 
-impl std::fmt::Debug for Prefab {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("Prefab").field("files", &self.files).finish_non_exhaustive()
+    /// Removes a prefab with its meshes and state trees. It is an error while it has an instance, or anything names those.
+    pub fn remove_prefab(&mut self, name: &str) -> Result<()> {
+        let mut catalog = self.catalog.clone();
+        catalog.remove_prefab(name)?;
+        ensure!(self.nodes().all(|id| self.prefab_of(id) != Some(name)), "the prefab {name:?} still has instances");
+        self.check_names(&catalog)?;
+        *self.catalog_mut() = catalog;
+        Ok(())
+    }
+
+    /// The prefabs with their names, in order.
+    pub fn prefabs(&self) -> impl Iterator<Item = (&str, &Prefab)> {
+        self.catalog.prefabs.iter().map(|(name, prefab)| (name.as_str(), &**prefab))
+    }
+
+    /// Whether a catalog has all meshes and state trees that are named.
+    fn check_names(&self, catalog: &Catalog) -> Result<()> {
+        for (name, kind) in &catalog.foliage_types {
+            catalog.mesh(&kind.mesh).map_err(|fault| fault.at(format_args!("foliage {name:?}")))?;
+        }
+        for (id, node) in self.nodes().filter_map(|id| Some((id, self.node(id)?))) {
+            let meshes = node.mesh.iter().try_for_each(|mesh| catalog.mesh(mesh).map(drop));
+            let trees = node
+                .behavior
+                .iter()
+                .try_for_each(|behavior| behavior.check(catalog.state_tree(&behavior.tree)?, |_| true));
+            meshes.and(trees).map_err(|fault| fault.at(self.label(id)))?;
+        }
+        Ok(())
     }
 }
 
 impl Prefab {
-    /// Reads a prefab and its ancestors, and checks their keys and names. The mesh files are not opened.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let mut prefab = Self::default();
-        let blame =
-            |file: &Path, error: Error| if file == path { error } else { fault!("its ancestor {error}").in_file(path) };
-        let (mut sources, mut seen, mut next) = (Vec::new(), BTreeSet::new(), Some(path.to_owned()));
-        while let Some(file) = next {
-            let real = file.canonicalize().map_err(|cause| blame(&file, Error::io(&file, cause)))?;
-            if !seen.insert(real.clone()) {
-                let names = prefab
-                    .files
-                    .iter()
-                    .chain([&file])
-                    .map(|file| file.file_name().unwrap_or_default().to_string_lossy());
-                return Err(fault!("parent: its ancestors form a cycle: {}", names.collect::<Vec<_>>().join(" -> "))
-                    .in_file(path));
-            }
-            let source = files::read(&file).and_then(|bytes| {
-                parse(&bytes, |source: &PrefabFile| source.version).map_err(|fault| fault.in_file(&file))
-            });
-            let source = source.map_err(|error| blame(&file, error))?;
-            // A long line of relative parents would otherwise make a path that is too long.
-            let folder = if file.as_os_str().len() > 512 { real.parent() } else { file.parent() }
-                .unwrap_or(Path::new(""))
-                .to_owned();
-            next = source
-                .parent
-                .as_deref()
-                .map(|parent| local_path(&folder, parent))
-                .transpose()
-                .map_err(|fault| blame(&file, fault.in_file(&file)))?;
-            prefab.files.push(file.clone());
-            sources.push((source, file, folder));
-        }
-        for (source, file, folder) in sources.into_iter().rev() {
-            prefab.extend(source, &file, &folder).map_err(|fault| blame(&file, fault.in_file(&file)))?;
-        }
-        prefab.check().map_err(|fault| fault.in_file(path)).map(|()| prefab)
+    fn compile_trees(&self, task_kinds: &Signatures) -> Result<Vec<Arc<Tree>>> {
+        let trees = self.state_trees.iter().map(|(name, (definition, file))| {
+            let mut tree = Tree::new(definition, task_kinds)
+                .map_err(|fault| fault.at(format_args!("state tree {name:?}")).in_file(file))?;
+            tree.definition = None;
+            Ok(Arc::new(tree))
+        });
+        trees.collect()
     }
 
-    /// The file that it was opened from.
-    pub fn file(&self) -> &Path {
-        self.files.first().map_or(Path::new(""), PathBuf::as_path)
-    }
-
-    /// Its parent's file, that one's parent's, and so on.
-    pub fn ancestors(&self) -> &[PathBuf] {
-        self.files.get(1..).unwrap_or_default()
-    }
-
-    /// Its default values, with those that it inherits.
-    pub fn defaults(&self) -> &Map<String, Json> {
-        &self.defaults
-    }
-
-    /// Its components by name, as an instance without overrides gets them: merged with the inherited ones, and with the defaults put in.
-    pub fn components(&self) -> Map<String, Json> {
-        // `open` has seen that it works.
-        self.components
-            .keys()
-            .filter_map(|name| Some((name.clone(), self.resolved(name, &self.defaults).ok()?)))
-            .collect()
-    }
-
-    pub(super) fn component_names(&self) -> impl Iterator<Item = &String> {
-        self.components.keys()
-    }
-
-    fn resolved(&self, component: &str, defaults: &Map<String, Json>) -> Result<Json, Fault> {
-        values::substituted(&self.components[component], defaults)
-    }
-
-    fn extend(&mut self, source: PrefabFile, file: &Path, folder: &Path) -> Result<(), Fault> {
-        self.defaults.extend(source.defaults);
-        for (name, mesh) in &source.meshes {
-            self.meshes
-                .insert(name.clone(), MeshEntry { is_of_prefab: true, ..nodes::mesh_entry(name, mesh, folder)? });
-        }
-        self.state_trees.extend(source.state_trees.into_iter().map(|(name, tree)| (name, (tree, file.to_owned()))));
-        for (name, component) in source.components {
-            values::merge(self.components.entry(&name).or_insert(Json::Null), &component.into());
-            // Here, so that a mistake is laid at the file that has it. What is only missing may come with a child.
-            match self.resolved(&name, &self.defaults).and_then(typed) {
-                Err(Fault::Content(cause)) if cause.contains("missing field") => {}
-                other => drop(other.map_err(|fault| fault.at(format_args!("component {name:?}")))?),
-            }
-        }
-        Ok(())
-    }
-
-    fn check(&self) -> Result<(), Fault> {
-        let mut parents = BTreeMap::new();
-        for name in self.components.keys() {
-            let checked =
-                self.resolved(name, &self.defaults).and_then(typed).and_then(|component| self.check_names(component));
-            parents.insert(name, checked.map_err(|fault| fault.at(format_args!("component {name:?}")))?);
-        }
-        // Each walk ends at the top, or at a component that an earlier walk has left.
-        let mut walks = BTreeMap::new();
-        for (walk, &start) in parents.keys().enumerate() {
-            let repeated = std::iter::successors(Some(start), |name| parents[name].as_ref())
-                .find_map(|name| walks.insert(name, walk));
-            ensure!(repeated != Some(walk), "component {start:?}: its ancestors form a cycle");
-        }
-        Ok(())
-    }
-
-    /// Gives the component's parent.
-    fn check_names(&self, component: json::Node) -> Result<Option<String>, Fault> {
-        if let Some(mesh) = component.mesh.filter(|mesh| !self.meshes.contains_key(mesh)) {
-            return Err(unknown("mesh", &mesh, self.meshes.keys()));
-        }
-        if let Some(behavior) = component.behavior.filter(|behavior| !self.state_trees.contains_key(&behavior.tree)) {
-            return Err(unknown("state tree", &behavior.tree, self.state_trees.keys()));
-        }
-        match component.parent {
-            Some(json::Reference::Name(parent)) if self.components.contains_key(&parent) => Ok(Some(parent)),
-            Some(json::Reference::Name(parent)) => {
-                Err(unknown("component", &parent, self.components.keys()).at("parent"))
-            }
-            Some(json::Reference::Id(_)) => Err(fault!("parent: it must be another component's name")),
-            None => Ok(None),
-        }
+    /// The names that its meshes, and then its state trees, have in a scene where it has this one.
+    pub(super) fn names_as(&self, name: &str) -> [Vec<String>; 2] {
+        let own = |theirs: &String| format!("{name}/{theirs}");
+        [self.meshes.keys().map(own).collect(), self.state_trees.keys().map(own).collect()]
     }
 }
 
-fn typed(component: Json) -> Result<json::Node, Fault> {
-    // A null would hide a misspelt key.
-    let unset = component.as_object().into_iter().flatten().filter(|(_, value)| value.is_null());
-    unset.into_iter().try_for_each(|(key, _)| check_key(key))?;
-    let node: json::Node = from_json(values::without_nulls(component))?;
-    ensure!(node.children.is_empty(), "a component has no \"children\"; give each of them a \"parent\"");
-    ensure!(
-        node.id.is_none() && node.terrain.is_none() && node.prefab.is_none(),
-        "a component cannot have an id, a terrain or a prefab"
-    );
-    Ok(node)
-}
+impl Catalog {
+    pub(super) fn has_room_for(&self, name: &str, prefab: &Prefab) -> bool {
+        let [meshes, trees] = prefab.names_as(name);
+        !self.prefabs.contains_key(name)
+            && !meshes.iter().any(|mesh| self.meshes.contains_key(mesh))
+            && !trees.iter().any(|tree| self.state_trees.contains_key(tree))
+    }
 
-/// Whether a node may have this key.
-fn check_key(key: &str) -> Result<(), Fault> {
-    match from_json::<json::Node>(Json::from_iter([(key, Json::Null)])) {
-        Err(Fault::Content(cause)) if cause.contains("unknown key") => Err(Fault::Content(cause)),
-        _ => Ok(()),
+    fn add_prefab(&mut self, name: &str, prefab: Prefab, trees: Vec<Arc<Tree>>) {
+        let [mesh_names, tree_names] = prefab.names_as(name);
+        self.meshes.extend(mesh_names.into_iter().zip(prefab.meshes.values().cloned()));
+        self.state_trees.extend(tree_names.into_iter().zip(trees));
+        self.prefabs.insert(name.to_owned(), prefab.into());
+    }
+
+    fn remove_prefab(&mut self, name: &str) -> Result<()> {
+        let [meshes, trees] = self.prefab(name)?.names_as(name);
+        self.meshes.retain(|mesh, _| !meshes.contains(mesh));
+        self.state_trees.retain(|tree, _| !trees.contains(tree));
+        self.prefabs.remove(name);
+        Ok(())
     }
 }

@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 
-use super::{Prefab, check_key, typed, values};
+use super::source::{Prefab, check_key, typed};
+use super::values;
 use crate::error::{Fault, Result, ensure};
 use crate::files;
-use crate::scene::file::json::distinct;
-use crate::scene::file::{local_path, parse};
+use crate::scene::text::literal::distinct;
+use crate::scene::text::parse;
+use crate::scene::text::paths::local_path;
 
 /// Rules for Scree's prefabs.
 #[derive(Clone, Debug, Deserialize)]

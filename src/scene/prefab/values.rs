@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json};
 
 use crate::error::Fault;
-use crate::scene::file::unknown;
+use crate::scene::text::unknown;
 
 /// Objects merge key by key. Anything else, null too, takes the place of what is there.
 pub(super) fn merge(under: &mut Json, over: &Json) {

@@ -2,53 +2,56 @@
 
 use glam::{DVec3, FloatExt};
 
-use super::task::{Fallback, StateTask, Status, TaskContext, TaskKind, TaskKinds};
+use super::signature::{Fallback, Signatures, Status};
+use super::task::{StateTask, TaskContext, TaskKind};
 use super::value::{Value, ValueType};
-use crate::scene::{AttachRule, Mobility, NodeId, Target, Transform, TwoBoneIk};
+use crate::scene::core::attachment::{AttachRule, AttachRules};
+use crate::scene::core::id::NodeId;
+use crate::scene::core::transform::Transform;
+use crate::scene::ik::{Target, TwoBoneIk};
+use crate::scene::node::Mobility;
 
 /// Sums of time steps fall just short of round numbers.
 const SLACK: f64 = 1e-9;
 
-impl TaskKinds {
-    pub fn built_in() -> Self {
-        let on_node = |kind: TaskKind| kind.with_input("node", ValueType::Node, Fallback::OwnNode);
-        let from_here = |kind: TaskKind| kind.with_input("from", ValueType::Place, Fallback::OwnNode);
-        let mut kinds = Self::default();
-        let all = [
-            TaskKind::evaluator("clock", || timed(clock)).output("seconds", ValueType::Number),
-            from_here(TaskKind::evaluator("distance", || timed(distance)))
-                .input("to", ValueType::Place)
-                .output("distance", ValueType::Number),
-            TaskKind::task("wait", || timed(wait)).input("seconds", ValueType::Number),
-            on_node(TaskKind::task("move", || timed(move_to)))
-                .input("to", ValueType::Place)
-                .input_or("speed", 1.0)
-                .output("position", ValueType::Point),
-            on_node(TaskKind::task("follow_path", FollowPath::default))
-                .input("path", ValueType::Path)
-                .input_or("speed", 1.0)
-                .input_or("loop", false)
-                .input_or("look_ahead", 1.0)
-                .output("position", ValueType::Point)
-                .output("ahead", ValueType::Point),
-            on_node(TaskKind::task("look_at", || timed(look_at)))
-                .input("target", ValueType::Place)
-                .input_or("speed", 0.0)
-                .input_or("keep", false),
-            on_node(TaskKind::task("attach", || timed(attach)))
-                .input("to", ValueType::Node)
-                .input_or("socket", "")
-                .input_or("snap", false),
-            on_node(TaskKind::task("detach", || timed(detach))),
-            on_node(TaskKind::task("reach", Reach::default))
-                .input("target", ValueType::Place)
-                .input_or("seconds", 0.0)
-                .input_or("keep", false),
-            on_node(TaskKind::task("send_event", || timed(send_event))).input("event", ValueType::Text),
-        ];
-        all.into_iter().for_each(|kind| kinds.add(kind));
-        kinds
-    }
+pub(in crate::scene) fn signatures() -> Signatures {
+    let on_node = |kind: TaskKind| kind.with_input("node", ValueType::Node, Fallback::OwnNode);
+    let from_here = |kind: TaskKind| kind.with_input("from", ValueType::Place, Fallback::OwnNode);
+    let mut kinds = Signatures::default();
+    let all = [
+        TaskKind::evaluator("clock", || timed(clock)).output("seconds", ValueType::Number),
+        from_here(TaskKind::evaluator("distance", || timed(distance)))
+            .input("to", ValueType::Place)
+            .output("distance", ValueType::Number),
+        TaskKind::task("wait", || timed(wait)).input("seconds", ValueType::Number),
+        on_node(TaskKind::task("move", || timed(move_to)))
+            .input("to", ValueType::Place)
+            .input_or("speed", 1.0)
+            .output("position", ValueType::Point),
+        on_node(TaskKind::task("follow_path", FollowPath::default))
+            .input("path", ValueType::Path)
+            .input_or("speed", 1.0)
+            .input_or("loop", false)
+            .input_or("look_ahead", 1.0)
+            .output("position", ValueType::Point)
+            .output("ahead", ValueType::Point),
+        on_node(TaskKind::task("look_at", || timed(look_at)))
+            .input("target", ValueType::Place)
+            .input_or("speed", 0.0)
+            .input_or("keep", false),
+        on_node(TaskKind::task("attach", || timed(attach)))
+            .input("to", ValueType::Node)
+            .input_or("socket", "")
+            .input_or("snap", false),
+        on_node(TaskKind::task("detach", || timed(detach))),
+        on_node(TaskKind::task("reach", Reach::default))
+            .input("target", ValueType::Place)
+            .input_or("seconds", 0.0)
+            .input_or("keep", false),
+        on_node(TaskKind::task("send_event", || timed(send_event))).input("event", ValueType::Text),
+    ];
+    all.into_iter().for_each(|kind| kinds.add(kind.0));
+    kinds
 }
 
 /// A task of a function that is given the seconds since it began, and tells whether it is done. `None` is a failure.
@@ -115,7 +118,7 @@ fn look_at(context: &mut TaskContext, _: f64) -> Option<bool> {
 fn attach(context: &mut TaskContext, _: f64) -> Option<bool> {
     let (node, parent, socket) = (movable(context)?.0, context.node("to")?, context.text("socket")?.to_owned());
     let rule = if is_set(context, "snap") { AttachRule::SnapToTarget } else { AttachRule::KeepWorld };
-    let rules = crate::scene::AttachRules { scale: AttachRule::KeepWorld, ..rule.into() };
+    let rules = AttachRules { scale: AttachRule::KeepWorld, ..rule.into() };
     context.scene.attach(node, parent, &socket, rules).ok().map(|()| true)
 }
 
@@ -211,8 +214,7 @@ impl Reach {
         context.scene.change(node, |node| node.ik = Some(aimed(node.ik.as_deref().copied()).into())).ok()?;
         // At once, so that the next task finds the node in its place.
         let chain = context.scene.solve_ik(node)?;
-        context.scene.posed.extend(chain);
-        let [root, joint, end] = chain.map(|node| context.scene.entries[&node].world.translation);
+        let [root, joint, end] = chain.map(|node| context.scene.graph.entries[&node].world.translation);
         let is_there = end.distance(target) <= 1e-6 * (root.distance(joint) + joint.distance(end));
         if share < 1.0 || is_set(context, "keep") { Some(false) } else { is_there.then_some(true) }
     }

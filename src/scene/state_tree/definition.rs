@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::value::ValueType;
-use crate::scene::file::json::{Literal, distinct, is_default};
+use crate::scene::text::literal::{Literal, distinct, is_default};
 
 /// States that drive any number of nodes. The tree is its own root state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

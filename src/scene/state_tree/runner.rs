@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::definition::{Comparison, Trigger};
-use super::task::{StateTask, Status, TaskContext};
+use super::signature::Status;
+use super::task::{self, StateTask, TaskContext};
 use super::tree::{Call, Condition, Destination, ROOT, Source, Tree};
 use super::value::Value;
-use crate::scene::graph::Scene;
-use crate::scene::node::NodeId;
+use crate::scene::core::id::NodeId;
+use crate::scene::store::Scene;
 
-pub(in crate::scene) struct Runner {
+pub(super) struct Runner {
     tree: Arc<Tree>,
     pub(super) status: Status,
     evaluators: Vec<Working>,
@@ -35,7 +36,7 @@ pub(super) struct Turn<'a> {
 impl Working {
     fn of(call: &Call) -> Self {
         Self {
-            task: (call.kind.create)(),
+            task: task::create(&call.kind),
             outputs: call.kind.outputs.iter().map(|(_, value_type)| value_type.blank()).collect(),
         }
     }

@@ -1,24 +1,11 @@
 //! What a task is to its tree, be it built in or the host's.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use glam::DVec3;
 
+use super::signature::{Fallback, Input, Signature, Status};
 use super::value::{Value, ValueType};
-use crate::scene::graph::Scene;
-use crate::scene::node::NodeId;
-
-/// How a task, a state or a whole tree stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// It goes on.
-    Running,
-    /// It has done its work.
-    Succeeded,
-    /// It cannot.
-    Failed,
-}
+use crate::scene::core::id::NodeId;
+use crate::scene::store::Scene;
 
 /// A task or an evaluator at work for one entity. A new one is made each time that its state is entered.
 pub trait StateTask: Send + Sync {
@@ -42,47 +29,37 @@ impl<F: FnMut(&mut TaskContext) -> Status + Send + Sync> StateTask for F {
 }
 
 /// A type of task or evaluator: its name in state trees, its inputs and outputs, and how to make one.
-pub struct TaskKind {
-    pub(super) name: String,
-    pub(super) is_evaluator: bool,
-    pub(super) inputs: Vec<Input>,
-    pub(super) outputs: Vec<(String, ValueType)>,
-    pub(super) create: Box<dyn Fn() -> Box<dyn StateTask> + Send + Sync>,
-}
+pub struct TaskKind(pub(super) Signature);
 
-pub(super) struct Input {
-    pub name: String,
-    pub value_type: ValueType,
-    pub fallback: Fallback,
-}
+type Factory = Box<dyn Fn() -> Box<dyn StateTask> + Send + Sync>;
 
-pub(super) enum Fallback {
-    None,
-    Value(Value),
-    OwnNode,
+/// A new task of a type.
+pub(super) fn create(kind: &Signature) -> Box<dyn StateTask> {
+    kind.factory.downcast_ref::<Factory>().expect("only `TaskKind::task` makes signatures")()
 }
 
 impl std::fmt::Debug for TaskKind {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("TaskKind").field("name", &self.name).finish_non_exhaustive()
+        formatter.debug_struct("TaskKind").field("name", &self.0.name).finish_non_exhaustive()
     }
 }
 
 impl TaskKind {
     /// A type of task.
     pub fn task<T: StateTask + 'static>(name: &str, create: impl Fn() -> T + Send + Sync + 'static) -> Self {
-        Self {
+        let factory: Factory = Box::new(move || Box::new(create()));
+        Self(Signature {
             name: name.to_owned(),
             is_evaluator: false,
             inputs: Vec::new(),
             outputs: Vec::new(),
-            create: Box::new(move || Box::new(create())),
-        }
+            factory: Box::new(factory),
+        })
     }
 
     /// A type of evaluator: it runs in every tick before all tasks, to give them outputs.
     pub fn evaluator<T: StateTask + 'static>(name: &str, create: impl Fn() -> T + Send + Sync + 'static) -> Self {
-        Self { is_evaluator: true, ..Self::task(name, create) }
+        Self(Signature { is_evaluator: true, ..Self::task(name, create).0 })
     }
 
     /// With an input that a tree must bind.
@@ -98,23 +75,13 @@ impl TaskKind {
 
     /// With an output.
     pub fn output(mut self, name: &str, value_type: ValueType) -> Self {
-        self.outputs.push((name.to_owned(), value_type));
+        self.0.outputs.push((name.to_owned(), value_type));
         self
     }
 
     pub(super) fn with_input(mut self, name: &str, value_type: ValueType, fallback: Fallback) -> Self {
-        self.inputs.push(Input { name: name.to_owned(), value_type, fallback });
+        self.0.inputs.push(Input { name: name.to_owned(), value_type, fallback });
         self
-    }
-}
-
-/// By whether they are evaluators, and by name.
-#[derive(Clone, Default)]
-pub(in crate::scene) struct TaskKinds(pub(super) BTreeMap<(bool, String), Arc<TaskKind>>);
-
-impl TaskKinds {
-    pub fn add(&mut self, kind: TaskKind) {
-        self.0.insert((kind.is_evaluator, kind.name.clone()), kind.into());
     }
 }
 
@@ -127,7 +94,7 @@ pub struct TaskContext<'a> {
     pub entity: NodeId,
     /// The seconds that this tick plays.
     pub time_step: f64,
-    pub(super) kind: &'a TaskKind,
+    pub(super) kind: &'a Signature,
     pub(super) inputs: Vec<Value>,
     pub(super) outputs: &'a mut [Value],
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::definition::{self, Comparison, Trigger};
-use super::task::{Fallback, Status, TaskKind, TaskKinds};
+use super::signature::{Fallback, Signature, Signatures, Status};
 use super::value::{Value, ValueType};
 use crate::error::{Fault, ensure, fault};
-use crate::scene::file::json::Literal;
-use crate::scene::file::unknown;
+use crate::scene::text::literal::Literal;
+use crate::scene::text::unknown;
 
 pub(super) const ROOT: usize = 0;
 
@@ -34,7 +34,7 @@ pub(super) struct State {
 
 pub(super) struct Call {
     name: String,
-    pub kind: Arc<TaskKind>,
+    pub kind: Arc<Signature>,
     pub inputs: Vec<Source>,
 }
 
@@ -64,7 +64,7 @@ pub(super) enum Destination {
 }
 
 impl Tree {
-    pub fn new(definition: &definition::StateTree, kinds: &TaskKinds) -> Result<Self, Fault> {
+    pub fn new(definition: &definition::StateTree, kinds: &Signatures) -> Result<Self, Fault> {
         let mut data: BTreeMap<_, _> =
             definition.requires.iter().map(|(name, &value_type)| (name.clone(), (value_type, None))).collect();
         for (name, literal) in &definition.defaults {
@@ -110,7 +110,7 @@ impl Tree {
         &mut self,
         number: usize,
         source: &definition::State,
-        kinds: &TaskKinds,
+        kinds: &Signatures,
         numbers: &BTreeMap<String, usize>,
     ) -> Result<(), Fault> {
         let mut tasks = Vec::new();
@@ -186,7 +186,7 @@ impl Tree {
     fn call(
         &self,
         source: &definition::Call,
-        kinds: &TaskKinds,
+        kinds: &Signatures,
         is_evaluator: bool,
         earlier: &[Call],
     ) -> Result<Call, Fault> {

@@ -5,7 +5,7 @@ use std::fmt;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::scene::node::NodeId;
+use crate::scene::core::id::NodeId;
 
 /// A datum of a [`Behavior`](super::Behavior), or an input or output of a task.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,7 +7,8 @@
 
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 
-use super::{Region, Terrain};
+use super::ground::{Terrain, encoded};
+use super::heightmap::Region;
 use crate::bake::{GivenLevel, Switch};
 use crate::mesh::Mesh;
 
@@ -175,7 +176,7 @@ impl Terrain {
             });
             let (normal, color) = looks.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).unwrap_or_default();
             mesh.normals.push(normal.into());
-            mesh.colors.push(super::encoded(color / LOOK_SAMPLES.pow(2) as f32));
+            mesh.colors.push(encoded(color / LOOK_SAMPLES.pow(2) as f32));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A grid of 16-bit heights.
 
+use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,6 +18,9 @@ const LONGEST_SIDE: u32 = 16_385;
 #[derive(Clone)]
 pub struct Heightmap {
     rows: Arc<Vec<Arc<[u16]>>>,
+    /// By row, what brushes have added that is less than half a step. It is not drawn, compared or saved. Without it, the
+    /// small dabs of a slow stroke would each round to nothing.
+    remainders: Arc<BTreeMap<u32, Arc<[f32]>>>,
     /// Where it was read from, for as long as it is unchanged.
     pub(in crate::scene) file: Option<PathBuf>,
 }
@@ -44,7 +48,7 @@ impl Heightmap {
     pub fn from_fn(size: UVec2, mut height: impl FnMut(UVec2) -> u16) -> Result<Self> {
         check_size(size)?;
         let rows = (0..size.y).map(|y| (0..size.x).map(|x| height(UVec2::new(x, y))).collect());
-        Ok(Self { rows: Arc::new(rows.collect()), file: None })
+        Ok(Self { rows: Arc::new(rows.collect()), remainders: Arc::default(), file: None })
     }
 
     /// Reads a grey PNG or TIFF, or a square `.r16` or `.raw` file of little-endian values. Eight bits are scaled to sixteen.
@@ -99,6 +103,16 @@ impl Heightmap {
             Arc::make_mut(&mut Arc::make_mut(&mut self.rows)[at.y as usize])[at.x as usize] = height;
             self.file = None;
         }
+    }
+
+    /// Adds any part of a step to a height, which stops at the ends of its range.
+    pub(super) fn raise(&mut self, at: UVec2, steps: f64) {
+        let (height, columns) = (f64::from(self.get(at)), self.size().x as usize);
+        let row = Arc::make_mut(&mut self.remainders).entry(at.y).or_insert_with(|| vec![0.0; columns].into());
+        let remainder = &mut Arc::make_mut(row)[at.x as usize];
+        let exact = (height + f64::from(*remainder) + steps).clamp(0.0, u16::MAX.into());
+        *remainder = (exact - exact.round()) as f32;
+        self.set(at, exact.round() as u16);
     }
 
     pub(super) fn lowest_and_highest(&self) -> [u16; 2] {

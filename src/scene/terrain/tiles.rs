@@ -9,13 +9,12 @@ use glam::{DAffine3, UVec2};
 use rayon::prelude::*;
 
 use super::far::Deviations;
-use super::{Region, Terrain};
+use super::ground::{Terrain, encoded};
+use super::heightmap::Region;
 use crate::bake::{Switch, Tile, bake_tile};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::mesh::{Mesh, Model};
-use crate::scene::graph::Scene;
-use crate::scene::meshes::Geometry;
-use crate::scene::node::NodeId;
+use crate::scene::meshes::entry::Geometry;
 use crate::task::{Progress, Task};
 
 const STEPS_PER_CELL: f64 = 256.0;
@@ -83,7 +82,7 @@ impl Terrain {
         );
         for (normal, color) in tile.samples().map(|sample| self.look_at(sample)) {
             mesh.normals.push(normal.into());
-            mesh.colors.push(super::encoded(color));
+            mesh.colors.push(encoded(color));
         }
         let mut model = Model::from(mesh);
         model.materials[0].roughness = 0.95;
@@ -106,8 +105,13 @@ impl Terrain {
 }
 
 impl Tiles {
+    /// Whether they show this terrain, or their bake of it has failed.
+    pub(super) fn are_done_with(&self, terrain: &Terrain) -> bool {
+        self.baking.is_none() && self.attempted.as_ref() == Some(terrain)
+    }
+
     /// Takes a finished bake, and starts one if the terrain is another. Tells whether any tile has changed.
-    fn poll(&mut self, terrain: &Terrain, waits: bool) -> Result<bool> {
+    pub(super) fn poll(&mut self, terrain: &Terrain, waits: bool) -> Result<bool> {
         let finished = self.baking.take_if(|task| waits || task.is_finished()).map(Task::wait).transpose()?;
         let has_changed = finished.is_some();
         if let Some(Baked { geometries, deviations }) = finished {
@@ -127,39 +131,5 @@ impl Tiles {
             self.baking = Some(Task::spawn(move |progress| terrain.bake_changes(shown.as_ref(), &known, progress)));
         }
         Ok(has_changed)
-    }
-}
-
-impl Scene {
-    /// Whether any terrain is not yet drawn as it is. [`Link::update`](crate::scene::Link::update) moves that work on.
-    pub fn is_baking_terrain(&self) -> bool {
-        self.having(|node| node.terrain.is_some()).any(|id| {
-            let terrain = self.entries[&id].record.node.terrain.as_deref();
-            self.live(id).is_none_or(|live| live.tiles.baking.is_some() || live.tiles.attempted.as_ref() != terrain)
-        })
-    }
-
-    /// Blocks until all terrain is baked.
-    pub fn wait_for_terrain(&mut self) -> Result<()> {
-        while self.is_baking_terrain() {
-            self.advance_terrain(true)?;
-        }
-        Ok(())
-    }
-
-    pub(in crate::scene) fn poll_terrain(&mut self) -> Result<()> {
-        self.advance_terrain(false)
-    }
-
-    fn advance_terrain(&mut self, waits: bool) -> Result<()> {
-        for id in self.having(|node| node.terrain.is_some()).collect::<Vec<NodeId>>() {
-            let Some(entry) = self.entries.get_mut(&id) else { continue };
-            let Some(terrain) = &entry.record.node.terrain else { continue };
-            let polled = entry.live.get_or_insert_default().tiles.poll(terrain, waits);
-            if polled.map_err(|error| Error::Invalid(format!("{}: baking its terrain: {error}", self.label(id))))? {
-                self.announce(id);
-            }
-        }
-        Ok(())
     }
 }

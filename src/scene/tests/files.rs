@@ -56,7 +56,10 @@ fn saving_and_loading_gives_the_same_scene() {
 
         let (loaded, text) = (folder.reloaded(&scene), || std::fs::read_to_string(folder.path("saved.json")).unwrap());
         assert_eq!(records(&loaded), records(&scene), "seed {seed}");
-        assert_eq!((loaded.settings(), &loaded.tables.foliage_types), (scene.settings(), &scene.tables.foliage_types));
+        assert_eq!(
+            (loaded.settings(), &loaded.catalog.foliage_types),
+            (scene.settings(), &scene.catalog.foliage_types)
+        );
         let first = text();
         loaded.save(folder.path("saved.json")).unwrap();
         assert_eq!(text(), first);
@@ -142,8 +145,8 @@ fn mistakes_are_named_with_their_file_and_place() {
 fn the_schemas_are_those_of_the_types() {
     let schemas = [
         ("scene", schemars::schema_for!(file::json::Scene)),
-        ("prefab", schemars::schema_for!(prefab::PrefabFile)),
-        ("rules", schemars::schema_for!(prefab::RulesFile)),
+        ("prefab", schemars::schema_for!(prefab::source::PrefabFile)),
+        ("rules", schemars::schema_for!(prefab::rules::RulesFile)),
     ];
     for (name, schema) in schemas {
         let (path, text) = (

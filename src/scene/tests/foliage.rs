@@ -21,9 +21,9 @@ fn plants(scene: &Scene, base: NodeId) -> Vec<DAffine3> {
     scene.plants("plants", base).collect()
 }
 
-fn tiles(scene: &mut Scene, ground: NodeId) -> Vec<Arc<super::super::meshes::Geometry>> {
+fn tiles(scene: &mut Scene, ground: NodeId) -> Vec<Arc<super::super::meshes::entry::Geometry>> {
     scene.wait_for_terrain().unwrap();
-    scene.live(ground).unwrap().tiles.geometries.clone()
+    scene.tiles[&ground].geometries.clone()
 }
 
 #[test]

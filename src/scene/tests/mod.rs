@@ -1,5 +1,8 @@
+mod catalog;
+mod faults;
 mod files;
 mod foliage;
+mod hits;
 mod motion;
 mod nodes;
 mod prefabs;
@@ -11,7 +14,7 @@ use std::sync::LazyLock;
 
 use glam::{DAffine3, DQuat, DVec3, UVec2, Vec3};
 
-use super::graph::Record;
+use super::record::Record;
 use super::*;
 use crate::testing::{Random, assert_fails, baked};
 use crate::{Asset, Bounds, Mesh, Ray, Result, Shape};
@@ -47,7 +50,7 @@ fn any_transform(random: &mut Random) -> Transform {
 }
 
 fn any_node(scene: &Scene, random: &mut Random) -> Option<NodeId> {
-    scene.nodes().nth(random.below(scene.entries.len().max(1)))
+    scene.nodes().nth(random.below(scene.graph.entries.len().max(1)))
 }
 
 pub fn hills(samples: u32, cell_size: f64) -> Node {
@@ -75,7 +78,7 @@ fn assert_alike(actual: impl Into<DAffine3>, expected: impl Into<DAffine3>) {
 }
 
 fn records(scene: &Scene) -> Vec<(NodeId, Record)> {
-    scene.nodes().map(|id| (id, scene.entries[&id].record.clone())).collect()
+    scene.nodes().map(|id| (id, scene.graph.entries[&id].record.clone())).collect()
 }
 
 pub struct Folder(tempfile::TempDir);

@@ -158,7 +158,7 @@ fn random_edits_undo_and_redo() {
                 scene.version(),
                 scene
                     .roots()
-                    .filter(|id| !scene.posed.contains(id))
+                    .filter(|id| !scene.posed.values().any(|chain| chain.contains(id)))
                     .map(|id| scene.world_transform(id))
                     .collect::<Vec<_>>(),
             )

@@ -4,11 +4,10 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::scene::batches::{Batch, Part};
-use crate::scene::graph::Scene;
-use crate::scene::meshes::Geometry;
-use crate::scene::mirror::{Mirror, Sink};
-use crate::scene::node::NodeId;
+use crate::scene::batch::{Batch, Part};
+use crate::scene::core::id::NodeId;
+use crate::scene::instance_table::{InstanceTable, Sink};
+use crate::scene::meshes::entry::Geometry;
 use crate::spatial::Bounds;
 use crate::spatial::octree::{self, ElementId, Octree};
 
@@ -22,27 +21,18 @@ pub(in crate::scene) struct Element {
 #[derive(Default)]
 pub(in crate::scene) struct Index {
     pub octree: Octree<Element>,
-    mirror: Mirror<ElementId>,
+    table: InstanceTable<ElementId>,
     terrains: FxHashMap<NodeId, ElementId>,
 }
 
 impl Index {
-    pub fn of(scene: &Scene) -> Self {
-        let mut index = Self::default();
-        scene.nodes().for_each(|node| index.update(scene, node));
-        index
-    }
-
-    pub fn update(&mut self, scene: &Scene, node: NodeId) {
+    /// `terrain` is the box of the node's terrain, in the world.
+    pub fn update<'a>(&mut self, node: NodeId, batches: impl Iterator<Item = Batch<'a>>, terrain: Option<Bounds>) {
         // Neither can fail, since every box is made usable.
-        _ = self.mirror.update(scene, node, &mut self.octree);
+        _ = self.table.update(node, batches, &mut self.octree);
         self.terrains.remove(&node).and_then(|id| self.octree.remove(id));
-        if let Some((terrain, world)) =
-            scene.entries.get(&node).and_then(|entry| Some((entry.record.node.terrain.as_ref()?, entry.world)))
-        {
-            let added = self
-                .octree
-                .insert(usable(terrain.extent().transformed(&world.into())), Element { node, instance: None });
+        if let Some(bounds) = terrain {
+            let added = self.octree.insert(usable(bounds), Element { node, instance: None });
             self.terrains.extend(added.map(|id| (node, id)));
         }
     }

@@ -1,17 +1,17 @@
 //! Finding what is where in a scene: by boxes, and by rays against the real triangles.
 
-mod index;
-mod triangles;
+pub(super) mod index;
+pub(super) mod triangles;
 
 use glam::DVec3;
 
-pub(super) use index::{Element, Index};
-pub(super) use triangles::Triangles;
+use index::Element;
 
-use super::batches::Part;
+use super::batch::Part;
+use super::core::id::NodeId;
 use super::frustum::Frustum;
-use super::graph::Scene;
-use super::node::{Node, NodeId};
+use super::node::Node;
+use super::store::Scene;
 use crate::error::Result;
 use crate::spatial::{Bounds, Contact, ElementId, Octree, Ray, Search};
 
@@ -31,6 +31,34 @@ pub struct Hit {
     pub normal: DVec3,
     /// Whether it met the back of a triangle, as it does from within a closed mesh.
     pub is_back: bool,
+    /// The triangle's corners in the world.
+    pub corners: [DVec3; 3],
+    /// A number that no other triangle of the asset or the terrain has. The bake reorders triangles, so it is not the source's.
+    pub triangle: u64,
+    /// Where in a mesh's asset it is. None on terrain. [`Scene::mesh_of`] names the mesh.
+    pub in_asset: Option<AssetHit>,
+    part: Option<Part>,
+    /// Within that part.
+    copy: usize,
+}
+
+/// Where in an asset a [`Hit`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AssetHit {
+    /// An index into [`Asset::placements`](crate::Asset::placements).
+    pub placement: usize,
+    /// That placement's mesh.
+    pub mesh: usize,
+    /// An index into [`Asset::materials`](crate::Asset::materials).
+    pub material: usize,
+}
+
+impl Hit {
+    /// Which of a node's [repeated](super::Repeat) copies it is, in the order of [`Scene::copies`]. None on terrain and plants.
+    pub fn copy(&self) -> Option<usize> {
+        (self.part == Some(Part::Mesh)).then_some(self.copy)
+    }
 }
 
 impl Scene {
@@ -55,30 +83,58 @@ impl Scene {
     ) -> Result<Option<Hit>> {
         let mut outcome = Ok(None);
         self.octree().along_ray(ray, |&Element { node, instance }, to_beat| {
-            let (entry, mut search) = (&self.entries[&node], Search::new(ray, to_beat));
+            let (entry, mut search) = (&self.graph.entries[&node], Search::new(ray, to_beat));
             let is_foliage = matches!(instance, Some((Part::Plants(..), _)));
             if outcome.is_err() || !is_hit(node, &entry.record.node, is_foliage) {
                 return None;
             }
-            match instance {
+            let (triangle, in_asset, copy) = match instance {
                 Some((part, number)) => {
                     let batch = self.batch(entry, part)?;
-                    let (mesh, transform) = batch.instance(number);
-                    batch
-                        .geometry
-                        .triangles()
-                        .search(mesh, &transform, &mut search)
-                        .map_err(|error| outcome = Err(error))
-                        .ok()?;
+                    let ((mesh, transform), placements) = (batch.instance(number), batch.geometry.placements.len());
+                    let searched = batch.geometry.triangles().search(mesh, &transform, &mut search);
+                    let found = searched.map_err(|error| outcome = Err(error)).ok()??;
+                    let in_asset = AssetHit { placement: number % placements, mesh, material: found.material.into() };
+                    (found.triangle, Some(in_asset), number / placements)
                 }
-                None => entry.record.node.terrain.as_ref()?.search(&entry.world.into(), &mut search),
-            }
-            let Contact { distance, point, normal, is_back } =
+                None => (entry.record.node.terrain.as_ref()?.search(&entry.world.into(), &mut search)?, None, 0),
+            };
+            let Contact { distance, point, normal, is_back, corners } =
                 search.found.filter(|contact| contact.distance < to_beat)?;
-            outcome = Ok(Some(Hit { node, is_foliage, distance, point, normal, is_back }));
+            let part = instance.map(|(part, _)| part);
+            outcome = Ok(Some(Hit {
+                node,
+                is_foliage,
+                distance,
+                point,
+                normal,
+                is_back,
+                corners,
+                triangle,
+                in_asset,
+                part,
+                copy,
+            }));
             Some(distance)
         });
         outcome
+    }
+
+    /// The name of the mesh that was hit, be it a node's or a plant's. Ask before the scene changes.
+    pub fn mesh_of(&self, hit: &Hit) -> Option<&str> {
+        match hit.part? {
+            Part::Mesh => self.node(hit.node)?.mesh.as_deref(),
+            _ => Some(&self.catalog.foliage_types.get(self.plant_of(hit)?.0)?.mesh),
+        }
+    }
+
+    /// The foliage type of the plant that was hit, and its place among that type's [plants](Scene::plants) on the hit's
+    /// node. Ask before the scene changes.
+    pub fn plant_of(&self, hit: &Hit) -> Option<(&str, usize)> {
+        let Part::Plants(kind, bed) = hit.part? else { return None };
+        let (name, patch) = self.graph.entries.get(&hit.node)?.record.foliage.iter().nth(kind as usize)?;
+        let earlier: usize = patch.beds.get(..bed as usize)?.iter().map(|bed| bed.plants.len()).sum();
+        Some((name, earlier + hit.copy))
     }
 
     /// The nodes with an instance or a terrain whose box touches this one, in order.
@@ -103,7 +159,7 @@ impl Scene {
     }
 
     pub(super) fn octree(&self) -> &Octree<Element> {
-        &self.index.get_or_init(|| Index::of(self)).octree
+        &self.index().octree
     }
 }
 

@@ -1,12 +1,12 @@
 //! An asset's triangles at full detail, for traces. They are found through its bounds tree, and read a page at a time.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use glam::{DAffine3, Vec3};
 
-use crate::asset::cluster::GridBox;
-use crate::asset::{Asset, Child};
+use crate::asset::cluster::{self, GridBox, MAX_TRIANGLES};
+use crate::asset::{Asset, Child, MAX_GROUP_CLUSTERS};
 use crate::error::Result;
 use crate::spatial::{Bounds, Search};
 
@@ -18,7 +18,15 @@ pub(in crate::scene) struct Triangles {
     asset: Asset,
     /// For each node of the trees, on its mesh's grid.
     node_bounds: Vec<Bounds>,
+    /// For each mesh, around its triangles at full detail. Coarser levels may stick out of that.
+    mesh_bounds: Vec<OnceLock<Bounds>>,
     cache: RwLock<Cache>,
+}
+
+/// Which triangle a search has found.
+pub(in crate::scene) struct Found {
+    pub triangle: u64,
+    pub material: u16,
 }
 
 struct Cache {
@@ -33,6 +41,7 @@ type Page = Vec<Vec<Cluster>>;
 struct Cluster {
     bounds: Bounds,
     triangles: Vec<[Vec3; 3]>,
+    materials: Vec<u16>,
     /// Around each run of them.
     runs: Vec<Bounds>,
 }
@@ -46,21 +55,57 @@ impl Triangles {
         let directory = asset.directory();
         let node_bounds = directory.bounded_tree().1.iter().map(|subtree| widened(subtree.bounds)).collect();
         let cache = Cache { pages: vec![None; directory.pages.len()], filled: VecDeque::new() };
-        Self { asset: asset.clone(), node_bounds, cache: cache.into() }
+        Self {
+            asset: asset.clone(),
+            node_bounds,
+            mesh_bounds: vec![OnceLock::new(); directory.meshes.len()],
+            cache: cache.into(),
+        }
     }
 
     /// The box around a mesh in the world.
     pub fn bounds(&self, mesh: usize, world_from_mesh: &DAffine3) -> Bounds {
-        let mesh = &self.asset.directory().meshes[mesh];
-        mesh.root.map_or(Bounds::EMPTY, |root| {
-            self.node_bounds[root as usize].transformed(&(*world_from_mesh * mesh.grid.mesh_from_grid()))
+        let on_grid = self.mesh_bounds[mesh].get_or_init(|| self.measure(mesh));
+        on_grid.transformed(&(*world_from_mesh * self.asset.directory().meshes[mesh].grid.mesh_from_grid()))
+    }
+
+    /// Groups of the first level hold only full detail. A coarser one may hold some too, and is read if that could matter.
+    fn measure(&self, mesh: usize) -> Bounds {
+        let directory = self.asset.directory();
+        let mut pending: Vec<Child> = directory.meshes[mesh].root.map(Child::Node).into_iter().collect();
+        let mut groups = Vec::new();
+        while let Some(child) = pending.pop() {
+            match child {
+                Child::Node(node) => pending.extend(&directory.tree[node as usize]),
+                Child::Group(group) => groups.push(group),
+            }
+        }
+        groups.sort_unstable_by_key(|&group| directory.groups[group as usize].level);
+        groups.into_iter().fold(Bounds::EMPTY, |known, number| {
+            let group = &directory.groups[number as usize];
+            let with_all = known.union(widened(group.bounds));
+            if group.level == 0 || with_all == known {
+                return with_all;
+            }
+            // A trace reports a page that cannot be read.
+            let Ok((page, place)) = self.group(number) else { return with_all };
+            page[place].iter().map(|cluster| cluster.bounds).fold(known, Bounds::union)
         })
     }
 
-    pub fn search(&self, mesh: usize, world_from_mesh: &DAffine3, search: &mut Search) -> Result<()> {
+    /// A group's page, and its place there.
+    fn group(&self, number: u32) -> Result<(Arc<Page>, usize)> {
+        let directory = self.asset.directory();
+        let page = directory.groups[number as usize].page as usize;
+        Ok((self.page(page)?, (number - directory.pages[page].groups.start) as usize))
+    }
+
+    pub fn search(&self, mesh: usize, world_from_mesh: &DAffine3, search: &mut Search) -> Result<Option<Found>> {
         let directory = self.asset.directory();
         let mesh = &directory.meshes[mesh];
         let world_from_grid = *world_from_mesh * mesh.grid.mesh_from_grid();
+        search.is_mirrored = world_from_grid.matrix3.determinant() < 0.0;
+        let mut found = None;
         let mut pending: Vec<(f64, Child)> = mesh.root.map(|root| (0.0, Child::Node(root))).into_iter().collect();
         while let Some((distance, child)) = pending.pop() {
             match child {
@@ -77,15 +122,19 @@ impl Triangles {
                     pending[known..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
                 }
                 Child::Group(group) => {
-                    let page = directory.groups[group as usize].page as usize;
-                    let clusters = &self.page(page)?[(group - directory.pages[page].groups.start) as usize];
-                    clusters.iter().for_each(|cluster| cluster.search(&world_from_grid, search));
+                    let (page, place) = self.group(group)?;
+                    for (cluster, number) in page[place].iter().zip(u64::from(group) * MAX_GROUP_CLUSTERS as u64..) {
+                        if let Some(triangle) = cluster.search(&world_from_grid, search) {
+                            found = Some(Found {
+                                triangle: number * MAX_TRIANGLES as u64 + triangle as u64,
+                                material: cluster.materials[triangle],
+                            });
+                        }
+                    }
                 }
             }
         }
-        // Mirroring turns a triangle's corners the other way round, and leaves its front where it was.
-        search.found.iter_mut().for_each(|contact| contact.is_back ^= world_from_grid.matrix3.determinant() < 0.0);
-        Ok(())
+        Ok(found)
     }
 
     fn page(&self, number: usize) -> Result<Arc<Page>> {
@@ -95,10 +144,7 @@ impl Triangles {
         let (directory, mut clusters) = (self.asset.directory(), self.asset.read_page(number)?.into_iter());
         let groups = directory.pages[number].groups.clone().map(|group| {
             let of_group = clusters.by_ref().take(directory.groups[group as usize].cluster_count.into());
-            of_group
-                .filter(|cluster| cluster.finer_group.is_none())
-                .map(|cluster| Cluster::new(cluster.corner_points().collect()))
-                .collect()
+            of_group.filter(|cluster| cluster.finer_group.is_none()).map(|cluster| Cluster::new(&cluster)).collect()
         });
         let page: Arc<Page> = Arc::new(groups.collect());
         let mut cache = self.cache.write().unwrap_or_else(PoisonError::into_inner);
@@ -113,24 +159,31 @@ impl Triangles {
 }
 
 impl Cluster {
-    fn new(triangles: Vec<[Vec3; 3]>) -> Self {
+    fn new(source: &cluster::Cluster) -> Self {
+        let triangles: Vec<[Vec3; 3]> = source.corner_points().collect();
+        let materials =
+            source.triangles.iter().map(|corners| source.vertices[usize::from(corners[0])].material).collect();
         let runs: Vec<Bounds> = triangles
             .chunks(RUN_TRIANGLES)
             .map(|run| run.as_flattened().iter().map(|corner| corner.as_dvec3()).collect())
             .collect();
-        Self { bounds: runs.iter().copied().fold(Bounds::EMPTY, Bounds::union), triangles, runs }
+        Self { bounds: runs.iter().copied().fold(Bounds::EMPTY, Bounds::union), triangles, materials, runs }
     }
 
-    fn search(&self, world_from_grid: &DAffine3, search: &mut Search) {
-        if search.enters(&self.bounds.transformed(world_from_grid)).is_none() {
-            return;
-        }
-        for (bounds, run) in self.runs.iter().zip(self.triangles.chunks(RUN_TRIANGLES)) {
-            if search.enters(&bounds.transformed(world_from_grid)).is_some() {
-                run.iter().for_each(|corners| {
-                    _ = search.try_triangle(corners.map(|corner| world_from_grid.transform_point3(corner.as_dvec3())))
-                });
+    /// Gives the triangle that is now the nearest, if it is one of its own.
+    fn search(&self, world_from_grid: &DAffine3, search: &mut Search) -> Option<usize> {
+        search.enters(&self.bounds.transformed(world_from_grid))?;
+        let mut nearest = None;
+        for (bounds, first) in self.runs.iter().zip((0..).step_by(RUN_TRIANGLES)) {
+            if search.enters(&bounds.transformed(world_from_grid)).is_none() {
+                continue;
+            }
+            for (number, corners) in self.triangles.iter().enumerate().skip(first).take(RUN_TRIANGLES) {
+                if search.try_triangle(corners.map(|corner| world_from_grid.transform_point3(corner.as_dvec3()))) {
+                    nearest = Some(number);
+                }
             }
         }
+        nearest
     }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::cache::Recipe;
+use scree::cache::Recipe;
 
 pub use drawing::Drawing;
 pub use values::Shard;

@@ -10,7 +10,7 @@ use scree::Asset;
 use crate::arguments::Bake;
 use crate::inputs::{self, Input, Kind};
 use crate::reports::grouped;
-use crate::{cache, terminal};
+use crate::terminal;
 
 pub fn run(arguments: &Bake) -> Result<()> {
     if let Some(threads) = arguments.threads {
@@ -71,14 +71,14 @@ fn bake(file: &Path, output: &Path, arguments: &Bake) -> Result<String> {
     let is_source = Kind::of(output).is_some_and(|kind| kind != Kind::Baked);
     ensure!(!is_source, "{}: that is the name of a source file; baked files end in .scree", output.display());
     let (start, mut recipe) = (Instant::now(), arguments.baking.recipe());
-    recipe.bake.source_tag = cache::key_of(file, &recipe)?.to_string();
+    recipe.bake.source_tag = recipe.key(file)?;
     let is_current = |asset: Asset| asset.source_tag() == recipe.bake.source_tag && asset.verify_checksums().is_ok();
     if !arguments.force && Asset::open(output).is_ok_and(is_current) {
         return Ok("up to date".to_owned());
     }
     let (label, source) = (format!("baking {}", file.file_name().unwrap_or_default().display()), file.to_owned());
-    let (asset, _) = terminal::with_progress(label, move |progress| cache::bake_file(&source, &recipe, progress))?;
-    cache::show_warnings(file, &asset);
+    let (asset, _) = terminal::with_progress(label, move |progress| Ok(recipe.bake_file(&source, progress)?))?;
+    asset.warnings().iter().for_each(|warning| log::warn!("{}: {warning}", file.display()));
     if let Some(folder) = output.parent() {
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     }

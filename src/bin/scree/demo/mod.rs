@@ -8,7 +8,7 @@ use scree::glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 use scree::scene::{Brush, CameraPath, FoliageType, Heightmap, Mobility, Node, Scene, Terrain};
 use scree::{Bounds, Camera, Light, LightKind, Mesh, Model, Progress};
 
-use crate::cache::{self, Cache, Recipe};
+use scree::cache::{Cache, Recipe};
 
 const ROCKS: [(&str, [f32; 3]); 2] = [("boulder", [0.33, 0.31, 0.28]), ("stone", [0.36, 0.31, 0.25])];
 const SAMPLES: u32 = 385;
@@ -33,15 +33,11 @@ pub fn model(name: &str) -> Model {
 }
 
 pub fn load(recipe: &Recipe, progress: &Progress) -> Result<Scene> {
-    let (cache, mut scene) = (Cache::open(false)?, scene()?);
+    let (cache, mut scene) = (Cache::of_user()?, scene()?);
     let names: Vec<String> = scene.meshes().map(str::to_owned).collect();
     for (index, name) in names.iter().enumerate() {
         let stage = progress.stage(index as f32 / names.len() as f32..(index + 1) as f32 / names.len() as f32);
-        let key = cache::key_hasher(recipe).update(format!("demo {name}").as_bytes()).finalize();
-        scene.add_mesh(
-            name,
-            cache.get_or_bake(key, || Ok(scree::bake_with_progress(&model(name), &recipe.bake, &stage)?))?,
-        )?;
+        scene.add_mesh(name, cache.load_generated(&format!("demo {name}"), recipe, &stage, || model(name))?)?;
     }
     scene.pose()?;
     Ok(scene)

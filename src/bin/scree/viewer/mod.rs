@@ -1,31 +1,16 @@
 //! `scree view`: the event loop, and getting over a lost device.
 //!
 //! The [`Editor`] holds all state and needs no GPU. [`Graphics`] draws it, and can be made anew at any time.
+//!
+//! Each of these uses only those before it: `core`, `tools`, `panels`, `editor`, `graphics`.
 
-mod actions;
-mod background;
-mod bindings;
-mod brush;
-mod command;
-mod config;
-mod document;
+mod core;
 mod editor;
-mod files;
-mod gizmo;
-mod keyboard;
-mod modelling;
-mod notices;
-mod overlay;
-mod pace;
+mod graphics;
 mod panels;
-mod pointer;
-mod rig;
-mod selection;
-mod sight;
 #[cfg(test)]
 mod tests;
-mod viewport;
-mod window;
+mod tools;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -37,11 +22,11 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
+use self::core::config::Config;
+use self::core::requests::Leave;
 use crate::arguments::View;
-use config::Config;
 use editor::Editor;
-use files::Leave;
-use window::Graphics;
+use graphics::Graphics;
 
 /// A device that fails this often, each time this soon after the last, is given up.
 const MOST_FAILURES: u32 = 4;

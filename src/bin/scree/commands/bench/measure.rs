@@ -10,22 +10,23 @@ use serde_json::{Map, Value, json};
 use super::{Row, html};
 use crate::arguments::Bench;
 use crate::content::Content;
-use crate::gpu::Gpu;
-use crate::headless::{Frame, Headless};
+use crate::player::Player;
 use crate::reports::{self, rounded};
+use scree::headless::Frame;
+use scree::headless::Gpu;
 
 pub fn run(gpu: &Gpu, file: Option<&Path>, arguments: &Bench) -> Result<Row> {
     peak_memory::reset();
-    let mut headless = Headless::new(gpu, Content::load_whole(file, &arguments.drawing)?, &arguments.drawing)?;
-    let mut report = timed(&mut headless, arguments.frames, arguments.warmup)?;
+    let mut player = Player::new(gpu, Content::load_whole(file, &arguments.drawing)?, &arguments.drawing)?;
+    let mut report = timed(&mut player, arguments.frames, arguments.warmup)?;
     report["peak_memory_bytes"] = peak_memory::bytes().into();
     let thumbnail = if arguments.html.is_some() {
-        html::thumbnail(headless.view.size, &headless.read_picture()?.pixels()?)?
+        html::thumbnail(player.view.size, &player.read_picture()?.pixels()?)?
     } else {
         Vec::new()
     };
 
-    let content = &headless.content;
+    let content = &player.content;
     let infos: Vec<AssetInfo> =
         content.scene.meshes().filter_map(|mesh| content.scene.mesh_asset(mesh)).map(Asset::info).collect();
     let total = |count: fn(&AssetInfo) -> u64| infos.iter().map(count).sum::<u64>() as f64;
@@ -34,18 +35,18 @@ pub fn run(gpu: &Gpu, file: Option<&Path>, arguments: &Bench) -> Result<Row> {
     report["import_ms"] = content.times.map(|times| rounded(milliseconds(times.import))).into();
     report["bake_ms"] = content.times.map(|times| rounded(milliseconds(times.bake))).into();
     (report["scene"], report["adapter"], report["size"]) =
-        (content.name.as_str().into(), gpu.name().into(), json!(headless.view.size.to_array()));
+        (content.name.as_str().into(), gpu.name().into(), json!(player.view.size.to_array()));
     if arguments.sweep {
-        let results = variations(&headless.view.settings).into_iter().map(|(name, settings)| {
-            headless.view.settings = settings;
-            timed(&mut headless, arguments.frames, arguments.warmup).map(|mut result| {
+        let results = variations(&player.view.settings).into_iter().map(|(name, settings)| {
+            player.view.settings = settings;
+            timed(&mut player, arguments.frames, arguments.warmup).map(|mut result| {
                 result["setting"] = name.into();
                 result
             })
         });
         report["sweep"] = results.collect::<Result<Value>>()?;
     }
-    headless.check_streaming()?;
+    player.check_streaming()?;
     Ok(Row { report, thumbnail })
 }
 
@@ -65,13 +66,13 @@ pub fn variations(base: &ViewSettings) -> Vec<(String, ViewSettings)> {
     [&traversals[..], &rasters, &thresholds].concat()
 }
 
-pub fn timed(headless: &mut Headless, count: u32, warmup: u32) -> Result<Value> {
-    headless.go_to(0, count)?;
-    headless.settle()?;
+pub fn timed(player: &mut Player, count: u32, warmup: u32) -> Result<Value> {
+    player.go_to(0, count)?;
+    player.settle()?;
     for _ in 0..warmup {
-        headless.draw()?;
+        player.draw()?;
     }
-    let frames = (0..count).map(|number| headless.draw_frame(number, count));
+    let frames = (0..count).map(|number| player.draw_frame(number, count));
     Ok(summary(&frames.collect::<Result<Vec<Frame>>>()?))
 }
 

@@ -11,10 +11,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::arguments::Bench;
-use crate::gpu::Gpu;
 use crate::inputs::{self, Input, Kind};
 use crate::reports::rounded;
 use crate::{saving, terminal, text};
+use scree::headless::Gpu;
 
 /// One input's result.
 pub struct Row {
@@ -43,7 +43,7 @@ pub fn run(arguments: &Bench) -> Result<()> {
         .transpose()?;
     let inputs = inputs::find(&arguments.paths, Kind::DRAWABLE);
     let inputs = arguments.shard.select(if inputs.is_empty() { vec![None] } else { inputs.iter().map(Some).collect() });
-    let open = || Gpu::headless(arguments.drawing.adapter.as_deref(), &arguments.drawing.renderer_settings());
+    let open = || Gpu::open(arguments.drawing.adapter.as_deref(), &arguments.drawing.renderer_settings());
     let mut gpu = open()?;
     if !arguments.json {
         terminal::print(&format!("{}\n{}", gpu.name(), columns::table_head(baseline.is_some())))?;
@@ -85,5 +85,5 @@ pub fn run(arguments: &Bench) -> Result<()> {
 }
 
 fn read_baseline(path: &Path) -> Result<Vec<Earlier>> {
-    Ok(serde_json::from_str(&text::decode(&std::fs::read(path)?))?)
+    Ok(serde_json::from_str(&text::decode(std::fs::File::open(path)?)?)?)
 }

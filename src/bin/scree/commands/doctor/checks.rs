@@ -1,14 +1,14 @@
 //! The same-picture checks: every way through the renderer must give the depth that the plainest one gives.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use scree::glam::{DVec3, UVec2};
 use scree::scene::Transform;
 use scree::{Asset, Camera, Output, Projection, Raster, Traversal, ViewSettings};
 
 use super::samples;
 use crate::arguments::{self, Drawing};
-use crate::gpu::Gpu;
-use crate::headless::Headless;
+use crate::player::Player;
+use scree::headless::Gpu;
 
 /// Odd, so that no tile or pyramid level fits it exactly.
 const SIZE: &str = "203x149";
@@ -16,11 +16,15 @@ const SIZE: &str = "203x149";
 type Depths = Vec<Vec<f32>>;
 type Change = fn(&mut ViewSettings);
 
-const VARIANTS: [(&str, Change); 5] = [
+const VARIANTS: [(&str, Change); 6] = [
     ("the persistent queue", |settings| settings.traversal = Traversal::Persistent),
     ("a queue whose groups give up", |settings| {
         (settings.traversal, settings.tuning.step_budget, settings.tuning.polls) =
             (Traversal::Persistent, Some(200), Some(0));
+    }),
+    ("a queue whose slots are abandoned", |settings| {
+        settings.traversal = Traversal::Persistent;
+        settings.tuning.abandons_slots = true;
     }),
     ("a queue with more groups than run at once", |settings| {
         (settings.traversal, settings.tuning.workgroups) = (Traversal::Persistent, Some(16_384));
@@ -51,56 +55,55 @@ const FROM_WITHIN: usize = 4;
 
 struct Rig<'a> {
     gpu: &'a Gpu,
-    headless: Headless<'a>,
+    player: Player<'a>,
     plainest: ViewSettings,
 }
 
 impl<'a> Rig<'a> {
     /// With every page resident, since the picture depends on which are.
     fn new(gpu: &'a Gpu, drawing: &'a Drawing, rock: &Asset) -> Result<Self> {
-        let mut headless = Headless::new(gpu, samples::heap(rock)?, drawing)?;
-        let settings = &mut headless.view.settings;
+        let mut player = Player::new(gpu, samples::heap(rock)?, drawing)?;
+        let settings = &mut player.view.settings;
         (settings.outputs.depth, settings.tuning.first_list_entries) = (true, Some(1 << 16));
         let plainest = settings.clone();
-        (settings.error_px, headless.camera) = (0.0, looking([0.0, 0.0, -4.0], [0.0; 3]));
-        headless.settle()?;
-        Ok(Self { gpu, headless, plainest })
+        (settings.error_px, player.camera) = (0.0, looking([0.0, 0.0, -4.0], [0.0; 3]));
+        player.settle()?;
+        Ok(Self { gpu, player, plainest })
     }
 
     /// One frame at each camera, each with the one before as its history and with a rock elsewhere.
     fn depths(&mut self, raster: Raster, change: Change) -> Result<Depths> {
-        let Self { gpu, headless, plainest } = self;
-        headless.view.settings = plainest.clone();
-        headless.view.settings.raster = raster;
-        change(&mut headless.view.settings);
+        let Self { gpu, player, plainest } = self;
+        player.view.settings = plainest.clone();
+        player.view.settings.raster = raster;
+        change(&mut player.view.settings);
         let frames = tour().into_iter().zip(0u8..).map(|(camera, number)| {
-            let (scene, place) = (&mut headless.content.scene, DVec3::new(f64::from(number) - 2.0, 1.0, 5.0));
+            let (scene, place) = (&mut player.content.scene, DVec3::new(f64::from(number) - 2.0, 1.0, 5.0));
             let mover = scene.roots().nth(1);
             mover.map(|node| scene.set_transform(node, Transform::at(place))).transpose()?;
-            headless.go_to(1, 2)?;
-            headless.camera = camera;
-            ensure!(!headless.draw_unshaded()?.statistics.overflow, "a list overflowed");
-            Ok(gpu.read(headless.view.output(Output::Depth))?.into_iter().map(f32::from_le_bytes).collect())
+            player.go_to(1, 2)?;
+            player.camera = camera;
+            ensure!(!player.draw_unshaded()?.statistics.overflow, "a list overflowed");
+            read_depths(gpu, player)
         });
         frames.collect()
     }
 
     /// Against rays through the same triangles on the CPU, with the scene and the settings as the latest tour left them.
     fn matches_rays(&mut self) -> Result<()> {
-        let Self { gpu, headless, .. } = self;
-        (headless.view.settings.error_px, headless.camera) = (0.0, looking([3.0, 9.0, 7.0], [0.0; 3]));
-        headless.settle()?;
-        let (camera, size, depths) =
-            (headless.camera, headless.view.size, gpu.read(headless.view.output(Output::Depth))?);
+        let Self { gpu, player, .. } = self;
+        (player.view.settings.error_px, player.camera) = (0.0, looking([3.0, 9.0, 7.0], [0.0; 3]));
+        player.settle()?;
+        let (camera, size, depths) = (player.camera, player.view.size, read_depths(gpu, player)?);
         let (mut hits, mut wrong) = (0, 0);
         for (index, depth) in (0..).zip(depths).step_by(7) {
             let pixel = UVec2::new(index % size.x, index / size.x).as_dvec2() + 0.5;
-            let hit = headless.content.scene.trace(&camera.ray(pixel, size.as_dvec2()))?;
+            let hit = player.content.scene.trace(&camera.ray(pixel, size.as_dvec2()))?;
             let traced = hit
                 .and_then(|hit| camera.project(hit.point, size.as_dvec2()))
                 .map_or(0.0, |(_, distance)| camera.near / distance);
             hits += u32::from(hit.is_some());
-            wrong += u32::from((f64::from(f32::from_le_bytes(depth)) - traced).abs() > 1e-3 * traced);
+            wrong += u32::from((f64::from(depth) - traced).abs() > 1e-3 * traced);
         }
         // Vertices snap to a grid within the pixel, which moves the odd pixel of an outline to its other side.
         ensure!(hits > 500 && wrong <= hits / 50, "{wrong} of {hits} rays disagree");
@@ -111,10 +114,10 @@ impl<'a> Rig<'a> {
     fn casts_shadows(&mut self) -> Result<()> {
         let mut pictures = Vec::new();
         for has_shadows in [false, true] {
-            (self.headless.view.settings, self.headless.camera) = (self.plainest.clone(), tour()[0]);
-            self.headless.view.settings.shadows.enabled = has_shadows;
-            self.headless.converge()?;
-            pictures.push(self.headless.read_picture()?.pixels()?);
+            (self.player.view.settings, self.player.camera) = (self.plainest.clone(), tour()[0]);
+            self.player.view.settings.shadows.enabled = has_shadows;
+            self.player.converge()?;
+            pictures.push(self.player.read_picture()?.pixels()?);
         }
         let count = |is_counted: fn(i32) -> bool| {
             pictures[0]
@@ -130,6 +133,12 @@ impl<'a> Rig<'a> {
         );
         Ok(())
     }
+}
+
+/// As the GPU has them, bit for bit.
+fn read_depths(gpu: &Gpu, player: &Player) -> Result<Vec<f32>> {
+    let bytes = gpu.read_texture(player.view.output(Output::Depth).context("the frame wrote no depth")?)?;
+    Ok(bytemuck::pod_collect_to_vec(&bytes))
 }
 
 fn same(found: &Depths, expected: &Depths) -> Result<()> {
@@ -152,7 +161,7 @@ pub fn run(gpu: &Gpu, adapter: Option<&str>, report: &mut dyn FnMut(&str, Result
     let flags =
         ["--size", SIZE, "--no-shadows", "--aa", "none", "--no-occlusion", "--traversal", "levels", "--atomics"];
     let [best, plain] = ["auto", "32"].map(|atomics| arguments::drawing_with(&[&flags[..], &[atomics]].concat()));
-    let (rock, plain_gpu) = (samples::rock(40)?, Gpu::headless(adapter, &plain.renderer_settings())?);
+    let (rock, plain_gpu) = (samples::rock(40)?, Gpu::open(adapter, &plain.renderer_settings())?);
     let (mut rig, mut plain_rig) = (Rig::new(gpu, &best, &rock)?, Rig::new(&plain_gpu, &plain, &rock)?);
     for raster in [Raster::Auto, Raster::Software, Raster::Hardware] {
         let mut report =

@@ -9,14 +9,14 @@ use scree::wgpu::Features;
 
 use super::bench::measure;
 use crate::arguments::{self, Doctor};
-use crate::gpu::Gpu;
-use crate::headless::Headless;
+use crate::player::Player;
 use crate::reports::grouped;
 use crate::terminal::print;
+use scree::headless::Gpu;
 
 pub fn run(doctor: &Doctor) -> Result<()> {
     let mut drawing = arguments::drawing_with(&["--no-shadows", "--aa", "none"]);
-    let gpu = Gpu::headless(doctor.adapter.as_deref(), &drawing.renderer_settings())?;
+    let gpu = Gpu::open(doctor.adapter.as_deref(), &drawing.renderer_settings())?;
     print(&describe(&gpu))?;
 
     print("\nChecks")?;
@@ -29,16 +29,16 @@ pub fn run(doctor: &Doctor) -> Result<()> {
 
     let size = doctor.size.unwrap_or(if gpu.is_software() { UVec2::new(960, 540) } else { UVec2::new(1920, 1080) });
     drawing.size = Some(size);
-    let mut headless = Headless::new(&gpu, samples::field()?, &drawing)?;
-    headless.settle()?;
-    let triangles = grouped(headless.draw()?.statistics.source_triangles);
+    let mut player = Player::new(&gpu, samples::field()?, &drawing)?;
+    player.settle()?;
+    let triangles = grouped(player.draw()?.statistics.source_triangles);
     print(&format!(
         "\nMilliseconds for {triangles} triangles at {}x{}, the median of {} frames",
         size.x, size.y, doctor.frames
     ))?;
-    for (name, settings) in measure::variations(&headless.view.settings) {
-        headless.view.settings = settings;
-        let report = measure::timed(&mut headless, doctor.frames, 2)?;
+    for (name, settings) in measure::variations(&player.view.settings) {
+        player.view.settings = settings;
+        let report = measure::timed(&mut player, doctor.frames, 2)?;
         print(&format!("  {name:<22}{:>9.2}", report["frame_ms"]["median"].as_f64().unwrap_or(f64::NAN)))?;
     }
     print("\nAll checks passed.")
@@ -51,7 +51,15 @@ fn describe(gpu: &Gpu) -> String {
         ("Scree", format!("{} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)),
         ("Adapter", gpu.name()),
         ("Kind", format!("{:?}, vendor {:#06x}, device {:#06x}", info.device_type, info.vendor, info.device)),
-        ("Atomics", if gpu.shaders.borrow().uses_64_bit_atomics() { "64 bits" } else { "32 bits" }.to_owned()),
+        (
+            "Atomics",
+            if gpu.create_renderer(&Default::default()).is_ok_and(|renderer| renderer.uses_64_bit_atomics()) {
+                "64 bits"
+            } else {
+                "32 bits"
+            }
+            .to_owned(),
+        ),
         ("Timestamps", has(Features::TIMESTAMP_QUERY)),
         ("BC textures", has(Features::TEXTURE_COMPRESSION_BC)),
         (

@@ -6,13 +6,13 @@ use scree::scene::{FoliageType, Scene};
 
 use super::widgets::{self, flag, length, number};
 use crate::reports::grouped;
-use crate::viewer::command::Command;
-use crate::viewer::document::free_name;
-use crate::viewer::editor::Editor;
+use crate::viewer::core::command::Command;
+use crate::viewer::core::document::free_name;
+use crate::viewer::core::requests::Commands;
+use crate::viewer::tools::brush::Brushes;
 
-pub fn foliage(editor: &mut Editor, ui: &mut Ui) -> Result<()> {
+pub fn foliage(ui: &mut Ui, scene: &mut Scene, brushes: &mut Brushes, commands: &mut Commands) -> Result<()> {
     ui.label("Drag to paint, and with Shift to erase. Right-drag orbits.");
-    let (scene, brushes) = (&mut editor.document.scene, &mut editor.brushes);
     widgets::form(ui, "brush", |ui| {
         length(ui, "Radius", &mut brushes.radius);
         flag(ui, "Erase", &mut brushes.is_inverted);
@@ -48,7 +48,7 @@ pub fn foliage(editor: &mut Editor, ui: &mut Ui) -> Result<()> {
     if kind != before {
         scene.set_foliage_type(&name, kind)?;
     }
-    widgets::commands(editor, ui, &[Command::Scatter, Command::RemoveFoliageType]);
+    widgets::commands(ui, commands, &[Command::Scatter, Command::RemoveFoliageType]);
     Ok(())
 }
 
@@ -67,9 +67,8 @@ fn suited_type(scene: &Scene, mesh: &str, radius: f64) -> FoliageType {
     kind
 }
 
-pub fn sculpt(editor: &mut Editor, ui: &mut Ui) {
+pub fn sculpt(ui: &mut Ui, brushes: &mut Brushes, commands: &mut Commands) {
     ui.label("Drag on terrain to raise it, and with Shift to lower it. Right-drag orbits.");
-    let brushes = &mut editor.brushes;
     widgets::form(ui, "brush", |ui| {
         let mut kind = (brushes.smooths, brushes.is_inverted && !brushes.smooths);
         widgets::row(ui, "Brush", |ui| {
@@ -82,5 +81,5 @@ pub fn sculpt(editor: &mut Editor, ui: &mut Ui) {
         number(ui, "Strength", &mut brushes.strength, 0.01, 0.01..=10.0);
     });
     ui.separator();
-    widgets::commands(editor, ui, &[Command::AddTerrain, Command::AddFile]);
+    widgets::commands(ui, commands, &[Command::AddTerrain, Command::AddFile]);
 }

@@ -1,48 +1,45 @@
 //! Questions, messages and progress.
 
-use anyhow::Result;
 use egui::{Align2, Area, Context, Frame, Id, Label, Modal, ProgressBar, Rect, Ui};
 
-use super::FileChooser;
-use crate::viewer::command::Command;
-use crate::viewer::editor::Editor;
-use crate::viewer::files::Leave;
-use crate::viewer::notices::Weight;
+use super::file_chooser::FileChooser;
+use crate::viewer::core::command::Command;
+use crate::viewer::core::notices::{Notices, Weight};
+use crate::viewer::core::requests::{Leave, Request};
 
 pub enum Dialog {
     Unsaved(Leave),
     File(FileChooser),
 }
 
-pub fn show(editor: &mut Editor, context: &Context) {
-    let Some(mut dialog) = editor.dialog.take() else { return };
+/// Gives what its answer asks for.
+pub fn show(context: &Context, open: &mut Option<Dialog>, document_name: &str) -> Option<Request> {
+    let dialog = open.as_mut()?;
     let id = Id::unique(("dialog", matches!(dialog, Dialog::File(_))));
-    let response = Modal::new(id).show(context, |ui| match &mut dialog {
-        Dialog::Unsaved(leave) => unsaved(editor, ui, leave),
-        Dialog::File(chooser) => chooser.show(ui).map(|file| editor.use_file(chooser.purpose.clone(), file)),
+    let response = Modal::new(id).show(context, |ui| match dialog {
+        Dialog::Unsaved(leave) => unsaved(ui, document_name, leave),
+        Dialog::File(chooser) => chooser.show(ui).map(|file| Request::UseFile(chooser.purpose.clone(), file)),
     });
-    let is_closed = response.should_close();
-    match response.inner {
-        Some(outcome) => _ = editor.notices.report(outcome),
-        None if !is_closed => return editor.dialog = Some(dialog),
-        None => {}
+    if response.should_close() || response.inner.is_some() {
+        *open = None;
+        context.request_repaint();
     }
-    context.request_repaint();
+    response.inner
 }
 
-/// None until it is answered.
-fn unsaved(editor: &mut Editor, ui: &mut Ui, leave: &Leave) -> Option<Result<()>> {
-    ui.heading(format!("Save the changes to {}?", editor.document.name));
+fn unsaved(ui: &mut Ui, document_name: &str, leave: &Leave) -> Option<Request> {
+    ui.heading(format!("Save the changes to {document_name}?"));
     ui.add_space(8.0);
     let [saves, discards, stays] =
         ui.horizontal(|ui| ["Save", "Discard", "Cancel"].map(|label| ui.button(label).clicked())).inner;
-    if discards {
-        editor.leave_now(leave.clone());
+    if stays {
+        ui.close();
     }
-    if saves { Some(editor.save_then(Some(leave.clone()))) } else { (discards || stays).then_some(Ok(())) }
+    saves.then(|| Request::SaveAndLeave(leave.clone())).or(discards.then(|| Request::DiscardAndLeave(leave.clone())))
 }
 
-pub fn notices(editor: &mut Editor, context: &Context, picture: Rect) {
+/// `job` is the label and the progress of what runs in the background, which may be cancelled here.
+pub fn notices(context: &Context, picture: Rect, job: Option<(&str, f32)>, notices: &mut Notices) -> Option<Request> {
     let width = (picture.width() - 50.0).clamp(100.0, 520.0);
     let area = Area::new(Id::unique("notices"))
         .pivot(Align2::CENTER_TOP)
@@ -56,14 +53,12 @@ pub fn notices(editor: &mut Editor, context: &Context, picture: Rect) {
         };
         Frame::popup(ui.style()).show(ui, |ui| ui.horizontal(row).inner).inner
     };
-    area.show(context, |ui| {
-        if editor.job.as_ref().is_some_and(|job| {
-            let text = format!("{}: {:.0}%", job.label, 100.0 * job.task.progress());
-            line(ui, "Cancel", &|ui| _ = ui.add(ProgressBar::new(job.task.progress()).text(&text)))
-        }) {
-            editor.run(Command::CancelJob);
-        }
-        editor.notices.0.retain(|notice| {
+    let shown = area.show(context, |ui| {
+        let is_cancelled = job.is_some_and(|(label, progress)| {
+            let text = format!("{label}: {:.0}%", 100.0 * progress);
+            line(ui, "Cancel", &|ui| _ = ui.add(ProgressBar::new(progress).text(&text)))
+        });
+        notices.0.retain(|notice| {
             let color = match notice.weight {
                 Weight::News => ui.visuals().strong_text_color(),
                 Weight::Warning => ui.visuals().warn_fg_color,
@@ -71,5 +66,7 @@ pub fn notices(editor: &mut Editor, context: &Context, picture: Rect) {
             };
             !line(ui, "Close", &|ui| _ = ui.add(Label::new(egui::RichText::new(&notice.text).color(color)).wrap()))
         });
+        is_cancelled
     });
+    shown.inner.then_some(Request::Run(Command::CancelJob))
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use egui::text::{CCursor, CCursorRange};
 use egui::{Key, ScrollArea, TextEdit, Ui};
 
-use crate::inputs::Kind;
-use crate::viewer::document::short_name;
-use crate::viewer::files::{Purpose, is_heightmap};
+use crate::inputs::{Kind, is_heightmap};
+use crate::viewer::core::document::short_name;
+use crate::viewer::core::requests::Purpose;
 
 pub struct FileChooser {
     pub purpose: Purpose,

@@ -1,11 +1,12 @@
 //! The menus, and the buttons beside them.
 
+use std::path::PathBuf;
+
 use egui::{Button, Ui};
 
 use super::widgets;
-use crate::viewer::command::Command::{self, *};
-use crate::viewer::editor::Editor;
-use crate::viewer::files::Leave;
+use crate::viewer::core::command::Command::{self, *};
+use crate::viewer::core::requests::{Commands, Leave, Request};
 
 /// Each has groups of commands.
 const MENUS: [(&str, &[&[Command]]); 5] = [
@@ -30,7 +31,7 @@ const MENUS: [(&str, &[&[Command]]); 5] = [
     ("Help", &[&[Help]]),
 ];
 
-pub fn show(editor: &mut Editor, ui: &mut Ui) {
+pub fn show(ui: &mut Ui, recent_files: &[PathBuf], commands: &mut Commands) {
     egui::MenuBar::new().ui(ui, |ui| {
         for (name, groups) in MENUS {
             ui.menu_button(name, |ui| {
@@ -38,7 +39,7 @@ pub fn show(editor: &mut Editor, ui: &mut Ui) {
                     if number > 0 {
                         ui.separator();
                     }
-                    group.iter().for_each(|&command| item(editor, ui, command));
+                    group.iter().for_each(|&command| item(ui, recent_files, commands, command));
                 }
             });
         }
@@ -48,35 +49,35 @@ pub fn show(editor: &mut Editor, ui: &mut Ui) {
             &[OrbitCamera, FlyCamera],
         ] {
             ui.separator();
-            group.iter().for_each(|&command| widgets::command(editor, ui, command));
+            group.iter().for_each(|&command| widgets::command(ui, commands, command));
         }
-        widgets::labelled_command(editor, ui, FollowCamera, "Follow");
+        widgets::labelled_command(ui, commands, FollowCamera, "Follow");
         ui.separator();
-        widgets::labelled_command(editor, ui, Play, if editor.document.is_playing { "Pause" } else { "Play" });
-        widgets::command(editor, ui, Rewind);
-        if editor.is_on(RecordPath) {
-            widgets::labelled_command(editor, ui, RecordPath, "Stop recording");
+        widgets::labelled_command(ui, commands, Play, if commands.is_on(Play) { "Pause" } else { "Play" });
+        widgets::command(ui, commands, Rewind);
+        if commands.is_on(RecordPath) {
+            widgets::labelled_command(ui, commands, RecordPath, "Stop recording");
         }
     });
 }
 
-fn item(editor: &mut Editor, ui: &mut Ui, command: Command) {
+fn item(ui: &mut Ui, recent_files: &[PathBuf], commands: &mut Commands, command: Command) {
     let button =
-        Button::new(command.label()).shortcut_text(widgets::keys(editor, command)).selected(editor.is_on(command));
-    if ui.add_enabled(editor.can_run(command), button).clicked() {
-        editor.run(command);
+        Button::new(command.label()).shortcut_text(commands.bindings.keys(command)).selected(commands.is_on(command));
+    if ui.add_enabled(commands.can_run(command), button).clicked() {
+        commands.run(command);
     }
     if command == Open {
-        ui.add_enabled_ui(!editor.config.recent.is_empty(), |ui| {
-            ui.menu_button("Open recent", |ui| recent(editor, ui))
+        ui.add_enabled_ui(!recent_files.is_empty(), |ui| {
+            ui.menu_button("Open recent", |ui| recent(ui, recent_files, commands))
         });
     }
 }
 
-fn recent(editor: &mut Editor, ui: &mut Ui) {
-    for file in editor.config.recent.clone() {
+fn recent(ui: &mut Ui, files: &[PathBuf], commands: &mut Commands) {
+    for file in files {
         if ui.add(Button::new(file.display().to_string()).wrap_mode(egui::TextWrapMode::Extend)).clicked() {
-            editor.leave(Leave::Open(Some(file)));
+            commands.requests.push(Request::Leave(Leave::Open(Some(file.clone()))));
         }
     }
 }

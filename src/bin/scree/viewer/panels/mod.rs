@@ -1,28 +1,26 @@
-//! The panels around the picture, and the dialogs over it.
+//! The panels around the picture, and the dialogs over it. Each is handed the state that it shows.
 
-mod brushes;
-mod dialogs;
+pub mod brushes;
+pub mod dialogs;
 mod file_chooser;
 mod help;
-mod inspector;
-mod menus;
-mod modelling;
-mod outliner;
-mod parts;
-mod rendering;
-mod statistics;
+pub mod inspector;
+pub mod menus;
+pub mod modelling;
+pub mod outliner;
+pub mod rendering;
+pub mod statistics;
 mod widgets;
 
-use egui::{Panel, ScrollArea, Ui};
+use egui::Ui;
 
 pub use dialogs::Dialog;
 pub use file_chooser::FileChooser;
 
-use super::command::Command;
-use super::editor::{Editor, Mode, Picker};
+use super::core::mode::Mode;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Tab {
+pub enum Tab {
     /// The inspector, or the mode's tools.
     #[default]
     Tools,
@@ -30,16 +28,15 @@ enum Tab {
     Statistics,
 }
 
+/// What the panels keep from frame to frame.
 #[derive(Default)]
 pub struct Panels {
     pub are_hidden: bool,
-    pub shows_help: bool,
-    /// The command that waits for its new key.
-    pub rebinding: Option<Command>,
-    tab: Tab,
-    outliner: outliner::Outliner,
+    pub help: help::Help,
+    pub tab: Tab,
+    pub outliner: outliner::Outliner,
     /// A socket's name or an event, while it is typed.
-    typed: String,
+    pub typed: String,
 }
 
 impl Panels {
@@ -52,38 +49,12 @@ impl Panels {
     }
 }
 
-pub fn show(editor: &mut Editor, ui: &mut Ui, picker: Picker) {
-    if !editor.panels.are_hidden {
-        Panel::top("menus").show(ui, |ui| menus::show(editor, ui));
-        Panel::bottom("status").show(ui, |ui| statistics::status_bar(editor, ui));
-        Panel::left("outliner").default_size(170.0).show(ui, |ui| outliner::show(editor, ui));
-        Panel::right("details").default_size(320.0).show(ui, |ui| details(editor, ui));
-    }
-    let picture = ui.available_rect_before_wrap();
-    egui::CentralPanel::no_frame().show(ui, |ui| editor.show_picture(ui, picker));
-    rendering::legend(editor, ui.ctx(), picture);
-    dialogs::notices(editor, ui.ctx(), picture);
-    help::show(editor, ui.ctx());
-    dialogs::show(editor, ui.ctx());
-}
-
-fn details(editor: &mut Editor, ui: &mut Ui) {
+pub fn tabs(ui: &mut Ui, chosen: &mut Tab, mode: Mode) {
     ui.horizontal(|ui| {
-        let tools = if editor.mode == Mode::Select { "Inspector" } else { "Tools" };
+        let tools = if mode == Mode::Select { "Inspector" } else { "Tools" };
         for (tab, name) in [(Tab::Tools, tools), (Tab::Rendering, "Rendering"), (Tab::Statistics, "Statistics")] {
-            ui.selectable_value(&mut editor.panels.tab, tab, name);
+            ui.selectable_value(chosen, tab, name);
         }
     });
     ui.separator();
-    ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-        let outcome = match (editor.panels.tab, editor.mode) {
-            (Tab::Rendering, _) => rendering::show(editor, ui),
-            (Tab::Statistics, _) => return statistics::show(editor, ui),
-            (Tab::Tools, Mode::Select) => inspector::show(editor, ui),
-            (Tab::Tools, Mode::Foliage) => brushes::foliage(editor, ui),
-            (Tab::Tools, Mode::Sculpt) => return brushes::sculpt(editor, ui),
-            (Tab::Tools, Mode::Modelling) => return modelling::show(editor, ui),
-        };
-        editor.notices.report(outcome);
-    });
 }

@@ -5,18 +5,18 @@ use scree::Shape;
 
 use super::widgets::{self, choice, flag, length, number, numbers};
 use crate::reports::grouped;
-use crate::viewer::command::Command::*;
-use crate::viewer::editor::Editor;
-use crate::viewer::modelling::{Form, Operation, TriangleEdit};
+use crate::viewer::core::command::Command::*;
+use crate::viewer::core::requests::Commands;
+use crate::viewer::tools::modelling::{Draft, Form, Operation, TriangleEdit};
 
-pub fn show(editor: &mut Editor, ui: &mut Ui) {
-    let Some(draft) = &mut editor.draft else {
+pub fn show(ui: &mut Ui, draft: Option<&mut Draft>, commands: &mut Commands) {
+    let Some(draft) = draft else {
         ui.strong("New shape");
-        widgets::commands(editor, ui, &[AddBox, AddSphere, AddCylinder, AddCone, AddTorus, AddPlane]);
+        widgets::commands(ui, commands, &[AddBox, AddSphere, AddCylinder, AddCone, AddTorus, AddPlane]);
         ui.strong("The selected mesh");
-        widgets::commands(editor, ui, &[Extrude, Subdivide, Displace, Weld, Simplify, EditTriangle]);
-        widgets::commands(editor, ui, &[ProjectUvs, TransformUvs, BakeMaps]);
-        return widgets::commands(editor, ui, &[Convert, ExportGlb]);
+        widgets::commands(ui, commands, &[Extrude, Subdivide, Displace, Weld, Simplify, EditTriangle]);
+        widgets::commands(ui, commands, &[ProjectUvs, TransformUvs, BakeMaps]);
+        return widgets::commands(ui, commands, &[Convert, ExportGlb]);
     };
     ui.heading(draft.title);
     widgets::form(ui, "draft", |ui| {
@@ -47,7 +47,7 @@ pub fn show(editor: &mut Editor, ui: &mut Ui) {
     if draft.operation.is_shape() {
         ui.weak("Click a surface to stand it there.");
     }
-    widgets::commands(editor, ui, &[Accept, Cancel]);
+    widgets::commands(ui, commands, &[Accept, Cancel]);
 }
 
 fn parameters(ui: &mut Ui, operation: &mut Operation, step: f64) {

@@ -2,14 +2,21 @@
 
 use anyhow::Result;
 use egui::{Align2, Area, Color32, Context, Frame, Rect, Slider, SliderClamping, Ui};
-use scree::{AntiAliasing, DebugView, Raster, Traversal};
+use scree::scene::Scene;
+use scree::{AntiAliasing, DebugView, Raster, Traversal, ViewSettings};
 
 use super::widgets::{self, choice, flag, row};
-use crate::viewer::command::Command;
-use crate::viewer::editor::Editor;
+use crate::viewer::core::command::Command;
+use crate::viewer::core::requests::Commands;
 
-pub fn show(editor: &mut Editor, ui: &mut Ui) -> Result<()> {
-    let (settings, before) = (&mut editor.settings, editor.document.scene.settings().exposure.unwrap_or(1.0));
+/// The exposure is the scene's, and is offered only with one.
+pub fn show(
+    ui: &mut Ui,
+    settings: &mut ViewSettings,
+    scene: Option<&mut Scene>,
+    commands: &mut Commands,
+) -> Result<()> {
+    let before = scene.as_ref().and_then(|scene| scene.settings().exposure).unwrap_or(1.0);
     let mut exposure = before;
     widgets::form(ui, "rendering", |ui| {
         choice(ui, "Show", &mut settings.debug_view, DebugView::ALL.iter().map(|&view| (view, view.name())));
@@ -32,15 +39,14 @@ pub fn show(editor: &mut Editor, ui: &mut Ui) -> Result<()> {
             &mut settings.anti_aliasing,
             [(AntiAliasing::None, "none"), (AntiAliasing::Temporal, "taa")],
         );
-        // It is saved with the scene, which must stay as it is under a preview.
-        if editor.draft.is_none() {
+        if scene.is_some() {
             widgets::length(ui, "Exposure", &mut exposure);
         }
     });
-    widgets::command(editor, ui, Command::FreezeCulling);
+    widgets::command(ui, commands, Command::FreezeCulling);
     ui.weak("With culling frozen, fly around to see just what that camera kept.");
-    if exposure != before {
-        editor.document.scene.change_settings(|settings| settings.exposure = Some(exposure))?;
+    if let Some(scene) = scene.filter(|_| exposure != before) {
+        scene.change_settings(|settings| settings.exposure = Some(exposure))?;
     }
     Ok(())
 }
@@ -90,8 +96,7 @@ fn meaning(view: DebugView) -> Option<(&'static str, Vec<(Color32, String)>)> {
     })
 }
 
-pub fn legend(editor: &Editor, context: &Context, picture: Rect) {
-    let view = editor.settings.debug_view;
+pub fn legend(context: &Context, picture: Rect, view: DebugView) {
     let Some((title, colors)) = meaning(view) else { return };
     let area = Area::new(egui::Id::unique(("legend", view.name()))).pivot(Align2::LEFT_BOTTOM).interactable(false);
     area.fixed_pos(picture.left_bottom() + egui::vec2(8.0, -8.0)).show(context, |ui| {

@@ -4,18 +4,21 @@ use egui::ecolor::Hsva;
 use egui::{Color32, Label, ProgressBar, Ui};
 use egui_plot::{Line, Plot};
 use indicatif::HumanBytes;
+use scree::ViewSettings;
+use scree::scene::Scene;
 
 use super::widgets::{form, row};
 use crate::reports::grouped;
-use crate::viewer::editor::{Awaited, Editor};
+use crate::viewer::core::mode::Awaited;
+use crate::viewer::core::screen::Screen;
 
-pub fn status_bar(editor: &Editor, ui: &mut Ui) {
+pub fn status_bar(ui: &mut Ui, screen: &Screen, settings: &ViewSettings, scene: &Scene, awaited: Option<Awaited>) {
     let mut parts = Vec::new();
-    parts.extend(editor.awaited.map(|awaited| match awaited {
+    parts.extend(awaited.map(|awaited| match awaited {
         Awaited::Parent => "Click the node to attach it to".to_owned(),
         Awaited::Effector => "Click the node to reach for".to_owned(),
     }));
-    if let Some((latest, _)) = editor.screen.history.back() {
+    if let Some((latest, _)) = screen.history.back() {
         parts.push(format!(
             "{} of {} triangles",
             grouped(latest.triangles_rasterized),
@@ -23,15 +26,15 @@ pub fn status_bar(editor: &Editor, ui: &mut Ui) {
         ));
         parts.push(format!("error {:.2} px", latest.error_px));
     }
-    parts.extend((editor.screen.reduction > 1).then(|| format!("1/{} size", editor.screen.reduction)));
-    parts.extend(editor.settings.frozen_camera.map(|_| "culling frozen".to_owned()));
-    parts.extend(editor.document.scene.is_baking_terrain().then(|| "baking terrain".to_owned()));
-    parts.push(editor.screen.adapter.clone());
+    parts.extend((screen.reduction > 1).then(|| format!("1/{} size", screen.reduction)));
+    parts.extend(settings.frozen_camera.map(|_| "culling frozen".to_owned()));
+    parts.extend(scene.is_baking_terrain().then(|| "baking terrain".to_owned()));
+    parts.push(screen.adapter.clone());
     ui.add(Label::new(parts.join("   |   ")).truncate());
 }
 
-pub fn show(editor: &Editor, ui: &mut Ui) {
-    let Some((latest, pixels)) = editor.screen.history.back() else { return };
+pub fn show(ui: &mut Ui, screen: &Screen) {
+    let Some((latest, pixels)) = screen.history.back() else { return };
     let counters = [
         ("Frames drawn", grouped(latest.frame + 1)),
         ("Instances", grouped(latest.instances)),
@@ -48,18 +51,18 @@ pub fn show(editor: &Editor, ui: &mut Ui) {
         ("Streamed", HumanBytes(latest.streamed_bytes).to_string()),
     ];
     form(ui, "counters", |ui| counters.into_iter().for_each(|(name, value)| row(ui, name, |ui| _ = ui.label(value))));
-    let pool = format!("Page pool: {} of {}", HumanBytes(latest.resident_bytes), HumanBytes(editor.screen.pool_bytes));
-    ui.add(ProgressBar::new(latest.resident_bytes as f32 / editor.screen.pool_bytes as f32).text(pool));
+    let pool = format!("Page pool: {} of {}", HumanBytes(latest.resident_bytes), HumanBytes(screen.pool_bytes));
+    ui.add(ProgressBar::new(latest.resident_bytes as f32 / screen.pool_bytes as f32).text(pool));
     ui.separator();
     if latest.passes_ms.is_empty() {
         ui.label("This adapter cannot time its passes.");
     } else {
-        passes(editor, ui);
+        passes(ui, screen);
     }
 }
 
-fn passes(editor: &Editor, ui: &mut Ui) {
-    let frames = || editor.screen.history.iter().map(|(statistics, _)| statistics);
+fn passes(ui: &mut Ui, screen: &Screen) {
+    let frames = || screen.history.iter().map(|(statistics, _)| statistics);
     let mut lines: Vec<(&str, Vec<[f64; 2]>)> = Vec::new();
     for (name, _) in frames().flat_map(|frame| &frame.passes_ms) {
         if lines.iter().all(|line| line.0 != *name) {

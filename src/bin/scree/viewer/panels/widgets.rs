@@ -7,26 +7,22 @@ use egui::{Button, ComboBox, DragValue, Grid, Ui};
 use scree::glam::{DQuat, DVec3, EulerRot};
 use scree::scene::Transform;
 
-use crate::viewer::command::Command;
-use crate::viewer::editor::Editor;
+use crate::viewer::core::command::Command;
+use crate::viewer::core::requests::Commands;
 
-pub fn keys(editor: &Editor, command: Command) -> String {
-    editor.bindings.of(command).map(|binding| binding.chord.to_string()).collect::<Vec<_>>().join(", ")
+pub fn command(ui: &mut Ui, commands: &mut Commands, command: Command) {
+    labelled_command(ui, commands, command, command.label());
 }
 
-pub fn command(editor: &mut Editor, ui: &mut Ui, command: Command) {
-    labelled_command(editor, ui, command, command.label());
-}
-
-pub fn labelled_command(editor: &mut Editor, ui: &mut Ui, command: Command, label: &str) {
-    let response = ui.add_enabled(editor.can_run(command), Button::new(label).selected(editor.is_on(command)));
-    if response.on_hover_text(format!("{}  {}", command.label(), keys(editor, command))).clicked() {
-        editor.run(command);
+pub fn labelled_command(ui: &mut Ui, commands: &mut Commands, command: Command, label: &str) {
+    let response = ui.add_enabled(commands.can_run(command), Button::new(label).selected(commands.is_on(command)));
+    if response.on_hover_text(format!("{}  {}", command.label(), commands.bindings.keys(command))).clicked() {
+        commands.run(command);
     }
 }
 
-pub fn commands(editor: &mut Editor, ui: &mut Ui, commands: &[Command]) {
-    ui.horizontal_wrapped(|ui| commands.iter().for_each(|&own| command(editor, ui, own)));
+pub fn commands(ui: &mut Ui, commands: &mut Commands, shown: &[Command]) {
+    ui.horizontal_wrapped(|ui| shown.iter().for_each(|&own| command(ui, commands, own)));
 }
 
 /// Two columns, for the rows below.

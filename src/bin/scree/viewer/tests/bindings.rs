@@ -1,6 +1,6 @@
 use super::*;
-use crate::viewer::bindings::{Bindings, Chord, Section};
-use crate::viewer::command::Command;
+use crate::viewer::core::bindings::{Bindings, Chord, Section};
+use crate::viewer::core::command::Command;
 
 fn loaded(contents: impl AsRef<[u8]>) -> Bindings {
     let folder = tempfile::tempdir().unwrap();

@@ -2,8 +2,8 @@ use scree::Bounds;
 use scree::glam::DVec2;
 
 use super::*;
-use crate::viewer::command::Command;
-use crate::viewer::pace::{Pace, REST};
+use crate::viewer::core::command::Command;
+use crate::viewer::graphics::pace::{Pace, REST};
 
 #[test]
 fn the_pivot_keeps_its_place_in_the_picture_at_any_scale() {
@@ -67,7 +67,7 @@ fn a_slow_adapter_gets_a_coarser_picture_only_in_motion() {
         for _ in 0..40 {
             let took = full_frame / pace.reduction(true, false, now).pow(2);
             now += took;
-            pace.learn(took, now);
+            pace.adapt(took, now);
         }
         [(Duration::ZERO, false), (REST, true), (REST, false)]
             .map(|(later, is_held)| pace.reduction(false, is_held, now + later))

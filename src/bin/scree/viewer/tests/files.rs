@@ -1,5 +1,5 @@
 use super::*;
-use crate::viewer::command::Command;
+use crate::viewer::core::command::Command;
 
 #[test]
 fn unsaved_work_is_asked_about() {

@@ -1,6 +1,6 @@
 use super::*;
-use crate::viewer::command::Command::{self, *};
-use crate::viewer::gizmo::ARM_LENGTH;
+use crate::viewer::core::command::Command::{self, *};
+use crate::viewer::tools::gizmo::ARM_LENGTH;
 
 const COMMANDS: [Command; 16] = [
     AddNode, AddBox, Duplicate, Delete, Detach, Subdivide, Simplify, Convert, Scatter, Play, Play, Rewind, Undo, Undo,

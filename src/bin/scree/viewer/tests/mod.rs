@@ -17,12 +17,13 @@ use scree::scene::{Behavior, FoliageType, Heightmap, Node, NodeId, Scene, Target
 use scree::{Camera, Mesh};
 use serde_json::json;
 
-use super::config::Config;
-use super::document::Document;
-use super::editor::{Editor, Pick};
-use super::notices::Weight;
-use super::rig::Rig;
-use super::sight::Sight;
+use super::core::config::Config;
+use super::core::document::Document;
+use super::core::notices::Weight;
+use super::core::rig::Rig;
+use super::core::screen::Pick;
+use super::core::sight::Sight;
+use super::editor::Editor;
 
 /// The editor, and what a pick in its picture finds.
 type State = (Editor, Option<Pick>);

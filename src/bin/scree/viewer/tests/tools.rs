@@ -3,8 +3,8 @@ use scree::glam::DQuat;
 use scree::{DebugView, Raster};
 
 use super::*;
-use crate::viewer::command::Command;
-use crate::viewer::gizmo::ARM_LENGTH;
+use crate::viewer::core::command::Command;
+use crate::viewer::tools::gizmo::ARM_LENGTH;
 
 #[test]
 fn a_click_selects_and_the_gizmo_moves_turns_and_scales() {
@@ -154,7 +154,7 @@ fn modelling_previews_and_converts_between_all_forms() {
     {
         desk.click(step);
         desk.drag_between(DVec3::ZERO, DVec3::ZERO);
-        if let Some(crate::viewer::modelling::Operation::BakeMaps { settings, .. }) =
+        if let Some(crate::viewer::tools::modelling::Operation::BakeMaps { settings, .. }) =
             desk.editor().draft.as_mut().map(|draft| &mut draft.operation)
         {
             settings.side = 32;

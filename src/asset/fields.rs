@@ -1,0 +1,41 @@
+//! The bit fields of the records that the GPU reads, named once for Rust and for the shaders.
+
+use super::bits::BitField;
+
+macro_rules! fields {
+    ($($(#[$doc:meta])* $name:ident $first:literal $bits:literal,)*) => {
+        $($(#[$doc])* pub(crate) const $name: BitField = BitField { first: $first, bits: $bits };)*
+        pub(crate) const ALL: &[(&str, BitField)] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+fields! {
+    /// The count of vertices, less one.
+    SHAPE_LAST_VERTEX 0 8,
+    SHAPE_LAST_TRIANGLE 8 7,
+    SHAPE_X_BITS 15 5,
+    SHAPE_Y_BITS 20 5,
+    SHAPE_Z_BITS 25 5,
+
+    /// In words from the header.
+    STREAMS_OFFSET 0 16,
+    STREAMS_INDEX_BITS 16 4,
+    /// Of all attributes of one vertex.
+    STREAMS_ATTRIBUTE_BITS 20 8,
+
+    NORMAL_LOWEST_U 0 10,
+    NORMAL_LOWEST_V 10 10,
+    NORMAL_U_BITS 20 4,
+    NORMAL_V_BITS 24 4,
+
+    MATERIAL_LOWEST 0 16,
+    MATERIAL_BITS 16 5,
+    /// The cluster's level in the LOD graph shares that word.
+    MATERIAL_LEVEL 21 8,
+
+    LINK_PAGE 0 18,
+    /// The count of the group's clusters, less one.
+    LINK_LAST_CLUSTER 18 5,
+    /// Within the page.
+    LINK_FIRST_CLUSTER 23 8,
+}

@@ -1,0 +1,131 @@
+//! Where an asset's bytes come from.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::error::{Result, ensure};
+use crate::files;
+
+/// A read of a [`Source`] that is under way. Dropping it gives it up.
+pub type Reading<'a> = Pin<Box<dyn Future<Output = io::Result<Vec<u8>>> + Send + 'a>>;
+
+/// The bytes of a `.scree` file, wherever they are kept. [`Asset::from_source`](super::Asset::from_source) opens one.
+///
+/// A renderer asks for many ranges at once, and polls their futures on a thread of its own, so no frame waits for them.
+/// They may finish in any order. A read that fails is tried again, unless it has met the data's end.
+pub trait Source: Send + Sync + 'static {
+    /// How many bytes there are.
+    fn length(&self) -> u64;
+
+    /// Starts to read a range, which lies within the length.
+    fn read(&self, range: Range<u64>) -> Reading<'_>;
+
+    /// What messages call it.
+    fn name(&self) -> Option<&Path> {
+        None
+    }
+
+    /// Whether its reads are as quick as a disk's. [`Renderer::add_asset`](crate::Renderer::add_asset) then waits for the
+    /// asset's roots, so that it shows in the very next frame.
+    fn is_local(&self) -> bool {
+        false
+    }
+}
+
+impl Source for Vec<u8> {
+    fn length(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn read(&self, range: Range<u64>) -> Reading<'_> {
+        let bytes = self.get(range.start as usize..range.end as usize);
+        Box::pin(async move { bytes.map(<[u8]>::to_vec).ok_or_else(|| io::ErrorKind::UnexpectedEof.into()) })
+    }
+
+    fn is_local(&self) -> bool {
+        true
+    }
+}
+
+/// A file as a [`Source`]. It is held open, so that one that is renamed or replaced goes on serving its own bytes.
+#[derive(Debug)]
+pub struct FileSource {
+    file: Mutex<File>,
+    path: PathBuf,
+    length: u64,
+}
+
+impl FileSource {
+    /// Opens a regular file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let (file, length) = files::open(path.as_ref())?;
+        Ok(Self { file: Mutex::new(file), path: path.as_ref().to_owned(), length })
+    }
+}
+
+impl Source for FileSource {
+    fn length(&self) -> u64 {
+        self.length
+    }
+
+    fn read(&self, range: Range<u64>) -> Reading<'_> {
+        Box::pin(async move {
+            let mut bytes = vec![0; range.end.saturating_sub(range.start) as usize];
+            let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+            file.seek(SeekFrom::Start(range.start))?;
+            file.read_exact(&mut bytes)?;
+            Ok(bytes)
+        })
+    }
+
+    fn name(&self) -> Option<&Path> {
+        Some(&self.path)
+    }
+
+    fn is_local(&self) -> bool {
+        true
+    }
+}
+
+/// A range of another [`Source`], such as one uncompressed entry of a host's archive.
+pub struct SourceRange {
+    whole: Arc<dyn Source>,
+    range: Range<u64>,
+}
+
+impl SourceRange {
+    /// It is an error if the range does not lie within `whole`.
+    pub fn new(whole: Arc<dyn Source>, range: Range<u64>) -> Result<Self> {
+        let length = whole.length();
+        ensure!(range.start <= range.end && range.end <= length, "the range {range:?} is not within {length} bytes");
+        Ok(Self { whole, range })
+    }
+}
+
+impl Source for SourceRange {
+    fn length(&self) -> u64 {
+        self.range.end - self.range.start
+    }
+
+    fn read(&self, range: Range<u64>) -> Reading<'_> {
+        self.whole.read(self.range.start + range.start..self.range.start + range.end)
+    }
+
+    fn name(&self) -> Option<&Path> {
+        self.whole.name()
+    }
+
+    fn is_local(&self) -> bool {
+        self.whole.is_local()
+    }
+}
+
+impl std::fmt::Debug for SourceRange {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("SourceRange").field("of", &self.name()).field("range", &self.range).finish()
+    }
+}

@@ -1,0 +1,111 @@
+//! Plays a scene along its camera path, without a window.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use scree::scene::{CameraPath, Link};
+use scree::{Camera, Image, Renderer, View, wgpu};
+
+use crate::arguments::Drawing;
+use crate::content::Content;
+use scree::headless::{Frame, Gpu};
+
+pub struct Player<'a> {
+    gpu: &'a Gpu,
+    drawing: &'a Drawing,
+    pub content: Content,
+    link: Link,
+    renderer: Renderer,
+    pub view: View,
+    path: CameraPath,
+    /// That of the frame that the scene is at.
+    pub camera: Camera,
+    picture: Option<wgpu::TextureView>,
+}
+
+impl<'a> Player<'a> {
+    /// At the first frame.
+    pub fn new(gpu: &'a Gpu, content: Content, drawing: &'a Drawing) -> Result<Self> {
+        let size = drawing.headless_size();
+        let path = drawing.camera(&content, size)?;
+        let renderer = gpu.create_renderer(&drawing.renderer_settings())?;
+        let mut view = renderer.create_view(size);
+        view.settings = drawing.view_settings(&content)?;
+        // A size that the device cannot have is left to the renderer to explain.
+        let picture = (size.max_element() <= gpu.device.limits().max_texture_dimension_2d)
+            .then(|| gpu.create_picture(size, wgpu::TextureFormat::Rgba8UnormSrgb));
+        let mut player =
+            Self { gpu, drawing, content, link: Link::new(), renderer, view, camera: path.start, path, picture };
+        player.go_to(0, 1).map(|()| player)
+    }
+
+    /// Goes to frame `number` of `count`: back to the first, or on to the next.
+    pub fn go_to(&mut self, number: u32, count: u32) -> Result<()> {
+        self.play(number == 0).with_context(|| self.content.name.clone())?;
+        let (scene, on_path) = (&self.content.scene, self.path.at(f64::from(number) / f64::from((count - 1).max(1))));
+        self.camera =
+            self.drawing.camera_node(scene).and_then(|node| scene.camera_on(node, &on_path)).unwrap_or(on_path);
+        Ok(())
+    }
+
+    fn play(&mut self, from_start: bool) -> scree::Result<()> {
+        let scene = &mut self.content.scene;
+        if from_start {
+            scene.end_edit().map(|mut played| scene.revert(&mut played)).transpose()?;
+            scene.restart()?;
+            scene.begin_edit();
+            scene.tick(0.0)?;
+            scene.pose()?;
+        } else {
+            scene.tick(self.drawing.time_step)?;
+        }
+        if scene.is_animated() {
+            self.drawing.follow_lights(scene, &mut self.view.settings.lighting);
+        }
+        self.link.update(scene, &mut self.renderer).map(drop)
+    }
+
+    /// Goes to a frame and draws it whole. Its times include the scene's update.
+    pub fn draw_frame(&mut self, number: u32, count: u32) -> Result<Frame> {
+        let start = Instant::now();
+        self.go_to(number, count)?;
+        let update_time = start.elapsed();
+        let mut frame = self.draw()?;
+        frame.cpu_time += update_time;
+        frame.time += update_time;
+        Ok(frame)
+    }
+
+    /// Draws the whole frame that the scene is at.
+    pub fn draw(&mut self) -> Result<Frame> {
+        Ok(self.gpu.draw(&mut self.renderer, &mut self.view, &self.camera, self.picture.as_ref().map(Into::into))?)
+    }
+
+    /// Draws just its geometry and outputs.
+    pub fn draw_unshaded(&mut self) -> Result<Frame> {
+        Ok(self.gpu.draw(&mut self.renderer, &mut self.view, &self.camera, None)?)
+    }
+
+    /// Draws frames without shading until one has all its pages, and a history to cull with.
+    pub fn settle(&mut self) -> Result<()> {
+        Ok(self.gpu.settle(&mut self.renderer, &mut self.view, &self.camera, None).map(drop)?)
+    }
+
+    /// Draws whole frames until anti-aliasing has all its samples.
+    pub fn converge(&mut self) -> Result<()> {
+        Ok(self
+            .gpu
+            .settle(&mut self.renderer, &mut self.view, &self.camera, self.picture.as_ref().map(Into::into))
+            .map(drop)?)
+    }
+
+    /// Fails if a page could not be read. The frames were drawn from coarser geometry in its place.
+    pub fn check_streaming(&mut self) -> Result<()> {
+        Ok(self.renderer.take_streaming_error().map_or(Ok(()), Err)?)
+    }
+
+    /// The latest picture.
+    pub fn read_picture(&self) -> Result<Image> {
+        Ok(self.gpu.read_picture(self.picture.as_ref().context("no picture has been drawn")?)?)
+    }
+}

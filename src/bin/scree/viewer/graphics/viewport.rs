@@ -1,0 +1,181 @@
+//! Draws the editor's scene into a texture, and only when the picture would change.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use egui::TextureId;
+use scree::glam::{DVec2, UVec2};
+use scree::scene::{Link, NodeId};
+use scree::{Camera, Output, Renderer, RendererSettings, View, wgpu};
+
+use super::pace::{self, Pace};
+use super::selection::Selection;
+use crate::viewer::core::screen::Pick;
+use crate::viewer::editor::Editor;
+use scree::headless::Gpu;
+
+/// egui blends sRGB-encoded values, which is what Scree writes into this.
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+/// In the visibility buffer with its pyramid, rounded up.
+const BYTES_PER_PIXEL: u64 = 11;
+const PLOTTED_FRAMES: usize = 200;
+
+/// A texture that egui can show.
+struct Layer {
+    texture: wgpu::TextureView,
+    id: TextureId,
+}
+
+pub struct Viewport {
+    renderer: Renderer,
+    link: Link,
+    view: View,
+    picture: Layer,
+    outline_layer: Layer,
+    selection: Selection,
+    pace: Pace,
+    /// Of the latest frame: its camera, and the size that it stands for.
+    drawn: Option<(Camera, UVec2)>,
+    outlined: Option<NodeId>,
+    revision: u64,
+    /// The first frame that shows the latest change.
+    changed_in: u64,
+    is_settled: bool,
+}
+
+impl Layer {
+    fn new(gpu: &Gpu, painter: &mut egui_wgpu::Renderer) -> Self {
+        let texture = gpu.create_picture(UVec2::ONE, FORMAT);
+        Self { id: painter.register_native_texture(&gpu.device, &texture, wgpu::FilterMode::Linear), texture }
+    }
+
+    fn resize(&mut self, gpu: &Gpu, painter: &mut egui_wgpu::Renderer, size: UVec2) {
+        self.texture = gpu.create_picture(size, FORMAT);
+        painter.update_egui_texture_from_wgpu_texture(&gpu.device, &self.texture, wgpu::FilterMode::Linear, self.id);
+    }
+}
+
+impl Viewport {
+    pub fn new(gpu: &Gpu, painter: &mut egui_wgpu::Renderer, settings: &RendererSettings) -> Result<Self> {
+        let renderer = gpu.create_renderer(settings)?;
+        Ok(Self {
+            view: renderer.create_view(UVec2::ONE),
+            renderer,
+            link: Link::new(),
+            picture: Layer::new(gpu, painter),
+            outline_layer: Layer::new(gpu, painter),
+            selection: Selection::new(&gpu.device, FORMAT),
+            pace: Pace::default(),
+            drawn: None,
+            outlined: None,
+            revision: 0,
+            changed_in: 0,
+            is_settled: false,
+        })
+    }
+
+    pub fn instance_limit(&self) -> u64 {
+        self.renderer.instance_limit()
+    }
+
+    pub fn layers(&self) -> Vec<TextureId> {
+        vec![self.picture.id, self.outline_layer.id]
+    }
+
+    /// From the visibility buffer's instance and depth.
+    pub fn pick(&self, gpu: &Gpu, place: DVec2) -> Result<Option<Pick>> {
+        let [Some(instances), Some(depths)] = [Output::Instances, Output::Depth].map(|output| self.view.output(output))
+        else {
+            return Ok(None);
+        };
+        let Some((camera, _)) = self.drawn else { return Ok(None) };
+        let size = UVec2::new(depths.width(), depths.height());
+        let pixel = (place * size.as_dvec2()).as_uvec2().min(size - 1);
+        let (instance, depth) = self.selection.probe(gpu, [instances, depths], pixel)?;
+        let point = || camera.unproject(pixel.as_dvec2() + 0.5, size.as_dvec2(), camera.near / f64::from(depth));
+        Ok((depth > 0.0).then(|| Pick { node: self.link.node_of(instance), point: point() }))
+    }
+
+    /// Brings both layers up to date for a picture of this size. Tells how soon it wants to be called again.
+    pub fn update(
+        &mut self,
+        gpu: &Gpu,
+        painter: &mut egui_wgpu::Renderer,
+        editor: &mut Editor,
+        full_size: UVec2,
+    ) -> Option<Duration> {
+        // After an error the rest has still been handed over, but the same error must not keep the frames going.
+        let is_revised = std::mem::replace(&mut self.revision, editor.document.revision) != editor.document.revision;
+        let handed_over = self.link.update(&mut editor.document.scene, &mut self.renderer);
+        let has_edits = editor.notices.report(handed_over).unwrap_or(is_revised);
+        let (start, shot) = (Instant::now(), Some((editor.rig.camera, full_size)));
+        let has_moved = has_edits || shot != self.drawn;
+        let is_hurried = gpu.is_software() && editor.screen.screenshot.is_none();
+        let reduction =
+            if is_hurried { self.pace.reduction(has_moved, editor.pointer.is_dragging(), start) } else { 1 };
+        let is_reduced_for_motion = reduction > 1;
+        // A large screen may have more pixels than a binding holds.
+        let most_pixels = gpu.device.limits().max_storage_buffer_binding_size / BYTES_PER_PIXEL;
+        let reduction =
+            reduction.max((f64::from(full_size.element_product()) / most_pixels as f64).sqrt().ceil() as u32);
+        let (size, mut settings) = ((full_size / reduction).max(UVec2::ONE), editor.settings.clone());
+        (settings.outputs.depth, settings.outputs.instances, editor.screen.reduction) = (true, true, reduction);
+
+        if size != self.view.size {
+            [&mut self.picture, &mut self.outline_layer].into_iter().for_each(|layer| layer.resize(gpu, painter, size));
+        }
+        if has_moved || (size, &settings) != (self.view.size, &self.view.settings) {
+            (self.view.size, self.view.settings, self.drawn) = (size, settings, shot);
+            (self.changed_in, self.is_settled) = (self.view.frames(), false);
+        }
+        let draws = !self.is_settled;
+        if draws {
+            // A frame that is refused would be refused again.
+            let outcome = self.draw(gpu, editor);
+            self.is_settled |= editor.notices.report(outcome).is_none();
+            if has_moved && is_hurried {
+                self.pace.adapt(start.elapsed(), Instant::now());
+            }
+        }
+        let is_other_selection = std::mem::replace(&mut self.outlined, editor.selection) != editor.selection;
+        if is_other_selection || has_edits {
+            let nodes = editor.selection.into_iter().flat_map(|top| editor.document.scene.descendants(top));
+            self.selection.select(gpu, nodes.flat_map(|node| self.link.instances(node)));
+        }
+        if let Some(instances) = self.view.output(Output::Instances)
+            && (is_other_selection || (draws && editor.selection.is_some()))
+        {
+            self.selection.draw_outline(gpu, instances, &self.outline_layer.texture);
+        }
+        if let Some(file) = editor.screen.screenshot.take_if(|_| self.is_settled || editor.document.is_playing) {
+            let saved = gpu.read_picture(&self.picture.texture).and_then(|picture| picture.save_png(&file));
+            let outcome = saved.map(|()| editor.tell_saved(&file)).unwrap_or_else(|error| Err(error.into()));
+            editor.notices.report(outcome);
+            return Some(Duration::ZERO);
+        }
+        // Once more after the last frame, for the panels to show its figures.
+        draws
+            .then_some(Duration::ZERO)
+            .or((is_reduced_for_motion && !editor.pointer.is_dragging()).then_some(pace::REST / 3))
+    }
+
+    fn draw(&mut self, gpu: &Gpu, editor: &mut Editor) -> Result<()> {
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        self.renderer.draw(&mut encoder, &mut self.view, &editor.rig.camera, Some((&self.picture.texture).into()))?;
+        gpu.queue.submit([encoder.finish()]);
+        // On the CPU, frames that queue up would only make the window lag.
+        _ = gpu.device.poll(if gpu.is_software() { wgpu::PollType::wait_indefinitely() } else { wgpu::PollType::Poll });
+        while let Some(error) = self.renderer.take_streaming_error() {
+            log::warn!("{error}");
+        }
+        let (pixels, history) = (self.view.size.element_product(), &mut editor.screen.history);
+        if let Some(statistics) = self.renderer.statistics(&mut self.view) {
+            self.is_settled = statistics.settled && statistics.frame >= self.changed_in;
+            if history.back().is_none_or(|(latest, _)| latest.frame != statistics.frame) {
+                history.push_back((statistics.clone(), pixels));
+                history.drain(..history.len().saturating_sub(PLOTTED_FRAMES));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! How a mesh file becomes an asset, and a key that stands for the result.
+
+use std::fs::File;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::asset::Asset;
+use crate::bake::{BAKE_REVISION, BakeSettings, bake_with_progress};
+use crate::error::{Error, Result};
+use crate::import::{ImportSettings, import_with_progress, side_files};
+use crate::mesh::Model;
+use crate::task::Progress;
+
+/// How a mesh file becomes an asset.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Recipe {
+    /// For reading it.
+    pub import: ImportSettings,
+    /// Whether its Z axis points up, so that it is turned.
+    pub is_z_up: bool,
+    /// For baking it.
+    pub bake: BakeSettings,
+}
+
+/// How long the two steps of a [`Recipe`] took.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BakeTimes {
+    /// Reading the file.
+    pub import: Duration,
+    /// Baking its model.
+    pub bake: Duration,
+}
+
+impl std::ops::Add for BakeTimes {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { import: self.import + other.import, bake: self.bake + other.bake }
+    }
+}
+
+impl Recipe {
+    /// A hash of all that the asset of a mesh file depends on: its contents, its side files', this recipe, Scree's version
+    /// and the bake's revision.
+    pub fn key(&self, mesh_file: &Path) -> Result<String> {
+        let mut hasher = self.hasher();
+        hasher.update(mesh_file.extension().unwrap_or_default().to_ascii_lowercase().as_encoded_bytes());
+        for file in [mesh_file.to_owned()].into_iter().chain(side_files(mesh_file)?) {
+            // One that cannot be read counts as empty. Import says what is wrong with it.
+            let mut contents = blake3::Hasher::new();
+            if let Some(Ok(opened)) = file.is_file().then(|| File::open(&file)) {
+                contents.update_reader(opened).map_err(|cause| Error::io(&file, cause))?;
+            }
+            hasher.update(contents.finalize().as_bytes());
+        }
+        Ok(hasher.finalize().to_string())
+    }
+
+    pub(super) fn hasher(&self) -> blake3::Hasher {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(format!("{} {BAKE_REVISION} {self:?}", env!("CARGO_PKG_VERSION")).as_bytes());
+        hasher
+    }
+
+    /// Imports and bakes a mesh file, without any cache.
+    pub fn bake_file(&self, mesh_file: &Path, progress: &Progress) -> Result<(Asset, BakeTimes)> {
+        const IMPORT_SHARE: f32 = 0.1;
+        let start = Instant::now();
+        let mut model = import_with_progress(mesh_file, &self.import, &progress.stage(0.0..IMPORT_SHARE))?;
+        if self.is_z_up {
+            model.transform(&Model::Y_UP_FROM_Z_UP);
+        }
+        let import = start.elapsed();
+        let baked = bake_with_progress(&model, &self.bake, &progress.stage(IMPORT_SHARE..1.0));
+        let asset = baked.map_err(|error| error.of_model_in(mesh_file))?;
+        Ok((asset, BakeTimes { import, bake: start.elapsed() - import }))
+    }
+}

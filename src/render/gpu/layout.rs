@@ -1,0 +1,123 @@
+//! The constants that Rust and the shaders share.
+
+use crate::asset::{self, NodeChild};
+use crate::mesh::Wrap;
+
+/// One entry of the tables buffer. Addresses there count these.
+pub(crate) type Row = [u32; 4];
+
+/// Defines constants here, and lists them for the shaders.
+macro_rules! shared {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
+        $($(#[$doc])* pub(crate) const $name: u32 = $value;)*
+        pub(crate) const SHARED: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+shared! {
+    /// Eight nodes of eight children, or 64 clusters or instances.
+    CULL_LANES = 64;
+    /// A cluster with no more triangles or vertices gets only this many lanes of a workgroup. Eight of them fill its memory.
+    SMALL_CLUSTER = 32;
+    SMALL_CLUSTER_LANES = 8;
+    /// A speck is a cluster of a few pixels with no more triangles or vertices than this. It gets a single lane.
+    SPECK_CLUSTER = 12;
+    SPECK_PIXELS = 8;
+    /// Below the 65,535 groups that a dimension may have.
+    DISPATCH_WIDTH = 1 << 12;
+    /// Enough for 65,536 pixels a side.
+    PYRAMID_LEVELS = 17;
+    PYRAMID_TILE = 8;
+    MATERIAL_TILE = 64;
+
+    MAIN_PASS = 0;
+    POST_PASS = 1;
+    /// Plus the pass.
+    NODE_QUEUE = 0;
+    CLUSTER_QUEUE = 2;
+
+    SOFTWARE_BIN = 0;
+    SOFTWARE_SMALL_BIN = 1;
+    SOFTWARE_SPECK_BIN = 2;
+    SOFTWARE_MASKED_BIN = 3;
+    /// The compute rasteriser's come first.
+    SOFTWARE_BINS = 4;
+    ONE_SIDED_BIN = 4;
+    TWO_SIDED_BIN = 5;
+    MASKED_BIN = 6;
+    SEE_THROUGH_BIN = 7;
+    RASTER_BINS = 8;
+
+    /// Materials that share a shader share a bin of the base pass.
+    PLAIN_BIN = 0;
+    VERTEX_COLOR_BIN = 1;
+    MAPPED_BIN = 2;
+
+    CASCADES = 4;
+    ENVIRONMENT_LAYERS = crate::environment::LAYERS as u32;
+
+    PLAN_FIRST_LEVEL = 0;
+    /// Like the first level, and counts what the persistent kernel left.
+    PLAN_LEFTOVER = 1;
+    PLAN_NEXT_LEVEL = 2;
+    PLAN_CLUSTERS = 3;
+    PLAN_RASTER = 4;
+
+    INSTANCE_CHUNK_MASK = MAX_TABLE_ROWS - 1;
+    /// Its side entry starts with a matrix: it is sheared, stretched or mirrored.
+    INSTANCE_GENERAL = 1 << 28;
+    /// Its side entry ends with the previous frame's transform.
+    INSTANCE_MOVED = 1 << 29;
+    INSTANCE_ONE_SIDED = 1 << 30;
+    INSTANCE_TWO_SIDED = 1 << 31;
+    SIDE_PREVIOUS = 3;
+
+    VISIBLE_MATERIALS_MASK = MAX_TABLE_ROWS - 1;
+    /// The address is a style's.
+    VISIBLE_STYLED = 1 << 26;
+    VISIBLE_HAS_MAPS = 1 << 27;
+    VISIBLE_TWO_SIDED = 1 << 28;
+    VISIBLE_MIRRORED = 1 << 29;
+    VISIBLE_SOFTWARE = 1 << 30;
+    VISIBLE_HAS_COLORS = 1 << 31;
+
+    /// A bit for each map that a material has.
+    MATERIAL_MAPS_MASK = 31;
+    MATERIAL_UNLIT = 1 << 8;
+    MATERIAL_BLENDS = 1 << 9;
+    MATERIAL_PAINTED = 1 << 10;
+    MATERIAL_TWO_SIDED = 1 << 11;
+    MATERIAL_MASKED = 1 << 12;
+    MATERIAL_SEE_THROUGH = 1 << 13;
+    /// It is an instance's own, and vertex colours do not apply to it.
+    MATERIAL_OVERRIDES = 1 << 14;
+    DEFAULT_LAYERS = crate::render::settings::DEFAULT_LAYERS;
+    BASE_COLOR_MAP = 0;
+    METALLIC_ROUGHNESS_MAP = 1;
+    NORMAL_MAP = 2;
+    OCCLUSION_MAP = 3;
+    /// Of anisotropic filtering.
+    MOST_TAPS = 8;
+    MAP_SIDE_MASK = 0xffff;
+    /// Two bits for u, and two for v.
+    MAP_WRAP_SHIFT = 16;
+    MAP_NEAREST = 1 << 20;
+    MAP_SECOND_UVS = 1 << 21;
+    WRAP_REPEAT = Wrap::Repeat as u32;
+    WRAP_MIRROR = Wrap::Mirror as u32;
+
+    /// A queue entry has 24 bits for a node's address, in units of this many rows.
+    NODE_ALIGNMENT = 8;
+    CHILD_SIZE = rows::<NodeChild>();
+    PAGE_WORDS = (asset::PAGE_BYTES / 4) as u32;
+}
+
+pub(crate) const MAX_TABLE_ROWS: u32 = 1 << 26;
+/// A queue entry has 28 bits for an instance.
+pub(crate) const MAX_INSTANCES: u32 = 1 << 28;
+/// An id has 25 bits for a visible cluster, and the count of their triangles must fit 32.
+pub(crate) const MAX_VISIBLE_CLUSTERS: u32 = 1 << 24;
+
+pub(crate) const fn rows<T>() -> u32 {
+    (size_of::<T>() / size_of::<Row>()) as u32
+}

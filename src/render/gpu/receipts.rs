@@ -1,0 +1,103 @@
+//! Keeps each frame's uploads until the GPU has them. If the host drops an encoder, they are recorded again.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+
+/// One copy on the GPU. To do it again, with all that followed it, gives the same contents.
+pub(super) enum Transfer {
+    Buffer {
+        from: wgpu::Buffer,
+        from_offset: u64,
+        to: wgpu::Buffer,
+        to_offset: u64,
+        bytes: u64,
+    },
+    Rows {
+        from: wgpu::Buffer,
+        stride: u32,
+        to: wgpu::Texture,
+        mip_level: u32,
+        origin: wgpu::Origin3d,
+        size: wgpu::Extent3d,
+    },
+    Level {
+        from: wgpu::Texture,
+        to: wgpu::Texture,
+        mip_level: u32,
+        size: wgpu::Extent3d,
+    },
+}
+
+impl Transfer {
+    fn record(&self, encoder: &mut wgpu::CommandEncoder) {
+        match *self {
+            Self::Buffer { ref from, from_offset, ref to, to_offset, bytes } => {
+                encoder.copy_buffer_to_buffer(from, from_offset, to, to_offset, bytes);
+            }
+            Self::Rows { ref from, stride, ref to, mip_level, origin, size } => {
+                let layout =
+                    wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
+                let to = wgpu::TexelCopyTextureInfo { mip_level, origin, ..to.as_image_copy() };
+                encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer: from, layout }, to, size);
+            }
+            Self::Level { ref from, ref to, mip_level, size } => {
+                let [from, to] =
+                    [from, to].map(|texture| wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() });
+                encoder.copy_texture_to_texture(from, to, size);
+            }
+        }
+    }
+}
+
+struct Receipt {
+    transfers: Vec<Transfer>,
+    /// Set once the encoder's work is done, or the encoder is gone.
+    has_run: Arc<OnceLock<bool>>,
+}
+
+/// It travels in a callback of the encoder, and so is dropped with one that is never submitted.
+struct Tag(Arc<OnceLock<bool>>);
+
+impl Tag {
+    fn confirm(self) {
+        _ = self.0.set(true);
+    }
+}
+
+impl Drop for Tag {
+    fn drop(&mut self) {
+        _ = self.0.set(false);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Receipts {
+    /// Oldest first.
+    open: VecDeque<Receipt>,
+    /// The transfers that the next frame starts with.
+    to_repeat: Vec<Transfer>,
+}
+
+impl Receipts {
+    /// Lets go of what has arrived. Tells whether an encoder has been dropped since the last call.
+    pub fn check(&mut self) -> bool {
+        while self.open.front().is_some_and(|receipt| receipt.has_run.get() == Some(&true)) {
+            self.open.pop_front();
+        }
+        let Some(lost) = self.open.iter().position(|receipt| receipt.has_run.get() == Some(&false)) else {
+            return false;
+        };
+        // Later transfers may have built on the lost ones, or replaced what those wrote.
+        self.to_repeat.splice(..0, self.open.drain(lost..).flat_map(|receipt| receipt.transfers));
+        true
+    }
+
+    pub(super) fn record(&mut self, encoder: &mut wgpu::CommandEncoder, new: Vec<Transfer>) {
+        let transfers: Vec<Transfer> = self.to_repeat.drain(..).chain(new).collect();
+        transfers.iter().for_each(|transfer| transfer.record(encoder));
+        let has_run = Arc::new(OnceLock::new());
+        let tag = Tag(has_run.clone());
+        encoder.on_submitted_work_done(move || tag.confirm());
+        self.open.push_back(Receipt { transfers, has_run });
+    }
+}

@@ -1,0 +1,34 @@
+//! What the culling passes have in common, and what the rasterisers have.
+
+use crate::render::gpu::{Slot, Switch, shader};
+
+/// The batches that both traversals are made of, and what they bind.
+pub(super) const CULL: &str = concat!(shader!("cull"), shader!("cluster_test"));
+pub(super) const CULL_SLOTS: &[Slot] = &[
+    Slot::CullPass,
+    Slot::Instances,
+    Slot::Tables,
+    Slot::Pool,
+    Slot::Counters,
+    Slot::Lists,
+    Slot::VisibleOut,
+    Slot::Pyramid,
+    Slot::PageDemand,
+];
+
+/// What both rasterisers bind, without an alpha test and with one.
+pub(super) const RASTER_SLOTS: &[Slot] = MASKED_SLOTS.split_at(7).0;
+pub(super) const MASKED_SLOTS: &[Slot] = &[
+    Slot::RasterCall,
+    Slot::Arguments,
+    Slot::FinishedLists,
+    Slot::Visible,
+    Slot::Pool,
+    Slot::VisibilityOut,
+    Slot::OverdrawOut,
+    Slot::Tables,
+    Slot::Maps,
+    Slot::MapSampler,
+];
+pub(super) const RASTER_SWITCHES: &[Switch] =
+    &[Switch::WideAtomics, Switch::Orthographic, Switch::CountsOverdraw, Switch::ShadowPass];

@@ -1,0 +1,36 @@
+//! What a host may choose for a renderer.
+
+/// Fixed when a [`Renderer`](crate::Renderer) is made.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RendererSettings {
+    /// How pixels are written.
+    pub atomics: Atomics,
+    /// The most GPU memory for geometry: resident pages and trees together. The device's limits
+    /// may lower it. Memory is taken as it is needed.
+    pub pool_bytes: u64,
+    /// The most bytes of pages that one draw uploads; at least one page goes.
+    pub upload_bytes_per_frame: u64,
+    /// The most GPU memory for textures. An asset that would pass it loses its textures' largest mip levels.
+    /// Room that an array keeps for later textures of its size does not count.
+    pub texture_bytes: u64,
+}
+
+impl Default for RendererSettings {
+    fn default() -> Self {
+        Self { atomics: Atomics::Auto, pool_bytes: 512 << 20, upload_bytes_per_frame: 8 << 20, texture_bytes: 2 << 30 }
+    }
+}
+
+/// The atomics that fill the visibility buffer. Both kinds give the same depth.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Atomics {
+    /// 64 bits if the device has them.
+    #[default]
+    Auto,
+    /// One pass. An error on a device without them.
+    Bits64,
+    /// A depth pass, then an id pass. It needs no optional feature.
+    Bits32,
+}

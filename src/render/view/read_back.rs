@@ -1,0 +1,94 @@
+//! Brings a frame's counters, timestamps and page requests to the CPU without waiting for them.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+
+use wgpu::BufferUsages;
+
+use super::statistics::Statistics;
+use crate::render::culling::RunSetup;
+use crate::render::gpu::records::Counters;
+use crate::render::gpu::{self, Timer};
+
+/// If the host never polls the device, or never submits, older reports are given up.
+const MOST_IN_FLIGHT: usize = 8;
+const COUNTERS_AT: u64 = Timer::BYTES;
+const DEMAND_AT: u64 = COUNTERS_AT + size_of::<[Counters; 3]>() as u64;
+
+/// What was known of a frame when it was recorded.
+pub(crate) struct Recorded {
+    pub statistics: Statistics,
+    pub camera: RunSetup,
+    /// If any cascade was drawn.
+    pub shadows: Option<RunSetup>,
+    pub frozen: Option<RunSetup>,
+    /// Anti-aliasing had all its samples.
+    pub has_converged: bool,
+    pub residency_version: u64,
+}
+
+pub(crate) struct Report {
+    pub recorded: Recorded,
+    /// The camera's, the shadows' and the frozen camera's.
+    pub counters: [Counters; 3],
+    pub page_demand: Vec<u32>,
+}
+
+struct InFlight {
+    recorded: Recorded,
+    buffer: wgpu::Buffer,
+    pass_names: Vec<&'static str>,
+    /// Set to whether the buffer could be mapped.
+    mapped: Arc<OnceLock<bool>>,
+}
+
+#[derive(Default)]
+pub(crate) struct ReadBack {
+    in_flight: VecDeque<InFlight>,
+    spare: Vec<wgpu::Buffer>,
+}
+
+impl ReadBack {
+    /// `counters` are in the order of a [`Report`]'s.
+    pub fn record(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        timer: &mut Timer,
+        counters: [&wgpu::Buffer; 3],
+        demand: &wgpu::Buffer,
+        recorded: Recorded,
+    ) {
+        let bytes = DEMAND_AT + demand.size();
+        self.spare.retain(|buffer| buffer.size() == bytes);
+        let create = || gpu::buffer(device, "read back", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let buffer = self.spare.pop().unwrap_or_else(create);
+        let pass_names = timer.finish(encoder, &buffer);
+        for (counters, at) in counters.into_iter().zip((COUNTERS_AT..).step_by(size_of::<Counters>())) {
+            encoder.copy_buffer_to_buffer(counters, 0, &buffer, at, size_of::<Counters>() as u64);
+        }
+        encoder.copy_buffer_to_buffer(demand, 0, &buffer, DEMAND_AT, demand.size());
+        let mapped = Arc::new(OnceLock::new());
+        let theirs = mapped.clone();
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| _ = theirs.set(result.is_ok()));
+        if self.in_flight.len() == MOST_IN_FLIGHT {
+            // The newest, so that the oldest get to arrive however far the CPU runs ahead.
+            self.in_flight.pop_back();
+        }
+        self.in_flight.push_back(InFlight { recorded, buffer, pass_names, mapped });
+    }
+
+    /// The oldest report that has arrived. `period` is the nanoseconds of a timestamp's tick.
+    pub fn receive(&mut self, period: f32) -> Option<Report> {
+        let arrived = self.in_flight.iter().position(|frame| frame.mapped.get() == Some(&true))?;
+        let InFlight { mut recorded, buffer, pass_names, .. } = self.in_flight.drain(..=arrived).next_back()?;
+        let bytes = buffer.get_mapped_range(..).ok()?;
+        recorded.statistics.passes_ms = Timer::durations(&pass_names, &bytes, period);
+        let counters = bytemuck::pod_read_unaligned(&bytes[COUNTERS_AT as usize..DEMAND_AT as usize]);
+        let page_demand = bytemuck::pod_collect_to_vec(&bytes[DEMAND_AT as usize..]);
+        drop(bytes);
+        buffer.unmap();
+        self.spare.push(buffer);
+        Some(Report { recorded, counters, page_demand })
+    }
+}

@@ -1,0 +1,92 @@
+//! Asks for a report on each frame, and acts on those that come back.
+
+use super::View;
+use super::read_back::{Recorded, Report};
+use super::statistics::Statistics;
+use crate::render::gpu::Timer;
+use crate::render::gpu::layout::SOFTWARE_BINS;
+use crate::render::world::World;
+
+impl View {
+    /// Ends a frame. `known` has the counts that only its recorder knows.
+    pub(in crate::render) fn request_report(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        timer: &mut Timer,
+        world: &World,
+        known: Statistics,
+    ) {
+        let (settings, shadows) = (&self.settings, &self.shading.shadows);
+        let recorded = Recorded {
+            statistics: Statistics {
+                frame: self.frames,
+                instances: world.instances.count(),
+                source_triangles: world.instances.source_triangles,
+                cascades_drawn: shadows.to_draw.count_ones(),
+                texture_bytes: world.textures.used_bytes,
+                resident_bytes: world.streamer.resident_bytes(),
+                streamed_bytes: world.streamer.read_bytes,
+                ..known
+            },
+            camera: self.selection.culling.setup(settings.error_px),
+            shadows: (shadows.to_draw != 0).then(|| shadows.culling.setup(settings.shadows.error_texels)),
+            frozen: self.frozen.as_ref().map(|frozen| frozen.culling.setup(settings.error_px)),
+            has_converged: self.shading.temporal.has_converged(),
+            residency_version: world.streamer.version,
+        };
+        let runs =
+            [&self.selection.culling, &shadows.culling, &self.frozen.as_ref().unwrap_or(&self.selection).culling];
+        self.read_back.record(
+            &world.device,
+            encoder,
+            timer,
+            runs.map(|run| &run.counters),
+            &self.page_demand.buffer,
+            recorded,
+        );
+        self.frames += 1;
+    }
+
+    /// `period` is the nanoseconds of a timestamp's tick.
+    pub(in crate::render) fn receive_reports(&mut self, world: &mut World, period: f32) {
+        while let Some(report) = self.read_back.receive(period) {
+            self.act_on(report, world);
+        }
+    }
+
+    /// Asks for pages, grows lists, and keeps the frame's statistics.
+    fn act_on(&mut self, report: Report, world: &mut World) {
+        let Report { recorded, counters: [counters, of_shadows, of_frozen], page_demand } = report;
+        let shadow_map = &mut self.shading.shadows;
+        self.page_demand.request(world, page_demand, recorded.shadows.is_some(), shadow_map.is_complete());
+        let has_all_pages = world.is_settled() && world.streamer.version == recorded.residency_version;
+
+        let camera = self.selection.culling.adapt(recorded.camera, &counters, &world.profile);
+        let frozen = self.frozen.as_mut().zip(recorded.frozen);
+        let frozen = frozen.map(|(frozen, setup)| frozen.culling.adapt(setup, &of_frozen, &world.profile));
+        let shadows = recorded.shadows.map(|setup| shadow_map.culling.adapt(setup, &of_shadows, &world.profile));
+        let has_all_casters = has_all_pages || of_shadows.is_coarse == 0;
+        shadow_map
+            .confirm(recorded.statistics.frame, has_all_casters && shadows.as_ref().is_some_and(|run| run.is_final));
+
+        let overflow = camera.overflowed || shadows.iter().chain(&frozen).any(|run| run.overflowed);
+        let are_lists_final = camera.is_final && frozen.is_none_or(|run| run.is_final);
+        let clusters_software = counters.bins[..SOFTWARE_BINS as usize].iter().sum();
+        self.statistics = Some(Statistics {
+            nodes_tested: counters.nodes_tested,
+            clusters_tested: counters.clusters_tested,
+            queue_leftover: counters.leftover,
+            queue_repushed: counters.repushed,
+            clusters_software,
+            clusters_hardware: counters.bins.iter().sum::<u32>() - clusters_software,
+            triangles_rasterized: counters.triangles,
+            shadow_triangles: shadows.map_or(0, |_| of_shadows.triangles),
+            error_px: recorded.camera.error.max(world.streamer.unmet_error),
+            overflow,
+            overflowed_frames: self.statistics.as_ref().map_or(0, |earlier| earlier.overflowed_frames)
+                + u64::from(overflow),
+            settled: has_all_pages && are_lists_final && shadow_map.is_complete() && recorded.has_converged,
+            ..recorded.statistics
+        });
+    }
+}

@@ -1,0 +1,118 @@
+//! What a view keeps to light its picture: shadows, lamps, and the history of anti-aliasing.
+
+use glam::UVec2;
+
+use super::lamps::Lamps;
+use super::targets::{LightRange, ViewTexture};
+use super::temporal::{PictureInputs, Temporal};
+use crate::camera::Camera;
+use crate::render::gpu::{Bindings, Slot, Switch, Variant};
+use crate::render::settings::{AntiAliasing, ColorTarget, DebugView, Output, ViewSettings};
+use crate::render::shadows::ShadowMap;
+use crate::render::world::{MaterialKinds, World};
+
+pub(crate) struct Shading {
+    pub shadows: ShadowMap,
+    pub lamps: Lamps,
+    pub temporal: Temporal,
+    /// Those that the frame lights its picture for.
+    pub ranges: Vec<LightRange>,
+    /// What the frame's materials need.
+    pub kinds: MaterialKinds,
+}
+
+impl Shading {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self {
+            shadows: ShadowMap::new(device),
+            lamps: Lamps::new(device),
+            temporal: Temporal::default(),
+            ranges: Vec::new(),
+            kinds: MaterialKinds::default(),
+        }
+    }
+
+    /// Chooses the cascades that the view's frame of this number draws.
+    pub fn plan_shadows(&mut self, world: &World, settings: &ViewSettings, camera: &Camera, size: UVec2, frame: u64) {
+        let (World { device, profile, .. }, shadows) = (world, &mut self.shadows);
+        let may_be_lit = settings.debug_view == DebugView::Lit || settings.outputs.hdr;
+        shadows.is_used = settings.shadows.enabled && may_be_lit && settings.lighting.sun_color.max_element() > 0.0;
+        shadows.to_draw = 0;
+        if shadows.is_used {
+            shadows.resize(device, profile, settings, size);
+            shadows.culling.lists.prepare(device, profile, &settings.tuning, world.instance_slots());
+            shadows.plan(camera, size, settings.shadows.distance, &world.instances.changes, frame);
+        }
+    }
+
+    /// Chooses what is lit, and where anti-aliasing takes its sample.
+    pub fn plan_light(&mut self, world: &World, settings: &ViewSettings, camera: &Camera, has_color_target: bool) {
+        self.kinds = world.material_kinds();
+        self.kinds.masks &= !settings.all_opaque;
+        self.kinds.layers &= !settings.all_opaque;
+
+        let display = (has_color_target && settings.debug_view == DebugView::Lit).then_some(LightRange::Display);
+        let ranges: Vec<_> = display.into_iter().chain(settings.outputs.hdr.then_some(LightRange::Linear)).collect();
+        if ranges.iter().any(|range| !self.ranges.contains(range)) {
+            self.temporal.forget();
+        }
+        self.ranges = ranges;
+        if !self.ranges.is_empty() && settings.anti_aliasing == AntiAliasing::Temporal {
+            let inputs = PictureInputs {
+                camera: *camera,
+                settings: settings.clone(),
+                instance_changes: world.instances.changes.count,
+                residency_version: world.streamer.version,
+            };
+            self.temporal.advance(inputs, self.shadows.to_draw != 0);
+        } else {
+            self.temporal = Temporal::default();
+        }
+    }
+
+    /// Those that the frame writes.
+    pub fn textures(&self, settings: &ViewSettings, color: Option<&ColorTarget>, size: UVec2) -> Vec<ViewTexture> {
+        let (outputs, kinds) = (settings.outputs, self.kinds);
+        let (is_lit, is_temporal) = (!self.ranges.is_empty(), self.temporal.is_on());
+        let wants_glow = outputs.emission || outputs.occlusion;
+        let g_buffer = outputs.g_buffer || color.is_some() || is_lit || wants_glow;
+        let choices = [
+            (ViewTexture::Output(Output::Depth), outputs.depth),
+            (ViewTexture::Output(Output::Stencil), outputs.stencil),
+            (ViewTexture::Output(Output::Velocity), outputs.velocity || is_temporal),
+            (ViewTexture::Output(Output::Instances), outputs.instances),
+            (ViewTexture::Output(Output::Albedo), g_buffer),
+            (ViewTexture::Output(Output::Normal), g_buffer),
+            (ViewTexture::Output(Output::Occlusion), outputs.occlusion),
+            (ViewTexture::Output(Output::Hdr), outputs.hdr),
+            (ViewTexture::MaterialDepth, g_buffer && (kinds.colors || kinds.maps)),
+            (ViewTexture::GLOW, wants_glow || (is_lit && kinds.glow)),
+            (ViewTexture::LayerColors, is_lit && kinds.layers),
+            (ViewTexture::LayerDensities, is_lit && kinds.layers),
+            (ViewTexture::Lit, is_temporal),
+        ];
+        let chosen = choices.into_iter().filter_map(|(texture, is_wanted)| is_wanted.then_some(texture));
+        let histories = self
+            .ranges
+            .iter()
+            .filter(|_| is_temporal)
+            .flat_map(|&range| [false, true].map(|turn| ViewTexture::History(range, turn)));
+        let picture = color.filter(|color| color.needs_composite(size)).map(|color| ViewTexture::Picture(color.format));
+        chosen.chain(histories).chain(picture).collect()
+    }
+
+    pub fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        bindings.buffer(&[Slot::ShadowMap], &self.shadows.depths);
+        self.lamps.bind(bindings);
+    }
+
+    pub fn specialize(&self, variant: Variant, settings: &ViewSettings) -> Variant {
+        variant
+            .with(Switch::Shadows, self.shadows.is_used)
+            .with(Switch::Lamps, !settings.lighting.lights.is_empty())
+            .with(Switch::Environment, settings.lighting.environment.is_some())
+            .with(Switch::Glow, self.kinds.glow)
+            .with(Switch::Layers, self.kinds.layers)
+            .with(Switch::FeedsHistory, self.temporal.is_on())
+    }
+}

@@ -1,0 +1,52 @@
+//! What a frame did.
+
+/// The counts of one frame of one view.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Which of the view's frames this was, from 0.
+    pub frame: u64,
+    /// Instances in the renderer.
+    pub instances: u32,
+    /// Their triangles before the bake.
+    pub source_triangles: u64,
+    /// Tree nodes whose children were tested, in both passes.
+    pub nodes_tested: u32,
+    /// Clusters that were tested, in both passes.
+    pub clusters_tested: u32,
+    /// Queue entries that the persistent kernel left to the level-by-level passes.
+    pub queue_leftover: u32,
+    /// Queue entries that were pushed again, because their consumer had stopped waiting for them.
+    pub queue_repushed: u32,
+    /// Clusters drawn by the compute rasteriser.
+    pub clusters_software: u32,
+    /// Clusters drawn by the hardware.
+    pub clusters_hardware: u32,
+    /// The triangles of both.
+    pub triangles_rasterized: u32,
+    /// Shadow cascades that were drawn in this frame; the others were kept.
+    pub cascades_drawn: u32,
+    /// The triangles rasterised for them.
+    pub shadow_triangles: u32,
+    /// Textures on the GPU.
+    pub texture_bytes: u64,
+    /// Pages and trees on the GPU.
+    pub resident_bytes: u64,
+    /// Bytes of pages read from assets since the renderer was made.
+    pub streamed_bytes: u64,
+    /// Bytes that this frame sent to the GPU: pages, textures, changed instances and its own constants.
+    pub uploaded_bytes: u64,
+    /// Pipelines that this frame had to wait for. See [`Renderer::compile_pipelines`](crate::Renderer::compile_pipelines).
+    pub pipelines_compiled: u32,
+    /// The error in force, in pixels. It is above the view's setting where lists or the pool are too small.
+    pub error_px: f32,
+    /// A list was too short, so that this frame lacks geometry. Later frames make up for it.
+    pub overflow: bool,
+    /// How many of the view's frames have overflowed so far.
+    pub overflowed_frames: u64,
+    /// Drawing the same again would give the same: no page that fits is still to come, no list overflows, and
+    /// shadows and anti-aliasing are complete.
+    pub settled: bool,
+    /// GPU milliseconds for each step of the frame. Empty on a device without timestamp queries.
+    pub passes_ms: Vec<(&'static str, f32)>,
+}

@@ -1,0 +1,156 @@
+//! A view's buffers and textures that follow its size.
+
+use glam::UVec2;
+use rustc_hash::FxHashMap;
+use wgpu::{TextureFormat, TextureUsages};
+
+use crate::error::{Error, Result, ensure};
+use crate::render::culling::Canvas;
+use crate::render::gpu::layout::{MATERIAL_TILE, PYRAMID_LEVELS};
+use crate::render::gpu::records::PyramidLevel;
+use crate::render::gpu::{self, Bindings, Profile, Slot};
+use crate::render::settings::Output;
+
+/// What the lit picture is made for. A frame that has both lights it twice.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum LightRange {
+    /// Tone-mapped, for the host's colour target.
+    Display,
+    /// For [`Output::Hdr`].
+    Linear,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum ViewTexture {
+    Output(Output),
+    MaterialDepth,
+    LayerColors,
+    LayerDensities,
+    /// The picture before anti-aliasing.
+    Lit,
+    /// The finished picture in the host's format, before it is laid into the host's target.
+    Picture(TextureFormat),
+    /// Two take turns.
+    History(LightRange, bool),
+}
+
+impl ViewTexture {
+    /// Emitted light, with occlusion in alpha.
+    pub const GLOW: Self = Self::Output(Output::Emission);
+
+    pub fn format(self) -> TextureFormat {
+        match self {
+            Self::Picture(format) => format,
+            Self::Output(Output::Depth) | Self::MaterialDepth => TextureFormat::Depth32Float,
+            Self::Output(Output::Stencil) => TextureFormat::Stencil8,
+            Self::Output(Output::Velocity) => TextureFormat::Rg16Float,
+            Self::Output(Output::Instances) => TextureFormat::R32Uint,
+            Self::Output(Output::Albedo) => TextureFormat::Rgba8UnormSrgb,
+            Self::Output(Output::Normal) => TextureFormat::Rgb10a2Unorm,
+            Self::Output(Output::Occlusion) => TextureFormat::R8Unorm,
+            Self::Output(Output::Hdr | Output::Emission)
+            | Self::LayerColors
+            | Self::LayerDensities
+            | Self::Lit
+            | Self::History(..) => TextureFormat::Rgba16Float,
+        }
+    }
+}
+
+pub(crate) struct Targets {
+    pub size: UVec2,
+    /// The pixels, and then the depth pyramid over them. Culling has one binding for both.
+    pub visibility: wgpu::Buffer,
+    pub pyramid_levels: Vec<PyramidLevel>,
+    pub tile_bins: wgpu::Buffer,
+    pub overdraw: wgpu::Buffer,
+    pub canvas: Canvas,
+    /// Those that the latest frame used.
+    pub textures: FxHashMap<ViewTexture, wgpu::TextureView>,
+}
+
+impl Targets {
+    pub fn check_size(profile: &Profile, size: UVec2) -> Result<()> {
+        let (UVec2 { x: width, y: height }, side, most_pixels) =
+            (size, profile.largest_side, profile.binding_bytes / 10);
+        ensure!(width > 0 && height > 0, "a picture of {width}x{height} has no pixels");
+        if size.max_element() > side || size.as_u64vec2().element_product() > most_pixels {
+            let limits = format!("{side} a side and {most_pixels} pixels");
+            return Err(Error::Device(format!(
+                "a picture of {width}x{height} passes this device's limits of {limits}"
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn new(device: &wgpu::Device, profile: &Profile, size: UVec2) -> Self {
+        // The depth is the second word of each pixel.
+        let mut pyramid_levels = vec![PyramidLevel { first_word: 1, width: size.x, height: size.y, stride: 2 }];
+        let (mut words, mut level) = (2 * size.element_product(), size);
+        // In pairs, since a dispatch builds two.
+        while (level.max_element() > 1 || pyramid_levels.len() == 1 || pyramid_levels.len() % 2 == 0)
+            && pyramid_levels.len() < PYRAMID_LEVELS as usize
+        {
+            level = (level + 1) / 2;
+            pyramid_levels.push(PyramidLevel { first_word: words, width: level.x, height: level.y, stride: 1 });
+            words += level.element_product();
+        }
+        Self {
+            size,
+            visibility: gpu::storage_buffer(device, "visibility", 4 * u64::from(words)),
+            pyramid_levels,
+            tile_bins: gpu::storage_buffer(device, "tile bins", 4 * u64::from(tiles(size).element_product())),
+            overdraw: gpu::storage_buffer(device, "overdraw", 0),
+            canvas: Canvas::new(device, profile, size),
+            textures: FxHashMap::default(),
+        }
+    }
+
+    /// Keeps just these textures, and the overdraw counts if they are wanted.
+    pub fn provide(&mut self, device: &wgpu::Device, textures: &[ViewTexture], counts_overdraw: bool) {
+        self.textures.retain(|texture, _| textures.contains(texture));
+        for &texture in textures {
+            self.textures.entry(texture).or_insert_with(|| {
+                let usage = match texture {
+                    ViewTexture::Output(_) => TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
+                    ViewTexture::MaterialDepth => TextureUsages::empty(),
+                    _ => TextureUsages::TEXTURE_BINDING,
+                };
+                gpu::texture(device, self.size, None, 1, texture.format(), TextureUsages::RENDER_ATTACHMENT | usage)
+            });
+        }
+        let overdraw_bytes = 4 * u64::from(self.size.element_product());
+        if counts_overdraw && self.overdraw.size() < overdraw_bytes {
+            self.overdraw = gpu::storage_buffer(device, "overdraw", overdraw_bytes);
+        }
+    }
+
+    pub fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        bindings.buffer(&[Slot::Visibility, Slot::VisibilityOut, Slot::Pyramid, Slot::PyramidOut], &self.visibility);
+        bindings.buffer(&[Slot::Overdraw, Slot::OverdrawOut], &self.overdraw);
+        bindings.buffer(&[Slot::TileBins, Slot::TileBinsOut], &self.tile_bins);
+        for (texture, view) in &self.textures {
+            let slot = match *texture {
+                ViewTexture::Output(Output::Albedo) => Slot::Albedo,
+                ViewTexture::Output(Output::Normal) => Slot::Normal,
+                ViewTexture::Output(Output::Velocity) => Slot::Velocity,
+                ViewTexture::GLOW => Slot::Glow,
+                ViewTexture::LayerColors => Slot::LayerColors,
+                ViewTexture::LayerDensities => Slot::LayerDensities,
+                ViewTexture::Lit => Slot::Lit,
+                ViewTexture::Picture(_) => Slot::Picture,
+                _ => continue,
+            };
+            bindings.texture(slot, view);
+        }
+    }
+
+    /// Those of these textures that the frame has.
+    pub fn attachments(&self, textures: &[ViewTexture]) -> Vec<(&wgpu::TextureView, TextureFormat)> {
+        textures.iter().filter_map(|texture| Some((self.textures.get(texture)?, texture.format()))).collect()
+    }
+}
+
+pub(crate) fn tiles(size: UVec2) -> UVec2 {
+    size.map(|length| length.div_ceil(MATERIAL_TILE))
+}

@@ -1,0 +1,53 @@
+//! Where instances are, and where they have lately come, gone or moved. Shadows and anti-aliasing keep what no change has touched.
+
+use std::collections::VecDeque;
+
+use glam::DAffine3;
+
+use crate::spatial::Bounds;
+
+/// A reader that is further behind takes everything as changed.
+const MOST_REMEMBERED: usize = 4096;
+
+pub(crate) struct Changes {
+    /// Holds every instance, and maybe places where one has been.
+    pub bounds: Bounds,
+    /// How many there have been.
+    pub count: u64,
+    latest: VecDeque<Bounds>,
+    /// The count when `bounds` was last tight.
+    pub fitted_at: u64,
+}
+
+impl Default for Changes {
+    fn default() -> Self {
+        Self { bounds: Bounds::EMPTY, count: 0, latest: VecDeque::new(), fitted_at: 0 }
+    }
+}
+
+impl Changes {
+    /// Something with this box has come or gone.
+    pub fn note(&mut self, on_grid: Bounds, world_from_grid: &DAffine3) {
+        let bounds = on_grid.transformed(world_from_grid);
+        if self.latest.len() == MOST_REMEMBERED {
+            self.latest.pop_front();
+        }
+        self.latest.push_back(bounds);
+        self.bounds = self.bounds.union(bounds);
+        self.count += 1;
+    }
+
+    /// Anything may look different now.
+    pub fn note_everything(&mut self) {
+        self.latest.clear();
+        self.count += 1;
+    }
+
+    /// Whether any change since there were `count` passes the test.
+    pub fn any_since(&self, count: u64, test: impl FnMut(&Bounds) -> bool) -> bool {
+        self.latest
+            .len()
+            .checked_sub((self.count - count) as usize)
+            .is_none_or(|first| self.latest.range(first..).any(test))
+    }
+}

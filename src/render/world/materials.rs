@@ -1,0 +1,100 @@
+//! Materials as the shaders read them, and the passes that they call for.
+
+use bytemuck::Zeroable;
+
+use super::textures::Place;
+use crate::mesh::{Alpha, Map, Material, Opacity};
+use crate::render::gpu::layout::*;
+use crate::render::gpu::records::{MapRecord, MaterialRecord, MaterialWithMaps};
+
+/// A blended surface with this alpha is solid, and so is sorted exactly. Compression may leave an opaque texel just short of 1.
+const NEARLY_OPAQUE: f32 = 0.98;
+
+/// What any of some materials needs. A frame leaves out the passes for the rest.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct MaterialKinds {
+    /// Of vertices.
+    pub colors: bool,
+    pub maps: bool,
+    pub masks: bool,
+    pub layers: bool,
+    pub glow: bool,
+}
+
+impl MaterialKinds {
+    pub fn of(material: &Material) -> Self {
+        Self {
+            colors: false,
+            maps: material.has_maps(),
+            masks: material.opacity() == Opacity::Masked,
+            layers: material.opacity() == Opacity::SeeThrough,
+            glow: material.unlit || material.emissive != [0.0; 3] || material.occlusion_map.is_some(),
+        }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            colors: self.colors | other.colors,
+            maps: self.maps | other.maps,
+            masks: self.masks | other.masks,
+            layers: self.layers | other.layers,
+            glow: self.glow | other.glow,
+        }
+    }
+}
+
+/// The flags that decide a cluster's raster bin.
+pub(crate) fn opacity_flags(material: &Material) -> u32 {
+    match material.opacity() {
+        Opacity::Solid => 0,
+        Opacity::Masked => MATERIAL_MASKED,
+        Opacity::SeeThrough => MATERIAL_SEE_THROUGH,
+    }
+}
+
+/// `flags` are those that the material does not tell. `places` has one for each of the asset's textures.
+pub(crate) fn record(material: &Material, flags: u32, places: &[Place]) -> MaterialWithMaps {
+    let within = |value: f32, low: f32, high: f32| if value.is_nan() { 0.0 } else { value.clamp(low, high) };
+    let unit = |value: f32| within(value, 0.0, 1.0);
+    let maps = material.maps().iter().zip(0..).fold(0, |bits, (map, slot)| bits | u32::from(map.is_some()) << slot);
+    let cutoff = if let Alpha::Mask(cutoff) = material.alpha { within(cutoff, 0.0, 2.0) } else { 0.0 };
+    let record = MaterialRecord {
+        base_color: material.base_color.map(unit),
+        metallic: unit(material.metallic),
+        roughness: unit(material.roughness),
+        normal_scale: within(material.normal_scale, -100.0, 100.0),
+        occlusion_strength: unit(material.occlusion_strength),
+        emissive: material.emissive.map(|value| within(value, 0.0, 60_000.0)),
+        padding: 0,
+        flags: maps
+            | flags
+            | opacity_flags(material)
+            | (u32::from(material.double_sided) * MATERIAL_TWO_SIDED)
+            | (u32::from(material.unlit) * MATERIAL_UNLIT)
+            | (u32::from(material.alpha == Alpha::Blend) * MATERIAL_BLENDS),
+        solid_from: match material.alpha {
+            _ if material.transmission > 0.0 => f32::MAX,
+            Alpha::Blend => NEARLY_OPAQUE,
+            _ => cutoff,
+        },
+        transmission: unit(material.transmission),
+        present_from: cutoff,
+    };
+    MaterialWithMaps {
+        material: record,
+        maps: material.maps().map(|map| map.map_or(MapRecord::zeroed(), |map| map_record(&map, places[map.image]))),
+    }
+}
+
+fn map_record(map: &Map, place: Place) -> MapRecord {
+    let wraps = (map.wrap[0] as u32 | (map.wrap[1] as u32) << 2) << MAP_WRAP_SHIFT;
+    MapRecord {
+        linear: map.transform.matrix2.to_cols_array(),
+        offset: map.transform.translation.into(),
+        place: place.array | place.layer << 8,
+        flags: place.side
+            | wraps
+            | (u32::from(map.nearest) * MAP_NEAREST)
+            | (u32::from(map.uses_second_uvs) * MAP_SECOND_UVS),
+    }
+}

@@ -1,0 +1,226 @@
+//! What a renderer holds for all its views: assets, instances, materials and textures.
+
+mod assets;
+mod changes;
+mod chunks;
+mod essentials;
+mod instances;
+pub(crate) mod linear;
+mod materials;
+mod styles;
+mod textures;
+
+use glam::DAffine3;
+use rustc_hash::FxHashMap;
+
+use crate::asset::Asset;
+use crate::error::{Error, Result};
+use crate::mesh::Material;
+use crate::render::gpu::{Bindings, Profile, Receipts, Slot, Switch, Tables, Uploader, Variant};
+use crate::render::settings::RendererSettings;
+use crate::render::streaming::Streamer;
+pub use assets::AssetId;
+use assets::{LoadedAsset, LoadedMesh};
+pub(crate) use changes::Changes;
+use essentials::{Arrival, Essentials};
+pub use instances::{InstanceId, Sides};
+use instances::{Instances, Pose};
+pub(crate) use materials::MaterialKinds;
+pub use styles::{Appearance, Visibility};
+use textures::Textures;
+
+pub(crate) struct World {
+    pub device: wgpu::Device,
+    pub profile: Profile,
+    pub tables: Tables,
+    pub textures: Textures,
+    pub assets: FxHashMap<AssetId, LoadedAsset>,
+    /// The assets that do not show yet.
+    arrivals: Vec<(AssetId, Arrival)>,
+    pub instances: Instances,
+    pub streamer: Streamer,
+    pub receipts: Receipts,
+    /// How often an encoder was found to have been dropped. A view that sees this change distrusts all that it has kept.
+    pub dropped_encoders: u64,
+    /// Views that are drawn one after another share a frame, and so see the same motion.
+    frame: u64,
+}
+
+impl World {
+    pub fn new(device: &wgpu::Device, profile: Profile, settings: &RendererSettings) -> Result<Self> {
+        Ok(Self {
+            device: device.clone(),
+            profile,
+            tables: Tables::new(device, profile.binding_bytes),
+            textures: Textures::new(&profile, settings.texture_bytes),
+            assets: FxHashMap::default(),
+            arrivals: Vec::new(),
+            instances: Instances::new(device, profile.binding_bytes),
+            streamer: Streamer::new(device, &profile, settings)?,
+            receipts: Receipts::default(),
+            dropped_encoders: 0,
+            frame: 0,
+        })
+    }
+
+    pub fn add_asset(&mut self, asset: &Asset) -> Result<AssetId> {
+        let Self { tables, streamer, textures, .. } = self;
+        let (id, mut loaded) = (AssetId::next(), LoadedAsset::new(asset, tables, streamer, textures)?);
+        if asset.is_local() {
+            match Essentials::read_now(asset, &loaded.textures) {
+                Ok(essentials) => loaded.complete(essentials, tables, streamer, textures),
+                Err(error) => {
+                    loaded.unload(tables, streamer, textures);
+                    return Err(error);
+                }
+            }
+        } else {
+            self.arrivals.push((id, Arrival::start(asset, &loaded.textures, streamer)));
+        }
+        self.assets.insert(id, loaded);
+        Ok(id)
+    }
+
+    pub fn remove_asset(&mut self, id: AssetId) -> Result<()> {
+        let asset = self.assets.remove(&id).ok_or_else(|| Error::stale("asset"))?;
+        self.arrivals.retain(|(arriving, _)| *arriving != id);
+        for (instance, mesh) in self.instances.of_asset(id) {
+            self.instances.remove(instance, &asset.meshes[mesh as usize], &mut self.tables);
+        }
+        asset.unload(&mut self.tables, &mut self.streamer, &mut self.textures);
+        Ok(())
+    }
+
+    pub fn set_material(&mut self, asset: AssetId, number: usize, material: &Material) -> Result<()> {
+        let asset = self.assets.get_mut(&asset).ok_or_else(|| Error::stale("asset"))?;
+        asset.set_material(number, material, &mut self.tables)?;
+        self.instances.changes.note_everything();
+        Ok(())
+    }
+
+    pub fn add_instance(
+        &mut self,
+        asset: AssetId,
+        mesh: usize,
+        transform: &DAffine3,
+        sides: Sides,
+    ) -> Result<InstanceId> {
+        let loaded = loaded_mesh(&self.assets, asset, mesh)?;
+        self.instances.add((asset, mesh as u32), loaded, &Pose::of(loaded, transform)?, sides, &mut self.tables)
+    }
+
+    pub fn check_mesh(&self, asset: AssetId, mesh: usize) -> Result<()> {
+        loaded_mesh(&self.assets, asset, mesh).map(drop)
+    }
+
+    pub fn check_move(&self, instance: InstanceId, transform: &DAffine3) -> Result<()> {
+        Pose::of(mesh_of(&self.assets, &self.instances, instance)?, transform).map(drop)
+    }
+
+    pub fn set_transform(&mut self, instance: InstanceId, transform: &DAffine3) -> Result<()> {
+        let mesh = mesh_of(&self.assets, &self.instances, instance)?;
+        self.instances.set_transform(instance, mesh, &Pose::of(mesh, transform)?, &mut self.tables)
+    }
+
+    pub fn set_appearance(&mut self, instance: InstanceId, appearance: &Appearance) -> Result<()> {
+        let mesh = mesh_of(&self.assets, &self.instances, instance)?;
+        self.instances.set_appearance(instance, mesh, appearance, &mut self.tables)
+    }
+
+    pub fn remove_instance(&mut self, instance: InstanceId) -> Result<()> {
+        let mesh = mesh_of(&self.assets, &self.instances, instance)?;
+        self.instances.remove(instance, mesh, &mut self.tables);
+        Ok(())
+    }
+
+    /// Slots that are free count too.
+    pub fn instance_slots(&self) -> u32 {
+        self.instances.records.values().len() as u32
+    }
+
+    pub fn tree_depth(&self) -> u32 {
+        self.assets.values().map(|asset| asset.tree_depth).max().unwrap_or(0)
+    }
+
+    pub fn material_kinds(&self) -> MaterialKinds {
+        self.assets.values().map(|asset| asset.kinds).fold(self.instances.styles.kinds(), MaterialKinds::union)
+    }
+
+    /// Nothing that is wanted and fits is still to come.
+    pub fn is_settled(&self) -> bool {
+        self.streamer.is_settled() && !self.arrivals.iter().any(|(_, arrival)| arrival.is_under_way())
+    }
+
+    /// Finds out whether the host has dropped an encoder. Frames that were recorded since may lack anything.
+    pub fn check_receipts(&mut self) {
+        if self.receipts.check() {
+            self.dropped_encoders += 1;
+            self.streamer.version += 1;
+            self.instances.changes.note_everything();
+        }
+    }
+
+    /// Shows the assets that have arrived, and tightens the box around all instances.
+    pub fn prepare(&mut self) {
+        let Self { arrivals, assets, instances, tables, streamer, textures, .. } = self;
+        arrivals.retain_mut(|(id, arrival)| {
+            let Some((asset, essentials)) = assets.get_mut(id).zip(arrival.poll(streamer)) else { return true };
+            asset.complete(essentials, tables, streamer, textures);
+            instances.changes.note_everything();
+            false
+        });
+        instances.refit(tables, |asset, mesh| Some(assets.get(&asset)?.meshes.get(mesh as usize)?.bounds));
+    }
+
+    /// Uploads all that has changed. `drawn_in` is the frame that the view was last drawn in, and becomes this one.
+    pub fn upload(&mut self, uploader: &mut Uploader, drawn_in: &mut Option<u64>) {
+        if self.instances.records.has_changes() || *drawn_in == Some(self.frame) {
+            self.instances.begin_frame(&mut self.tables);
+            self.frame += 1;
+        }
+        *drawn_in = Some(self.frame);
+        self.streamer.upload(uploader, &mut self.tables);
+        self.textures.upload(uploader);
+        self.instances.records.upload(uploader);
+        self.tables.rows.upload(uploader);
+    }
+
+    /// `blank_layers` stands in for a texture array that holds nothing.
+    pub fn bind<'a>(&'a self, bindings: &mut Bindings<'a>, blank_layers: &'a wgpu::TextureView) {
+        bindings.pool(&self.streamer.pool.banks);
+        bindings.maps(self.textures.views().map(|array| array.unwrap_or(blank_layers)));
+        bindings.buffer(&[Slot::Instances], self.instances.records.buffer());
+        bindings.buffer(&[Slot::Tables], self.tables.rows.buffer());
+    }
+
+    /// What shaders are specialised for, whatever the view.
+    pub fn variant(&self) -> Variant {
+        let pool = &self.streamer.pool;
+        let plain = Variant {
+            switches: 0,
+            pool_banks: pool.banks.len() as u32,
+            bank_pages: pool.bank_pages,
+            raster_lanes: self.profile.raster_lanes,
+            map_arrays: self.textures.views().len() as u32,
+        };
+        plain
+            .with(Switch::WideAtomics, self.profile.wide_atomics)
+            .with(Switch::OwnAnisotropy, !self.profile.has_anisotropy)
+    }
+}
+
+fn mesh_of<'a>(
+    assets: &'a FxHashMap<AssetId, LoadedAsset>,
+    instances: &Instances,
+    instance: InstanceId,
+) -> Result<&'a LoadedMesh> {
+    let (asset, mesh) = instances.mesh_of(instance)?;
+    loaded_mesh(assets, asset, mesh as usize)
+}
+
+fn loaded_mesh(assets: &FxHashMap<AssetId, LoadedAsset>, asset: AssetId, mesh: usize) -> Result<&LoadedMesh> {
+    let meshes = &assets.get(&asset).ok_or_else(|| Error::stale("asset"))?.meshes;
+    meshes
+        .get(mesh)
+        .ok_or_else(|| Error::Invalid(format!("mesh {mesh} does not exist; the asset has {}", meshes.len())))
+}

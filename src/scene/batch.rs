@@ -1,0 +1,91 @@
+//! A node's instances, in batches that change together: its mesh's copies, each terrain tile, and each bed of plants.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DVec3, UVec3};
+
+use super::foliage::patch::Bed;
+use super::meshes::entry::Geometry;
+use crate::spatial::Bounds;
+
+/// A batch's name within its node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Part {
+    Mesh,
+    Tile(u32),
+    /// The place of the type among those on this node, and the bed.
+    Plants(u32, u32),
+}
+
+/// Where the copies of a model stand.
+#[derive(Clone, Copy)]
+pub(super) enum Layout<'a> {
+    /// Its columns are the steps in the world.
+    Grid(UVec3, DMat3),
+    Plants(&'a Arc<Bed>),
+}
+
+impl Layout<'_> {
+    pub const ONE: Self = Self::Grid(UVec3::ONE, DMat3::ZERO);
+
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Grid(count, _) => count.as_usizevec3().to_array().into_iter().fold(1, usize::saturating_mul),
+            Self::Plants(bed) => bed.plants.len(),
+        }
+    }
+
+    /// In a grid, the place along z changes fastest, and that along x slowest.
+    pub fn copy(&self, world: &DAffine3, number: usize) -> DAffine3 {
+        match self {
+            Self::Grid(count, steps) => {
+                let (along_y, along_z) = (count.y as usize, count.z as usize);
+                let place = DVec3::from(
+                    [number / along_z / along_y, number / along_z % along_y, number % along_z].map(|i| i as f64),
+                );
+                DAffine3 { translation: world.translation + *steps * place, ..*world }
+            }
+            Self::Plants(bed) => *world * bed.plants[number].transform(),
+        }
+    }
+
+    /// The box around all copies, given a way to find the box around one.
+    pub fn bounds(&self, world: &DAffine3, mut around: impl FnMut(&DAffine3) -> Bounds) -> Bounds {
+        match self {
+            Self::Grid(count, steps) if self.count() > 0 => {
+                let shifts =
+                    Bounds { min: DVec3::ZERO, max: (*count - 1).as_dvec3() }.transformed(&DAffine3::from_mat3(*steps));
+                let first = around(world);
+                Bounds { min: first.min + shifts.min, max: first.max + shifts.max }
+            }
+            _ => (0..self.count()).map(|copy| around(&self.copy(world, copy))).fold(Bounds::EMPTY, Bounds::union),
+        }
+    }
+}
+
+pub(super) struct Batch<'a> {
+    pub part: Part,
+    pub geometry: &'a Arc<Geometry>,
+    pub double_sided: Option<bool>,
+    pub is_drawn: bool,
+    /// Whether it is in the index.
+    pub is_solid: bool,
+    pub world: DAffine3,
+    /// New whenever its instances have moved.
+    pub placement: u64,
+    pub layout: Layout<'a>,
+}
+
+impl Batch<'_> {
+    /// Each copy has one instance for each of the model's placements.
+    pub fn instance_count(&self) -> usize {
+        self.layout.count().saturating_mul(self.geometry.placements.len())
+    }
+
+    /// The mesh within the asset, and its transform into the world.
+    pub fn instance(&self, number: usize) -> (usize, DAffine3) {
+        let placements = &self.geometry.placements;
+        let placement = &placements[number % placements.len()];
+        (placement.mesh, self.layout.copy(&self.world, number / placements.len()) * placement.transform)
+    }
+}

@@ -1,0 +1,122 @@
+//! Keeps a flat table of instances, such as the renderer's or the octree, in step with a scene's batches.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::batch::{Batch, Layout, Part};
+use super::core::id::NodeId;
+use super::foliage::patch::Bed;
+use super::meshes::entry::Geometry;
+use crate::error::Result;
+
+/// The table. `number` is an instance's place in its batch.
+pub(super) trait Sink {
+    type Id: Copy;
+
+    fn wants(batch: &Batch) -> bool;
+    fn add(&mut self, node: NodeId, batch: &Batch, number: usize) -> Result<Self::Id>;
+    fn shift(&mut self, id: Self::Id, batch: &Batch, number: usize) -> Result<()>;
+    fn remove(&mut self, id: Self::Id, geometry: &Geometry);
+}
+
+/// A batch as the sink has it.
+struct Held<Id> {
+    part: Part,
+    geometry: Arc<Geometry>,
+    bed: Option<Arc<Bed>>,
+    double_sided: Option<bool>,
+    /// Zero while any of its instances is not where it should be.
+    placement: u64,
+    ids: Vec<Id>,
+}
+
+impl<Id: Copy> Held<Id> {
+    fn empty(batch: &Batch) -> Self {
+        let bed = if let Layout::Plants(bed) = batch.layout { Some(bed.clone()) } else { None };
+        Self {
+            part: batch.part,
+            geometry: batch.geometry.clone(),
+            bed,
+            double_sided: batch.double_sided,
+            placement: 0,
+            ids: Vec::new(),
+        }
+    }
+
+    /// Whether the batch has the same instances, though maybe elsewhere.
+    fn matches(&self, batch: &Batch) -> bool {
+        let bed = if let Layout::Plants(bed) = batch.layout { Some(Arc::as_ptr(bed)) } else { None };
+        Arc::ptr_eq(&self.geometry, batch.geometry)
+            && self.bed.as_ref().map(Arc::as_ptr) == bed
+            && self.double_sided == batch.double_sided
+            && self.ids.len() == batch.instance_count()
+    }
+
+    fn clear(&mut self, sink: &mut impl Sink<Id = Id>) {
+        self.ids.drain(..).rev().for_each(|id| sink.remove(id, &self.geometry));
+    }
+
+    fn follow(&mut self, node: NodeId, batch: &Batch, sink: &mut impl Sink<Id = Id>) -> Result<()> {
+        if !self.matches(batch) {
+            self.clear(sink);
+            *self = Self::empty(batch);
+            self.ids.reserve_exact(batch.instance_count().min(1 << 22));
+            (0..batch.instance_count())
+                .try_for_each(|number| sink.add(node, batch, number).map(|id| self.ids.push(id)))?;
+        } else if std::mem::take(&mut self.placement) != batch.placement {
+            self.ids.iter().enumerate().try_for_each(|(number, &id)| sink.shift(id, batch, number))?;
+        }
+        self.placement = batch.placement;
+        Ok(())
+    }
+}
+
+pub(super) struct InstanceTable<Id> {
+    /// Each node's batches, in the order of their parts.
+    nodes: FxHashMap<NodeId, Vec<Held<Id>>>,
+}
+
+impl<Id> Default for InstanceTable<Id> {
+    fn default() -> Self {
+        Self { nodes: FxHashMap::default() }
+    }
+}
+
+impl<Id: Copy> InstanceTable<Id> {
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.nodes.keys().copied()
+    }
+
+    /// The instances of a node's mesh, terrain and plants.
+    pub fn ids(&self, node: NodeId) -> impl Iterator<Item = Id> {
+        self.nodes.get(&node).into_iter().flatten().flat_map(|held| &held.ids).copied()
+    }
+
+    /// Passes on what differs in one node. After an error the sink lacks some of it, and a later update makes up for that.
+    pub fn update<'a, S: Sink<Id = Id>>(
+        &mut self,
+        node: NodeId,
+        batches: impl Iterator<Item = Batch<'a>>,
+        sink: &mut S,
+    ) -> Result<()> {
+        let all = self.nodes.entry(node).or_default();
+        let (mut place, mut outcome) = (0, Ok(()));
+        for batch in batches.filter(S::wants) {
+            let stale = all[place..].iter().take_while(|held| held.part < batch.part).count();
+            all.drain(place..place + stale).for_each(|mut held| held.clear(sink));
+            if all.get(place).is_none_or(|held| held.part != batch.part) {
+                // Most nodes have one batch, and should not pay for four.
+                all.reserve_exact(usize::from(all.is_empty()));
+                all.insert(place, Held::empty(&batch));
+            }
+            outcome = outcome.and(all[place].follow(node, &batch, sink));
+            place += 1;
+        }
+        all.drain(place..).for_each(|mut held| held.clear(sink));
+        if all.is_empty() {
+            self.nodes.remove(&node);
+        }
+        outcome
+    }
+}

@@ -1,0 +1,62 @@
+//! Lists a node's batches.
+
+use glam::{DAffine3, DMat3};
+
+use super::Scene;
+use crate::scene::batch::{Batch, Layout, Part};
+use crate::scene::core::id::NodeId;
+use crate::scene::record::Entry;
+
+impl Scene {
+    /// In the order of their parts. A node that does not exist has none.
+    pub(in crate::scene) fn batches(&self, id: NodeId) -> impl Iterator<Item = Batch<'_>> {
+        self.graph.entries.get(&id).into_iter().flat_map(move |entry| {
+            let tiles = (0..self.tiles.get(&id).map_or(0, |tiles| tiles.geometries.len() as u32)).map(Part::Tile);
+            let patches = entry.record.foliage.values().zip(0..);
+            let beds =
+                patches.flat_map(|(patch, kind)| (0..patch.beds.len() as u32).map(move |bed| Part::Plants(kind, bed)));
+            [Part::Mesh].into_iter().chain(tiles).chain(beds).filter_map(move |part| self.batch(entry, part))
+        })
+    }
+
+    pub(in crate::scene) fn batch<'a>(&'a self, entry: &'a Entry, part: Part) -> Option<Batch<'a>> {
+        let node = &entry.record.node;
+        let plain = |geometry| Batch {
+            part,
+            geometry,
+            double_sided: None,
+            is_drawn: true,
+            is_solid: true,
+            world: entry.world.into(),
+            placement: entry.placement,
+            layout: Layout::ONE,
+        };
+        Some(match part {
+            Part::Mesh => Batch {
+                double_sided: node.double_sided,
+                is_drawn: node.volume.is_none(),
+                layout: self.layout_of(entry),
+                ..plain(self.catalog.geometry_of(node)?)
+            },
+            // Traces go by the heights, which the tiles may lag behind.
+            Part::Tile(tile) => {
+                Batch { is_solid: false, ..plain(self.tiles.get(&entry.id)?.geometries.get(tile as usize)?) }
+            }
+            Part::Plants(kind, bed) => {
+                let (name, patch) = entry.record.foliage.iter().nth(kind as usize)?;
+                let kind = self.catalog.foliage_types.get(name)?;
+                let geometry = self.catalog.meshes.get(&kind.mesh)?.geometry.as_ref()?;
+                Batch { is_solid: kind.solid, layout: Layout::Plants(patch.beds.get(bed as usize)?), ..plain(geometry) }
+            }
+        })
+    }
+
+    pub(in crate::scene) fn layout_of(&self, entry: &Entry) -> Layout<'static> {
+        entry.record.node.repeat.as_ref().map_or(Layout::ONE, |repeat| {
+            Layout::Grid(
+                repeat.count,
+                DAffine3::from(self.frame_of(&entry.record)).matrix3 * DMat3::from_diagonal(repeat.step),
+            )
+        })
+    }
+}
