@@ -5,8 +5,9 @@
 
 use anyhow::Result;
 use scree::glam::{DVec3, UVec2, Vec3};
+use scree::headless::Gpu;
 use scree::scene::{Link, Node, Scene};
-use scree::{AntiAliasing, Asset, Camera, Mesh, Model, Renderer, RendererSettings, Shape, wgpu};
+use scree::{AntiAliasing, Asset, Camera, Mesh, Model, Shape};
 
 pub const ORANGE: [f32; 3] = [0.8, 0.25, 0.03];
 pub const BLUE: [f32; 3] = [0.05, 0.25, 0.7];
@@ -41,18 +42,15 @@ pub fn looking(eye: [f64; 3], target: [f64; 3]) -> Camera {
 
 /// Writes `target/examples/NAME.png`.
 pub fn take_picture(name: &str, scene: &mut Scene, camera: &Camera) -> Result<()> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
-    let settings = RendererSettings::default();
-    let (device, queue) = pollster::block_on(adapter.request_device(&settings.device_descriptor(&adapter)))?;
-    let mut renderer = Renderer::new(&device, &queue, &settings)?;
+    let gpu = Gpu::open(None, &Default::default())?;
+    let mut renderer = gpu.create_renderer(&Default::default())?;
 
     scene.wait_for_terrain()?;
     Link::new().update(scene, &mut renderer)?;
     let mut view = renderer.create_view(UVec2::new(640, 360));
     view.settings.anti_aliasing = AntiAliasing::Temporal;
     let path = format!("{}/{name}.png", folder()?);
-    renderer.capture(&queue, &mut view, camera)?.save_png(&path)?;
+    renderer.capture(&gpu.queue, &mut view, camera)?.save_png(&path)?;
     println!("wrote {path}");
     Ok(())
 }

@@ -8,6 +8,8 @@
 //! ```
 
 mod recipe;
+#[cfg(test)]
+mod tests;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

@@ -348,3 +348,31 @@ fn one_vertex_does_not_decide_for_the_others() {
     let facet = "facet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet\n";
     assert_eq!(read("a.stl", &format!("solid a\n{facet}{facet}endsolid a\n")).triangle_count(), 2);
 }
+
+#[test]
+fn bytes_import_as_their_file_does() {
+    for (name, bytes) in squares() {
+        let model = import_bytes(name, &bytes, &[], &ImportSettings::default()).unwrap();
+        assert_eq!(areas(&model), [3.0, 3.0], "{name}");
+        assert_eq!(model.meshes[0].positions, read(name, &bytes).unwrap().meshes[0].positions, "{name}");
+    }
+    assert_fails(import_bytes("a.obj", b"f 1 2 3\n", &[], &ImportSettings::default()), "a.obj: ");
+}
+
+#[test]
+fn bytes_find_their_side_files_among_those_given_and_never_on_disk() {
+    let (mut document, buffer) = (gltf(), floats(&SQUARE, f32::to_le_bytes));
+    document["buffers"][0]["uri"] = json!("../Data/square.bin");
+    let text = document.to_string();
+    let from = |name: &str, side_files: &[(&str, &[u8])]| {
+        import_bytes(name, text.as_bytes(), side_files, &ImportSettings::default())
+    };
+    assert_eq!(areas(&from("models/a.gltf", &[("data/square.bin", &buffer)]).unwrap()), [3.0, 3.0]);
+
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a.gltf");
+    std::fs::write(&file, &text).unwrap();
+    std::fs::write(folder.path().join("square.bin"), &buffer).unwrap();
+    assert_eq!(areas(&import(&file).unwrap()), [3.0, 3.0]);
+    assert_fails(from(file.to_str().unwrap(), &[]), "not among the side files");
+}

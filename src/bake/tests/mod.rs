@@ -235,6 +235,9 @@ fn bad_models_are_refused() {
     assert_fails(triangle(1.0, [0, 1, 3]), "uses vertex 3");
     assert_fails(triangle(0.0, [0, 1, 2]), "degenerate");
     assert_fails(bake(&Model::default(), &BakeSettings::default()), "no triangles");
+    let rock = Model::from(Mesh::rock(1, 4));
+    assert_fails(bake(&Model { nodes: Vec::new(), ..rock.clone() }, &BakeSettings::default()), "add a `Node`");
+    assert_fails(bake(&Model { materials: Vec::new(), ..rock }, &BakeSettings::default()), "`Material::default()`");
 }
 
 #[test]

@@ -10,6 +10,7 @@ pub fn statistics(statistics: &Statistics) -> Value {
         "nodes_tested": statistics.nodes_tested,
         "clusters_tested": statistics.clusters_tested,
         "queue_leftover": statistics.queue_leftover,
+        "queue_repushed": statistics.queue_repushed,
         "clusters_software": statistics.clusters_software,
         "clusters_hardware": statistics.clusters_hardware,
         "triangles_rasterized": statistics.triangles_rasterized,

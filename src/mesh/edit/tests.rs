@@ -231,3 +231,20 @@ fn an_atlas_gives_no_texel_to_two_triangles() {
     });
     assert!(counts.iter().all(|&count| count <= 1) && counts.iter().sum::<usize>() > 400);
 }
+
+#[test]
+fn handles_survive_as_integers_and_made_up_ones_name_nothing() {
+    let mut mesh = editable(Mesh::rock(1, 4));
+    let (point, triangle) = (mesh.points().nth(5).unwrap(), mesh.triangles().nth(7).unwrap());
+    assert_eq!((PointId::from_bits(point.to_bits()), TriangleId::from_bits(triangle.to_bits())), (point, triangle));
+
+    let (no_point, no_triangle) = (PointId::from_bits(u32::MAX), TriangleId::from_bits(u32::MAX));
+    assert!(mesh.position(no_point).is_none() && mesh.triangles_at(no_point).is_empty());
+    assert!(mesh.corners(no_triangle).is_none() && mesh.face(no_triangle, 10.0).is_empty());
+    assert!(mesh.move_point(no_point, DVec3::ZERO).is_err() && mesh.extrude(&[no_triangle], 1.0).is_err());
+    for edge in [[point, no_point], [no_point, point]] {
+        assert!(mesh.split_edge(edge, 0.5).is_err() && mesh.collapse_edge(edge, 0.5).is_err());
+        assert!(mesh.flip_edge(edge).is_err());
+    }
+    assert!(mesh.is_closed());
+}
