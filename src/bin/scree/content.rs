@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use scree::glam::{DVec3, UVec3};
-use scree::scene::{Node, Repeat, Scene};
-use scree::{Asset, Camera, Light, Lighting, Progress};
+use scree::cache::{BakeTimes, Cache};
+use scree::glam::{DVec3, UVec2, UVec3};
+use scree::scene::{CameraPath, Node, Repeat, Scene};
+use scree::{Asset, Camera, Lighting, Progress};
 
 use crate::arguments::Drawing;
 use crate::inputs::Kind;
 use crate::{demo, terminal};
-use scree::cache::{BakeTimes, Cache};
 
 pub struct Content {
     /// For messages.
@@ -74,11 +74,6 @@ pub fn open_meshes(
     Ok((assets.collect::<Result<_>>()?, times.into_iter().reduce(std::ops::Add::add)))
 }
 
-/// As many as a view can have.
-pub fn lights(scene: &Scene) -> Vec<Light> {
-    scene.lights().take(Lighting::MOST_LIGHTS).collect()
-}
-
 impl Content {
     /// Under a progress bar, and with its terrain baked.
     pub fn load_whole(path: Option<&Path>, drawing: &Drawing) -> Result<Self> {
@@ -119,8 +114,14 @@ impl Content {
         Ok(Self { name, scene, times })
     }
 
+    /// The camera that the flags ask for.
+    pub fn camera_path(&self, drawing: &Drawing, size: UVec2) -> Result<CameraPath> {
+        let of_model = drawing.camera.map(|number| self.camera(number)).transpose()?;
+        drawing.camera_path(&self.scene, of_model, size)
+    }
+
     /// One of the cameras that the models have, counted through the nodes and their copies.
-    pub fn camera(&self, number: usize) -> Result<Camera> {
+    fn camera(&self, number: usize) -> Result<Camera> {
         let cameras = || {
             let copies = self.scene.nodes().flat_map(|node| self.scene.copies(node));
             let with_cameras = copies

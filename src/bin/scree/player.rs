@@ -27,10 +27,10 @@ impl<'a> Player<'a> {
     /// At the first frame.
     pub fn new(gpu: &'a Gpu, content: Content, drawing: &'a Drawing) -> Result<Self> {
         let size = drawing.headless_size();
-        let path = drawing.camera(&content, size)?;
+        let path = content.camera_path(drawing, size)?;
         let renderer = gpu.create_renderer(&drawing.renderer_settings())?;
         let mut view = renderer.create_view(size);
-        view.settings = drawing.view_settings(&content)?;
+        view.settings = drawing.view_settings(&content.scene)?;
         // A size that the device cannot have is left to the renderer to explain.
         let picture = (size.max_element() <= gpu.device.limits().max_texture_dimension_2d)
             .then(|| gpu.create_picture(size, wgpu::TextureFormat::Rgba8UnormSrgb));

@@ -160,14 +160,19 @@ impl Streamer {
         self.version += 1;
     }
 
-    /// Takes in a view's report, and starts the loads that it calls for.
-    pub fn request(&mut self, demand: &Demand, tables: &mut Tables) {
-        self.demands.push(Arc::downgrade(demand));
+    /// Lets the pages be read again whose pause after a failure is over. Tells whether there were any.
+    pub fn retry_failed(&mut self) -> bool {
         let due: Vec<u32> =
             self.failures.iter_mut().filter_map(|(&page, backoff)| backoff.take_due().then_some(page)).collect();
         if !due.is_empty() {
             self.residency.try_again(&due);
         }
+        !due.is_empty()
+    }
+
+    /// Takes in a view's report, and starts the loads that it calls for.
+    pub fn request(&mut self, demand: &Demand, tables: &mut Tables) {
+        self.demands.push(Arc::downgrade(demand));
         // Twice a frame's uploads keep the loader busy, and few enough are queued to follow the camera.
         for page in self.plan_loads((2 * self.pages_per_frame).saturating_sub(self.loading.len()), tables) {
             if let Some((owner, within)) = self.owner_of(page) {

@@ -106,7 +106,7 @@ fn uploads_follow_what_changed_and_not_the_instances() {
 
 #[test]
 fn a_dropped_encoder_is_made_up_for() {
-    let camera = looking([0.0, 1.0, 6.0], [0.0; 3]);
+    let camera = looking([0.0, 3.0, 2.0], [0.0; 3]);
     // Dropped before the next frame is recorded, after that, and never.
     let pictures = [Some(true), Some(false), None].map(|drops_at_once| {
         let mut stage = Stage::new(64, 48).with_picture(TextureFormat::Rgba8UnormSrgb);
@@ -120,7 +120,9 @@ fn a_dropped_encoder_is_made_up_for() {
             stage.draw(&camera);
         }
         stage.settle(&camera);
-        assert!(covered(&stage.depth()) > 200);
+        let halves =
+            [0, 32].map(|start| stage.depth().chunks(64).map(|row| covered(&row[start..][..32])).sum::<usize>());
+        assert!(halves.iter().all(|&pixels| pixels > 50), "{drops_at_once:?}: {halves:?}");
         (stage.depth(), stage.colors())
     });
     assert!(pictures[0] == pictures[2] && pictures[1] == pictures[2]);

@@ -163,6 +163,10 @@ impl World {
     /// Shows the assets that have arrived, and tightens the box around all instances.
     pub fn prepare(&mut self) {
         let Self { arrivals, assets, instances, tables, streamer, textures, .. } = self;
+        if streamer.retry_failed() {
+            // Shadows that were finished without those pages must be drawn again, and so ask for them.
+            instances.changes.note_everything();
+        }
         arrivals.retain_mut(|(id, arrival)| {
             let Some((asset, essentials)) = assets.get_mut(id).zip(arrival.poll(streamer)) else { return true };
             asset.complete(essentials, tables, streamer, textures);

@@ -103,15 +103,16 @@ impl Scene {
         overrides.components.retain(|name, _| prefab.components.contains_key(name));
         let gone = instance.parts.extract_if(.., |name, _| !prefab.components.contains_key(name));
         let gone: Vec<NodeId> = gone.map(|(_, part)| part).collect();
+        // First, so that they stay where they are whatever becomes of the components above them.
+        let orphans: Vec<NodeId> =
+            gone.iter().flat_map(|&part| self.children(part)).filter(|child| !gone.contains(child)).collect();
+        orphans.into_iter().try_for_each(|orphan| self.attach(orphan, id, "", AttachRule::KeepWorld))?;
         for name in prefab.component_names() {
             instance.parts.entry(name.clone()).or_insert_with(|| self.graph.new_id());
         }
         self.commit_instance(id, self.entry(id)?.record.clone(), instance, &overrides)?;
 
         gone.iter().for_each(|&part| self.record_mut(part).role = Role::Plain);
-        let orphans: Vec<NodeId> =
-            gone.iter().flat_map(|&part| self.children(part)).filter(|child| !gone.contains(child)).collect();
-        orphans.into_iter().try_for_each(|orphan| self.attach(orphan, id, "", AttachRule::KeepWorld))?;
         gone.into_iter().try_for_each(|part| if self.node(part).is_some() { self.remove(part) } else { Ok(()) })
     }
 

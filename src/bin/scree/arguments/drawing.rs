@@ -13,7 +13,6 @@ use scree::{
 
 use super::Baking;
 use super::values::{self, choice};
-use crate::content::{self, Content};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]
@@ -26,7 +25,7 @@ pub struct Drawing {
     pub grid: Option<u32>,
     /// Look through the model's own camera of this number, from 0
     #[arg(long, value_name = "N")]
-    camera: Option<usize>,
+    pub camera: Option<usize>,
     /// Where the camera stands
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
     eye: Option<DVec3>,
@@ -116,12 +115,12 @@ impl Drawing {
         settings
     }
 
-    pub fn view_settings(&self, content: &Content) -> Result<ViewSettings> {
+    pub fn view_settings(&self, scene: &Scene) -> Result<ViewSettings> {
         let mut settings = ViewSettings::default();
-        let (own, lighting) = (content.scene.settings(), &mut settings.lighting);
+        let (own, lighting) = (scene.settings(), &mut settings.lighting);
         lighting.environment =
             self.environment.as_ref().or(own.environment.as_ref()).map(Environment::open).transpose()?;
-        self.follow_lights(&content.scene, lighting);
+        self.follow_lights(scene, lighting);
         (settings.shadows.enabled, settings.shadows.distance) = (!self.no_shadows, self.shadow_distance);
         (settings.anti_aliasing, settings.all_opaque) = (self.aa.unwrap_or(AntiAliasing::Temporal), self.opaque);
         settings.error_px = self.error as f32;
@@ -136,7 +135,7 @@ impl Drawing {
     pub fn follow_lights(&self, scene: &Scene, lighting: &mut Lighting) {
         let environment = lighting.environment.take();
         *lighting = Lighting::default();
-        (lighting.environment, lighting.lights) = (environment, content::lights(scene));
+        (lighting.environment, lighting.lights) = (environment, scene.lights().take(Lighting::MOST_LIGHTS).collect());
         lighting.exposure = self.exposure.map(|exposure| exposure as f32).or(scene.settings().exposure).unwrap_or(1.0);
         if let Some(first) = lighting.lights.iter().position(|light| light.kind == LightKind::Directional) {
             let sun = lighting.lights.remove(first);
@@ -153,19 +152,14 @@ impl Drawing {
     }
 
     /// The file's camera, or one that frames it all and orbits it, after the flags. `--eye` or `--target` holds it still.
-    pub fn camera(&self, content: &Content, size: UVec2) -> Result<CameraPath> {
-        let own = self.camera.map(|number| content.camera(number)).transpose()?.map(CameraPath::from);
-        let from_file = own.as_ref().or(content.scene.settings().camera.as_ref());
+    pub fn camera_path(&self, scene: &Scene, of_model: Option<Camera>, size: UVec2) -> Result<CameraPath> {
+        let own = of_model.map(CameraPath::from);
+        let from_file = own.as_ref().or(scene.settings().camera.as_ref());
         let orthographic = self.ortho_height.map(|height| Projection::Orthographic { height });
         let projection = orthographic.or(self.fov.map(|fov_y| Projection::Perspective { fov_y }));
         let aspect = f64::from(size.x) / f64::from(size.y);
-        let framing = || {
-            Camera::framing(
-                content.scene.bounds(),
-                projection.unwrap_or(Projection::Perspective { fov_y: 60.0 }),
-                aspect,
-            )
-        };
+        let framing =
+            || Camera::framing(scene.bounds(), projection.unwrap_or(Projection::Perspective { fov_y: 60.0 }), aspect);
         let mut path = from_file.cloned().unwrap_or_else(|| framing().into());
         let camera = &mut path.start;
         camera.projection = projection.unwrap_or(camera.projection);

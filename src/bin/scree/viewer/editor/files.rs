@@ -143,7 +143,8 @@ impl Editor {
         self.drawing.forget_file();
         self.start(format!("Opening {name}"), move |progress| {
             let content = Content::load(file.as_deref(), &drawing, progress)?;
-            let (mut settings, camera) = (drawing.view_settings(&content)?, drawing.camera(&content, size)?.start);
+            let (mut settings, camera) =
+                (drawing.view_settings(&content.scene)?, content.camera_path(&drawing, size)?.start);
             let mut scene = content.scene;
             // So that the panels can offer them.
             scene.load_unused_meshes(|file| {
