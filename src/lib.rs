@@ -51,10 +51,12 @@ mod light;
 #[cfg(all(feature = "import", feature = "bake"))]
 mod load;
 mod mesh;
+#[cfg(feature = "scene")]
 mod random;
 mod render;
 #[cfg(feature = "scene")]
 pub mod scene;
+#[cfg(any(feature = "import", feature = "bake"))]
 mod sets;
 mod spatial;
 mod task;

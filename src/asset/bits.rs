@@ -23,11 +23,13 @@ impl BitWriter {
     }
 
     /// `count` zeros, then a one unless `count` is `limit`.
+    #[cfg(feature = "bake")]
     pub fn write_unary(&mut self, count: u32, limit: u32) {
         if count < limit { self.write(1 << count, count + 1) } else { self.write(0, limit) }
     }
 
     /// A Rice code with a remainder of `shift` bits.
+    #[cfg(feature = "bake")]
     pub fn write_rice(&mut self, value: u32, shift: u32) {
         let quotient = value >> shift;
         self.write_unary(quotient, RICE_ESCAPE);
@@ -49,6 +51,7 @@ impl BitWriter {
         self.words
     }
 
+    #[cfg(feature = "bake")]
     pub fn into_bytes(self) -> Vec<u8> {
         let length = self.words.len() * 4 + self.pending_bits.div_ceil(8) as usize;
         let mut bytes = Vec::with_capacity(length);

@@ -1,6 +1,6 @@
 //! A cluster as plain integers: the form that the bake makes, the file stores and the GPU's is packed from.
 
-use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec3, Vec2, Vec3};
 
 pub(crate) const MAX_TRIANGLES: usize = 128;
 pub(crate) const MAX_VERTICES: usize = 256;
@@ -123,10 +123,12 @@ impl GridBox {
 
 /// The octahedral map (Cigolle et al., "A survey of efficient representations for independent unit
 /// vectors", 2014). Any length will do; a zero or broken normal becomes +Z.
+#[cfg(feature = "bake")]
 pub(crate) fn encode_normal(normal: Vec3) -> [u16; 2] {
     let normal = normal / normal.abs().element_sum();
     let normal = if normal.is_finite() { normal } else { Vec3::Z };
-    let folded = if normal.z < 0.0 { (1.0 - normal.yx().abs()).copysign(normal.xy()) } else { normal.xy() };
+    let flat = normal.truncate();
+    let folded = if normal.z < 0.0 { (1.0 - Vec2::new(flat.y, flat.x).abs()).copysign(flat) } else { flat };
     ((folded + 1.0) * NORMAL_ZERO as f32 + 0.5).to_array().map(|value| value as u16)
 }
 
@@ -140,6 +142,7 @@ pub(crate) fn unfold_normal(folded: Vec2) -> Vec3 {
     (folded - Vec2::splat((-z).max(0.0)).copysign(folded)).extend(z).normalize()
 }
 
+#[cfg(feature = "bake")]
 pub(crate) fn encode_uv(uv: [f32; 2]) -> [i32; 2] {
     uv.map(|value| ((value * UV_STEPS).round() as i32).clamp(-UV_LIMIT, UV_LIMIT))
 }

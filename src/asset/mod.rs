@@ -34,6 +34,7 @@ use crate::spatial::Bounds;
 use cluster::Cluster;
 pub(crate) use directory::*;
 pub(crate) use pack::*;
+#[cfg(feature = "bake")]
 pub(crate) use page::append_cluster;
 pub use source::{FileSource, Reading, Source, SourceRange};
 use storage::Storage;
@@ -100,6 +101,7 @@ impl Asset {
     }
 
     /// Joins a directory and the pages that it describes.
+    #[cfg(feature = "bake")]
     pub(crate) fn assemble(directory: &Directory, mut pages: Vec<u8>) -> Result<Self> {
         pages.splice(..0, format::write_front(directory));
         Self::from_bytes(pages)
@@ -215,6 +217,7 @@ impl Asset {
     }
 
     /// The same for clones, and for no other asset that is alive.
+    #[cfg(feature = "scene")]
     pub(crate) fn identity(&self) -> usize {
         Arc::as_ptr(&self.0) as usize
     }

@@ -10,6 +10,7 @@ use crate::error::{Fault, ensure, fault};
 pub(super) const MAX_STORED_BYTES: u64 = 4 * PAGE_BYTES as u64;
 
 /// Appends a cluster that [`codec::encode`] has encoded.
+#[cfg(feature = "bake")]
 pub(crate) fn append_cluster(page: &mut Vec<u8>, finer_group: Option<u32>, code: &[u8]) {
     Index(finer_group).put(page);
     page.extend(code);

@@ -9,12 +9,15 @@ pub(crate) const CODES_PER_OCTAVE: f32 = 8.0;
 /// The paint sets in at this share of the reach.
 pub(crate) const ONSET: f32 = 0.6;
 /// The code of a vertex that has paint alone, and no texture coordinates.
+#[cfg(feature = "bake")]
 pub(crate) const ONLY_PAINT: u8 = 0;
 
+#[cfg(feature = "bake")]
 pub(crate) fn encode_reach(reach: f32) -> u8 {
     ((reach.log2() * CODES_PER_OCTAVE).round() as u8).max(ONLY_PAINT + 1)
 }
 
+#[cfg(feature = "bake")]
 pub(crate) fn decode_reach(code: u8) -> f32 {
     (f32::from(code) / CODES_PER_OCTAVE).exp2()
 }

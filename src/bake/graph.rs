@@ -155,6 +155,7 @@ impl Graph {
     }
 
     /// Its groups, and the clusters that are in none yet.
+    #[cfg(feature = "scene")]
     pub fn into_parts(self) -> (Vec<BakedGroup>, Vec<Draft>) {
         (self.groups, self.pending.into_iter().map(|pending| pending.draft).collect())
     }

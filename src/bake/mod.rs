@@ -27,6 +27,7 @@ mod surface;
 #[cfg(test)]
 mod tests;
 mod textures;
+#[cfg(feature = "scene")]
 mod tile;
 mod tree;
 mod warnings;
@@ -44,6 +45,7 @@ use crate::mesh::Model;
 use crate::task::Progress;
 use materials::Materials;
 use pages::BakedGraph;
+#[cfg(feature = "scene")]
 pub(crate) use tile::{GivenLevel, Switch, Tile, bake_tile};
 
 /// Changes whenever the bake makes other bytes of the same model. Put it in the key of any cache of baked assets.

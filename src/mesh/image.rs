@@ -117,6 +117,7 @@ impl Image {
     }
 
     /// False only if every pixel is opaque.
+    #[cfg(any(feature = "import", feature = "bake"))]
     pub(crate) fn may_have_alpha(&self) -> bool {
         self.has_alpha
     }

@@ -103,6 +103,7 @@ impl Material {
         [self.base_color_map, self.metallic_roughness_map, self.normal_map, self.occlusion_map, self.emissive_map]
     }
 
+    #[cfg(feature = "bake")]
     pub(crate) fn maps_mut(&mut self) -> [&mut Option<Map>; 5] {
         [
             &mut self.base_color_map,

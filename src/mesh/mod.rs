@@ -7,6 +7,7 @@ mod export;
 mod image;
 mod material;
 mod model;
+#[cfg(any(feature = "import", feature = "bake"))]
 pub(crate) mod normals;
 mod rock;
 mod shapes;
@@ -87,18 +88,21 @@ impl Mesh {
 
     /// Relative to the origin.
     #[inline]
+    #[cfg(any(feature = "import", feature = "bake"))]
     pub(crate) fn position(&self, vertex: u32) -> DVec3 {
         Vec3::from(self.positions[vertex as usize]).as_dvec3()
     }
 
     /// A triangle's normal, as long as twice its area in squares of `unit`.
     #[inline]
+    #[cfg(any(feature = "import", feature = "bake"))]
     pub(crate) fn area_normal(&self, triangle: u32, unit: f64) -> Vec3 {
         let [a, b, c] = self.triangles[triangle as usize];
         let (a, b, c) = (self.position(a), self.position(b), self.position(c));
         ((b - a).cross(c - a) * (unit * unit).recip()).as_vec3()
     }
 
+    #[cfg(feature = "bake")]
     pub(crate) fn material_of(&self, triangle: usize) -> u16 {
         self.triangle_materials.get(triangle).copied().unwrap_or(0)
     }

@@ -106,6 +106,7 @@ impl Model {
         placed.filter_map(|placement| Some((self.meshes.get(placement.mesh)?, placement.transform)))
     }
 
+    #[cfg(any(feature = "import", feature = "bake"))]
     pub(crate) fn validate(&self) -> Result<(), Fault> {
         ensure!(self.materials.len() <= 1 << 16, "there are {} materials; the limit is 65,536", self.materials.len());
         let mut maps = self.materials.iter().flat_map(Material::maps).flatten();

@@ -21,9 +21,11 @@ pub struct Ray {
 pub(crate) struct Contact {
     pub distance: f64,
     pub point: DVec3,
+    #[cfg(feature = "scene")]
     pub normal: DVec3,
     /// Whether it came from the side from which the corners run clockwise.
     pub is_back: bool,
+    #[cfg(feature = "scene")]
     pub corners: [DVec3; 3],
 }
 
@@ -94,8 +96,10 @@ impl Ray {
         (0.0..=self.length).contains(&distance).then(|| Contact {
             distance,
             point: self.origin + point,
+            #[cfg(feature = "scene")]
             normal,
             is_back: face.dot(normal) < 0.0,
+            #[cfg(feature = "scene")]
             corners: triangle,
         })
     }
@@ -178,6 +182,7 @@ impl Search {
         self.ray.enters(bounds)
     }
 
+    #[cfg(feature = "scene")]
     pub fn can_reach(&self, distance: f64) -> bool {
         distance <= self.ray.length
     }

@@ -12,6 +12,10 @@ pub(in crate::asset) trait Stored: Sized {
     /// Reads from the front of `bytes`, and leaves the rest there.
     fn pull(bytes: &mut &[u8]) -> Result<Self, Fault>;
 
+    #[cfg_attr(
+        not(feature = "bake"),
+        allow(dead_code, reason = "only the bake writes, but each type keeps both ways together")
+    )]
     fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         self.put(&mut bytes);

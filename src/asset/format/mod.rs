@@ -15,7 +15,9 @@ use super::storage::Storage;
 use crate::error::{Fault, fault};
 pub(super) use sections::is_intact;
 use sections::{Header, Sections};
-pub(super) use v2::{VERSION, write_front};
+pub(super) use v2::VERSION;
+#[cfg(feature = "bake")]
+pub(super) use v2::write::write_front;
 
 /// Reads the directory, unchecked but for its checksums, and finds the section of pages.
 pub(super) async fn read_front(storage: &Storage) -> Result<(Directory, Range<u64>), Fault> {

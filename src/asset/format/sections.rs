@@ -26,6 +26,7 @@ records! {
 }
 
 /// The header and the sections in `contents`. One more section, of `last_bytes`, is to follow them.
+#[cfg(feature = "bake")]
 pub(super) fn write(version: u32, contents: &[(Tag, Vec<u8>)], last: Tag, last_bytes: u64) -> Vec<u8> {
     let sizes = contents.iter().map(|(tag, bytes)| (*tag, bytes.len() as u64, crc32fast::hash(bytes)));
     let mut end = table_end(contents.len() as u32 + 1) + 4;

@@ -3,17 +3,15 @@
 //! A *flat* is two or more triangles in one plane. Scans have few and small ones. A machined part is made of them, and a
 //! chamfer or a fillet must not bend the shading of the wide flat beside it.
 
+#[cfg(feature = "bake")]
+mod creases;
+
 use glam::{I16Vec3, Vec3};
 use rayon::prelude::*;
 
 use super::Mesh;
 use crate::sets::Sets;
 
-/// Faces further apart than 50 degrees meet in a crease.
-const CREASE_COSINE: f32 = 0.643;
-/// So do two flats from 40 degrees on, and a flat and a face that it dominates from 20.
-const FLATS_CREASE_COSINE: f32 = 0.766;
-const CHAMFER_COSINE: f32 = 0.94;
 /// Unit normals this close are those of one plane: a tenth of a degree, which is what text files round to.
 const COPLANAR_DISTANCE: f32 = 0.0017;
 /// They are compared in fixed point, to save memory.
@@ -24,8 +22,6 @@ const DOMINANT_AREA: f32 = 2.5;
 /// triangles this much larger than its neighbour, or be worth this many of those.
 const DOMINANT_TRIANGLE: f32 = 1.5;
 const DOMINANT_COUNT: f32 = 16.0;
-/// A face this much smaller than its neighbours is scanner noise, and makes no crease.
-const NEGLIGIBLE_AREA: f32 = 0.02;
 /// Bounds the work at a vertex that thousands of faces share.
 const MOST_FACES: usize = 256;
 /// Bounds the list of coplanar pairs.
@@ -58,15 +54,6 @@ impl Face {
     fn dominates(&self, other: &Self) -> bool {
         self.flat_area >= DOMINANT_AREA * other.extent()
             && (self.area >= DOMINANT_TRIANGLE * other.area || self.flat_area >= DOMINANT_COUNT * other.area)
-    }
-
-    fn has_crease_with(&self, other: &Self) -> bool {
-        let least_cosine = match self.flat_area.min(other.flat_area) > 0.0 {
-            _ if self.dominates(other) => CHAMFER_COSINE,
-            true => FLATS_CREASE_COSINE,
-            false => CREASE_COSINE,
-        };
-        self.normal.dot(other.normal) < least_cosine
     }
 }
 
@@ -150,38 +137,11 @@ impl<'a> Fans<'a> {
     }
 
     /// For a welded vertex that must have no crease: its normal without the faces that a flat dominates. None if there are none.
+    #[cfg(feature = "import")]
     pub fn normal_beside_flat(&self, vertex: u32) -> Option<Vec3> {
         let largest = self.faces_at(vertex).max_by(|a, b| a.extent().total_cmp(&b.extent()))?;
         self.faces_at(vertex).find(|face| largest.dominates(face))?;
         let others = self.faces_at(vertex).filter(|face| !largest.dominates(face));
         others.map(|face| face.normal * face.area).sum::<Vec3>().try_normalize()
-    }
-
-    /// Appends one unit normal for each smooth part of the surface around a welded vertex.
-    pub fn append_normals(&self, vertex: u32, faces: &mut Vec<Face>, normals: &mut Vec<Vec3>) {
-        faces.clear();
-        faces.extend(self.faces_at(vertex));
-        let first = normals.len();
-        let negligible = NEGLIGIBLE_AREA * faces.iter().fold(0.0, |largest, face| face.area.max(largest));
-        // The largest face that is left gathers those that bend little from it.
-        while let Some(&seed) = faces.iter().max_by(|a, b| a.extent().total_cmp(&b.extent())) {
-            // A narrow chamfer is no noise.
-            let follows_flat = faces.len() < self.around(vertex as usize).len() && seed.flat_area > 0.0;
-            if seed.area == 0.0 || (seed.extent() <= negligible && !follows_flat) {
-                break;
-            }
-            let mut sum = Vec3::ZERO;
-            faces.retain(|other| {
-                let is_apart = seed.has_crease_with(other);
-                if !is_apart && !seed.dominates(other) {
-                    sum += other.normal * other.area;
-                }
-                is_apart
-            });
-            normals.push(sum.normalize_or(seed.normal));
-        }
-        if normals.len() == first {
-            normals.push(Vec3::Z);
-        }
     }
 }
