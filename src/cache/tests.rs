@@ -12,7 +12,8 @@ fn a_file_is_baked_again_only_when_something_that_it_depends_on_changes() {
     let cache = Cache::new(folder.path().join("cache"), u64::MAX);
     let load = |recipe: &Recipe| {
         let (asset, times) = cache.load(&mesh, recipe, &Progress::default()).unwrap();
-        (times.is_some(), asset.materials()[0].base_color[0], asset.info().bounds.max.y.round())
+        let paint = asset.materials().iter().find(|material| material.name == "paint").unwrap();
+        (times.is_some(), paint.base_color[0], asset.info().bounds.max.y.round())
     };
     assert_eq!(load(&Recipe::default()), (true, 1.0, 2.0));
     assert_eq!(load(&Recipe::default()), (false, 1.0, 2.0));

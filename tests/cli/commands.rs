@@ -314,7 +314,7 @@ fn doctor_checks_every_path_and_times_them() {
     let folder = Folder::new();
     let report = folder.scree("doctor --size 64x36 --frames 1").succeeds();
     assert!(
-        report.matches("\n  ok ").count() == 25 && report.contains("threshold 64 px") && !report.contains("NaN"),
+        report.matches("\n  ok ").count() == 28 && report.contains("threshold 64 px") && !report.contains("NaN"),
         "{report}"
     );
     folder.scree("doctor --adapter no-such").fails(&["no-such"]);

@@ -111,11 +111,11 @@ fn views_of_the_renderers_work_agree_with_its_settings() {
 
     let mut coarse = self::stage();
     coarse.add(&ROCK, &[DAffine3::IDENTITY], Sides::Front);
-    // The ramp is pure blue at full detail, and gains green with each of the first levels.
+    // The ramp runs from blue at full detail to red.
     let [fine, middle, far] = [0.0, 1.0, 4.0].map(|error| {
         coarse.view.settings.error_px = error;
         let colors = shown(&mut coarse, DebugView::Lod, &camera);
-        colors.iter().map(|(_, color)| color.y).sum::<f32>() / colors.len() as f32
+        colors.iter().map(|(_, color)| color.x - color.z).sum::<f32>() / colors.len() as f32
     });
-    assert!(fine == 0.0 && fine < middle && middle < far, "{fine} {middle} {far}");
+    assert!(fine < -0.5 && fine < middle && middle < far && far > 0.0, "{fine} {middle} {far}");
 }
