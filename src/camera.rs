@@ -93,8 +93,12 @@ impl Camera {
     /// The camera of a host's matrices, for a picture whose width over height is `aspect`.
     ///
     /// Clip space is wgpu's, with depth running either way. The lens may be off-centre, and of any handedness of view
-    /// space. It is an error if the picture would be mirrored or skewed. An orthographic near plane that is not ahead of
-    /// the eye moves the eye back.
+    /// space. It is an error if the picture would be mirrored or skewed, or the near plane is oblique. An orthographic near
+    /// plane that is not ahead of the eye moves the eye back; if its range holds the eye, a mirrored picture cannot be told
+    /// from one that is taken from behind.
+    ///
+    /// Layers of glass are best told apart around the `target`, which is put within the depth range. Move it along the axis
+    /// to what is looked at.
     pub fn from_matrices(view_from_world: DMat4, clip_from_view: DMat4, aspect: f64) -> Result<Self> {
         /// Matrices often come in single precision.
         const TOLERANCE: f64 = 1e-4;
@@ -126,10 +130,16 @@ impl Camera {
         let [first, second] =
             [0.0, 1.0].map(|depth| if is_pinhole { (z.w / (depth - slope)).abs() } else { (depth - z.w) / slope });
         let (near, far) = (first.min(second), first.max(second));
+        ensure!(far > 0.0, "the camera's matrices mirror the picture, or show only what is behind the eye");
+        ensure!(
+            z.truncate().reject_from_normalized(forward).length() <= TOLERANCE * slope.abs(),
+            "the camera's near plane is oblique"
+        );
+        let focus = if is_pinhole { (near * far).sqrt().min(100.0 * near) } else { 0.5 * (near + far) };
         let step_back = if near > 0.0 { 0.0 } else { (far - near) / 1000.0 - near };
         let camera = Self {
             eye: eye - forward * step_back,
-            target: eye + forward,
+            target: eye + forward * focus,
             up: up.normalize(),
             projection: match is_pinhole {
                 true => Projection::Perspective { fov_y: 2.0 * up.length().recip().atan().to_degrees() },

@@ -11,7 +11,8 @@ pub fn load(path: impl AsRef<Path>) -> Result<Asset> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scree")) {
         return Asset::open(path);
     }
-    let asset = crate::bake(&crate::import(path)?, &Default::default()).map_err(|error| error.of_model_in(path))?;
+    let model = crate::import::import_quietly(path, &Default::default(), &Default::default())?;
+    let asset = crate::bake(&model, &Default::default()).map_err(|error| error.of_model_in(path))?;
     asset.warnings().iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
     Ok(asset)
 }

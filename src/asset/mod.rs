@@ -156,7 +156,7 @@ impl Asset {
         &self.directory().source_tag
     }
 
-    /// What the bake had to change, coarsen or leave out, in words that are fit to show to a user.
+    /// What import and the bake had to change, coarsen or leave out, in words that are fit to show to a user.
     pub fn warnings(&self) -> &[String] {
         &self.directory().warnings
     }

@@ -16,7 +16,8 @@ pub type Reading<'a> = Pin<Box<dyn Future<Output = io::Result<Vec<u8>>> + Send +
 /// The bytes of a `.scree` file, wherever they are kept. [`Asset::from_source`](super::Asset::from_source) opens one.
 ///
 /// A renderer asks for many ranges at once, and polls their futures on a thread of its own, so no frame waits for them.
-/// They may finish in any order. A read that fails is tried again, unless it has met the data's end.
+/// They may finish in any order. A read that fails is tried again, unless a local one has met the data's end. One that is not local
+/// has failed after 30 seconds, and one more for each 16 KiB.
 pub trait Source: Send + Sync + 'static {
     /// How many bytes there are.
     fn length(&self) -> u64;

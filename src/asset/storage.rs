@@ -6,35 +6,45 @@ use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::time::Duration;
 
+use futures_timer::Delay;
+use futures_util::future::{Either, select};
+
 use super::source::Source;
 use crate::error::{Error, Fault, NAMELESS_ASSET, ensure};
-use crate::task::Task;
 
 /// The pause before a second try. It doubles with each further one, and all together take half a second.
 const FIRST_PAUSE: Duration = Duration::from_millis(2);
 const MOST_TRIES: u32 = 9;
+/// A remote read that takes this long, and a second more for each so many bytes, has failed. It would hold up those behind it.
+const PATIENCE: Duration = Duration::from_secs(30);
+const SLOWEST_BYTES_PER_SECOND: u64 = 16 << 10;
 
 /// Nothing is changed through it, so a panic leaves nothing of ours half done.
-pub(super) struct Storage(AssertUnwindSafe<Box<dyn Source>>);
+pub(super) struct Storage {
+    source: AssertUnwindSafe<Box<dyn Source>>,
+    pub patience: Duration,
+}
 
 impl Storage {
     pub fn new(source: impl Source) -> Self {
-        Self(AssertUnwindSafe(Box::new(source)))
+        Self { source: AssertUnwindSafe(Box::new(source)), patience: PATIENCE }
     }
 
     pub fn length(&self) -> u64 {
-        self.0.length()
+        self.source.length()
     }
 
     pub fn is_local(&self) -> bool {
-        self.0.is_local()
+        self.source.is_local()
     }
 
     pub async fn read(&self, range: Range<u64>) -> Result<Vec<u8>, Fault> {
         ensure!(range.start <= range.end && range.end <= self.length(), "the data ends too early");
         for tries in 0..MOST_TRIES - 1 {
             match self.read_once(range.clone()).await {
-                Err(cause) if cause.kind() != io::ErrorKind::UnexpectedEof => pause(FIRST_PAUSE * (1 << tries)).await,
+                Err(cause) if !matches!(cause.kind(), io::ErrorKind::UnexpectedEof | io::ErrorKind::TimedOut) => {
+                    Delay::new(FIRST_PAUSE * (1 << tries)).await
+                }
                 outcome => return Ok(outcome?),
             }
         }
@@ -43,27 +53,36 @@ impl Storage {
 
     async fn read_once(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
         let wanted = range.end - range.start;
-        let bytes = if wanted == 0 { Vec::new() } else { self.0.read(range).await? };
+        let bytes = match wanted {
+            0 => Vec::new(),
+            _ if self.is_local() => self.source.read(range).await?,
+            _ => self.read_remote(range).await?,
+        };
         if bytes.len() as u64 != wanted {
             return Err(io::Error::other(format!("a read of {wanted} bytes gave {}", bytes.len())));
         }
         Ok(bytes)
     }
 
+    async fn read_remote(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
+        let longest = self.patience + Duration::from_secs((range.end - range.start) / SLOWEST_BYTES_PER_SECOND);
+        match select(self.source.read(range), Delay::new(longest)).await {
+            // The range lies within its length, so this is a connection that was cut, and not the data's end.
+            Either::Left((Err(cause), _)) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+                Err(io::Error::other(cause))
+            }
+            Either::Left((outcome, _)) => outcome,
+            Either::Right(_) => {
+                Err(io::Error::new(io::ErrorKind::TimedOut, format!("no answer in {} s", longest.as_secs())))
+            }
+        }
+    }
+
     /// Names the source in a fault.
     pub fn blame(&self, fault: Fault) -> Error {
-        match (self.0.name(), fault) {
+        match (self.source.name(), fault) {
             (None, fault @ Fault::Content(_)) => fault.at(NAMELESS_ASSET).into(),
             (name, fault) => fault.in_file(name.unwrap_or(Path::new(NAMELESS_ASSET))),
         }
     }
-}
-
-/// It sleeps on a thread of its own, so that the caller's other reads go on.
-async fn pause(time: Duration) {
-    let sleep = move |_: &_| {
-        std::thread::sleep(time);
-        Ok(())
-    };
-    _ = Task::spawn(sleep).await;
 }

@@ -162,3 +162,30 @@ fn a_failed_write_leaves_the_earlier_file_whole() {
     Asset::open(&path).unwrap().verify().unwrap();
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
 }
+
+#[test]
+fn a_remote_read_that_is_cut_is_tried_again_and_one_without_an_answer_fails() {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    /// Its first read is cut, and its last byte never comes.
+    struct Remote(AtomicBool);
+
+    impl Source for Remote {
+        fn length(&self) -> u64 {
+            2
+        }
+
+        fn read(&self, range: Range<u64>) -> Reading<'_> {
+            match (range.start, self.0.swap(true, Ordering::Relaxed)) {
+                (0, false) => Box::pin(async { Err(io::ErrorKind::UnexpectedEof.into()) }),
+                (0, true) => Box::pin(async { Ok(vec![7]) }),
+                _ => Box::pin(std::future::pending()),
+            }
+        }
+    }
+    let mut storage = Storage::new(Remote(false.into()));
+    storage.patience = std::time::Duration::from_millis(20);
+    assert_eq!(pollster::block_on(storage.read(0..1)).unwrap(), [7]);
+    let silence = pollster::block_on(storage.read(1..2));
+    assert!(matches!(silence, Err(Fault::Io(cause)) if cause.kind() == io::ErrorKind::TimedOut));
+}

@@ -54,6 +54,7 @@ impl Asset {
             materials: directory.materials.clone(),
             images: images.collect::<Result<_>>()?,
             nodes: directory.nodes.clone(),
+            warnings: Vec::new(),
         })
     }
 }

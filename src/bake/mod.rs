@@ -95,9 +95,12 @@ fn bake_in_regions(
         !has_triangles || model.nodes.iter().any(|node| node.mesh.is_some()),
         "no node shows any of its meshes; add a `Node` whose `mesh` names one"
     );
-    ensure!(model.triangle_count() > 0, "it has no triangles");
+    ensure!(
+        model.triangle_count() > 0,
+        "it has no triangles; a point cloud must be meshed first, for example by Poisson reconstruction in MeshLab or CloudCompare"
+    );
     ensure!(settings.precision.is_none_or(|step| step > 0.0 && step.is_finite()), "the precision must be above 0");
-    let mut warnings = Vec::new();
+    let mut warnings = model.warnings.clone();
     if model.nodes.iter().filter_map(|node| node.camera).any(|camera| !camera.is_centered()) {
         warnings.push("its cameras lose their lens shift and pixel aspect, which an asset does not hold".to_owned());
     }
@@ -125,8 +128,9 @@ fn bake_in_regions(
     warnings.extend(warnings::of_closed_gaps(own_pieces()));
     let meshes = directory::baked_meshes(pieces, model);
     let (mut directory, mut bytes) = directory::lay_out(&divided, bounds, materials, meshes, graphs)?;
-    directory.textures =
-        textures::bake(&recipes, &model.images, &mut bytes, &|texels| advance((texels / TEXELS_PER_TRIANGLE) as f32))?;
+    directory.textures = textures::bake(&recipes, &model.images, &mut bytes, &mut warnings, &|texels| {
+        advance((texels / TEXELS_PER_TRIANGLE) as f32)
+    })?;
     progress.report(1.0)?;
     Asset::assemble(&Directory { source_tag: settings.source_tag.clone(), warnings, ..directory }, bytes)
 }

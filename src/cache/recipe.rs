@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::asset::Asset;
 use crate::bake::{BAKE_REVISION, BakeSettings, bake_with_progress};
 use crate::error::{Error, Result};
-use crate::import::{ImportSettings, import_with_progress, side_files};
+use crate::import::{IMPORT_REVISION, ImportSettings, import_quietly, side_files};
 use crate::mesh::Model;
 use crate::task::Progress;
 
@@ -60,15 +60,15 @@ impl Recipe {
 
     pub(super) fn hasher(&self) -> blake3::Hasher {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{} {BAKE_REVISION} {self:?}", env!("CARGO_PKG_VERSION")).as_bytes());
+        hasher.update(format!("{} {IMPORT_REVISION} {BAKE_REVISION} {self:?}", env!("CARGO_PKG_VERSION")).as_bytes());
         hasher
     }
 
-    /// Imports and bakes a mesh file, without any cache.
+    /// Imports and bakes a mesh file, without any cache. Nothing is logged: see [`Asset::warnings`].
     pub fn bake_file(&self, mesh_file: &Path, progress: &Progress) -> Result<(Asset, BakeTimes)> {
         const IMPORT_SHARE: f32 = 0.1;
         let start = Instant::now();
-        let mut model = import_with_progress(mesh_file, &self.import, &progress.stage(0.0..IMPORT_SHARE))?;
+        let mut model = import_quietly(mesh_file, &self.import, &progress.stage(0.0..IMPORT_SHARE))?;
         if self.is_z_up {
             model.transform(&Model::Y_UP_FROM_Z_UP);
         }

@@ -6,7 +6,7 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use super::read::{finish, read_picture};
 use crate::camera::Camera;
-use crate::error::{Error, Result};
+use crate::error::{Error, NAMELESS_ASSET, Result};
 use crate::mesh::Image;
 use crate::render::{ColorTarget, Renderer, Statistics, View, gpu};
 
@@ -79,6 +79,11 @@ impl Renderer {
         let target = gpu::texture(&self.world.device, view.size, None, 1, TextureFormat::Rgba8UnormSrgb, usage);
         settle(self, |renderer| draw(queue, renderer, view, camera, Some((&target).into())))?;
         self.take_streaming_error().map_or(Ok(()), Err)?;
+        if self.world.has_retries_pending() {
+            let cause =
+                std::io::Error::other("a read has failed, so the picture lacks geometry; it will be tried again");
+            return Err(Error::io(NAMELESS_ASSET.as_ref(), cause));
+        }
         read_picture(&self.world.device, queue, target.texture())
     }
 }

@@ -4,6 +4,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::companions::Companions;
+use super::flaws::{BAD_COLOR, EXTRA_VALUES, Flaws, SHORT_FACE};
 use super::polygon;
 use crate::mesh::Mesh;
 use crate::spatial::Bounds;
@@ -15,8 +16,9 @@ pub(super) struct MeshBuilder {
     pub mesh: Mesh,
     copies: FxHashMap<Copy, u32>,
     has_byte_colors: bool,
-    /// Whether a face had too few corners.
-    pub has_lines: bool,
+    /// Three values after each vertex, which the header does not mention.
+    unannounced: Vec<DVec3>,
+    pub flaws: Flaws,
 }
 
 /// A vertex, and the bits of what a face gives it.
@@ -27,17 +29,45 @@ impl MeshBuilder {
     pub fn add_polygon(&mut self, corners: &[u32]) {
         match *corners {
             [a, b, c] => self.mesh.triangles.push([a, b, c]),
-            [] | [_] | [_, _] => self.has_lines = true,
+            [] | [_] | [_, _] => self.flaws.note(SHORT_FACE),
             _ => polygon::triangulate(corners, &self.positions, &mut self.mesh.triangles),
         }
     }
 
     /// Adds a vertex's colour from a file whose colours run to 1 or to 255. One bright colour decides for them all.
     pub fn add_color(&mut self, color: DVec3) {
+        if !color.is_finite() {
+            self.flaws.note(BAD_COLOR);
+            return self.mesh.colors.push([255; 4]);
+        }
         if is_in_bytes(color) && !std::mem::replace(&mut self.has_byte_colors, true) {
             self.mesh.colors.iter_mut().flat_map(|earlier| &mut earlier[..3]).for_each(|channel| *channel /= 255);
         }
         self.mesh.colors.push(color_bytes(color, if self.has_byte_colors { 255.0 } else { 1.0 }));
+    }
+
+    /// Takes the values that follow a vertex's own. [`Self::finish_vertices`] decides whether they are colours.
+    pub fn add_extra_values(&mut self, values: &[f64]) {
+        match *values {
+            [] => {}
+            [red, green, blue] | [red, green, blue, _] if self.mesh.colors.is_empty() => {
+                self.unannounced.push(DVec3::new(red, green, blue))
+            }
+            _ => self.flaws.note(EXTRA_VALUES),
+        }
+    }
+
+    /// Values that every vertex has are colours if they are in range, and are not unit vectors.
+    pub fn finish_vertices(&mut self) {
+        let values = std::mem::take(&mut self.unannounced);
+        let is_in_range =
+            |value: &DVec3| value.is_finite() && value.min_element() >= 0.0 && value.max_element() <= 255.0;
+        let is_unit = |value: &DVec3| (value.length() - 1.0).abs() < 0.01;
+        if values.len() == self.positions.len() && values.iter().all(is_in_range) && !values.iter().all(is_unit) {
+            values.into_iter().for_each(|color| self.add_color(color));
+        } else if !values.is_empty() {
+            self.flaws.note_at(EXTRA_VALUES, format_args!("after {} of the vertices", values.len()));
+        }
     }
 
     /// Replaces a face's corners with copies that have these attributes of the face's. Equal copies are shared.
@@ -57,11 +87,9 @@ impl MeshBuilder {
         }
     }
 
-    /// Also notes what it has left out.
-    pub fn finish_with(self, companions: &mut Companions) -> Mesh {
-        if self.has_lines {
-            companions.omit("points and lines");
-        }
+    /// Also hands over its flaws.
+    pub fn finish_with(mut self, companions: &mut Companions) -> Mesh {
+        companions.flaws.append(std::mem::take(&mut self.flaws));
         self.finish()
     }
 

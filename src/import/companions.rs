@@ -1,4 +1,4 @@
-//! The files that a mesh file refers to, and the one warning about all that is left out of it.
+//! The files that a mesh file refers to, and the warnings about all that is left out of it or repaired.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
+use super::flaws::Flaws;
 use super::folder::Folder;
 use crate::error::{Error, Fault, fault};
 use crate::mesh::Image;
@@ -17,7 +18,8 @@ pub(super) struct Companions<'a> {
     pub images: Vec<Image>,
     by_path: FxHashMap<PathBuf, Option<usize>>,
     /// Images that were made of two others, by what they are for and by those.
-    pub merged: FxHashMap<(&'static str, [Option<usize>; 2]), Option<usize>>,
+    pub merged: FxHashMap<(String, [Option<usize>; 2]), Option<usize>>,
+    pub flaws: Flaws,
     omissions: BTreeSet<String>,
 }
 
@@ -28,6 +30,7 @@ impl<'a> Companions<'a> {
             images: Vec::new(),
             by_path: FxHashMap::default(),
             merged: FxHashMap::default(),
+            flaws: Flaws::default(),
             omissions: BTreeSet::new(),
         }
     }
@@ -36,12 +39,28 @@ impl<'a> Companions<'a> {
         self.omissions.insert(what.into());
     }
 
+    /// What is wrong with a side file. Warnings are stored with the bake, so it is named from the model's folder.
+    pub fn describe(&self, error: &Error) -> String {
+        let (path, cause) = match error {
+            Error::Io { path, .. } if path.to_string_lossy().contains(char::REPLACEMENT_CHARACTER) => (
+                path,
+                "its name is written in a legacy code page; save the file that names it as UTF-8, or use an ASCII name"
+                    .to_owned(),
+            ),
+            Error::Io { path, cause } => (path, cause.to_string()),
+            Error::Content { path, cause } => (path, cause.clone()),
+            other => return other.to_string(),
+        };
+        let below = self.folder.mesh_file.parent().and_then(|folder| path.strip_prefix(folder).ok());
+        format!("{}: {cause}", below.unwrap_or(path).display())
+    }
+
     /// The index of the image in a file, or none if it cannot be read.
     pub fn image_file(&mut self, path: PathBuf) -> Result<Option<usize>, Fault> {
         if let Some(&known) = self.by_path.get(&path) {
             return Ok(known);
         }
-        let bytes = self.folder.read(&path).map(Cow::into_owned).map_err(|error| fault!("{error}"));
+        let bytes = self.folder.read(&path).map(Cow::into_owned).map_err(|error| fault!("{}", self.describe(&error)));
         let index = self.image(&path.file_name().unwrap_or_default().to_string_lossy(), bytes)?;
         self.by_path.insert(path, index);
         Ok(index)
@@ -63,15 +82,13 @@ impl<'a> Companions<'a> {
         self.images.len() - 1
     }
 
-    pub fn warn(&self) {
-        let named: Vec<&str> = self.omissions.iter().map(String::as_str).take(MOST_NAMED_OMISSIONS).collect();
-        let more = if self.omissions.len() > named.len() {
-            format!("; and {} more", self.omissions.len() - named.len())
-        } else {
-            String::new()
-        };
-        if !named.is_empty() {
-            log::warn!("{}: left out: {}{more}", self.folder.mesh_file.display(), named.join("; "));
+    pub fn warnings(&self) -> Vec<String> {
+        let mut omissions: Vec<String> = self.omissions.iter().take(MOST_NAMED_OMISSIONS).cloned().collect();
+        if self.omissions.len() > omissions.len() {
+            omissions.push(format!("and {} more", self.omissions.len() - omissions.len()));
         }
+        let lists = [("left out", omissions), ("dropped or repaired", self.flaws.describe().collect())];
+        let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
+        lists.map(|(heading, list)| format!("{heading}: {}", list.join("; "))).collect()
     }
 }

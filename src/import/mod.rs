@@ -2,16 +2,22 @@
 
 mod builder;
 mod companions;
+mod fbx;
+mod flaws;
 mod folder;
 mod gltf;
+mod maps;
 mod obj;
 mod off;
 mod ply;
 mod polygon;
+mod repairs;
+mod sides;
 mod stl;
 #[cfg(test)]
 mod tests;
 mod text;
+mod three_mf;
 
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -24,7 +30,11 @@ use companions::Companions;
 use folder::Folder;
 
 /// The file name extensions that [`import`] reads, in lower case.
-pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "off", "gltf", "glb"];
+pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "off", "gltf", "glb", "fbx", "3mf"];
+
+/// Changes whenever the same file gives another model, so that caches bake it again.
+#[cfg(feature = "cache")]
+pub(crate) const IMPORT_REVISION: u32 = 1;
 
 /// What a user may choose for an import.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,17 +44,22 @@ pub struct ImportSettings {
     pub scene: Option<usize>,
 }
 
-/// Reads a PLY, OBJ, STL, OFF, glTF or GLB file, chosen by its extension in any letter case.
+/// Reads a PLY, OBJ, STL, OFF, glTF, GLB, FBX or 3MF file, chosen by its extension in any letter case.
 ///
-/// The file is not trusted: an index out of range, a NaN position or a count that the file cannot
-/// hold is an error. What is left out, such as lines or a missing texture, is logged as one warning.
+/// The file is not trusted: a vertex's index out of range, a NaN position or a count that the file cannot
+/// hold is an error. What is left out or repaired, such as a missing texture or a NaN normal, is logged, and kept in
+/// [`Model::warnings`].
 pub fn import(path: impl AsRef<Path>) -> Result<Model> {
     import_with_progress(path, &ImportSettings::default(), &Progress::default())
 }
 
 /// Like [`import`], and reports to `progress`, through which it can be cancelled.
 pub fn import_with_progress(path: impl AsRef<Path>, settings: &ImportSettings, progress: &Progress) -> Result<Model> {
-    let path = path.as_ref();
+    import_quietly(path.as_ref(), settings, progress).inspect(|model| log_warnings(path.as_ref(), model))
+}
+
+/// For a model that is baked next, and whose asset's warnings are logged.
+pub(crate) fn import_quietly(path: &Path, settings: &ImportSettings, progress: &Progress) -> Result<Model> {
     let (file, length) = files::open(path)?;
     read(file, length, Folder::on_disk(path), settings, progress)
 }
@@ -61,6 +76,11 @@ pub fn import_bytes(
 ) -> Result<Model> {
     let folder = Folder { mesh_file: Path::new(name), given: Some(side_files) };
     read(contents, contents.len() as u64, folder, settings, &Progress::default())
+        .inspect(|model| log_warnings(Path::new(name), model))
+}
+
+fn log_warnings(path: &Path, model: &Model) {
+    model.warnings.iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
 }
 
 fn read(
@@ -77,18 +97,23 @@ fn read(
         _ if length == 0 => Err(fault!("the file is empty")),
         "ply" => ply::read(reader, length, &mut companions),
         "obj" => obj::read(reader, &mut companions),
-        "stl" => stl::read(reader, length).map(Model::from),
+        "stl" => stl::read(reader, length, &mut companions).map(Model::from),
         "off" => off::read(reader, length, &mut companions).map(Model::from),
         "gltf" | "glb" => gltf::read(reader, settings.scene, &mut companions),
+        "fbx" => fbx::read(reader, &mut companions),
+        "3mf" => three_mf::read(reader, &mut companions),
         _ => Err(fault!("unknown kind of file; mesh files end in .{}", MESH_EXTENSIONS.join(", ."))),
     };
     progress.report(1.0)?;
-    let model = Model { images: std::mem::take(&mut companions.images), ..model.map_err(|fault| fault.in_file(path))? };
-    model.validate().map_err(|fault| fault.in_file(path))?;
+    let mut model = model.map_err(|fault| fault.in_file(path))?;
+    repairs::clear_flawed_attributes(&mut model, &mut companions);
+    repairs::mark_maps_of_numbers(&mut model, &mut companions);
     // A model without triangles has a message of its own coming.
     if model.triangle_count() > 0 {
-        companions.warn();
+        model.warnings = companions.warnings();
     }
+    model.images = companions.images;
+    model.validate().map_err(|fault| fault.in_file(path))?;
     Ok(model)
 }
 
@@ -100,6 +125,7 @@ pub fn side_files(path: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     let found = match extension(path).as_str() {
         _ if length == 0 => Ok(Vec::new()),
         "gltf" | "glb" => gltf::side_files(reader, Folder::on_disk(path)),
+        "fbx" => fbx::side_files(reader, Folder::on_disk(path)),
         "obj" => obj::side_files(reader, Folder::on_disk(path)),
         "ply" => ply::side_files(reader, length, Folder::on_disk(path)),
         _ => Ok(Vec::new()),

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::builder::{MeshBuilder, guessed_color};
 use super::companions::Companions;
+use super::flaws::{BAD_COLOR, EXTRA_VALUES, UNFILLED_COUNT};
 use super::text::{self, Lines};
 use crate::error::{Fault, ensure, fault};
 use crate::mesh::Mesh;
@@ -29,47 +30,80 @@ fn read_lines(lines: &mut Lines<impl BufRead>, length: u64) -> Result<MeshBuilde
         vertices.saturating_add(faces) <= length / 2,
         "the header counts {vertices} vertices and {faces} faces, too many for {length} bytes"
     );
-    let (mut builder, mut corners) = (MeshBuilder::default(), Vec::new());
+    let mut builder = MeshBuilder::default();
     for _ in 0..vertices {
-        ensure!(lines.advance()?, "the file ends before its {vertices} vertices");
-        let mut words = lines.words();
-        builder.positions.push(text::finite(text::vector(&mut words)?)?);
-        builder.mesh.normals.extend(
-            layout.has_normals.then(|| text::vector(&mut words)).transpose()?.map(|normal| normal.as_vec3().to_array()),
-        );
-        let mut rest: Vec<&[u8]> = words.collect();
-        if layout.has_uvs {
-            let [u, v] =
-                rest.last_chunk().ok_or_else(|| fault!("the vertex has no texture coordinate"))?.map(text::number);
-            builder.mesh.uvs.push([u? as f32, 1.0 - v? as f32]);
-            rest.truncate(rest.len() - 2);
-        }
-        if layout.has_colors {
-            match color(&rest)? {
-                Some(color) => builder.add_color(color),
-                None => builder.mesh.colors.push([255; 4]),
-            }
-        }
+        ensure!(lines.advance_to_data()?, "the file ends before its {vertices} vertices");
+        builder.flaws.place = ("line", lines.number());
+        add_vertex(lines.words(), &layout, &mut builder)?;
     }
-    for _ in 0..faces {
-        ensure!(lines.advance()?, "the file ends before its {faces} faces");
-        let words: Vec<&[u8]> = lines.words().collect();
-        let count = usize::try_from(text::integer(words[0])?).unwrap_or(usize::MAX);
-        let (indices, rest) =
-            words[1..].split_at_checked(count).ok_or_else(|| fault!("the face has fewer corners than it counts"))?;
-        corners.clear();
-        for word in indices {
-            let index = text::integer(word)?;
-            ensure!((0..vertices as i64).contains(&index), "the face uses vertex {index}, but there are {vertices}");
-            corners.push(index as u32);
-        }
-        if let Some(color) = color(rest)? {
-            builder.split_corners(&mut corners, &[], Some(guessed_color(color)));
-        }
-        builder.add_polygon(&corners);
+    builder.finish_vertices();
+    let mut read = 0;
+    while lines.advance_to_data()? {
+        builder.flaws.place = ("line", lines.number());
+        ensure!(read < faces || faces == 0, "the file goes on after its {faces} faces");
+        add_face(lines.words(), vertices, &mut builder)?;
+        read += 1;
     }
-    ensure!(!lines.advance()?, "the file goes on after its {faces} faces");
+    ensure!(read >= faces, "the file ends before its {faces} faces");
+    if read > faces {
+        builder.flaws.note_at(UNFILLED_COUNT, "the header");
+    }
     Ok(builder)
+}
+
+fn add_vertex<'a>(
+    mut words: impl Iterator<Item = &'a [u8]>,
+    layout: &Layout,
+    builder: &mut MeshBuilder,
+) -> Result<(), Fault> {
+    builder.positions.push(text::finite(text::vector(&mut words)?)?);
+    if layout.has_normals {
+        builder.mesh.normals.push(text::optional_vector(&mut words)?.as_vec3().into());
+    }
+    let mut rest = optional_values(words)?;
+    if layout.has_uvs {
+        let [u, v] = rest.last_chunk().copied().unwrap_or([f64::NAN; 2]);
+        builder.mesh.uvs.push([u as f32, 1.0 - v as f32]);
+        rest.truncate(rest.len().saturating_sub(2));
+    }
+    if !layout.has_colors {
+        builder.add_extra_values(&rest);
+    } else if let Some(color) = color(&rest) {
+        builder.add_color(color);
+    } else {
+        builder.mesh.colors.push([255; 4]);
+    }
+    Ok(())
+}
+
+fn add_face<'a>(
+    mut words: impl Iterator<Item = &'a [u8]>,
+    vertices: u64,
+    builder: &mut MeshBuilder,
+) -> Result<(), Fault> {
+    let count = text::integer(words.next().unwrap_or_default())?;
+    ensure!(count >= 0, "the face counts {count} corners");
+    let mut corners = Vec::new();
+    for _ in 0..count {
+        let index = text::integer(words.next().ok_or_else(|| fault!("the face has fewer corners than it counts"))?)?;
+        ensure!((0..vertices as i64).contains(&index), "the face uses vertex {index}, but there are {vertices}");
+        corners.push(index as u32);
+    }
+    let rest = optional_values(words)?;
+    match color(&rest) {
+        Some(color) if color.is_finite() => builder.split_corners(&mut corners, &[], Some(guessed_color(color))),
+        Some(_) => builder.flaws.note(BAD_COLOR),
+        None => {}
+    }
+    if rest.len() > 4 {
+        builder.flaws.note(EXTRA_VALUES);
+    }
+    builder.add_polygon(&corners);
+    Ok(())
+}
+
+fn optional_values<'a>(words: impl Iterator<Item = &'a [u8]>) -> Result<Vec<f64>, Fault> {
+    words.take_while(|word| !text::starts_comment(word)).map(|word| text::optional_number(Some(word))).collect()
 }
 
 fn header(lines: &mut Lines<impl BufRead>) -> Result<(Layout, [u64; 2]), Fault> {
@@ -100,6 +134,10 @@ fn header(lines: &mut Lines<impl BufRead>) -> Result<(Layout, [u64; 2]), Fault> 
 }
 
 /// From 0 to 255, or from 0 to 1. A single number is an index into a table that the file lacks.
-fn color(words: &[&[u8]]) -> Result<Option<DVec3>, Fault> {
-    words.get(..3).map(|channels| text::vector(&mut channels.iter().copied())).transpose()
+fn color(values: &[f64]) -> Option<DVec3> {
+    match *values {
+        [] | [_] => None,
+        [_, _] => Some(DVec3::NAN),
+        [red, green, blue, ..] => Some(DVec3::new(red, green, blue)),
+    }
 }

@@ -5,13 +5,18 @@ use std::io::BufRead;
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::builder::MeshBuilder;
+use super::builder::{MeshBuilder, guessed_color};
+use super::companions::Companions;
+use super::flaws::{BAD_COLOR, EXTRA_VALUES, UNFILLED_COUNT};
 use super::text::{self, Lines};
 use crate::error::{Fault, ensure, fault};
 use crate::mesh::Mesh;
 
 const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
+/// What writers leave in place of the count: zeros, ones or spaces.
+const PLACEHOLDERS: [u32; 3] = [0, u32::MAX, 0x2020_2020];
+const WHITE: [u8; 4] = [255; 4];
 
 /// Joins equal corners as they arrive: STL repeats each about six times.
 #[derive(Default)]
@@ -30,7 +35,7 @@ impl Welder {
     }
 }
 
-pub(super) fn read(mut reader: impl BufRead, length: u64) -> Result<Mesh, Fault> {
+pub(super) fn read(mut reader: impl BufRead, length: u64, companions: &mut Companions) -> Result<Mesh, Fault> {
     let start = reader.fill_buf()?;
     let count = start.get(80..HEADER_BYTES).map(bytemuck::pod_read_unaligned).map(u32::from_le);
     // Binary files may start with "solid" too, so the length decides first.
@@ -40,7 +45,7 @@ pub(super) fn read(mut reader: impl BufRead, length: u64) -> Result<Mesh, Fault>
         Some(count) if exact || !looks_like_text(start) => read_binary(reader, count, length, &mut welder)?,
         _ => read_text(reader, &mut welder)?,
     }
-    Ok(welder.builder.finish())
+    Ok(welder.builder.finish_with(companions))
 }
 
 fn binary_length(count: u32) -> u64 {
@@ -54,13 +59,22 @@ fn looks_like_text(start: &[u8]) -> bool {
 }
 
 fn read_binary(mut reader: impl BufRead, count: u32, length: u64, welder: &mut Welder) -> Result<(), Fault> {
+    let room = (length - HEADER_BYTES as u64) / FACET_BYTES as u64;
+    let count = match u32::try_from(room) {
+        Ok(room) if room != count && PLACEHOLDERS.contains(&count) && binary_length(room) == length => {
+            welder.builder.flaws.note_at(UNFILLED_COUNT, "the header");
+            room
+        }
+        _ => count,
+    };
     let needed = binary_length(count);
     // A little padding is common; room for whole facets means that the count is wrong.
     ensure!(
         (needed..needed + FACET_BYTES as u64).contains(&length),
         "the header counts {count} triangles, which take {needed} bytes, but the file has {length}"
     );
-    reader.read_exact(&mut [0; HEADER_BYTES])?;
+    let (mut header, mut attributes) = ([0; HEADER_BYTES], Vec::new());
+    reader.read_exact(&mut header)?;
     for triangle in 0..count {
         let mut facet = [0; FACET_BYTES];
         reader.read_exact(&mut facet)?;
@@ -71,30 +85,86 @@ fn read_binary(mut reader: impl BufRead, count: u32, length: u64, welder: &mut W
         };
         let corners = [corner(3)?, corner(6)?, corner(9)?];
         welder.builder.add_polygon(&corners);
+        attributes.push(u16::from_le_bytes([facet[FACET_BYTES - 2], facet[FACET_BYTES - 1]]));
     }
+    paint(&mut welder.builder, &facet_colors(&header, &attributes));
     Ok(())
+}
+
+/// Empty for a file without colours. A facet's last two bytes hold five bits of each channel, in one of two ways.
+fn facet_colors(header: &[u8], attributes: &[u16]) -> Vec<[u8; 4]> {
+    const FLAG: u16 = 1 << 15;
+    let color = |attribute: u16, [red, green, blue]: [u16; 3]| {
+        let channel = |shift: u16| ((attribute >> shift & 31) * 255 / 31) as u8;
+        [channel(red), channel(green), channel(blue), 255]
+    };
+    // Magics has the whole part's colour in its header, and flags the facets that take that.
+    let of_part = header.windows(9).find_map(|window| window.strip_prefix(b"COLOR="));
+    match of_part {
+        Some(&[red, green, blue]) => {
+            let is_unused = attributes.iter().all(|&attribute| attribute == 0);
+            let of_facet = |&attribute: &u16| {
+                if is_unused || matches!(attribute, FLAG | u16::MAX) {
+                    [red, green, blue, 255]
+                } else {
+                    color(attribute, [0, 5, 10])
+                }
+            };
+            attributes.iter().map(of_facet).collect()
+        }
+        // VisCAM and SolidView flag the facets that have a colour.
+        _ if attributes.iter().any(|&attribute| attribute & FLAG != 0 && !matches!(attribute, FLAG | u16::MAX)) => {
+            let of_facet = |&attribute: &u16| if attribute & FLAG == 0 { WHITE } else { color(attribute, [10, 5, 0]) };
+            attributes.iter().map(of_facet).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// `colors` has one for each of the first triangles.
+fn paint(builder: &mut MeshBuilder, colors: &[[u8; 4]]) {
+    let mut triangles = std::mem::take(&mut builder.mesh.triangles);
+    for (corners, &color) in triangles.iter_mut().zip(colors) {
+        builder.split_corners(corners, &[], Some(color));
+    }
+    builder.mesh.triangles = triangles;
 }
 
 fn read_text(reader: impl BufRead, welder: &mut Welder) -> Result<(), Fault> {
     let mut lines = Lines::new(crate::files::decode_text(reader)?);
     let (mut corners, mut in_solid) = (Vec::new(), false);
-    while lines.advance()? {
+    let (mut color, mut colors) = (None, Vec::new());
+    while lines.advance_to_data()? {
+        welder.builder.flaws.place = ("line", lines.number());
         let mut statements = || {
             let mut words = lines.words();
             while let Some(word) = words.next() {
                 match word.to_ascii_lowercase().as_slice() {
                     keyword @ (b"solid" | b"endsolid") => {
                         in_solid = keyword == b"solid";
+                        color = None;
                         break;
                     }
                     b"vertex" => corners.push(welder.vertex(text::vector(&mut words)?)?),
                     b"endloop" => {
-                        ensure!(corners.len() >= 3, "a facet needs three vertices, and this has {}", corners.len());
+                        let first = welder.builder.mesh.triangles.len();
                         welder.builder.add_polygon(&std::mem::take(&mut corners));
+                        if let Some(color) = color {
+                            colors.resize(first, WHITE);
+                            colors.resize(welder.builder.mesh.triangles.len(), color);
+                        }
                     }
                     b"facet" => _ = words.find(|word| word.eq_ignore_ascii_case(b"outer")),
-                    b"color" => break,
+                    b"color" => {
+                        color = text::vector(&mut words).ok().filter(|color| color.is_finite()).map(guessed_color);
+                        if color.is_none() {
+                            welder.builder.flaws.note(BAD_COLOR);
+                        }
+                        break;
+                    }
                     b"outer" | b"loop" | b"endfacet" => {}
+                    _ if text::starts_comment(word) => break,
+                    _ if text::number(word).is_ok() => welder.builder.flaws.note(EXTRA_VALUES),
                     _ => return Err(fault!("{} is not an STL keyword", text::quoted(word))),
                 }
             }
@@ -103,5 +173,6 @@ fn read_text(reader: impl BufRead, welder: &mut Welder) -> Result<(), Fault> {
         statements().map_err(|fault| lines.locate(fault))?;
     }
     ensure!(!in_solid && corners.is_empty(), "the file ends before \"endsolid\"");
+    paint(&mut welder.builder, &colors);
     Ok(())
 }

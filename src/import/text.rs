@@ -23,14 +23,33 @@ impl<R: BufRead> Lines<R> {
 
     /// Moves to the next line that holds a word. False at the end of the file.
     pub fn advance(&mut self) -> Result<bool, Fault> {
-        self.line.clear();
-        while self.append()? {
+        while self.advance_to_any()? {
             if self.words().next().is_some() {
                 return Ok(true);
             }
-            self.line.clear();
         }
         Ok(false)
+    }
+
+    /// Like [`Lines::advance`], and also stops at a line that is empty or a comment.
+    pub fn advance_to_any(&mut self) -> Result<bool, Fault> {
+        self.line.clear();
+        self.append()
+    }
+
+    /// Like [`Lines::advance`], and also passes the comments that writers put among numbers.
+    pub fn advance_to_data(&mut self) -> Result<bool, Fault> {
+        while self.advance()? {
+            if !self.words().next().is_some_and(starts_comment) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The current line's number, from 1.
+    pub fn number(&self) -> u64 {
+        self.number
     }
 
     /// Joins the following lines for as long as this one ends in a backslash, outside a comment.
@@ -79,7 +98,9 @@ impl<R: BufRead> Lines<R> {
 
     /// The current line's words, up to a `#` comment.
     pub fn words(&self) -> impl Iterator<Item = &[u8]> + Clone {
-        let code = self.line.split(|&byte| byte == b'#').next().unwrap_or_default();
+        // Microsoft's C library prints NaN as `-1.#IND`.
+        let is_comment = |&at: &usize| self.line[at] == b'#' && !self.line[..at].ends_with(b"1.");
+        let code = &self.line[..(0..self.line.len()).find(is_comment).unwrap_or(self.line.len())];
         // Old tools pad with NUL or end a file with Ctrl-Z.
         code.split(|&byte| byte <= b' ').filter(|word| !word.is_empty())
     }
@@ -110,6 +131,11 @@ impl<R: BufRead> Lines<R> {
     }
 }
 
+/// Whether a comment of a kind that the format does not define starts with this word.
+pub(super) fn starts_comment(word: &[u8]) -> bool {
+    matches!(word, [b'/', b'/', ..] | [b';' | b'{', ..] | b"comment" | b"obj_info")
+}
+
 /// A word from a file, short and printable enough for a message.
 pub(super) fn quoted(word: &[u8]) -> String {
     format!("{:?}", String::from_utf8_lossy(&word[..word.len().min(40)]))
@@ -120,6 +146,18 @@ pub(super) fn number(word: &[u8]) -> Result<f64, Fault> {
         true => fault!("{} has a comma; save the file with decimal points and no separators", quoted(word)),
         false => fault!("{} is not a number", quoted(word)),
     })
+}
+
+/// For a value that the model can do without: NaN if it is missing or no number. A decimal comma is still an error.
+pub(super) fn optional_number(word: Option<&[u8]>) -> Result<f64, Fault> {
+    let Some(word) = word else { return Ok(f64::NAN) };
+    number(word).or_else(|fault| if word.contains(&b',') { Err(fault) } else { Ok(f64::NAN) })
+}
+
+/// The next three words, each as an [`optional_number`].
+pub(super) fn optional_vector<'a>(words: &mut impl Iterator<Item = &'a [u8]>) -> Result<DVec3, Fault> {
+    let mut next = || optional_number(words.next());
+    Ok(DVec3::new(next()?, next()?, next()?))
 }
 
 /// The next three words as a vector.

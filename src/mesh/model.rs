@@ -21,6 +21,8 @@ pub struct Model {
     pub images: Vec<Image>,
     /// The node tree, parents before their children. A mesh is seen once for each node that names it.
     pub nodes: Vec<Node>,
+    /// What its import left out or repaired, in words that are fit to show to a user. The bake stores them in the asset.
+    pub warnings: Vec<String>,
 }
 
 /// A place in a model's tree. A named node without a mesh marks a socket.
@@ -144,8 +146,8 @@ impl From<Mesh> for Model {
         Self {
             meshes: vec![mesh],
             materials: vec![material],
-            images: Vec::new(),
             nodes: vec![Node { mesh: Some(0), ..Node::default() }],
+            ..Self::default()
         }
     }
 }

@@ -98,7 +98,7 @@ impl Renderer {
     ///
     /// Its factors and its kind of alpha may change freely, and its maps may name any of the asset's textures. It takes a
     /// bake to change its sides, to give it a first map, or to change the maps of an atlas whose coarse levels hold its
-    /// colours. Those are errors.
+    /// colours. Those are errors. A map has alpha only if its material was not opaque when it was baked.
     pub fn set_material(&mut self, asset: AssetId, number: usize, material: &Material) -> Result<()> {
         self.world.set_material(asset, number, material)
     }
@@ -144,6 +144,7 @@ impl Renderer {
     }
 
     /// Moves each instance to the transform at its place in the list. If any of either is not usable, none moves.
+    /// If the device runs out of room, the earlier ones have moved.
     pub fn set_transforms(&mut self, instances: &[InstanceId], transforms: &[DAffine3]) -> Result<()> {
         ensure!(
             instances.len() == transforms.len(),

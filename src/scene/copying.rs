@@ -132,7 +132,10 @@ fn merge(ours: &mut Catalog, theirs: &Catalog) -> NewNames {
     for (name, kind) in &theirs.foliage_types {
         let mut kind = kind.clone();
         kind.mesh = names.meshes[&kind.mesh].clone();
-        let own = first_name(name, |own| ours.foliage_types.get(own).is_none_or(|known| *known == kind));
+        // Two of theirs stay two, since one base may hold plants of both.
+        let is_free = |own: &str| !names.foliage_types.values().any(|taken| taken == own);
+        let own =
+            first_name(name, |own| is_free(own) && ours.foliage_types.get(own).is_none_or(|known| *known == kind));
         ours.foliage_types.insert(own.clone(), kind);
         names.foliage_types.insert(name.clone(), own);
     }

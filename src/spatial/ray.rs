@@ -14,6 +14,8 @@ pub struct Ray {
     radius: f64,
     /// Whether it passes the surfaces that it starts in touch with, if it leads away from them.
     is_leaving: bool,
+    /// A point and the normal of a plane that it leads away from. It passes all that lies wholly behind that.
+    floor: Option<[DVec3; 2]>,
 }
 
 /// Where a ray first touches a triangle.
@@ -35,7 +37,7 @@ impl Ray {
         let (direction, length) = direction.try_normalize().map_or((DVec3::NEG_Y, 0.0), |unit| (unit, f64::INFINITY));
         // Finite, so that zero times it is not NaN.
         let inverse = direction.recip().clamp(DVec3::splat(-1e200), DVec3::splat(1e200));
-        Self { origin, direction, inverse, length, radius: 0.0, is_leaving: false }
+        Self { origin, direction, inverse, length, radius: 0.0, is_leaving: false, floor: None }
     }
 
     /// From one point to another. If the way is too long for a number, it stays at its start.
@@ -58,19 +60,23 @@ impl Ray {
         self.length
     }
 
-    /// One that is not stopped by the floor that it starts on.
+    /// One that is not stopped by the surfaces that it starts on, nor by the edges of a floor with this point and normal.
     #[cfg(feature = "scene")]
-    pub(crate) fn leaving(self) -> Self {
-        Self { is_leaving: true, ..self }
+    pub(crate) fn leaving(self, floor: Option<[DVec3; 2]>) -> Self {
+        Self { is_leaving: true, floor: floor.filter(|[_, normal]| normal.dot(self.direction) >= -1e-9), ..self }
     }
 
-    /// Whether it starts within its radius of a triangle's plane, and comes no closer. On the plane itself, it is on the front.
+    /// Whether it starts within its radius of a triangle's plane, and comes no closer; or the triangle is below its floor.
+    /// On the plane itself, it is on the front.
     fn leaves(&self, [a, b, c]: [DVec3; 3], is_mirrored: bool) -> bool {
         let front = (b - a).cross(c - a).normalize_or_zero() * if is_mirrored { -1.0 } else { 1.0 };
         let height = front.dot(self.origin - a);
         let rounding = 0.01 * self.radius + 1e-9 * self.origin.distance(a);
         let away = if height < -rounding { -front } else { front };
-        height.abs() <= self.radius + rounding && away.dot(self.direction) >= -1e-9
+        let is_below =
+            |[point, normal]: [DVec3; 2]| [a, b, c].iter().all(|&corner| normal.dot(corner - point) <= rounding);
+        self.floor.is_some_and(is_below)
+            || (height.abs() <= self.radius + rounding && away.dot(self.direction) >= -1e-9)
     }
 
     /// The point this far along it.

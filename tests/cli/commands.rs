@@ -227,6 +227,18 @@ fn the_cache_is_shared_follows_contents_heals_and_keeps_to_its_limit() {
 }
 
 #[test]
+fn a_heightmap_opens_like_a_model_with_a_height_that_suits_its_range() {
+    let folder = Folder::new();
+    for highest in [1010u16, 60_000] {
+        let samples = (0..121).flat_map(|index| if index == 60 { highest } else { 1000 }.to_le_bytes());
+        folder.write("a.r16", samples.collect::<Vec<u8>>());
+        let info = folder.scree("info a.r16 --json").prints_json();
+        let height = info["bbox_max"][1].as_f64().unwrap() - info["bbox_min"][1].as_f64().unwrap();
+        assert!(info["triangles"] == 200 && (height - 2.0).abs() < 1e-6, "{info}");
+    }
+}
+
+#[test]
 fn each_failure_gives_one_clear_message() {
     let folder = two_squares();
     folder.write("nan.obj", SQUARE.replace("v 1 1", "v nan 1"));
@@ -236,12 +248,13 @@ fn each_failure_gives_one_clear_message() {
     for (file, cause) in [
         ("gone.ply", "os error 2"),
         ("nan.obj", "line 3"),
-        ("points.obj", "no triangles"),
+        ("points.obj", "a point cloud must be meshed"),
         ("broken.scree", "ends too early"),
         ("lost.json", "gone.ply"),
     ] {
         folder.scree(&format!("render {file} -o a.png")).fails(&[file, cause]);
     }
+    folder.scree("bake lost.json").fails(&["lost.json", "only mesh files are baked"]);
     folder.scree("check broken.scree").fails(&["broken.scree"]);
     folder.scree("render scene.json -o a.png").env("WGPU_BACKEND", "noop").fails(&["no usable graphics adapter"]);
     folder.scree("render scene.json -o a.png --adapter unheard-of").fails(&["unheard-of"]);

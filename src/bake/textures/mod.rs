@@ -80,6 +80,7 @@ pub(super) fn bake(
     mut recipes: &[Recipe],
     images: &[Image],
     bytes: &mut Vec<u8>,
+    warnings: &mut Vec<String>,
     advance: &(dyn Fn(u64) -> Result<()> + Sync),
 ) -> Result<Vec<Texture>> {
     let mut textures = Vec::new();
@@ -91,7 +92,8 @@ pub(super) fn bake(
             let levels = advance(0).map(|()| levels(recipe, &images[recipe.image]))?;
             advance(recipe.texels(images)).map(|()| levels)
         });
-        for (levels, recipe) in baked.collect::<Result<Vec<_>>>()?.into_iter().zip(batch) {
+        for ((levels, warning), recipe) in baked.collect::<Result<Vec<_>>>()?.into_iter().zip(batch) {
+            warnings.extend(warning.filter(|warning| !warnings.contains(warning)));
             let start = bytes.len() as u64;
             textures.push(Texture {
                 side: side_for(&images[recipe.image]),
@@ -104,9 +106,11 @@ pub(super) fn bake(
     Ok(textures)
 }
 
-fn levels(recipe: &Recipe, image: &Image) -> Vec<u8> {
+/// With a warning if the image is broken.
+fn levels(recipe: &Recipe, image: &Image) -> (Vec<u8>, Option<String>) {
+    let mut warning = None;
     let mut texels = image.decode().map(Texels::from).unwrap_or_else(|fault| {
-        log::warn!("{}; it is left plain", crate::Error::from(fault));
+        warning = Some(format!("{}; it is left plain", crate::Error::from(fault)));
         Texels { size: glam::UVec2::ONE, values: vec![recipe.plain] }
     });
     let (mut bytes, mut coverage) = (Vec::new(), None);
@@ -119,5 +123,5 @@ fn levels(recipe: &Recipe, image: &Image) -> Vec<u8> {
         bytes.extend(blocks::compress(level, recipe.filter.has_alpha));
         coverage = coverage.or_else(|| recipe.cutoff.map(|cutoff| coverage::measure(&texels, cutoff)));
     }
-    bytes
+    (bytes, warning)
 }

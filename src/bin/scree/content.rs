@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use scree::cache::{BakeTimes, Cache};
 use scree::glam::{DVec3, UVec2, UVec3};
-use scree::scene::{CameraPath, Node, Repeat, Scene};
+use scree::scene::{CameraPath, Heightmap, Node, Repeat, Scene, Terrain};
 use scree::{Asset, Camera, Lighting, Progress};
 
 use crate::arguments::Drawing;
-use crate::inputs::Kind;
+use crate::inputs::{Kind, is_heightmap};
 use crate::{demo, terminal};
 
 pub struct Content {
@@ -20,7 +20,7 @@ pub struct Content {
     pub times: Option<BakeTimes>,
 }
 
-/// A scene file's contents, or a scene of just this model or prefab. Its meshes are not loaded.
+/// A scene file's contents, or a scene of just this model, heightmap or prefab. Its meshes are not loaded.
 pub fn scene_of(path: &Path, is_z_up: bool) -> Result<Scene> {
     let (mut scene, name) = (Scene::new(), path.file_stem().unwrap_or_default().to_string_lossy());
     match Kind::of(path) {
@@ -28,6 +28,13 @@ pub fn scene_of(path: &Path, is_z_up: bool) -> Result<Scene> {
         Some(Kind::Prefab) => {
             scene.add_prefab(&name, scree::scene::Prefab::open(path)?)?;
             scene.spawn(&name, Node::named(&*name), &Default::default())?;
+        }
+        None if is_heightmap(path) => {
+            let heightmap = Heightmap::open(path)?;
+            let mut node = Node::named(&*name);
+            let width = f64::from(heightmap.size().max_element() - 1);
+            node.terrain = Some(terrain_of(heightmap, width).into());
+            scene.add(node)?;
         }
         _ => {
             scene.add_mesh_file(&name, path)?;
@@ -41,6 +48,16 @@ pub fn scene_of(path: &Path, is_z_up: bool) -> Result<Scene> {
     let turned: Vec<String> = scene.meshes().filter(|mesh| is_z_up && !is_of_prefab(mesh)).map(str::to_owned).collect();
     turned.iter().try_for_each(|mesh| scene.set_z_up(mesh, true))?;
     Ok(scene)
+}
+
+/// A heightmap has no unit. So its lowest and its highest sample are put a fifth of its width apart, whatever their values.
+pub fn terrain_of(heightmap: Heightmap, width: f64) -> Terrain {
+    let size = heightmap.size();
+    let samples = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y))).map(|at| heightmap.get(at));
+    let (lowest, highest) =
+        samples.fold((u16::MAX, 0), |(lowest, highest), sample| (lowest.min(sample), highest.max(sample)));
+    let used_share = if lowest == highest { 0.8 } else { f64::from(highest - lowest) / f64::from(u16::MAX) };
+    Terrain::new(heightmap, width / f64::from(size.max_element() - 1), width / 5.0 / used_share)
 }
 
 /// Makes an error about a mesh also name the scene or prefab that has it.

@@ -15,5 +15,8 @@ pub fn read(path: &Path) -> io::Result<String> {
 pub fn decode(reader: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
     encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(reader).read_to_end(&mut bytes)?;
+    if bytes.iter().take(2).any(|&byte| byte == 0) {
+        return Err(io::Error::other("it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8"));
+    }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

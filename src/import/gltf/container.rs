@@ -7,6 +7,7 @@ use crate::error::{Fault, ensure, fault};
 use crate::import::text;
 
 pub(super) const EXTENSIONS: &[&str] = &[
+    "CESIUM_RTC",
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -22,12 +23,37 @@ pub(super) const EXTENSIONS: &[&str] = &[
     "KHR_texture_transform",
 ];
 
+/// How the names of extensions that leave the shape alone go on after their vendor's prefix.
+const TOPICS_OF_LOOK: &[&str] =
+    &["animation_", "blend", "lights_", "materials_", "packing_", "techniques_", "texture_", "xmp"];
+
+fn changes_only_the_look(extension: &str) -> bool {
+    extension.split_once('_').is_some_and(|(_, topic)| TOPICS_OF_LOOK.iter().any(|start| topic.starts_with(start)))
+}
+
+fn old_version() -> Fault {
+    fault!("it is glTF 1.0, and only glTF 2.0 is read; convert it, for example with gltf-pipeline")
+}
+
+/// Version 1 has objects where version 2 has lists, and so does not parse as a [`Document`].
+fn is_version_1(json: &str) -> bool {
+    #[derive(serde::Deserialize)]
+    struct AnyVersion {
+        asset: serde_json::Value,
+    }
+    let version = serde_json::from_str(json).map(|AnyVersion { asset }| asset["version"].to_string());
+    version.is_ok_and(|version| version.trim_start_matches('"').starts_with('1'))
+}
+
 impl Document {
     /// Reads the JSON of a glTF or GLB file, and leaves `reader` at a GLB's next chunk.
     pub fn read(reader: &mut impl Read) -> Result<Self, Fault> {
         let mut start = Vec::new();
         reader.take(12).read_to_end(&mut start)?;
         let json = if start.starts_with(b"glTF") {
+            if start.get(4..8) == Some(&[1, 0, 0, 0]) {
+                return Err(old_version());
+            }
             ensure!(start.get(4..8) == Some(&[2, 0, 0, 0]), "only version 2 of the GLB container is read");
             read_chunk(reader, b"JSON")?
         } else {
@@ -38,8 +64,9 @@ impl Document {
         };
         // Some writers pad the chunk with NUL, and some write names in a local code page.
         let json = String::from_utf8_lossy(&json);
-        let document: Self =
-            serde_json::from_str(json.trim_end_matches('\0')).map_err(|e| fault!("not valid glTF: {e}"))?;
+        let json = json.trim_end_matches('\0');
+        let explain = |error| if is_version_1(json) { old_version() } else { fault!("not valid glTF: {error}") };
+        let document: Self = serde_json::from_str(json).map_err(explain)?;
 
         let Version { version, min_version } = &document.asset;
         ensure!(version.starts_with("2."), "its glTF version is {version:?}; version 2 is read");
@@ -47,7 +74,10 @@ impl Document {
             ensure!(least == "2.0", "it needs a reader of glTF {least:?}; version 2.0 is read");
         }
         for name in &document.extensions_required {
-            ensure!(EXTENSIONS.contains(&name.as_str()), "it requires the extension {name:?}, which is not supported");
+            ensure!(
+                EXTENSIONS.contains(&name.as_str()) || changes_only_the_look(name),
+                "it requires the extension {name:?}, which is not supported"
+            );
         }
         Ok(document)
     }

@@ -40,7 +40,8 @@ objects! {
         buffers: Vec<Buffer>,
     }
     Version { version: String, min_version: Option<String> }
-    DocumentExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights }
+    DocumentExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights, #[serde(rename = "CESIUM_RTC")] relative_to: Center }
+    Center { center: [f64; 3] }
     Lights { lights: Vec<Light> }
     Light { #[serde(rename = "type")] kind: String, color: Option<[f32; 3]>, intensity: Option<f32>, range: Option<f32>, spot: Spot }
     Spot { inner_cone_angle: f32, outer_cone_angle: Option<f32> }
@@ -108,7 +109,13 @@ objects! {
     }
     Emission { emissive_strength: Option<f32> }
     Transmission { transmission_factor: f32 }
-    Glossiness { diffuse_factor: Option<[f32; 4]>, diffuse_texture: Option<TextureUse>, glossiness_factor: Option<f32> }
+    Glossiness {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<TextureUse>,
+        specular_factor: Option<[f32; 3]>,
+        glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<TextureUse>,
+    }
     TextureUse { index: usize, tex_coord: u32, scale: Option<f32>, strength: Option<f32>, extensions: TextureUseExtensions }
     TextureUseExtensions { #[serde(rename = "KHR_texture_transform")] transform: TextureTransform }
     TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<u32> }

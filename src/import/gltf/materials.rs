@@ -4,7 +4,8 @@ use glam::{Affine2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::buffers::{self, Buffers};
-use super::document::{self, TextureUse, entry};
+use super::document::{self, TextureUse};
+use super::specular;
 use crate::error::{Fault, fault};
 use crate::import::companions::Companions;
 use crate::mesh::{Alpha, Map, Material, Wrap};
@@ -68,24 +69,23 @@ impl Loader<'_, '_> {
             material.emissive = [0.0; 3];
         }
         if let Some(glossy) = extensions.glossiness.as_ref().filter(|_| factors.base_color_texture.is_none()) {
-            self.companions.omit("specular colours and maps");
-            (material.base_color, material.base_color_map) =
-                (glossy.diffuse_factor.unwrap_or([1.0; 4]), self.map(&glossy.diffuse_texture)?);
-            (material.metallic, material.roughness) = (0.0, (1.0 - glossy.glossiness_factor.unwrap_or(1.0)).max(0.4));
+            let maps = [self.map(&glossy.diffuse_texture)?, self.map(&glossy.specular_glossiness_texture)?];
+            specular::convert(glossy, maps, &mut material, self.companions);
         }
         Ok(material)
     }
 
     fn map(&mut self, used: &Option<TextureUse>) -> Result<Option<Map>, Fault> {
         let (Some(used), document) = (used, self.buffers.document) else { return Ok(None) };
-        let (texture, transform) = (entry(&document.textures, used.index, "texture")?, &used.extensions.transform);
+        let Some(texture) = self.entry(&document.textures, used.index, "texture") else { return Ok(None) };
+        let transform = &used.extensions.transform;
         let set = transform.tex_coord.unwrap_or(used.tex_coord);
         let sources = [texture.source, texture.extensions.webp.source, texture.extensions.basis.source];
         let image = sources.into_iter().flatten().find_map(|source| self.image(source).transpose()).transpose()?;
         if set > 1 {
             self.companions.omit("maps on a third set of texture coordinates");
         }
-        let sampler = texture.sampler.map(|index| entry(&document.samplers, index, "sampler")).transpose()?;
+        let sampler = texture.sampler.and_then(|index| self.entry(&document.samplers, index, "sampler"));
         let wrap = |mode| match mode {
             CLAMP_TO_EDGE => Wrap::Clamp,
             MIRRORED_REPEAT => Wrap::Mirror,
@@ -105,11 +105,20 @@ impl Loader<'_, '_> {
         }))
     }
 
+    /// One that does not exist is left out.
+    fn entry<'list, T>(&mut self, list: &'list [T], index: usize, kind: &str) -> Option<&'list T> {
+        if index >= list.len() {
+            self.companions.omit(format!("{kind} {index}, which does not exist"));
+        }
+        list.get(index)
+    }
+
     fn image(&mut self, index: usize) -> Result<Option<usize>, Fault> {
         if let Some(&known) = self.images.get(&index) {
             return Ok(known);
         }
-        let (source, name) = (entry(&self.buffers.document.images, index, "image")?, index.to_string());
+        let Some(source) = self.entry(&self.buffers.document.images, index, "image") else { return Ok(None) };
+        let name = index.to_string();
         let image = match (&source.uri, source.buffer_view) {
             (_, Some(view)) => {
                 let bytes = self.buffers.view(view)?;
@@ -120,7 +129,7 @@ impl Loader<'_, '_> {
                 Ok(Some(path)) => self.companions.image_file(path),
                 other => self.companions.image(&name, other.and_then(|_| buffers::data_of(uri))),
             },
-            _ => Err(fault!("image {index} has no data")),
+            _ => self.companions.image(&name, Err(fault!("image {index} has no data"))),
         }?;
         self.images.insert(index, image);
         Ok(image)

@@ -10,30 +10,35 @@ mod materials;
 mod nodes;
 mod pose;
 mod primitive;
+mod specular;
+mod vertices;
 
 use std::io::Read;
 use std::path::PathBuf;
 
+use glam::DAffine3;
 use rustc_hash::FxHashMap;
 
 use super::companions::Companions;
 use super::folder::Folder;
+use super::sides;
 use crate::error::Fault;
-use crate::mesh::{Mesh, Model, Node};
+use crate::mesh::{Model, Node};
 use buffers::Buffers;
 use document::{Document, entry};
 use nodes::Tree;
 use pose::Pose;
+use primitive::MeshReader;
 
 pub(super) fn read(mut reader: impl Read, scene: Option<usize>, companions: &mut Companions) -> Result<Model, Fault> {
     let document = Document::read(&mut reader)?;
     let buffers = Buffers::load(&document, &mut reader, companions.folder)?;
-    let tree = Tree::of(&document, scene)?;
+    let tree = Tree::of(&document, scene, &mut companions.flaws)?;
     let mut model =
         Model { nodes: tree.nodes.clone(), materials: materials::read(&buffers, companions)?, ..Model::default() };
 
     // Only meshes that the scene shows are read, once for each pose.
-    let mut known = FxHashMap::default();
+    let (mut known, mut meshes) = (FxHashMap::default(), MeshReader::new(&buffers));
     for (place, &index) in tree.sources.iter().enumerate() {
         let node = &document.nodes[index];
         let Some(number) = node.mesh else { continue };
@@ -43,10 +48,11 @@ pub(super) fn read(mut reader: impl Read, scene: Option<usize>, companions: &mut
         let mesh = *known.entry(key).or_insert(model.meshes.len());
         if mesh == model.meshes.len() {
             let pose = Pose { weights, joints: node.skin.map(|skin| tree.joints(skin, &buffers)).transpose()? };
-            model.meshes.push(
-                read_mesh(source, &pose, &buffers, companions)
-                    .map_err(|fault| fault.at(format_args!("mesh {number}")))?,
-            );
+            companions.flaws.place = ("mesh", number as u64);
+            let mut read =
+                meshes.read(source, &pose, companions).map_err(|fault| fault.at(format_args!("mesh {number}")))?;
+            sides::separate(&mut read, &[], &mut model.materials);
+            model.meshes.push(read);
         }
         match &node.extensions.instancing {
             // Its joints have placed it in the model's space already.
@@ -64,27 +70,17 @@ pub(super) fn read(mut reader: impl Read, scene: Option<usize>, companions: &mut
             None => model.nodes[place].mesh = Some(mesh),
         }
     }
-    let unknown = document.extensions_used.iter().filter(|name| !container::EXTENSIONS.contains(&name.as_str()));
+    let center = document.extensions.relative_to.center;
+    if center != [0.0; 3] {
+        model.transform(&DAffine3::from_translation(center.into()));
+    }
+    let unknown = document
+        .extensions_used
+        .iter()
+        .chain(&document.extensions_required)
+        .filter(|name| !container::EXTENSIONS.contains(&name.as_str()));
     unknown.for_each(|name| companions.omit(name.escape_debug().to_string()));
     Ok(model)
-}
-
-fn read_mesh(
-    source: &document::Mesh,
-    pose: &Pose,
-    buffers: &Buffers,
-    companions: &mut Companions,
-) -> Result<Mesh, Fault> {
-    let mut mesh = Mesh::default();
-    for (number, primitive) in source.primitives.iter().enumerate() {
-        if primitive::has_triangles(primitive) {
-            primitive::append(primitive, pose, buffers, &mut mesh)
-                .map_err(|fault| fault.at(format_args!("primitive {number}")))?;
-        } else {
-            companions.omit("points and lines");
-        }
-    }
-    Ok(mesh)
 }
 
 pub(super) fn side_files(mut reader: impl Read, folder: Folder) -> Result<Vec<PathBuf>, Fault> {

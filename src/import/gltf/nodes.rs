@@ -6,8 +6,12 @@ use super::buffers::Buffers;
 use super::document::{self, Attributes, Document, entry};
 use crate::camera::{Camera, Projection};
 use crate::error::{Fault, ensure};
+use crate::import::flaws::Flaws;
 use crate::light::{Light, LightKind};
 use crate::mesh::{Node, in_model_space};
+
+/// A node with two parents is copied with all below it, and so a small file could stand for any number.
+const MOST_COPIED_NODES: usize = 1 << 18;
 
 pub(super) struct Tree {
     /// Depth first, and without their meshes.
@@ -19,31 +23,44 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub fn of(document: &Document, scene: Option<usize>) -> Result<Self, Fault> {
+    pub fn of(document: &Document, scene: Option<usize>, flaws: &mut Flaws) -> Result<Self, Fault> {
         let roots = match scene {
             None if document.scenes.is_empty() => &[][..],
             _ => &entry(&document.scenes, scene.unwrap_or(document.scene), "scene")?.nodes,
         };
         let mut pending: Vec<(usize, Option<usize>)> = roots.iter().rev().map(|&root| (root, None)).collect();
-        let (mut nodes, mut sources, mut seen) = (Vec::new(), Vec::new(), vec![false; document.nodes.len()]);
+        let (mut nodes, mut sources, mut seen) = (Vec::new(), Vec::<usize>::new(), vec![false; document.nodes.len()]);
+        // The way from a root to the latest node, as places in `nodes`.
+        let (mut path, mut is_on_path) = (Vec::<usize>::new(), vec![false; document.nodes.len()]);
         while let Some((index, parent)) = pending.pop() {
             let node = entry(&document.nodes, index, "node")?;
-            ensure!(!std::mem::replace(&mut seen[index], true), "node {index} is its own ancestor, or has two parents");
+            while let Some(left) = path.pop_if(|last| Some(*last) != parent) {
+                is_on_path[sources[left]] = false;
+            }
+            ensure!(!std::mem::replace(&mut is_on_path[index], true), "node {index} is its own ancestor");
+            path.push(nodes.len());
+            flaws.place = ("node", index as u64);
+            if std::mem::replace(&mut seen[index], true) {
+                flaws.note("a node with two parents");
+            }
+            ensure!(
+                nodes.len() + pending.len() < document.nodes.len() + MOST_COPIED_NODES,
+                "its nodes with several parents make more than {MOST_COPIED_NODES} copies"
+            );
             pending.extend(node.children.iter().rev().map(|&child| (child, Some(nodes.len()))));
-            let light = node
-                .extensions
-                .punctual
-                .as_ref()
-                .map(|used| entry(&document.extensions.punctual.lights, used.light, "light"));
-            let camera =
-                node.camera.map(|index| entry(&document.cameras, index, "camera")).transpose()?.and_then(camera);
+            let light =
+                node.extensions.punctual.as_ref().map(|used| document.extensions.punctual.lights.get(used.light));
+            let camera = node.camera.map(|index| document.cameras.get(index));
+            if matches!(light, Some(None)) || matches!(camera, Some(None)) {
+                flaws.note("a light or a camera that does not exist");
+            }
             nodes.push(Node {
                 name: node.name.clone(),
                 parent,
                 transform: transform(node),
                 mesh: None,
-                light: light.transpose()?.map(self::light),
-                camera,
+                light: light.flatten().map(self::light),
+                camera: camera.flatten().and_then(self::camera),
             });
             sources.push(index);
         }

@@ -3,7 +3,7 @@
 use glam::{DMat3, DMat4, Vec3};
 
 use super::attributes::{Reader, narrow};
-use super::document::entry;
+use super::document::{Primitive, entry};
 use crate::error::{Fault, ensure};
 
 pub(super) struct Pose<'a> {
@@ -13,6 +13,11 @@ pub(super) struct Pose<'a> {
 }
 
 impl Pose<'_> {
+    /// Whether it leaves this primitive's vertices as they are stored.
+    pub fn is_at_rest(&self, primitive: &Primitive) -> bool {
+        self.joints.is_none() && self.weights.iter().take(primitive.targets.len()).all(|&weight| weight == 0.0)
+    }
+
     /// `normals` may be empty.
     pub fn apply(&self, reader: &Reader, positions: &mut [[f32; 3]], normals: &mut [[f32; 3]]) -> Result<(), Fault> {
         for (target, &weight) in reader.primitive.targets.iter().zip(self.weights).filter(|(_, weight)| **weight != 0.0)

@@ -1,91 +1,171 @@
-//! One glTF primitive's triangles. All primitives of a mesh become one [`Mesh`].
+//! A glTF mesh's primitives, which all become one [`Mesh`]. Vertices that primitives share are read once, and each mesh takes
+//! those that it uses.
 
-use super::attributes::{Reader, narrow};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::attributes::Reader;
 use super::buffers::Buffers;
-use super::document::{Primitive, entry};
+use super::document::{self, Primitive};
 use super::pose::Pose;
+use super::vertices;
 use crate::error::{Fault, ensure, fault};
-use crate::import::builder::color_byte;
+use crate::import::companions::Companions;
+use crate::import::flaws::{BAD_MATERIAL, Flaws, SHORT_FACE};
 use crate::import::polygon;
 use crate::mesh::Mesh;
-use crate::mesh::color::srgb_from_linear;
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
+/// The most that a [`Mesh`] takes for a vertex.
+const VERTEX_BYTES: usize = 44;
 
-pub(super) fn has_triangles(primitive: &Primitive) -> bool {
-    primitive.mode.is_none_or(|mode| mode >= TRIANGLES)
+/// The attributes of a primitive, and of each of its morph targets. Then the view of its Draco data.
+type VertexKey<'a> = (Vec<(&'a str, usize)>, Option<usize>);
+
+pub(super) struct MeshReader<'a> {
+    buffers: &'a Buffers<'a>,
+    /// For each accessor, the first that describes the same data.
+    first_alike: Vec<usize>,
+    /// How many primitives have these vertices.
+    users: FxHashMap<VertexKey<'a>, usize>,
+    /// Shared vertices that no pose has moved.
+    at_rest: FxHashMap<VertexKey<'a>, Rc<Mesh>>,
 }
 
-pub(super) fn append(primitive: &Primitive, pose: &Pose, buffers: &Buffers, mesh: &mut Mesh) -> Result<(), Fault> {
-    let reader = Reader::new(primitive, buffers)?;
-    let Some(mut positions) = reader.attribute("POSITION", 3, narrow::<3>)? else { return Ok(()) };
-    let mut normals = reader.attribute("NORMAL", 3, narrow::<3>)?;
-    pose.apply(&reader, &mut positions, normals.as_deref_mut().unwrap_or_default())?;
-    let (first, count) = (mesh.positions.len(), positions.len());
-    ensure!(first + count < 1 << 30, "the mesh has 2^30 vertices or more");
+/// Vertices that a mesh's primitives share, and where those that they have used are in the mesh.
+struct Shared {
+    vertices: Rc<Mesh>,
+    places: FxHashMap<u32, u32>,
+}
 
-    let (mode, mut indices): (u32, Vec<u32>) = match (&reader.draco, primitive.indices) {
-        (Some(draco), _) => (TRIANGLES, draco.faces().as_flattened().iter().map(|point| point.0).collect()),
-        (None, Some(indices)) => {
-            (primitive.mode.unwrap_or(TRIANGLES), buffers.read(indices, 1, |[index]| index as u32)?)
+impl<'a> MeshReader<'a> {
+    pub fn new(buffers: &'a Buffers<'a>) -> Self {
+        let mut firsts = FxHashMap::default();
+        let first_alike = buffers.document.accessors.iter().enumerate().map(|(index, own)| match own.buffer_view {
+            Some(view) if own.sparse.is_none() => {
+                let data = (view, own.byte_offset, own.component_type, own.normalized, own.count, &own.shape);
+                *firsts.entry(data).or_insert(index)
+            }
+            _ => index,
+        });
+        let mut reader = Self {
+            buffers,
+            first_alike: first_alike.collect(),
+            users: FxHashMap::default(),
+            at_rest: FxHashMap::default(),
+        };
+        for primitive in buffers.document.meshes.iter().flat_map(|mesh| &mesh.primitives) {
+            let key = reader.key(primitive);
+            *reader.users.entry(key).or_default() += 1;
         }
-        (None, None) => (primitive.mode.unwrap_or(TRIANGLES), (0..count as u32).collect()),
+        reader
+    }
+
+    fn key(&self, primitive: &'a Primitive) -> VertexKey<'a> {
+        let attributes = [&primitive.attributes].into_iter().chain(&primitive.targets).flatten();
+        let accessors =
+            attributes.map(|(name, &index)| (name.as_str(), self.first_alike.get(index).copied().unwrap_or(index)));
+        (accessors.collect(), primitive.extensions.draco.as_ref().map(|draco| draco.buffer_view))
+    }
+
+    pub fn read(
+        &mut self,
+        source: &'a document::Mesh,
+        pose: &Pose,
+        companions: &mut Companions,
+    ) -> Result<Mesh, Fault> {
+        let (mut mesh, mut shared) = (Mesh::default(), FxHashMap::default());
+        for (number, primitive) in source.primitives.iter().enumerate() {
+            if primitive.mode.is_some_and(|mode| mode < TRIANGLES) {
+                companions.omit("points and lines");
+                continue;
+            }
+            self.append(primitive, pose, &mut mesh, &mut shared, &mut companions.flaws)
+                .map_err(|fault| fault.at(format_args!("primitive {number}")))?;
+        }
+        Ok(mesh)
+    }
+
+    fn append(
+        &mut self,
+        primitive: &'a Primitive,
+        pose: &Pose,
+        mesh: &mut Mesh,
+        shared: &mut FxHashMap<VertexKey<'a>, Shared>,
+        flaws: &mut Flaws,
+    ) -> Result<(), Fault> {
+        let (reader, key) = (Reader::new(primitive, self.buffers)?, self.key(primitive));
+        let is_at_rest = pose.is_at_rest(primitive);
+        let known = shared.get(&key).map(|known| &known.vertices).or(self.at_rest.get(&key).filter(|_| is_at_rest));
+        let vertices = match known {
+            Some(vertices) => vertices.clone(),
+            None => match vertices::read(&reader, pose, flaws)? {
+                Some(vertices) => Rc::new(vertices),
+                None => return Ok(()),
+            },
+        };
+        let (first, count) = (mesh.positions.len() as u32, vertices.positions.len());
+        ensure!(first as usize + count < 1 << 30, "the mesh has 2^30 vertices or more");
+        let mut triangles = triangles(&reader, count, flaws)?;
+
+        let mut chosen = Vec::new();
+        if self.users[&key] > 1 {
+            if is_at_rest {
+                self.at_rest.insert(key.clone(), vertices.clone());
+            }
+            let new = || Shared { vertices: vertices.clone(), places: FxHashMap::default() };
+            let places = &mut shared.entry(key).or_insert_with(new).places;
+            for corner in triangles.as_flattened_mut() {
+                *corner = *places.entry(*corner).or_insert_with(|| {
+                    chosen.push(*corner);
+                    first + chosen.len() as u32 - 1
+                });
+            }
+            self.buffers.spend(chosen.len(), VERTEX_BYTES)?;
+        } else {
+            chosen.extend(0..count as u32);
+            triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner += first);
+        }
+        vertices::append(mesh, &vertices, &chosen);
+        mesh.triangles.extend(triangles);
+
+        let materials = self.buffers.document.materials.len();
+        if primitive.material.is_some_and(|index| index >= materials) {
+            flaws.note(BAD_MATERIAL);
+        }
+        let default = materials + usize::from(!vertices.colors.is_empty());
+        let material = primitive.material.filter(|&index| index < materials).unwrap_or(default);
+        mesh.triangle_materials.resize(mesh.triangles.len(), material as u16);
+        Ok(())
+    }
+}
+
+/// Among the primitive's own `count` vertices.
+fn triangles(reader: &Reader, count: usize, flaws: &mut Flaws) -> Result<Vec<[u32; 3]>, Fault> {
+    let Reader { primitive, buffers, draco } = reader;
+    let mode = primitive.mode.filter(|_| draco.is_none()).unwrap_or(TRIANGLES);
+    let indices: Vec<u32> = match (draco, primitive.indices) {
+        (Some(draco), _) => draco.faces().as_flattened().iter().map(|point| point.0).collect(),
+        (None, Some(indices)) => buffers.read(indices, 1, |[index]| index as u32)?,
+        (None, None) => (0..count as u32).collect(),
     };
     buffers.spend(indices.len(), if mode == TRIANGLES { 4 } else { 14 })?;
-    for index in &mut indices {
-        ensure!((*index as usize) < count, "it uses vertex {index}, but there are {count}");
-        *index += first as u32;
+    for &index in &indices {
+        ensure!((index as usize) < count, "it uses vertex {index}, but there are {count}");
     }
     match mode {
         TRIANGLES => {
-            ensure!(indices.len().is_multiple_of(3), "its {} indices are not whole triangles", indices.len());
-            mesh.triangles.extend(indices.as_chunks().0);
+            let (whole, rest) = indices.as_chunks();
+            if !rest.is_empty() {
+                flaws.note(SHORT_FACE);
+            }
+            Ok(whole.to_vec())
         }
-        STRIP => mesh.triangles.extend(polygon::strip(&indices)),
-        FAN => mesh.triangles.extend(indices.windows(2).skip(1).map(|edge| [edge[0], edge[1], indices[0]])),
-        _ => return Err(fault!("{mode} is not a primitive mode")),
+        STRIP => Ok(polygon::strip(&indices).collect()),
+        FAN => Ok(indices.windows(2).skip(1).map(|edge| [edge[0], edge[1], indices[0]]).collect()),
+        _ => Err(fault!("{mode} is not a primitive mode")),
     }
-
-    let colors = reader.attribute("COLOR_0", 3, encode_color)?;
-    let materials = &buffers.document.materials;
-    let default = materials.len() + usize::from(colors.is_some());
-    let material =
-        primitive.material.map_or(Ok(default), |index| entry(materials, index, "material").map(|_| index))?;
-    mesh.triangle_materials.resize(mesh.triangles.len(), material as u16);
-
-    mesh.positions.extend(positions);
-    let vertices = first..first + count;
-    extend(&mut mesh.normals, normals, &vertices, [0.0; 3])?;
-    extend(&mut mesh.uvs, reader.attribute("TEXCOORD_0", 2, narrow::<2>)?, &vertices, [0.0; 2])?;
-    extend(&mut mesh.second_uvs, reader.attribute("TEXCOORD_1", 2, narrow::<2>)?, &vertices, [0.0; 2])?;
-    extend(&mut mesh.colors, colors, &vertices, [255; 4])
-}
-
-/// Appends an attribute, with `absent` for the vertices of primitives that lack it.
-fn extend<T: Clone>(
-    all: &mut Vec<T>,
-    values: Option<Vec<T>>,
-    vertices: &std::ops::Range<usize>,
-    absent: T,
-) -> Result<(), Fault> {
-    if let Some(values) = values {
-        ensure!(
-            values.len() == vertices.len(),
-            "an attribute has {} values for {} vertices",
-            values.len(),
-            vertices.len()
-        );
-        all.resize(vertices.start, absent);
-        all.extend(values);
-    } else if !all.is_empty() {
-        all.resize(vertices.end, absent);
-    }
-    Ok(())
-}
-
-fn encode_color([red, green, blue, alpha]: [f64; 4]) -> [u8; 4] {
-    let srgb = |linear: f64| srgb_from_linear(linear as f32).into();
-    [srgb(red), srgb(green), srgb(blue), alpha].map(color_byte)
 }

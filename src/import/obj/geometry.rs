@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::{Fault, ensure};
 use crate::import::builder::{MeshBuilder, color_bytes, is_in_bytes};
+use crate::import::flaws::{BAD_COLOR, BAD_NORMAL, BAD_UV, Flaws, SHORT_FACE};
 use crate::import::text;
 use crate::mesh::Mesh;
 use crate::mesh::normals::Fans;
@@ -30,6 +31,8 @@ pub(super) struct Geometry {
     /// Its vertices are the file's positions.
     plain: MeshBuilder,
     colors: Vec<DVec3>,
+    /// From ZBrush's comments, for the first positions.
+    polypaint: Vec<[u8; 4]>,
     uvs: Vec<[f32; 2]>,
     normals: Vec<[f32; 3]>,
     /// Its vertices are the distinct corners; used from the first corner that has an attribute.
@@ -40,6 +43,9 @@ pub(super) struct Geometry {
     unreadable: FxHashMap<u32, Fault>,
     face: Vec<u32>,
     triangle_materials: Vec<u16>,
+    /// For each triangle, whether it is of the same face as the one before.
+    pub continues_face: Vec<bool>,
+    pub flaws: Flaws,
     /// Of the faces to come.
     pub material: u16,
     smoothing: Normal,
@@ -57,28 +63,51 @@ impl Geometry {
             position => position?,
         };
         self.plain.positions.push(text::finite(position)?);
-        if words.clone().count() >= 3 {
-            self.colors.resize(self.plain.positions.len() - 1, DVec3::INFINITY);
-            self.colors.push(text::finite(text::vector(&mut words)?)?);
+        let mut words = words.take_while(|word| !text::starts_comment(word));
+        // One more value is a weight.
+        if words.clone().count() >= 2 {
+            let color = text::optional_vector(&mut words)?;
+            if color.is_finite() {
+                self.colors.resize(self.plain.positions.len() - 1, DVec3::INFINITY);
+                self.colors.push(color);
+            } else {
+                self.flaws.note(BAD_COLOR);
+            }
         }
         Ok(())
     }
 
-    pub fn add_normal<'a>(&mut self, mut words: impl Iterator<Item = &'a [u8]> + Clone) -> Result<(), Fault> {
-        let has_comma = words.clone().any(|word| word.contains(&b','));
-        // Exporters print a degenerate face's normal in many odd ways. The bake replaces a zero one.
-        self.normals.push(
-            text::vector(&mut words)
-                .or_else(|fault| if has_comma { Err(fault) } else { Ok(DVec3::ZERO) })?
-                .as_vec3()
-                .into(),
-        );
+    /// Eight hexadecimal digits for each position in turn: a mask, red, green and blue.
+    pub fn add_polypaint(&mut self, digits: &[u8]) {
+        for entry in digits.chunks(8) {
+            let value = std::str::from_utf8(entry).ok().filter(|text| text.len() == 8);
+            let value = value.and_then(|text| u32::from_str_radix(text, 16).ok());
+            if value.is_none() {
+                self.flaws.note(BAD_COLOR);
+            }
+            let [_, red, green, blue] = value.unwrap_or(u32::MAX).to_be_bytes();
+            self.polypaint.push([red, green, blue, 255]);
+        }
+    }
+
+    pub fn add_normal<'a>(&mut self, mut words: impl Iterator<Item = &'a [u8]>) -> Result<(), Fault> {
+        let normal = text::optional_vector(&mut words)?.as_vec3();
+        if !normal.is_finite() {
+            self.flaws.note(BAD_NORMAL);
+        }
+        // The bake replaces a zero one.
+        self.normals.push(if normal.is_finite() { normal.into() } else { [0.0; 3] });
         Ok(())
     }
 
     pub fn add_uv<'a>(&mut self, mut words: impl Iterator<Item = &'a [u8]>) -> Result<(), Fault> {
-        let mut next = || words.next().map_or(Ok(0.0), text::number);
-        self.uvs.push([next()? as f32, 1.0 - next()? as f32]);
+        let u = text::optional_number(words.next())? as f32;
+        let v = 1.0 - text::optional_number(words.next().or(Some(b"0")))? as f32;
+        let is_sound = u.is_finite() && v.is_finite();
+        if !is_sound {
+            self.flaws.note(BAD_UV);
+        }
+        self.uvs.push(if is_sound { [u, v] } else { [0.0; 2] });
         Ok(())
     }
 
@@ -95,7 +124,7 @@ impl Geometry {
         if let Normal::Flat(face) = &mut self.smoothing {
             *face = self.triangle_materials.len() as u32;
         }
-        for word in words {
+        for word in words.take_while(|word| !text::starts_comment(word)) {
             let corner = self.corner(word)?;
             if self.attributed.is_none() && (corner.1.is_some() || corner.2 != Normal::Generated) {
                 self.start_attributes();
@@ -103,7 +132,11 @@ impl Geometry {
             let vertex = if self.attributed.is_some() { self.vertex(corner) } else { corner.0 };
             self.face.push(vertex);
         }
-        ensure!(self.face.len() >= 3, "a face needs three corners, and this one has {}", self.face.len());
+        if self.face.len() < 3 {
+            self.flaws.note(SHORT_FACE);
+            return Ok(());
+        }
+        self.continues_face.extend((2..self.face.len()).map(|last| last > 2));
         self.attributed.as_mut().unwrap_or(&mut self.plain).add_polygon(&self.face);
         self.triangle_materials.extend(std::iter::repeat_n(self.material, self.face.len() - 2));
         Ok(())
@@ -116,14 +149,12 @@ impl Geometry {
             return Err(fault.at(format_args!("vertex {}", position + 1)));
         }
         // Some exporters write indices for attributes that they leave out.
-        let mut attribute = |count: usize, name| {
-            parts.next().filter(|part| !part.is_empty() && count > 0).map(|part| resolve(part, count, name)).transpose()
+        let mut attribute = |count: usize, flaw: &'static str| {
+            let index = resolve(parts.next().filter(|part| !part.is_empty() && count > 0)?, count, "entry");
+            index.inspect_err(|_| self.flaws.note(flaw)).ok()
         };
-        Ok((
-            position,
-            attribute(self.uvs.len(), "texture coordinate")?,
-            attribute(self.normals.len(), "normal")?.map_or(self.smoothing, Normal::Given),
-        ))
+        let (uv, normal) = (attribute(self.uvs.len(), BAD_UV), attribute(self.normals.len(), BAD_NORMAL));
+        Ok((position, uv, normal.map_or(self.smoothing, Normal::Given)))
     }
 
     /// Moves the faces so far from position indices to corner indices.
@@ -150,6 +181,9 @@ impl Geometry {
         // A vertex without a colour has an infinite one, which becomes white.
         let white = if self.colors.iter().any(|&color| is_in_bytes(color)) { 255.0 } else { 1.0 };
         let mut colors: Vec<[u8; 4]> = self.colors.iter().map(|&color| color_bytes(color, white)).collect();
+        if colors.is_empty() {
+            colors = std::mem::take(&mut self.polypaint);
+        }
         if !colors.is_empty() {
             colors.resize(self.plain.positions.len(), [255; 4]);
         }

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::maps::{self, MapStatement};
-use crate::error::{Error, Fault};
+use super::map_statement::MapStatement;
+use crate::error::{Fault, ensure};
 use crate::files;
 use crate::import::companions::Companions;
 use crate::import::folder::Folder;
+use crate::import::maps;
 use crate::import::text::{self, Lines};
 use crate::mesh::color::linear_from_srgb;
 use crate::mesh::{Alpha, Material};
@@ -61,10 +62,36 @@ pub(super) fn read_all(statements: &[String], companions: &mut Companions) -> BT
                         .push(definition);
                 }
             }
-            Err(error) => companions.omit(format!("materials ({error})")),
+            Err(error) => companions.omit(format!("materials ({})", companions.describe(&error))),
         }
     }
     by_name
+}
+
+/// The definition of a name, in any letter case. A comment may follow the name, here or there.
+pub(super) fn find<'a>(definitions: &'a BTreeMap<String, Vec<Definition>>, name: &[u8]) -> Option<&'a Definition> {
+    let whole = String::from_utf8_lossy(name).to_lowercase();
+    let bare = without_comment(&whole);
+    let commented = || {
+        definitions
+            .range(bare.to_owned()..)
+            .take_while(|(own, _)| own.starts_with(bare))
+            .find(|(own, _)| without_comment(own) == bare)
+    };
+    let alike = definitions.get(&whole).or_else(|| Some(commented()?.1))?;
+    alike.iter().find(|own| own.name == name).or(alike.last())
+}
+
+/// 3ds Max numbers its materials as `Material #25`, which is no comment.
+fn without_comment(name: &str) -> &str {
+    let is_comment = |&at: &usize| !name[at + 1..].starts_with(|next: char| next.is_ascii_digit());
+    name.match_indices('#').map(|(at, _)| at).find(is_comment).map_or(name, |at| name[..at].trim_end())
+}
+
+fn finite_number(word: &[u8]) -> Result<f64, Fault> {
+    let value = text::number(word)?;
+    ensure!((value as f32).is_finite(), "{} is not finite", text::quoted(word));
+    Ok(value)
 }
 
 fn read(bytes: &[u8], path: &Path, companions: &mut Companions) -> Result<Vec<Definition>, Fault> {
@@ -82,13 +109,13 @@ fn read(bytes: &[u8], path: &Path, companions: &mut Companions) -> Result<Vec<De
                 .maps
                 .extend(MapStatement::parse(&lines.rest(1), path, companions.folder).map(|map| (keyword, map)));
         } else if NUMBER_KEYWORDS.contains(&keyword.as_str()) {
-            match words.filter(|word| *word != b"-halo").take(3).map(text::number).collect::<Result<Vec<f64>, Fault>>()
+            match words.filter(|word| *word != b"-halo").take(3).map(finite_number).collect::<Result<Vec<f64>, Fault>>()
             {
                 Ok(values) => definition.numbers.extend(
                     values.first().map(|first| (keyword, [0, 1, 2].map(|i| *values.get(i).unwrap_or(first) as f32))),
                 ),
                 Err(fault) => {
-                    companions.omit(format!("a value ({}: {})", path.display(), Error::from(lines.locate(fault))))
+                    companions.omit(format!("a value ({})", companions.describe(&lines.locate(fault).in_file(path))))
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 mod geometry;
 mod library;
-mod maps;
+mod map_statement;
 
 use std::io::BufRead;
 use std::path::PathBuf;
@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::companions::Companions;
 use super::folder::Folder;
 use super::text::Lines;
+use super::{repairs, sides};
 use crate::error::{Fault, ensure, fault};
 use crate::mesh::Model;
 use geometry::Geometry;
@@ -21,10 +22,17 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
     let (mut geometry, mut libraries) = (Geometry::default(), Vec::new());
     // Material 0 is for faces that have none.
     let mut numbers: FxHashMap<Vec<u8>, u16> = FxHashMap::default();
-    while lines.advance()? {
+    while lines.advance_to_any()? {
         lines.join_continued()?;
+        geometry.flaws.place = ("line", lines.number());
         let mut words = lines.words();
         let result = match words.next().unwrap_or_default() {
+            [] => {
+                if lines.rest_bytes(0).starts_with(b"#MRGB ") {
+                    geometry.add_polypaint(lines.rest_bytes(1));
+                }
+                Ok(())
+            }
             b"v" | b"V" => geometry.add_position(words),
             [b'v' | b'V', b'n' | b'N'] => geometry.add_normal(words),
             [b'v' | b'V', b't' | b'T'] => geometry.add_uv(words),
@@ -52,6 +60,8 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
         result.map_err(|fault| lines.locate(fault))?;
     }
 
+    companions.flaws.append(std::mem::take(&mut geometry.flaws));
+    let continues_face = std::mem::take(&mut geometry.continues_face);
     let mut model = Model::from(geometry.finish());
     let definitions = library::read_all(&libraries, companions);
     let (plain, has_uvs) = (model.materials[0].clone(), !model.meshes[0].uvs.is_empty());
@@ -59,9 +69,7 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
     used.sort_by_key(|&(_, number)| number);
     for (bytes, _) in used {
         let name = String::from_utf8_lossy(&bytes).into_owned();
-        let definition = definitions
-            .get(&name.to_lowercase())
-            .and_then(|alike| alike.iter().find(|own| own.name == bytes).or(alike.last()));
+        let definition = library::find(&definitions, &bytes);
         if definition.is_none() && !definitions.is_empty() {
             companions.omit(format!("the material {name:?}, which no library has"));
         }
@@ -69,6 +77,8 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
             definition.map_or(Ok(plain.clone()), |definition| definition.material(&plain, has_uvs, companions))?;
         model.materials.push(crate::Material { name, ..material });
     }
+    repairs::prefer_textures(&mut model);
+    sides::separate(&mut model.meshes[0], &continues_face, &mut model.materials);
     Ok(model)
 }
 

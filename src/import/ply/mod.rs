@@ -9,7 +9,9 @@ use std::path::PathBuf;
 
 use super::builder::MeshBuilder;
 use super::companions::Companions;
+use super::flaws::UNFILLED_COUNT;
 use super::folder::Folder;
+use super::repairs;
 use super::text::Lines;
 use crate::error::{Fault, ensure};
 use crate::mesh::{Map, Model};
@@ -41,10 +43,10 @@ pub(super) fn read(reader: impl BufRead, length: u64, companions: &mut Companion
             (material.base_color, material.base_color_map) = ([1.0; 4], Some(Map::new(image)));
         }
     }
-    // Files with a texture often carry its colours at their vertices too.
-    if model.materials.iter().all(|material| material.base_color_map.is_some()) {
-        model.meshes[0].colors = Vec::new();
+    if header.elements.iter().any(|element| element.name == "edge" && element.count > 0) {
+        companions.omit("points and lines");
     }
+    repairs::prefer_textures(&mut model);
     Ok(model)
 }
 
@@ -67,15 +69,27 @@ fn read_elements(header: &Header, mut values: impl Values) -> Result<MeshBuilder
         }
         Ok(())
     };
-    for element in header.elements.iter().filter(|element| element.count > 0) {
+    for (index, element) in header.elements.iter().enumerate() {
+        values.start_element();
+        let is_last = header.elements[index + 1..].iter().all(|later| later.count == 0);
+        let is_uncounted = element.count == 0 && element.name == "face" && is_last && values.has_record()?;
+        if is_uncounted {
+            builder.flaws.note_at(UNFILLED_COUNT, "the header");
+        } else if element.count == 0 {
+            continue;
+        }
         let vertex = (element.name == "vertex").then(|| VertexLayout::of(element)).transpose()?;
         let face =
             matches!(element.name.as_str(), "face" | "tristrips").then(|| FaceLayout::of(element)).transpose()?;
         let mut record = Record { scalars: vec![0.0; element.properties.len()], ..Record::default() };
-        for number in 0..element.count {
+        for number in 0.. {
+            if !(number < element.count || is_uncounted && values.has_record()?) {
+                break;
+            }
+            builder.flaws.place = (if vertex.is_some() { "vertex" } else { "face" }, number);
             let added =
                 record.read(&element.properties, face.as_ref(), &mut values).and_then(|()| match (&vertex, &face) {
-                    (Some(layout), _) => layout.add_vertex(&record.scalars, &mut builder),
+                    (Some(layout), _) => layout.add_vertex(&record, &mut builder),
                     (_, Some(layout)) if !builder.positions.is_empty() => add_face(layout, &record, &mut builder),
                     _ => {
                         early_faces
@@ -83,12 +97,13 @@ fn read_elements(header: &Header, mut values: impl Values) -> Result<MeshBuilder
                         Ok(())
                     }
                 });
-            added.map_err(|fault: Fault| fault.at(format_args!("{} {number}", element.name.escape_debug())))?;
+            let added = added.map_err(|fault: Fault| values.take_cause().unwrap_or(fault));
+            added.map_err(|fault| fault.at(format_args!("{} {number}", element.name.escape_debug())))?;
         }
+        builder.finish_vertices();
     }
     early_faces.iter().try_for_each(|(layout, record)| add_face(layout, record, &mut builder))?;
     ensure!(!values.has_more()?, "the file goes on after all that its header counts");
-    builder.has_lines |= header.elements.iter().any(|element| element.name == "edge" && element.count > 0);
     Ok(builder)
 }
 

@@ -6,7 +6,10 @@ use super::header::{Element, Property, Scalar};
 use super::values::Values;
 use crate::error::{Fault, ensure, fault};
 use crate::import::builder::{MeshBuilder, color_bytes, guessed_color};
+use crate::import::flaws::{BAD_COLOR, BAD_UV, EXTRA_VALUES};
 use crate::import::{polygon, text};
+
+const LONGEST_FLAWED_LIST: f64 = 255.0;
 
 /// One vertex or face as read.
 #[derive(Clone, Default)]
@@ -15,6 +18,8 @@ pub(super) struct Record {
     pub scalars: Vec<f64>,
     pub indices: Vec<f64>,
     pub uvs: Vec<f64>,
+    /// After those that the header names.
+    pub extra: Vec<f64>,
 }
 
 impl Record {
@@ -26,12 +31,16 @@ impl Record {
     ) -> Result<(), Fault> {
         self.indices.clear();
         self.uvs.clear();
+        self.extra.clear();
         for (column, property) in properties.iter().enumerate() {
             let Some(length) = property.length else {
                 self.scalars[column] = values.next(property.scalar)?;
                 continue;
             };
             let length = values.next(length)?;
+            if length.is_nan() && face.is_none_or(|face| face.indices != column) {
+                continue;
+            }
             ensure!(f64::from(length as u32) == length, "a list has the length {length}");
             for _ in 0..length as u32 {
                 let value = values.next(property.scalar)?;
@@ -40,9 +49,13 @@ impl Record {
                     Some(face) if face.uvs == Some(column) => self.uvs.push(value),
                     _ => {}
                 }
+                // A short line gives NaN without end, however long its list claims to be.
+                if value.is_nan() && length > LONGEST_FLAWED_LIST {
+                    return Err(fault!("a list of {length} values holds NaN"));
+                }
             }
         }
-        values.end_record()
+        values.end_record(&mut self.extra)
     }
 }
 
@@ -57,7 +70,13 @@ impl ColorLayout {
     fn of(element: &Element) -> Option<Self> {
         let columns = columns(
             element,
-            &[["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]],
+            &[
+                ["red", "green", "blue"],
+                ["color_red", "color_green", "color_blue"],
+                ["scalar_red", "scalar_green", "scalar_blue"],
+                ["r", "g", "b"],
+                ["diffuse_red", "diffuse_green", "diffuse_blue"],
+            ],
         )?;
         let white = match element.properties[columns[0]].scalar {
             Scalar::F32 | Scalar::F64 => None,
@@ -71,7 +90,11 @@ impl ColorLayout {
         DVec3::from(self.columns.map(|column| scalars[column]))
     }
 
-    fn read(self, scalars: &[f64]) -> [u8; 4] {
+    fn read(self, scalars: &[f64], builder: &mut MeshBuilder) -> [u8; 4] {
+        if !self.raw(scalars).is_finite() {
+            builder.flaws.note(BAD_COLOR);
+            return [255; 4];
+        }
         self.white.map_or_else(|| guessed_color(self.raw(scalars)), |white| color_bytes(self.raw(scalars), white))
     }
 }
@@ -93,15 +116,21 @@ impl VertexLayout {
         })
     }
 
-    pub fn add_vertex(&self, scalars: &[f64], builder: &mut MeshBuilder) -> Result<(), Fault> {
+    pub fn add_vertex(&self, record: &Record, builder: &mut MeshBuilder) -> Result<(), Fault> {
+        let scalars = &record.scalars;
         builder.positions.push(text::finite(DVec3::from(self.position.map(|column| scalars[column])))?);
         let mesh = &mut builder.mesh;
         mesh.normals.extend(self.normal.map(|normal| normal.map(|column| scalars[column] as f32)));
         mesh.uvs.extend(self.uv.map(|[u, v]| [scalars[u] as f32, 1.0 - scalars[v] as f32]));
         match self.color {
             Some(layout) if layout.white.is_none() => builder.add_color(layout.raw(scalars)),
-            other => mesh.colors.extend(other.map(|layout| layout.read(scalars))),
+            Some(layout) => {
+                let color = layout.read(scalars, builder);
+                builder.mesh.colors.push(color);
+            }
+            None => {}
         }
+        builder.add_extra_values(&record.extra);
         Ok(())
     }
 }
@@ -133,9 +162,17 @@ impl FaceLayout {
     /// The corners must be in range.
     pub fn add_face(&self, corners: &mut [u32], record: &Record, textures: usize, builder: &mut MeshBuilder) {
         if self.uvs.is_some() || self.color.is_some() {
-            let uvs: Vec<[f32; 2]> =
+            let mut uvs: Vec<[f32; 2]> =
                 record.uvs.as_chunks().0.iter().map(|&[u, v]| [u as f32, 1.0 - v as f32]).collect();
-            builder.split_corners(corners, &uvs, self.color.map(|color| color.read(&record.scalars)));
+            if (1..corners.len()).contains(&uvs.len()) {
+                builder.flaws.note(BAD_UV);
+                uvs.resize(corners.len(), uvs[0]);
+            }
+            let color = self.color.map(|color| color.read(&record.scalars, builder));
+            builder.split_corners(corners, &uvs, color);
+        }
+        if !record.extra.is_empty() {
+            builder.flaws.note(EXTRA_VALUES);
         }
         if self.is_strip {
             builder.mesh.triangles.extend(polygon::strip(corners))

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
+
 /// One copy on the GPU. To do it again, with all that followed it, gives the same contents.
 pub(super) enum Transfer {
     Buffer {
@@ -89,7 +91,21 @@ impl Receipts {
         };
         // Later transfers may have built on the lost ones, or replaced what those wrote.
         self.to_repeat.splice(..0, self.open.drain(lost..).flat_map(|receipt| receipt.transfers));
+        // A host may drop every frame for a long time, as while its window is minimised. Each writes the same constants.
+        #[expect(clippy::mutable_key_type, reason = "a buffer is hashed by its identity")]
+        let mut written_later = FxHashSet::default();
+        self.to_repeat.reverse();
+        self.to_repeat.retain(|transfer| match transfer {
+            Transfer::Buffer { to, to_offset, bytes, .. } => written_later.insert((to.clone(), *to_offset, *bytes)),
+            _ => true,
+        });
+        self.to_repeat.reverse();
         true
+    }
+
+    #[cfg(test)]
+    pub fn kept_transfers(&self) -> usize {
+        self.to_repeat.len() + self.open.iter().map(|receipt| receipt.transfers.len()).sum::<usize>()
     }
 
     pub(super) fn record(&mut self, encoder: &mut wgpu::CommandEncoder, new: Vec<Transfer>) {

@@ -41,7 +41,7 @@ pub enum Output {
     /// `Rgb10a2Unorm`: the world's normal in the octahedral map, then roughness. Alpha is 0 for the background.
     Normal,
     /// `Rgba16Float`: the lit picture in linear light, times the exposure and not tone-mapped. It has the sky, glass and
-    /// anti-aliasing, and needs no colour target.
+    /// anti-aliasing, and needs no colour target. Unlit materials keep their own colour.
     Hdr,
     /// `Rgba16Float`: in red, green and blue, the light that solid surfaces give off, before exposure. The background is 0.
     Emission,

@@ -23,6 +23,10 @@ impl Backoff {
         (self.failures == 1).then_some(error)
     }
 
+    pub fn is_pausing(&self) -> bool {
+        self.due.is_some()
+    }
+
     /// True once for each failure, when its pause is over.
     pub fn take_due(&mut self) -> bool {
         self.due.take_if(|due| *due <= Instant::now()).is_some()

@@ -100,6 +100,10 @@ impl Streamer {
         self.loading.is_empty() && !self.has_more_to_load
     }
 
+    pub fn has_retries_pending(&self) -> bool {
+        self.failures.values().any(Backoff::is_pausing)
+    }
+
     fn capacity(&self, tree_bytes: u64) -> u32 {
         (self.pool_bytes.saturating_sub(tree_bytes) / PAGE_BYTES as u64).min(self.pool.most_pages.into()) as u32
     }

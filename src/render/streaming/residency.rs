@@ -121,7 +121,7 @@ impl Residency {
         let is_supported =
             self.pages[page as usize].dependencies.iter().all(|&other| matches!(self.state(other), State::Resident(_)));
         if !(was_read && is_supported) {
-            self.release(page, if was_read { State::CutOff } else { State::Failed });
+            self.release(page, if was_read { State::Absent } else { State::Failed });
             return None;
         }
         self.pages[page as usize].state = State::Resident(slot);

@@ -129,6 +129,36 @@ fn a_dropped_encoder_is_made_up_for() {
 }
 
 #[test]
+fn encoders_that_are_dropped_frame_after_frame_do_not_pile_up() {
+    let (mut stage, camera) = (Stage::new(16, 16), looking([0.0, 0.0, 3.0], [0.0; 3]));
+    stage.add(&ROCK, &[DAffine3::IDENTITY], Sides::Front);
+    let kept = [3, 20].map(|frames| {
+        for _ in 0..frames {
+            let mut encoder = stage.gpu.device.create_command_encoder(&Default::default());
+            stage.renderer.draw(&mut encoder, &mut stage.view, &camera, None).unwrap();
+        }
+        stage.renderer.world.receipts.kept_transfers()
+    });
+    assert_eq!(kept[0], kept[1]);
+    stage.settle(&camera);
+    assert!(covered(&stage.depth()) > 20);
+}
+
+#[test]
+fn a_hidden_instance_that_moves_redraws_no_shadow() {
+    let (mut stage, camera) = (Stage::new(32, 32), looking([0.0, 0.0, 4.0], [0.0; 3]));
+    stage.view.settings.shadows.enabled = true;
+    let rocks = stage.add(&ROCK, &[DAffine3::IDENTITY; 2], Sides::Front);
+    let hidden = Appearance { visibility: Visibility::Hidden, ..Default::default() };
+    stage.renderer.set_appearance(rocks[1], &hidden).unwrap();
+    stage.settle(&camera);
+    stage.renderer.set_transform(rocks[1], DAffine3::from_translation(DVec3::Z * -5000.0)).unwrap();
+    assert_eq!(stage.draw(&camera).cascades_drawn, 0);
+    stage.renderer.set_appearance(rocks[1], &Appearance::default()).unwrap();
+    assert!(stage.draw(&camera).cascades_drawn > 0);
+}
+
+#[test]
 fn a_frame_waits_for_no_pipeline_that_was_compiled_ahead() {
     let mut stage = Stage::new(32, 32).with_picture(TextureFormat::Rgba8UnormSrgb);
     stage.renderer.pipelines = Default::default();

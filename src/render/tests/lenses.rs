@@ -79,8 +79,11 @@ fn a_hosts_matrices_put_each_point_on_the_same_pixel() {
         }
         assert!(covered(&stage.depth()) > 300 && wrong <= 3, "{wrong} pixels are wrong");
     }
-    assert_fails(
-        Camera::from_matrices(view_from_world, DMat4::from_scale(DVec3::new(-1.0, 1.0, 1.0)) * projections[0], 1.5),
-        "mirror",
-    );
+    for clip_from_view in projections {
+        let mirrored = DMat4::from_scale(DVec3::new(-1.0, 1.0, 1.0)) * clip_from_view;
+        assert_fails(Camera::from_matrices(view_from_world, mirrored, 1.5), "mirror");
+        let mut oblique = clip_from_view;
+        oblique.x_axis.z = 0.01;
+        assert_fails(Camera::from_matrices(view_from_world, oblique, 1.5), "oblique");
+    }
 }

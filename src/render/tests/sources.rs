@@ -109,6 +109,8 @@ fn what_a_source_failed_to_give_comes_once_it_is_back() {
         weather.is_down.store(true, SeqCst);
         assert!(settled(&mut stage) != expected);
         assert_eq!(stage.renderer.take_streaming_error().unwrap().kind(), ErrorKind::Io);
+        assert!(stage.settle(&camera()).retries_pending);
+        assert!(stage.renderer.capture(&stage.gpu.queue, &mut stage.view, &camera()).is_err());
         weather.is_down.store(false, SeqCst);
         let start = Instant::now();
         while settled(&mut stage) != expected {

@@ -86,6 +86,7 @@ impl View {
             overflowed_frames: self.statistics.as_ref().map_or(0, |earlier| earlier.overflowed_frames)
                 + u64::from(overflow),
             settled: has_all_pages && are_lists_final && shadow_map.is_complete() && recorded.has_converged,
+            retries_pending: world.has_retries_pending(),
             ..recorded.statistics
         });
     }

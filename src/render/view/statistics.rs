@@ -47,6 +47,8 @@ pub struct Statistics {
     /// Drawing the same again would give the same: no page that fits is still to come, no list overflows, and
     /// shadows and anti-aliasing are complete.
     pub settled: bool,
+    /// A source has failed a read, which a later frame will start again. Until then the view may be settled and incomplete.
+    pub retries_pending: bool,
     /// GPU milliseconds for each step of the frame. Empty on a device without timestamp queries.
     pub passes_ms: Vec<(&'static str, f32)>,
 }

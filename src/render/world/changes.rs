@@ -10,7 +10,7 @@ use crate::spatial::Bounds;
 const MOST_REMEMBERED: usize = 4096;
 
 pub(crate) struct Changes {
-    /// Holds every instance, and maybe places where one has been.
+    /// Holds every instance that is not hidden, and maybe places where one has been.
     pub bounds: Bounds,
     /// How many there have been.
     pub count: u64,

@@ -54,6 +54,10 @@ impl Arrival {
         self.load.is_some()
     }
 
+    pub fn is_retry_pending(&self) -> bool {
+        self.backoff.is_pausing()
+    }
+
     /// A failure goes to the streamer's errors.
     pub fn poll(&mut self, streamer: &mut Streamer) -> Option<Essentials> {
         if self.backoff.take_due() {

@@ -10,7 +10,7 @@ use super::assets::{AssetId, LoadedMesh};
 use super::changes::Changes;
 use super::chunks::{self, Chunks};
 use super::linear::Linear;
-use super::styles::{Appearance, Styles};
+use super::styles::{self, Appearance, Styles};
 use crate::error::{Error, Result, ensure};
 use crate::render::gpu::layout::*;
 use crate::render::gpu::records::{GeneralLinear, Instance, PreviousTransform};
@@ -240,7 +240,11 @@ impl Instances {
     /// Tightens the box around all instances, once there have been enough changes to pay for that.
     pub fn refit(&mut self, tables: &Tables, bounds_of: impl Fn(AssetId, u32) -> Option<Bounds>) {
         if self.changes.count - self.changes.fitted_at > 2 * self.slots.len() as u64 {
-            let drawn = self.slots.iter().zip(self.records.values()).filter(|(_, record)| record.chunk != 0);
+            let drawn = self
+                .slots
+                .iter()
+                .zip(self.records.values())
+                .filter(|(slot, record)| record.chunk != 0 && !styles::is_hidden(slot.style, tables));
             let boxes = drawn.filter_map(|(slot, record)| {
                 Some(
                     slot.mesh
@@ -292,13 +296,15 @@ impl Instances {
             }
             record.linear = [side, 0, 0, 0];
         }
-        self.changes.note(mesh.bounds, &world_from_grid);
+        if !styles::is_hidden(slot.style, tables) {
+            self.changes.note(mesh.bounds, &world_from_grid);
+        }
         Ok(record)
     }
 
     fn replace(&mut self, index: u32, record: Instance, mesh: &LoadedMesh, tables: &mut Tables) {
         let old = std::mem::replace(&mut self.records.edit(index as usize, 1)[0], record);
-        if old.chunk != 0 {
+        if old.chunk != 0 && !styles::is_hidden(self.slots[index as usize].style, tables) {
             self.changes.note(mesh.bounds, &self.world_from_grid(&old, tables));
         }
         self.chunks.leave(old.chunk & INSTANCE_CHUNK_MASK, tables);

@@ -151,6 +151,11 @@ impl World {
         self.streamer.is_settled() && !self.arrivals.iter().any(|(_, arrival)| arrival.is_under_way())
     }
 
+    /// A read has failed, and a later frame will start it again.
+    pub fn has_retries_pending(&self) -> bool {
+        self.streamer.has_retries_pending() || self.arrivals.iter().any(|(_, arrival)| arrival.is_retry_pending())
+    }
+
     /// Finds out whether the host has dropped an encoder. Frames that were recorded since may lack anything.
     pub fn check_receipts(&mut self) {
         if self.receipts.check() {

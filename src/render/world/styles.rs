@@ -46,6 +46,12 @@ pub enum Visibility {
     Hidden,
 }
 
+/// Whether the style at this address shows in no view and casts no shadow.
+pub(super) fn is_hidden(address: u32, tables: &Tables) -> bool {
+    let layers = |record: StyleRecord| record.camera_layers | record.shadow_layers;
+    address != 0 && layers(tables.read(address)) == 0
+}
+
 struct Style {
     /// Its record, without the address of a material of its own; and then that material's.
     key: Vec<Row>,

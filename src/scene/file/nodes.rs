@@ -135,8 +135,9 @@ pub(in crate::scene) fn mesh_entry(name: &str, source: &json::Mesh, folder: &Pat
         json::Mesh::Described { file, z_up, editable } => (file, *z_up, *editable),
     };
     let file = local_path(folder, file).map_err(|fault| fault.at(format_args!("mesh {name:?}")))?;
-    let source =
-        is_editable.then(|| crate::import(&file)).transpose().map_err(|error| fault!("mesh {name:?}: {error}"))?;
+    // One that is missing is an error only if something shows it, when the meshes are loaded.
+    let source = (is_editable && file.exists()).then(|| crate::import(&file));
+    let source = source.transpose().map_err(|error| fault!("mesh {name:?}: {error}"))?;
     Ok(MeshEntry { file: Some(file), is_z_up, source: source.map(Into::into), ..MeshEntry::default() })
 }
 

@@ -5,7 +5,7 @@
 use serde_json::{Map, Value as Json};
 
 use super::role::{Instance, Role};
-use super::source::typed;
+use super::source::{Prefab, typed};
 use super::values;
 use crate::error::{Error, Fault, Result, ensure, fault};
 use crate::scene::core::attachment::AttachRule;
@@ -95,6 +95,14 @@ impl Scene {
         self.commit_instance(id, self.entry(id)?.record.clone(), self.instance(id)?.clone(), overrides)
     }
 
+    /// Hangs on an instance what hung on those of its components that this prefab lacks. It stays where it is.
+    pub(super) fn adopt_orphans(&mut self, id: NodeId, prefab: &Prefab) -> Result<()> {
+        let gone = self.instance(id)?.parts.iter().filter(|(name, _)| !prefab.components.contains_key(*name));
+        let orphans: Vec<NodeId> =
+            gone.flat_map(|(_, &part)| self.children(part)).filter(|&child| !self.is_component(child)).collect();
+        orphans.into_iter().try_for_each(|orphan| self.attach(orphan, id, "", AttachRule::KeepWorld))
+    }
+
     /// Makes an instance anew from a prefab that has changed, with those of its overrides that still name something.
     pub(super) fn respawn(&mut self, id: NodeId, mut overrides: Overrides) -> Result<()> {
         let mut instance = self.instance(id)?.clone();
@@ -103,10 +111,6 @@ impl Scene {
         overrides.components.retain(|name, _| prefab.components.contains_key(name));
         let gone = instance.parts.extract_if(.., |name, _| !prefab.components.contains_key(name));
         let gone: Vec<NodeId> = gone.map(|(_, part)| part).collect();
-        // First, so that they stay where they are whatever becomes of the components above them.
-        let orphans: Vec<NodeId> =
-            gone.iter().flat_map(|&part| self.children(part)).filter(|child| !gone.contains(child)).collect();
-        orphans.into_iter().try_for_each(|orphan| self.attach(orphan, id, "", AttachRule::KeepWorld))?;
         for name in prefab.component_names() {
             instance.parts.entry(name.clone()).or_insert_with(|| self.graph.new_id());
         }

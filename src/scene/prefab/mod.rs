@@ -13,6 +13,7 @@ pub use rules::{PrefabRules, Violation};
 pub use source::Prefab;
 
 use super::catalog::Catalog;
+use super::core::id::NodeId;
 use super::state_tree::signature::Signatures;
 use super::state_tree::tree::Tree;
 use super::store::Scene;
@@ -45,11 +46,24 @@ impl Scene {
         }
         let instances = self.nodes().filter(|&id| self.prefab_of(id) == Some(name));
         let instances = instances.map(|id| Ok((id, self.overrides(id)?))).collect::<Result<Vec<_>>>()?;
-        self.all_or_nothing(|scene| {
+        // Set aside, so that a failure does not start them anew.
+        let tree_of =
+            |scene: &Self, id: NodeId| scene.catalog.state_trees.get(&scene.node(id)?.behavior.as_ref()?.tree).cloned();
+        let runners = std::mem::take(&mut self.runners).into_iter();
+        let runners: Vec<_> = runners.map(|(id, runner)| (id, runner, tree_of(self, id))).collect();
+        let outcome = self.all_or_nothing(|scene| {
+            let prefab = catalog.prefab(name)?;
+            instances.iter().try_for_each(|&(id, _)| scene.adopt_orphans(id, prefab))?;
             scene.change_catalog(|old| *old = catalog);
             instances.into_iter().try_for_each(|(id, overrides)| scene.respawn(id, overrides))?;
             scene.check_names(&scene.catalog)
-        })
+        });
+        for (id, runner, tree) in runners {
+            if tree_of(self, id).is_some_and(|now| tree.is_some_and(|tree| std::sync::Arc::ptr_eq(&tree, &now))) {
+                self.runners.insert(id, runner);
+            }
+        }
+        outcome
     }
 
     /// Removes a prefab with its meshes and state trees. It is an error while it has an instance, or anything names those.

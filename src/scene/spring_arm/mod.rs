@@ -2,6 +2,8 @@
 
 pub(super) mod arm;
 
+use glam::DVec3;
+
 use arm::ArmState;
 pub use arm::SpringArm;
 
@@ -20,13 +22,16 @@ impl Scene {
         let lagging = before.zip(time_step).map_or(target, |(state, time_step)| arm.lag(&state, target, time_step));
         let mut end = arm.end(lagging);
         if arm.collides {
-            // From the target itself, since the lagging point may be behind a wall.
-            let (ray, object) =
-                (Ray::between(target.0, end.translation).with_radius(arm.probe_radius).leaving(), self.object_root(id));
+            let object = self.object_root(id);
             let is_obstacle = |other, node: &Node| {
                 node.volume.is_none_or(|volume| volume.blocks_arms)
                     && self.ancestors(other).all(|ancestor| Some(ancestor) != object)
             };
+            let reach = DVec3::Y * arm.probe_radius;
+            let floor = self.trace_where(&Ray::between(target.0 + 0.01 * reach, target.0 - reach), is_obstacle)?;
+            // From the target itself, since the lagging point may be behind a wall.
+            let ray = Ray::between(target.0, end.translation).with_radius(arm.probe_radius);
+            let ray = ray.leaving(floor.filter(|floor| !floor.is_back).map(|floor| [floor.point, floor.normal]));
             end.translation = self.trace_where(&ray, is_obstacle)?.map_or(end.translation, |hit| ray.at(hit.distance));
         }
         let end = end.relative_to(entry.world);

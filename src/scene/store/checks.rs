@@ -55,7 +55,10 @@ impl Scene {
                     .iter()
                     .any(|child| is_static(child) && !self.graph.entries[child].record.socket.is_empty());
             ensure!(
-                hangs_alike && before.node.transform == node.transform && holds_children,
+                hangs_alike
+                    && before.node.transform == node.transform
+                    && before.node.repeat == node.repeat
+                    && holds_children,
                 "it is static, so a task cannot move it"
             );
         }

@@ -10,7 +10,7 @@ use crate::error::{Fault, Result, ensure};
 use crate::scene::catalog::Catalog;
 use crate::scene::core::id::NodeId;
 use crate::scene::core::journal::Undo;
-use crate::scene::node::Node;
+use crate::scene::node::{Mobility, Node};
 use crate::scene::record::{Record, Records};
 
 /// What takes a [`Scene`] back to where it was at [`Scene::begin_edit`]. Its size follows what changed.
@@ -59,7 +59,7 @@ impl Scene {
         let old = self.graph.swap(undo.records.drain().collect());
         self.settle(&old);
         if let Some(catalog) = &undo.catalog {
-            self.follow_catalog(catalog);
+            self.follow_catalog(catalog, true);
         }
         self.journal.version = undo.before;
         std::mem::swap(&mut undo.before, &mut undo.after);
@@ -97,7 +97,7 @@ impl Scene {
     pub(in crate::scene) fn change_catalog(&mut self, change: impl FnOnce(&mut Catalog)) {
         let before = self.catalog.clone();
         change(self.catalog_mut());
-        self.follow_catalog(&before);
+        self.follow_catalog(&before, false);
     }
 
     /// For a change on which nothing depends.
@@ -106,7 +106,8 @@ impl Scene {
         &mut self.catalog
     }
 
-    fn follow_catalog(&mut self, before: &Catalog) {
+    /// No node can name a mesh that is new, unless work that had taken it away is undone.
+    fn follow_catalog(&mut self, before: &Catalog, is_undo: bool) {
         let now = &self.catalog;
         let is_same_tree =
             |name: &String| before.state_trees.get(name).map(Arc::as_ptr) == now.state_trees.get(name).map(Arc::as_ptr);
@@ -114,8 +115,9 @@ impl Scene {
             let tree_of = |id: &NodeId| Some(&self.graph.entries.get(id)?.record.node.behavior.as_ref()?.tree);
             self.runners.retain(|id, _| tree_of(id).is_some_and(is_same_tree));
         }
-        let is_other_mesh = |name: &String| {
-            before.meshes.get(name).is_some_and(|mesh| now.meshes.get(name).is_none_or(|other| !other.is_like(mesh)))
+        let is_other_mesh = |name: &String| match before.meshes.get(name) {
+            Some(mesh) => now.meshes.get(name).is_none_or(|other| !other.is_like(mesh)),
+            None => is_undo,
         };
         let is_other_type = |name: &String| {
             before
@@ -123,7 +125,9 @@ impl Scene {
                 .get(name)
                 .is_some_and(|kind| Some(kind) != now.foliage_types.get(name) || is_other_mesh(&kind.mesh))
         };
-        if !before.meshes.keys().any(is_other_mesh) && !now.foliage_types.keys().any(is_other_type) {
+        if !before.meshes.keys().chain(now.meshes.keys()).any(is_other_mesh)
+            && !now.foliage_types.keys().any(is_other_type)
+        {
             return;
         }
         let is_touched = |record: &Record| {
@@ -194,12 +198,14 @@ impl Scene {
                 self.tiles.remove(id);
             }
             let has_lost_ik = before.node.ik.is_some() && !has(|node| node.ik.is_some());
-            may_break_chains |= has_lost_ik || now.is_none_or(|now| now.parent != before.parent);
+            may_break_chains |= has_lost_ik
+                || now.is_none_or(|now| now.parent != before.parent || now.node.mobility != before.node.mobility);
         }
         self.bring_up_to_date(&old.iter().map(|(id, _)| *id).collect());
         if may_break_chains {
             self.release_poses(|scene, &[root, joint, end]| {
                 scene.node(end).is_some_and(|node| node.ik.is_some())
+                    && scene.node(root).is_some_and(|node| node.mobility != Mobility::Static)
                     && scene.ancestors(end).take(3).eq([end, joint, root])
             });
         }

@@ -85,6 +85,24 @@ fn a_replaced_prefab_keeps_its_instances_overrides_and_children() {
 }
 
 #[test]
+fn a_replaced_prefab_may_drop_a_parent_and_one_that_fails_changes_nothing() {
+    let (mut scene, folder) = playground();
+    let stack = scene.roots().next().unwrap();
+    let high = scene.component(stack, "high").unwrap();
+    let prefab = |contents| Prefab::open(folder.write("new.prefab", contents)).unwrap();
+    scene.load_meshes(|_| Ok::<_, crate::Error>(CUBE.clone())).unwrap();
+    let borrower = scene.add(Node::of_mesh("stack/cube").at(DVec3::X * 70.0)).unwrap();
+    let found = |scene: &Scene| scene.trace(&Ray::new(point(70.0, 9.0, 0.0), -DVec3::Y)).unwrap().map(|hit| hit.node);
+    assert_eq!(found(&scene), Some(borrower));
+    assert_fails(scene.replace_prefab("stack", prefab(json!({ "components": { "high": {} } }))), "stack/cube");
+    assert_eq!(found(&scene), Some(borrower));
+
+    scene.remove(borrower).unwrap();
+    scene.replace_prefab("stack", prefab(json!({ "components": { "high": {} } }))).unwrap();
+    assert_eq!((scene.component(stack, "low"), scene.parent(high)), (None, Some((stack, ""))));
+}
+
+#[test]
 fn a_duplicate_is_whole_and_names_its_own_nodes() {
     let (mut scene, _folder) = playground();
     let stack = scene.roots().next().unwrap();

@@ -20,9 +20,15 @@ fn queries_go_by_the_box_of_the_real_surface() {
 #[test]
 fn an_arm_is_not_stopped_by_the_floor_that_its_target_stands_on() {
     let floors = [1.0, -1.0].map(|mirror| Transform::at(DVec3::Y * -0.5).with_scale(point(20.0 * mirror, 1.0, 20.0)));
-    for (floor, height, probe_radius) in
-        [(floors[0], 0.0, 0.12), (floors[0], 0.05, 0.12), (floors[0], 0.0, 0.0), (floors[1], 0.0, 0.12)]
-    {
+    // Its far edge is within the probe's reach.
+    let step = Transform::at(point(0.0, -0.5, -0.6));
+    for (floor, height, probe_radius) in [
+        (floors[0], 0.0, 0.12),
+        (floors[0], 0.05, 0.12),
+        (floors[0], 0.0, 0.0),
+        (floors[1], 0.0, 0.12),
+        (step, 0.0, 0.12),
+    ] {
         let mut scene = stocked();
         scene.add(Node::of_mesh("cube").with_transform(floor)).unwrap();
         let target = point(0.1, height, -0.15);
@@ -41,7 +47,10 @@ fn an_arm_is_not_stopped_by_the_floor_that_its_target_stands_on() {
 #[test]
 fn a_task_cannot_move_a_static_node() {
     type Move = fn(&mut Scene, NodeId) -> Result<()>;
-    let moves: [Move; 4] = [
+    let moves: [Move; 5] = [
+        |scene, node| {
+            scene.change(node, |node| node.repeat = Some(Repeat::new(glam::UVec3::splat(2), DVec3::ONE).into()))
+        },
         |scene, node| scene.set_transform(node, Transform::at(DVec3::X)),
         |scene, node| scene.set_world_transform(node, Transform::at(DVec3::X)),
         |scene, node| scene.change(node, |node| node.transform.scale.x = 2.0),
@@ -72,7 +81,11 @@ fn a_task_cannot_move_a_static_node() {
 #[test]
 fn a_chain_that_loses_its_ik_is_at_rest_at_once() {
     type Break = fn(&mut Scene, NodeId) -> Result<()>;
-    let breaks: [Break; 3] = [
+    let breaks: [Break; 4] = [
+        |scene, _| {
+            let shoulder = scene.roots().next().unwrap();
+            scene.change(shoulder, |node| node.mobility = Mobility::Static)
+        },
         |scene, hand| scene.change(hand, |node| node.ik = None),
         |scene, hand| scene.remove(hand),
         |scene, hand| scene.detach(hand, AttachRule::KeepRelative),

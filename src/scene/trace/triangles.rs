@@ -69,7 +69,8 @@ impl Triangles {
         on_grid.transformed(&(*world_from_mesh * self.asset.directory().meshes[mesh].grid.mesh_from_grid()))
     }
 
-    /// Groups of the first level hold only full detail. A coarser one may hold some too, and is read if that could matter.
+    /// Groups of the first level hold only full detail. A coarser one may hold some too, and is read if that could matter
+    /// and nothing is waited for.
     fn measure(&self, mesh: usize) -> Bounds {
         let directory = self.asset.directory();
         let mut pending: Vec<Child> = directory.meshes[mesh].root.map(Child::Node).into_iter().collect();
@@ -84,7 +85,7 @@ impl Triangles {
         groups.into_iter().fold(Bounds::EMPTY, |known, number| {
             let group = &directory.groups[number as usize];
             let with_all = known.union(widened(group.bounds));
-            if group.level == 0 || with_all == known {
+            if group.level == 0 || with_all == known || !self.asset.is_local() {
                 return with_all;
             }
             // A trace reports a page that cannot be read.

@@ -68,6 +68,11 @@ fn outputs(inputs: &[Input], arguments: &Bake) -> Vec<PathBuf> {
 }
 
 fn bake(file: &Path, output: &Path, arguments: &Bake) -> Result<String> {
+    ensure!(
+        !matches!(Kind::of(file), Some(Kind::Scene | Kind::Prefab)) && !inputs::is_heightmap(file),
+        "{}: only mesh files are baked. `scree render` and the viewer open this as it is, and bake what it needs; or give `bake` the folder of its meshes",
+        file.display()
+    );
     let is_source = Kind::of(output).is_some_and(|kind| kind != Kind::Baked);
     ensure!(!is_source, "{}: that is the name of a source file; baked files end in .scree", output.display());
     let (start, mut recipe) = (Instant::now(), arguments.baking.recipe());

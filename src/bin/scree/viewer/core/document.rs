@@ -221,3 +221,10 @@ pub fn name_of(scene: &Scene, id: NodeId) -> String {
     let name = scene.node(id).and_then(|node| Some(&node.name).filter(|name| !name.is_empty()).or(node.mesh.as_ref()));
     name.cloned().unwrap_or_else(|| format!("node {id}"))
 }
+
+/// Removes a mesh that was made in the viewer, unless something shows it. Else each step would be saved with the scene.
+pub fn forget_if_modelled(scene: &mut Scene, mesh: &str) {
+    if scene.mesh_file(mesh).is_none() || scene.editable_model(mesh).is_some() {
+        _ = scene.remove_mesh(mesh);
+    }
+}

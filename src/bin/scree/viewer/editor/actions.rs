@@ -1,12 +1,15 @@
 //! What each command does, and when it can.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
 use scree::glam::{DVec3, UVec2};
-use scree::scene::{AttachRule, Heightmap, Mobility, Node, NodeId, Scene, SpringArm, Target, Terrain, TwoBoneIk};
+use scree::scene::{AttachRule, Heightmap, Mobility, Node, NodeId, Scene, SpringArm, Target, TwoBoneIk};
 use scree::{Bounds, DebugView, Raster, Traversal};
 
 use super::Editor;
 use crate::viewer::core::command::Command;
+use crate::viewer::core::document::forget_if_modelled;
 use crate::viewer::core::mode::{Awaited, Mode};
 use crate::viewer::core::notices::Weight;
 use crate::viewer::core::requests::{Leave, Purpose, Request};
@@ -98,7 +101,13 @@ impl Editor {
             AddNode => self.selection = Some(self.document.scene.add(Node::named("node").at(self.rig.pivot))?),
             AddTerrain => self.add_terrain("terrain", Heightmap::from_fn(UVec2::splat(257), |_| 1 << 14)?)?,
             Duplicate => self.selection = Some(self.document.change(|scene| Ok(scene.duplicate(selected?)?))?),
-            Delete => self.document.scene.remove(selected?)?,
+            Delete => {
+                let (scene, node) = (&mut self.document.scene, selected?);
+                let meshes: BTreeSet<String> =
+                    scene.descendants(node).filter_map(|id| scene.node(id)?.mesh.clone()).collect();
+                scene.remove(node)?;
+                meshes.iter().for_each(|mesh| forget_if_modelled(scene, mesh));
+            }
             Attach => self.awaited = Some(Awaited::Parent),
             Detach => self.document.scene.detach(selected?, AttachRule::KeepWorld)?,
             AddSpringArm => {
@@ -246,8 +255,7 @@ impl Editor {
     /// About as wide as the view, with its middle at the pivot.
     pub fn add_terrain(&mut self, name: &str, heightmap: Heightmap) -> Result<()> {
         let width = 10f64.powf((3.0 * self.rig.reach).log10().round());
-        let cell_size = width / f64::from(heightmap.size().max_element() - 1);
-        let terrain = Terrain::new(heightmap, cell_size, width / 4.0);
+        let terrain = crate::content::terrain_of(heightmap, width);
         let middle = terrain.surface_at(Default::default()).map_or(DVec3::ZERO, |(point, _)| point);
         let mut node = Node::named(name).at(self.rig.pivot - middle);
         (node.terrain, node.mobility) = (Some(terrain.into()), Mobility::Static);

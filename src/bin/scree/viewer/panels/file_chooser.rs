@@ -36,7 +36,7 @@ impl Purpose {
 
     fn lists(&self, file: &Path) -> bool {
         match (self, Kind::of(file)) {
-            (Self::Open, kind) => kind.is_some_and(|kind| Kind::DRAWABLE.contains(&kind)),
+            (Self::Open, kind) => kind.is_some_and(|kind| Kind::DRAWABLE.contains(&kind)) || is_heightmap(file),
             (Self::Add, kind) => matches!(kind, Some(Kind::Mesh | Kind::Baked | Kind::Prefab)) || is_heightmap(file),
             _ => file.extension().zip(self.words().1).is_some_and(|(own, wanted)| own.eq_ignore_ascii_case(wanted)),
         }

@@ -22,6 +22,8 @@ pub struct Outliner {
     /// The document's revision that the rows are of.
     listed: Option<u64>,
     revealed: Option<NodeId>,
+    /// In the previous frame, and so in view already.
+    clicked: Option<NodeId>,
 }
 
 /// What the outliner shows.
@@ -66,6 +68,8 @@ impl Outliner {
         ui.separator();
 
         let newly_selected = selection.filter(|_| std::mem::replace(&mut self.revealed, selection) != selection);
+        let clicked = self.clicked.take();
+        let newly_selected = newly_selected.filter(|&node| Some(node) != clicked);
         if let Some(node) = newly_selected {
             self.opened.extend(document.scene.ancestors(node).skip(1));
             self.listed = None;
@@ -113,7 +117,7 @@ impl Outliner {
         let response = ui.add_enabled(can_choose, label);
         if response.clicked() {
             commands.requests.push(Request::Choose(Some(node)));
-            self.revealed = Some(node);
+            self.clicked = Some(node);
         }
         if response.double_clicked() {
             commands.run(Command::FrameSelection);

@@ -17,7 +17,7 @@ use source::{Source, Stored};
 
 use crate::viewer::core::background;
 use crate::viewer::core::command::Command;
-use crate::viewer::core::document::{Document, free_name};
+use crate::viewer::core::document::{Document, forget_if_modelled, free_name};
 use crate::viewer::core::rig::Rig;
 
 /// What the result becomes.
@@ -121,9 +121,8 @@ impl Draft {
             (node.mesh, node.volume) =
                 (Some(mesh), (form == Form::Volume).then(|| node.volume.unwrap_or(Volume::default())));
         })?;
-        // Else each step would be saved with the scene. It is refused while another node shows the mesh.
-        if let Some(original) = self.original.as_ref().filter(|original| scene.mesh_file(&original.mesh).is_none()) {
-            _ = scene.remove_mesh(&original.mesh);
+        if let Some(original) = &self.original {
+            forget_if_modelled(scene, &original.mesh);
         }
         Ok(id)
     }

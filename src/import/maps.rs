@@ -1,61 +1,20 @@
-//! An MTL's maps. Some are in files of their own that Scree keeps as channels of one image.
+//! Maps that a file keeps in images of their own, and Scree as the channels of one.
 
-use std::path::{Path, PathBuf};
-
-use glam::{Affine2, UVec2, Vec2};
+use glam::UVec2;
 use image::RgbaImage;
 
-use crate::error::Fault;
-use crate::import::companions::Companions;
-use crate::import::folder::Folder;
-use crate::mesh::{Alpha, Image, Map, Wrap};
+use super::companions::Companions;
+use crate::mesh::{Alpha, Image, Map};
 
-pub(super) struct MapStatement {
-    pub path: PathBuf,
-    /// All but its image.
-    map: Map,
-}
-
-impl MapStatement {
-    /// Options may come before or after the name, which may hold spaces.
-    pub fn parse(text: &str, library: &Path, folder: Folder) -> Option<Self> {
-        const WITH_NUMBERS: &[&str] = &["-o", "-s", "-t", "-mm", "-bm", "-boost", "-texres"];
-        const WITH_A_WORD: &[&str] = &["-blendu", "-blendv", "-cc", "-clamp", "-imfchan", "-type", "-colorspace"];
-        let (mut scale, mut offset, mut map, mut name) = (Vec2::ONE, Vec2::ZERO, Map::default(), Vec::new());
-        let mut words = text.split([' ', '\t']).peekable();
-        while let Some(word) = words.next().filter(|word| *word != "#") {
-            if WITH_NUMBERS.contains(&word) {
-                let values = std::iter::from_fn(|| {
-                    words.next_if(|word| word.is_empty() || word.parse::<f32>().is_ok_and(f32::is_finite))
-                });
-                for (axis, value) in values.filter_map(|value| value.parse().ok()).enumerate() {
-                    match word {
-                        "-o" if axis < 2 => offset[axis] = value,
-                        "-s" if axis < 2 => scale[axis] = value,
-                        _ => {}
-                    }
-                }
-            } else if !WITH_A_WORD.contains(&word) {
-                name.push(word);
-            } else if words.next() == Some("on") && word == "-clamp" {
-                map.wrap = [Wrap::Clamp; 2];
-            }
-        }
-        // The file's v runs up.
-        map.transform =
-            Affine2::from_scale_angle_translation(scale, 0.0, Vec2::new(offset.x, 1.0 - scale.y - offset.y));
-        let name = Some(name.join(" ").trim().to_owned()).filter(|name| !name.is_empty())?;
-        Some(Self {
-            path: Some(folder.locate(library, &name))
-                .filter(|path| folder.has_file(path))
-                .unwrap_or_else(|| folder.locate(folder.mesh_file, &name)),
-            map,
-        })
-    }
-
-    pub fn load(&self, companions: &mut Companions) -> Result<Option<Map>, Fault> {
-        Ok(companions.image_file(self.path.clone())?.map(|image| Map { image, ..self.map }))
-    }
+/// The same map, for numbers that are no colours. An image of floats is then not sRGB-encoded.
+pub(super) fn as_numbers(map: Option<Map>, companions: &mut Companions) -> Option<Map> {
+    let map = map?;
+    let Some(image) = companions.images[map.image].as_numbers() else { return Some(map) };
+    let key = ("numbers".to_owned(), [Some(map.image), None]);
+    let known = companions.merged.get(&key).copied().flatten();
+    let image = known.unwrap_or_else(|| companions.add(image));
+    companions.merged.insert(key, Some(image));
+    Some(Map { image, ..map })
 }
 
 fn pixels(map: Option<Map>, companions: &Companions) -> Option<RgbaImage> {
@@ -63,16 +22,16 @@ fn pixels(map: Option<Map>, companions: &Companions) -> Option<RgbaImage> {
 }
 
 /// Adds an image as large as the larger of two, from a pixel of each. An absent one is white.
-fn merged(
-    purpose: &'static str,
+pub(super) fn merged(
+    purpose: &str,
     maps: [Option<Map>; 2],
     companions: &mut Companions,
     merge: impl Fn([[u8; 4]; 2]) -> [u8; 4],
 ) -> Option<usize> {
-    let key = (purpose, maps.map(|map| Some(map?.image)));
+    let key = (purpose.to_owned(), maps.map(|map| Some(map?.image)));
     if !companions.merged.contains_key(&key) {
         let index = merge_pixels(maps.map(|map| pixels(map, companions)), merge).map(|image| companions.add(image));
-        companions.merged.insert(key, index);
+        companions.merged.insert(key.clone(), index);
     }
     companions.merged[&key]
 }
@@ -93,13 +52,13 @@ fn merge_pixels(images: [Option<RgbaImage>; 2], merge: impl Fn([[u8; 4]; 2]) -> 
         .ok()
 }
 
-/// The base colour's map, and what its alpha means. An MTL does not say, so its pixels must.
+/// The base colour's map, and what its alpha means. MTL and FBX do not say, so its pixels must.
 pub(super) fn with_alpha(
     diffuse: Option<Map>,
     opacity: Option<Map>,
     companions: &mut Companions,
 ) -> (Option<Map>, Alpha) {
-    let mut map = diffuse;
+    let (mut map, opacity) = (diffuse, as_numbers(opacity, companions));
     if let Some(mask) = pixels(opacity, companions) {
         let channel = if mask.pixels().any(|pixel| pixel[3] < 255) { 3 } else { 0 };
         let image = merged("alpha", [diffuse, opacity], companions, |[[red, green, blue, _], mask]| {
@@ -124,6 +83,7 @@ pub(super) fn metallic_roughness(
     roughness: Option<Map>,
     companions: &mut Companions,
 ) -> Option<Map> {
+    let [metallic, roughness] = [metallic, roughness].map(|map| as_numbers(map, companions));
     Some(Map {
         image: merged("metal", [metallic, roughness], companions, |[metallic, roughness]| {
             [255, roughness[0], metallic[0], 255]

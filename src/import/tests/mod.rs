@@ -1,3 +1,8 @@
+mod colors;
+mod containers;
+mod flaws;
+mod sharing;
+
 use base64::Engine;
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
@@ -59,6 +64,8 @@ fn squares() -> Vec<(&'static str, Vec<u8>)> {
         ("a.stl", [format!("{:80}\x02\0\0\0", "solid, though binary").into(), binary_facets.concat()].concat()),
         ("a.off", b"OFF\n4 1 0\n0 0 0\n2 0 0\n2 1.5 0\n0 1.5 0\n4 0 1 2 3\n".into()),
         ("a.gltf", gltf().to_string().into()),
+        ("a.fbx", containers::fbx("", "").into()),
+        ("a.3mf", containers::flat_3mf()),
     ]
 }
 
@@ -127,7 +134,7 @@ fn errors_give_the_place_and_the_cause() {
     assert_fails(read("a.obj", OBJ.replace("-1//1", "9")), "line 6: the face uses vertex 9");
     assert_fails(read("a.ply", ply("binary_little_endian", &[0; 30])), "vertex 2: the file ends too early");
     assert_fails(read("a.stl", ""), "the file is empty");
-    assert_fails(read("a.fbx", "?"), "unknown kind of file");
+    assert_fails(read("a.dwg", "?"), "unknown kind of file");
     assert_fails(import("missing.ply"), "missing.ply: ");
     for (key, value, expected) in [
         ("extensionsRequired", json!(["EXT_unheard_of"]), "EXT_unheard_of"),

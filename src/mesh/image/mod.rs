@@ -1,11 +1,14 @@
 //! Pictures for materials. Those from files stay encoded until they are baked.
 
+mod tiff_variants;
+
 use std::io::Cursor;
 use std::sync::Arc;
 
 use glam::UVec2;
-use image::{ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
+use super::color::srgb_from_linear;
 use crate::error::{Error, Fault, Result, ensure, fault};
 use crate::task::guarded;
 
@@ -28,6 +31,9 @@ pub struct Image {
 enum Form {
     Pixels,
     File(ImageFormat),
+    /// Linear light, which is sRGB-encoded as it is decoded.
+    FileOfLight(ImageFormat),
+    TiffVariant,
     Basis,
 }
 
@@ -51,7 +57,8 @@ impl Image {
         Ok(image.check_size().map(|()| image)?)
     }
 
-    /// From the contents of a PNG, JPEG, WebP, Basis KTX2, BMP, TGA, TIFF or GIF file. Only its header is read here.
+    /// From the contents of a PNG, JPEG, WebP, Basis KTX2, BMP, TGA, TIFF, GIF or EXR file. Only its header is read here.
+    /// Floats are taken as linear light.
     ///
     /// The name is for messages, and tells a TGA file by its extension.
     pub fn from_file_contents(name: &str, bytes: Vec<u8>) -> Result<Self> {
@@ -73,7 +80,7 @@ impl Image {
         if self.form == Form::File(ImageFormat::Png) {
             return Ok(self.bytes.to_vec());
         }
-        let (image, mut encoded) = (image::DynamicImage::from(self.decode()?), Cursor::new(Vec::new()));
+        let (image, mut encoded) = (DynamicImage::from(self.decode()?), Cursor::new(Vec::new()));
         let is_opaque = image.as_bytes().iter().skip(3).step_by(4).all(|&alpha| alpha == u8::MAX);
         let image = if is_opaque { image.into_rgb8().into() } else { image };
         image.write_to(&mut encoded, ImageFormat::Png).map_err(|error| fault!("{error}"))?;
@@ -95,8 +102,19 @@ impl Image {
             let format = image::guess_format(&bytes)
                 .or_else(|_| ImageFormat::from_path(name))
                 .map_err(|_| fault!("not a known kind of image"))?;
-            let decoder = reader(&bytes, format).into_decoder().map_err(|error| fault!("{error}"))?;
-            Ok((Form::File(format), decoder.dimensions(), decoder.color_type().has_alpha()))
+            let decoder = match reader(&bytes, format).into_decoder() {
+                Err(_) if format == ImageFormat::Tiff => {
+                    return Ok(tiff_variants::describe(&bytes)
+                        .map(|(size, has_alpha)| (Form::TiffVariant, size, has_alpha))?);
+                }
+                decoder => decoder.map_err(|error| fault!("{error}"))?,
+            };
+            let is_light = matches!(decoder.color_type(), ColorType::Rgb32F | ColorType::Rgba32F);
+            Ok((
+                if is_light { Form::FileOfLight(format) } else { Form::File(format) },
+                decoder.dimensions(),
+                decoder.color_type().has_alpha(),
+            ))
         };
         let (form, size, has_alpha) = guarded(read).map_err(|error: Error| fault!("the image {name:?}: {error}"))?;
         Ok(Self { name: name.to_owned(), size: size.into(), form, has_alpha, bytes: bytes.into() })
@@ -122,6 +140,13 @@ impl Image {
         self.has_alpha
     }
 
+    /// The same file of floats with its values as they are, for a map that holds no colours. None if nothing would change.
+    #[cfg(feature = "import")]
+    pub(crate) fn as_numbers(&self) -> Option<Self> {
+        let Form::FileOfLight(format) = self.form else { return None };
+        Some(Self { form: Form::File(format), ..self.clone() })
+    }
+
     pub(crate) fn decode(&self) -> Result<RgbaImage, Fault> {
         let decode = || {
             let pixels = match self.form {
@@ -129,6 +154,15 @@ impl Image {
                 Form::File(format) => {
                     reader(&self.bytes, format).decode().map_err(|error| fault!("{error}"))?.into_rgba8().into_raw()
                 }
+                Form::FileOfLight(format) => {
+                    let mut light =
+                        reader(&self.bytes, format).decode().map_err(|error| fault!("{error}"))?.into_rgba32f();
+                    for channel in light.pixels_mut().flat_map(|pixel| &mut pixel.0[..3]) {
+                        *channel = srgb_from_linear(channel.max(0.0));
+                    }
+                    DynamicImage::from(light).into_rgba8().into_raw()
+                }
+                Form::TiffVariant => tiff_variants::decode(&self.bytes)?.into_flattened(),
                 Form::Basis => basisu::Transcoder::new(&self.bytes)
                     .and_then(|texture| texture.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE))
                     .map_err(|error| fault!("{error:?}"))?,

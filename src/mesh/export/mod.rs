@@ -1,6 +1,8 @@
 //! Models to binary glTF.
 
-use std::collections::BTreeMap;
+mod transform;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use glam::{DAffine3, DMat4, DVec3, Vec3};
@@ -34,12 +36,16 @@ impl Model {
             document.add("images", json!({ "bufferView": view, "mimeType": "image/png" }));
         }
         self.materials.iter().for_each(|material| document.material(material));
-        let meshes: Vec<Option<usize>> = self.meshes.iter().map(|mesh| document.mesh(mesh)).collect();
+        let meshes: Vec<Option<usize>> = self.meshes.iter().map(|mesh| document.mesh(mesh, &self.materials)).collect();
 
         let mut nodes: Vec<(Value, Option<usize>)> =
             self.nodes.iter().map(|node| (json!({ "name": node.name }), node.parent)).collect();
         for (index, node) in self.nodes.iter().enumerate() {
-            if node.transform != DAffine3::IDENTITY {
+            if let Some((outer, turn)) = transform::divide(&node.transform) {
+                nodes[index].0["rotation"] = json!(turn.to_array());
+                nodes[index].1 = Some(nodes.len());
+                nodes.push((outer, node.parent));
+            } else if node.transform != DAffine3::IDENTITY {
                 nodes[index].0["matrix"] = json!(DMat4::from(node.transform).to_cols_array());
             }
             match node.mesh.and_then(|mesh| Some((meshes[mesh]?, self.meshes[mesh].origin))) {
@@ -97,7 +103,7 @@ impl Document {
     }
 
     /// None for one without triangles, which glTF does not allow.
-    fn mesh(&mut self, mesh: &Mesh) -> Option<usize> {
+    fn mesh(&mut self, mesh: &Mesh, materials: &[Material]) -> Option<usize> {
         mesh.triangles.first()?;
         let (low, high) = mesh
             .positions
@@ -112,12 +118,17 @@ impl Document {
             attributes["NORMAL"] =
                 self.accessor(&normals, VERTICES, json!({ "componentType": FLOAT, "type": "VEC3" })).into();
         }
-        // The second set cannot stand without a first.
-        let first_uvs = if mesh.uvs.is_empty() { &vec![[0.0; 2]; mesh.second_uvs.len()] } else { &mesh.uvs };
-        for (name, uvs) in
-            [("TEXCOORD_0", first_uvs), ("TEXCOORD_1", &mesh.second_uvs)].into_iter().filter(|(_, uvs)| !uvs.is_empty())
-        {
-            attributes[name] = self.accessor(uvs, VERTICES, json!({ "componentType": FLOAT, "type": "VEC2" })).into();
+        // A map needs its set of coordinates, and the second cannot stand without a first.
+        let mut used: BTreeSet<u16> = mesh.triangle_materials.iter().copied().collect();
+        used.extend(mesh.triangle_materials.is_empty().then_some(0));
+        let maps = used.into_iter().flat_map(|material| materials[usize::from(material)].maps()).flatten();
+        let given = [&mesh.uvs, &mesh.second_uvs];
+        let last_set =
+            maps.map(|map| usize::from(map.uses_second_uvs)).max().max(given.iter().rposition(|uvs| !uvs.is_empty()));
+        for (set, uvs) in given.into_iter().enumerate().filter(|&(set, _)| Some(set) <= last_set) {
+            let uvs = if uvs.is_empty() { &vec![[0.0; 2]; mesh.positions.len()] } else { uvs };
+            attributes[format!("TEXCOORD_{set}")] =
+                self.accessor(uvs, VERTICES, json!({ "componentType": FLOAT, "type": "VEC2" })).into();
         }
         if !mesh.colors.is_empty() {
             let linear = |value: u8| (65535.0 * linear_from_srgb(f32::from(value) / 255.0)).round() as u16;

@@ -1,0 +1,114 @@
+//! Autodesk FBX, binary and text, through ufbx. Models come in metres with +Y up, and skins in their default pose.
+
+mod geometry;
+mod materials;
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use glam::DAffine3;
+use rustc_hash::FxHashMap;
+
+use super::companions::Companions;
+use super::folder::Folder;
+use super::{repairs, sides};
+use crate::error::{Fault, ensure, fault};
+use crate::mesh::{Model, Node};
+use materials::Materials;
+
+/// Its arrays are compressed. A file may take this many bytes in memory, and this many more for each of its own.
+const FREE_BYTES: usize = 128 << 20;
+const MOST_EXPANSION: usize = 100;
+
+fn load(mut reader: impl Read, reads_geometry: bool) -> Result<ufbx::SceneRoot, Fault> {
+    let mut bytes = Vec::new();
+    reader.read_to_end(&mut bytes)?;
+    if !bytes.starts_with(b"Kaydara") {
+        let mut text = Vec::new();
+        crate::files::decode_text(bytes.as_slice())?.read_to_end(&mut text)?;
+        bytes = text;
+    }
+    let memory_limit = bytes.len().saturating_mul(MOST_EXPANSION).saturating_add(FREE_BYTES);
+    let limited = || ufbx::AllocatorOpts { memory_limit, ..Default::default() };
+    let options = ufbx::LoadOpts {
+        temp_allocator: limited(),
+        result_allocator: limited(),
+        file_format: ufbx::FileFormat::Fbx,
+        ignore_geometry: !reads_geometry,
+        ignore_animation: true,
+        evaluate_skinning: reads_geometry,
+        use_blender_pbr_material: true,
+        index_error_handling: ufbx::IndexErrorHandling::NoIndex,
+        inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
+        target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+        target_unit_meters: 1.0,
+        ..Default::default()
+    };
+    let scene = ufbx::load_memory(&bytes, options).map_err(|error| match error.type_ {
+        ufbx::ErrorType::MemoryLimit => {
+            fault!("it would take more than {} MiB, far more than a file of its size can hold", memory_limit >> 20)
+        }
+        ufbx::ErrorType::Unknown => fault!("not valid FBX: it is damaged or cut short"),
+        _ => fault!("not valid FBX: {}", format!("{} {}", error.description, error.info().escape_debug()).trim_end()),
+    })?;
+    // Any text parses, as a file without contents.
+    ensure!(scene.elements.len() > 1, "not an FBX file, or one without any object");
+    Ok(scene)
+}
+
+pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Model, Fault> {
+    let scene = load(reader, true)?;
+    let (mut model, mut materials, mut known) = (Model::default(), Materials::default(), FxHashMap::default());
+    let mut pending: Vec<(&ufbx::Node, Option<usize>)> = vec![(&scene.root_node, None)];
+    while let Some((node, parent)) = pending.pop() {
+        let place = model.nodes.len();
+        let name = node.element.name.to_string();
+        model.nodes.push(Node { name, parent, transform: affine(&node.node_to_parent), ..Node::default() });
+        pending.extend(node.children.iter().rev().map(|child| (&**child, Some(place))));
+        if node.light.is_some() || node.camera.is_some() {
+            companions.omit("lights and cameras");
+        }
+        let Some(source) = node.mesh.as_deref().filter(|mesh| mesh.num_faces > 0) else { continue };
+        if !node.visible {
+            companions.omit("hidden meshes");
+            continue;
+        }
+        // Each instance may have materials of its own.
+        let numbers = materials.of(node, source, &mut model.materials, companions)?;
+        let mesh = *known.entry((source.element.element_id, numbers.clone())).or_insert(model.meshes.len());
+        if mesh == model.meshes.len() {
+            let (mut read, continues_face) = geometry::read(source, &numbers, companions)
+                .map_err(|fault| fault.at(format_args!("the mesh of {:?}", &*node.element.name)))?;
+            sides::separate(&mut read, &continues_face, &mut model.materials);
+            model.meshes.push(read);
+        }
+        let shown = Node { mesh: Some(mesh), ..Node::default() };
+        if !source.skinned_is_local {
+            // Its bones have placed it in the model's space already.
+            model.nodes.push(shown);
+        } else if node.has_geometry_transform {
+            model.nodes.push(Node { parent: Some(place), transform: affine(&node.geometry_to_node), ..shown });
+        } else {
+            model.nodes[place].mesh = shown.mesh;
+        }
+    }
+    if !scene.nurbs_surfaces.is_empty() {
+        companions.omit("free-form curves and surfaces");
+    }
+    repairs::prefer_textures(&mut model);
+    Ok(model)
+}
+
+pub(super) fn side_files(reader: impl Read, folder: Folder) -> Result<Vec<PathBuf>, Fault> {
+    let scene = load(reader, false)?;
+    let mut files: Vec<PathBuf> =
+        scene.textures.iter().filter_map(|texture| materials::file_of(texture, folder)).collect();
+    files.sort();
+    files.dedup();
+    Ok(files)
+}
+
+fn affine(matrix: &ufbx::Matrix) -> DAffine3 {
+    let ufbx::Matrix { m00, m10, m20, m01, m11, m21, m02, m12, m22, m03, m13, m23 } = *matrix;
+    DAffine3::from_cols_array(&[m00, m10, m20, m01, m11, m21, m02, m12, m22, m03, m13, m23])
+}
