@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::companions::Companions;
 use super::flaws::{BAD_COLOR, EXTRA_VALUES, Flaws, SHORT_FACE};
 use super::polygon;
+use crate::error::{Fault, ensure};
 use crate::mesh::Mesh;
 use crate::spatial::Bounds;
 
@@ -18,6 +19,8 @@ pub(super) struct MeshBuilder {
     has_byte_colors: bool,
     /// Three values after each vertex, which the header does not mention.
     unannounced: Vec<DVec3>,
+    /// The latest vertices whose values, with their extra ones, would also be a face.
+    like_faces: usize,
     pub flaws: Flaws,
 }
 
@@ -48,6 +51,11 @@ impl MeshBuilder {
 
     /// Takes the values that follow a vertex's own. [`Self::finish_vertices`] decides whether they are colours.
     pub fn add_extra_values(&mut self, values: &[f64]) {
+        let position = self.positions.last().copied().unwrap_or_default();
+        let is_index = |value: &f64| value.fract() == 0.0 && (0.0..self.positions.len() as f64).contains(value);
+        let is_like_face =
+            position.x == (2 + values.len()) as f64 && [position.y, position.z].iter().chain(values).all(is_index);
+        self.like_faces = if is_like_face && !values.is_empty() { self.like_faces + 1 } else { 0 };
         match *values {
             [] => {}
             [red, green, blue] | [red, green, blue, _] if self.mesh.colors.is_empty() => {
@@ -58,7 +66,14 @@ impl MeshBuilder {
     }
 
     /// Values that every vertex has are colours if they are in range, and are not unit vectors.
-    pub fn finish_vertices(&mut self) {
+    pub fn finish_vertices(&mut self) -> Result<(), Fault> {
+        ensure!(
+            self.like_faces == 0 || self.unannounced.len() == self.positions.len(),
+            "the header counts {} vertices, but faces follow after {}",
+            self.positions.len(),
+            self.positions.len() - self.like_faces
+        );
+        self.like_faces = 0;
         let values = std::mem::take(&mut self.unannounced);
         let is_in_range =
             |value: &DVec3| value.is_finite() && value.min_element() >= 0.0 && value.max_element() <= 255.0;
@@ -68,6 +83,7 @@ impl MeshBuilder {
         } else if !values.is_empty() {
             self.flaws.note_at(EXTRA_VALUES, format_args!("after {} of the vertices", values.len()));
         }
+        Ok(())
     }
 
     /// Replaces a face's corners with copies that have these attributes of the face's. Equal copies are shared.

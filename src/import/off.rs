@@ -36,7 +36,7 @@ fn read_lines(lines: &mut Lines<impl BufRead>, length: u64) -> Result<MeshBuilde
         builder.flaws.place = ("line", lines.number());
         add_vertex(lines.words(), &layout, &mut builder)?;
     }
-    builder.finish_vertices();
+    builder.finish_vertices()?;
     let mut read = 0;
     while lines.advance_to_data()? {
         builder.flaws.place = ("line", lines.number());

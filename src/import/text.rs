@@ -14,11 +14,13 @@ pub(super) struct Lines<R> {
     /// The last line ended in CR, so an LF may belong to it. It is not consumed ahead of time,
     /// since binary data may follow.
     after_carriage_return: bool,
+    /// The file ends within the current line.
+    pub lacks_line_end: bool,
 }
 
 impl<R: BufRead> Lines<R> {
     pub fn new(reader: R) -> Self {
-        Self { reader, line: Vec::new(), number: 0, after_carriage_return: false }
+        Self { reader, line: Vec::new(), number: 0, after_carriage_return: false, lacks_line_end: false }
     }
 
     /// Moves to the next line that holds a word. False at the end of the file.
@@ -74,6 +76,7 @@ impl<R: BufRead> Lines<R> {
                 self.line.extend_from_slice(buffer);
                 self.reader.consume(length);
                 if length == 0 {
+                    self.lacks_line_end = true;
                     return Ok(self.line.len() > start);
                 }
                 continue;

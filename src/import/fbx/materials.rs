@@ -29,17 +29,20 @@ impl Materials {
         companions: &mut Companions,
     ) -> Result<Vec<u16>, Fault> {
         let sets: Vec<String> = mesh.uv_sets.iter().take(2).map(|set| set.name.to_string()).collect();
+        let colors = &mesh.vertex_color;
+        let is_painted = colors.exists && colors.values.iter().any(|color| color.x.min(color.y).min(color.z) < 1.0);
         let mut numbers = Vec::new();
         for slot in 0..node.materials.len().max(1) {
             let source = node.materials.get(slot).map(|material| &**material);
-            let key = (source.map(|source| source.element.element_id), mesh.vertex_color.exists, sets.clone());
+            let key = (source.map(|source| source.element.element_id), is_painted, sets.clone());
             if !self.numbers.contains_key(&key) {
                 let number = u16::try_from(all.len()).map_err(|_| fault!("it has more than 65,536 materials"))?;
                 let mut material =
                     source.map_or(Ok(Material::default()), |source| self.read(source, &sets, companions))?;
                 // The programs that write vertex colours show them in place of a grey default.
                 let [red, green, blue, _] = material.base_color;
-                if mesh.vertex_color.exists && (source.is_none() || (red == green && green == blue)) {
+                let is_default_grey = red == green && green == blue && red >= 0.35;
+                if is_painted && (source.is_none() || is_default_grey) {
                     material.base_color[..3].fill(1.0);
                 }
                 all.push(material);

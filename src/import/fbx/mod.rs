@@ -26,6 +26,7 @@ fn load(mut reader: impl Read, reads_geometry: bool) -> Result<ufbx::SceneRoot, 
     if !bytes.starts_with(b"Kaydara") {
         let mut text = Vec::new();
         crate::files::decode_text(bytes.as_slice())?.read_to_end(&mut text)?;
+        ensure!(has_closed_braces(&text), "the file ends too early, or is not FBX: a brace is left open");
         bytes = text;
     }
     let memory_limit = bytes.len().saturating_mul(MOST_EXPANSION).saturating_add(FREE_BYTES);
@@ -54,6 +55,24 @@ fn load(mut reader: impl Read, reads_geometry: bool) -> Result<ufbx::SceneRoot, 
     // Any text parses, as a file without contents.
     ensure!(scene.elements.len() > 1, "not an FBX file, or one without any object");
     Ok(scene)
+}
+
+/// ufbx takes text that ends between two lines as whole.
+fn has_closed_braces(text: &[u8]) -> bool {
+    let (mut open, mut is_string, mut is_comment) = (0i64, false, false);
+    for &byte in text {
+        match byte {
+            b'\n' | b'\r' => (is_string, is_comment) = (false, false),
+            _ if is_comment => {}
+            b'"' => is_string = !is_string,
+            _ if is_string => {}
+            b';' => is_comment = true,
+            b'{' => open += 1,
+            b'}' => open -= 1,
+            _ => {}
+        }
+    }
+    open <= 0
 }
 
 pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Model, Fault> {

@@ -37,12 +37,10 @@ fn old_version() -> Fault {
 
 /// Version 1 has objects where version 2 has lists, and so does not parse as a [`Document`].
 fn is_version_1(json: &str) -> bool {
-    #[derive(serde::Deserialize)]
-    struct AnyVersion {
-        asset: serde_json::Value,
-    }
-    let version = serde_json::from_str(json).map(|AnyVersion { asset }| asset["version"].to_string());
-    version.is_ok_and(|version| version.trim_start_matches('"').starts_with('1'))
+    serde_json::from_str(json).is_ok_and(|file: serde_json::Value| {
+        let version = file["asset"]["version"].to_string();
+        version.trim_start_matches('"').starts_with('1') || (version == "null" && file["meshes"].is_object())
+    })
 }
 
 impl Document {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::error::{Fault, fault};
+use crate::import::flaws::{BAD_COLOR, Flaws};
 
 /// Declares objects all of whose keys may be absent.
 macro_rules! objects {
@@ -18,6 +19,38 @@ macro_rules! objects {
 }
 
 pub(super) type Attributes = BTreeMap<String, usize>;
+
+/// Of something optional. Writers put -1 for none, which becomes an index that no list has.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(from = "i64")]
+pub(super) struct Index(pub usize);
+
+impl From<i64> for Index {
+    fn from(index: i64) -> Self {
+        Self(usize::try_from(index).unwrap_or(usize::MAX))
+    }
+}
+
+fn attributes<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Attributes, D::Error> {
+    let indices = BTreeMap::<String, Index>::deserialize(source)?;
+    Ok(indices.into_iter().map(|(name, Index(index))| (name, index)).collect())
+}
+
+/// A factor, of any length. JavaScript writes null for NaN.
+#[derive(Deserialize)]
+pub(super) struct Color(Vec<Option<f32>>);
+
+impl Color {
+    /// `default` stands in for each channel that is flawed.
+    pub fn or<const N: usize>(color: &Option<Self>, default: f32, flaws: &mut Flaws) -> [f32; N] {
+        let Some(Self(channels)) = color else { return [default; N] };
+        let channel = |index: usize| channels.get(index).copied().flatten().filter(|value| value.is_finite());
+        if channels.len() != N || (0..N).any(|index| channel(index).is_none()) {
+            flaws.note(BAD_COLOR);
+        }
+        std::array::from_fn(|index| channel(index).unwrap_or(default))
+    }
+}
 
 objects! {
     Document {
@@ -72,9 +105,9 @@ objects! {
 
     Mesh { primitives: Vec<Primitive>, weights: Vec<f32> }
     Primitive {
-        attributes: Attributes,
+        #[serde(deserialize_with = "attributes")] attributes: Attributes,
         indices: Option<usize>,
-        material: Option<usize>,
+        material: Option<Index>,
         mode: Option<u32>,
         targets: Vec<Attributes>,
         extensions: PrimitiveExtensions,
@@ -88,14 +121,14 @@ objects! {
         normal_texture: Option<TextureUse>,
         occlusion_texture: Option<TextureUse>,
         emissive_texture: Option<TextureUse>,
-        emissive_factor: [f32; 3],
+        emissive_factor: Option<Color>,
         alpha_mode: String,
         alpha_cutoff: Option<f32>,
         double_sided: bool,
         extensions: MaterialExtensions,
     }
     MetallicRoughness {
-        base_color_factor: Option<[f32; 4]>,
+        base_color_factor: Option<Color>,
         base_color_texture: Option<TextureUse>,
         metallic_factor: Option<f32>,
         roughness_factor: Option<f32>,
@@ -110,9 +143,9 @@ objects! {
     Emission { emissive_strength: Option<f32> }
     Transmission { transmission_factor: f32 }
     Glossiness {
-        diffuse_factor: Option<[f32; 4]>,
+        diffuse_factor: Option<Color>,
         diffuse_texture: Option<TextureUse>,
-        specular_factor: Option<[f32; 3]>,
+        specular_factor: Option<Color>,
         glossiness_factor: Option<f32>,
         specular_glossiness_texture: Option<TextureUse>,
     }

@@ -4,7 +4,7 @@ use glam::{Affine2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::buffers::{self, Buffers};
-use super::document::{self, TextureUse};
+use super::document::{self, Color, TextureUse};
 use super::specular;
 use crate::error::{Fault, fault};
 use crate::import::companions::Companions;
@@ -24,12 +24,10 @@ struct Loader<'a, 'b> {
 /// The file's own materials, and then those for primitives that have none: without vertex colours, and with them.
 pub(super) fn read(buffers: &Buffers, companions: &mut Companions) -> Result<Vec<Material>, Fault> {
     let mut loader = Loader { buffers, companions, images: FxHashMap::default() };
-    let own = buffers
-        .document
-        .materials
-        .iter()
-        .enumerate()
-        .map(|(index, source)| loader.material(source).map_err(|fault| fault.at(format_args!("material {index}"))));
+    let own = buffers.document.materials.iter().enumerate().map(|(index, source)| {
+        loader.companions.flaws.place = ("material", index as u64);
+        loader.material(source).map_err(|fault| fault.at(format_args!("material {index}")))
+    });
     let plain = Material { double_sided: false, ..Material::default() };
     own.chain([plain.clone(), Material { base_color: [1.0; 4], ..plain }].map(Ok)).collect()
 }
@@ -39,11 +37,10 @@ impl Loader<'_, '_> {
         let (factors, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
         let mut material = Material {
             name: source.name.clone(),
-            base_color: factors.base_color_factor.unwrap_or([1.0; 4]),
+            base_color: Color::or(&factors.base_color_factor, 1.0, &mut self.companions.flaws),
             metallic: factors.metallic_factor.unwrap_or(1.0),
             roughness: factors.roughness_factor.unwrap_or(1.0),
-            emissive: source
-                .emissive_factor
+            emissive: Color::or(&source.emissive_factor, 0.0, &mut self.companions.flaws)
                 .map(|factor| factor * extensions.emission.emissive_strength.unwrap_or(1.0)),
             alpha: match source.alpha_mode.as_str() {
                 "MASK" => Alpha::Mask(source.alpha_cutoff.unwrap_or(0.5)),
@@ -120,7 +117,7 @@ impl Loader<'_, '_> {
         let Some(source) = self.entry(&self.buffers.document.images, index, "image") else { return Ok(None) };
         let name = index.to_string();
         let image = match (&source.uri, source.buffer_view) {
-            (_, Some(view)) => {
+            (_, Some(view)) if view < self.buffers.document.buffer_views.len() => {
                 let bytes = self.buffers.view(view)?;
                 self.buffers.spend(bytes.len(), 1)?;
                 self.companions.image(&name, Ok(bytes.to_vec()))

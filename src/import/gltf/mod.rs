@@ -47,7 +47,11 @@ pub(super) fn read(mut reader: impl Read, scene: Option<usize>, companions: &mut
         let key = (number, node.skin, node.weights.as_ref().map(|weights| bytemuck::cast_slice::<f32, u32>(weights)));
         let mesh = *known.entry(key).or_insert(model.meshes.len());
         if mesh == model.meshes.len() {
-            let pose = Pose { weights, joints: node.skin.map(|skin| tree.joints(skin, &buffers)).transpose()? };
+            let pose = Pose {
+                weights,
+                skin: node.skin,
+                joints: node.skin.map(|skin| tree.joints(skin, &buffers)).transpose()?,
+            };
             companions.flaws.place = ("mesh", number as u64);
             let mut read =
                 meshes.read(source, &pose, companions).map_err(|fault| fault.at(format_args!("mesh {number}")))?;

@@ -5,26 +5,41 @@ use glam::{DMat3, DMat4, Vec3};
 use super::attributes::{Reader, narrow};
 use super::document::{Primitive, entry};
 use crate::error::{Fault, ensure};
+use crate::import::flaws::{BAD_NORMAL, Flaws};
+
+pub(super) type PoseKey = (Option<usize>, Vec<u32>);
 
 pub(super) struct Pose<'a> {
     /// One for each morph target.
     pub weights: &'a [f32],
+    pub skin: Option<usize>,
     pub joints: Option<Vec<DMat4>>,
 }
 
 impl Pose<'_> {
-    /// Whether it leaves this primitive's vertices as they are stored.
-    pub fn is_at_rest(&self, primitive: &Primitive) -> bool {
-        self.joints.is_none() && self.weights.iter().take(primitive.targets.len()).all(|&weight| weight == 0.0)
+    /// The same for poses that move this primitive's vertices alike.
+    pub fn key(&self, primitive: &Primitive) -> PoseKey {
+        (self.skin, self.weights.iter().take(primitive.targets.len()).map(|weight| weight.to_bits()).collect())
     }
 
     /// `normals` may be empty.
-    pub fn apply(&self, reader: &Reader, positions: &mut [[f32; 3]], normals: &mut [[f32; 3]]) -> Result<(), Fault> {
+    pub fn apply(
+        &self,
+        reader: &Reader,
+        positions: &mut [[f32; 3]],
+        normals: &mut [[f32; 3]],
+        flaws: &mut Flaws,
+    ) -> Result<(), Fault> {
         for (target, &weight) in reader.primitive.targets.iter().zip(self.weights).filter(|(_, weight)| **weight != 0.0)
         {
             for (name, values) in [("POSITION", &mut *positions), ("NORMAL", &mut *normals)] {
                 let offsets =
-                    target.get(name).map_or(Ok(Vec::new()), |&index| reader.buffers.read(index, 3, narrow::<3>))?;
+                    target.get(name).map_or(Ok(Vec::new()), |&index| reader.buffers.read(index, 3, narrow::<3>));
+                if name == "NORMAL" && offsets.is_err() {
+                    flaws.note(BAD_NORMAL);
+                    continue;
+                }
+                let offsets = offsets?;
                 values
                     .iter_mut()
                     .zip(offsets)

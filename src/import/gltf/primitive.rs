@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::Reader;
 use super::buffers::Buffers;
-use super::document::{self, Primitive};
-use super::pose::Pose;
+use super::document::{self, Index, Primitive};
+use super::pose::{Pose, PoseKey};
 use super::vertices;
 use crate::error::{Fault, ensure, fault};
 use crate::import::companions::Companions;
@@ -31,15 +31,12 @@ pub(super) struct MeshReader<'a> {
     first_alike: Vec<usize>,
     /// How many primitives have these vertices.
     users: FxHashMap<VertexKey<'a>, usize>,
-    /// Shared vertices that no pose has moved.
-    at_rest: FxHashMap<VertexKey<'a>, Rc<Mesh>>,
+    /// Shared vertices, in each pose that they have been read in.
+    posed: FxHashMap<(VertexKey<'a>, PoseKey), Rc<Mesh>>,
 }
 
-/// Vertices that a mesh's primitives share, and where those that they have used are in the mesh.
-struct Shared {
-    vertices: Rc<Mesh>,
-    places: FxHashMap<u32, u32>,
-}
+/// For the shared vertices that a mesh has taken, where they are in it.
+type Places = FxHashMap<u32, u32>;
 
 impl<'a> MeshReader<'a> {
     pub fn new(buffers: &'a Buffers<'a>) -> Self {
@@ -55,7 +52,7 @@ impl<'a> MeshReader<'a> {
             buffers,
             first_alike: first_alike.collect(),
             users: FxHashMap::default(),
-            at_rest: FxHashMap::default(),
+            posed: FxHashMap::default(),
         };
         for primitive in buffers.document.meshes.iter().flat_map(|mesh| &mesh.primitives) {
             let key = reader.key(primitive);
@@ -94,13 +91,12 @@ impl<'a> MeshReader<'a> {
         primitive: &'a Primitive,
         pose: &Pose,
         mesh: &mut Mesh,
-        shared: &mut FxHashMap<VertexKey<'a>, Shared>,
+        shared: &mut FxHashMap<VertexKey<'a>, Places>,
         flaws: &mut Flaws,
     ) -> Result<(), Fault> {
         let (reader, key) = (Reader::new(primitive, self.buffers)?, self.key(primitive));
-        let is_at_rest = pose.is_at_rest(primitive);
-        let known = shared.get(&key).map(|known| &known.vertices).or(self.at_rest.get(&key).filter(|_| is_at_rest));
-        let vertices = match known {
+        let in_pose = (key.clone(), pose.key(primitive));
+        let vertices = match self.posed.get(&in_pose) {
             Some(vertices) => vertices.clone(),
             None => match vertices::read(&reader, pose, flaws)? {
                 Some(vertices) => Rc::new(vertices),
@@ -113,11 +109,8 @@ impl<'a> MeshReader<'a> {
 
         let mut chosen = Vec::new();
         if self.users[&key] > 1 {
-            if is_at_rest {
-                self.at_rest.insert(key.clone(), vertices.clone());
-            }
-            let new = || Shared { vertices: vertices.clone(), places: FxHashMap::default() };
-            let places = &mut shared.entry(key).or_insert_with(new).places;
+            self.posed.insert(in_pose, vertices.clone());
+            let places = shared.entry(key).or_default();
             for corner in triangles.as_flattened_mut() {
                 *corner = *places.entry(*corner).or_insert_with(|| {
                     chosen.push(*corner);
@@ -133,11 +126,12 @@ impl<'a> MeshReader<'a> {
         mesh.triangles.extend(triangles);
 
         let materials = self.buffers.document.materials.len();
-        if primitive.material.is_some_and(|index| index >= materials) {
+        if primitive.material.is_some_and(|Index(index)| index >= materials) {
             flaws.note(BAD_MATERIAL);
         }
         let default = materials + usize::from(!vertices.colors.is_empty());
-        let material = primitive.material.filter(|&index| index < materials).unwrap_or(default);
+        let material =
+            primitive.material.map(|Index(index)| index).filter(|&index| index < materials).unwrap_or(default);
         mesh.triangle_materials.resize(mesh.triangles.len(), material as u16);
         Ok(())
     }

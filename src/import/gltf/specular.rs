@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
-use super::document::Glossiness;
+use super::document::{Color, Glossiness};
 use crate::import::builder::color_byte;
 use crate::import::companions::Companions;
 use crate::import::maps;
@@ -11,6 +11,9 @@ use crate::mesh::{Map, Material};
 
 /// What a surface that is no metal reflects head-on.
 const DIELECTRIC: f32 = 0.04;
+
+/// Diamond reflects less than this. No image is made for a surface that cannot be a metal.
+const BRIGHTEST_DIELECTRIC: f32 = 0.2;
 
 struct Surface {
     base_color: Vec4,
@@ -46,9 +49,9 @@ pub(super) fn convert(
     companions: &mut Companions,
 ) {
     let [diffuse_map, specular_map] = maps;
-    let diffuse = source.diffuse_factor.map_or(Vec4::ONE, Vec4::from);
-    let mut specular =
-        source.specular_factor.map_or(Vec3::ONE, Vec3::from).extend(source.glossiness_factor.unwrap_or(1.0));
+    let diffuse = Vec4::from_array(Color::or(&source.diffuse_factor, 1.0, &mut companions.flaws));
+    let mut specular = Vec3::from_array(Color::or(&source.specular_factor, 1.0, &mut companions.flaws))
+        .extend(source.glossiness_factor.unwrap_or(1.0));
     if source.specular_glossiness_texture.is_some() && specular_map.is_none() {
         // Without their map, the factors would make a mirror of everything.
         specular = Vec3::splat(DIELECTRIC).extend(1.0 - Material::default().roughness);
@@ -60,7 +63,7 @@ pub(super) fn convert(
     material.base_color_map = diffuse_map;
     material.metallic_roughness_map = None;
     // A dielectric's base colour is in proportion to its diffuse one, so that map serves as it is.
-    if specular_map.is_none() && specular.xyz().max_element() <= DIELECTRIC {
+    if specular_map.is_none() && specular.xyz().max_element() <= BRIGHTEST_DIELECTRIC {
         return;
     }
     let Some(layout) = diffuse_map.or(specular_map) else { return };
@@ -72,18 +75,21 @@ pub(super) fn convert(
         Surface::like(diffuse * of_diffuse, specular * of_specular)
     };
     let byte = |value: f32| color_byte(value.into());
-    let colors = maps::merged(&format!("colour {diffuse} {specular}"), maps, companions, |pixels| {
+    let colors = maps::merged(&format!("colour {diffuse} {}", specular.xyz()), maps, companions, |pixels| {
         let color = surface(pixels).base_color;
         color.xyz().map(srgb_from_linear).extend(color.w).to_array().map(byte)
     });
-    let finishes = maps::merged(&format!("finish {diffuse} {specular}"), maps, companions, |pixels| {
-        let Surface { metallic, roughness, .. } = surface(pixels);
-        [255, byte(roughness), byte(metallic), 255]
-    });
+    // Without a map of glossiness, the factor alone gives the roughness, and materials that differ in that share their images.
+    let glossiness = specular_map.map(|_| specular.w);
+    let finishes =
+        maps::merged(&format!("finish {diffuse} {} {glossiness:?}", specular.xyz()), maps, companions, |pixels| {
+            let Surface { metallic, roughness, .. } = surface(pixels);
+            [255, glossiness.map_or(255, |_| byte(roughness)), byte(metallic), 255]
+        });
     if let Some((colors, finishes)) = colors.zip(finishes) {
         material.base_color = [1.0; 4];
         material.metallic = 1.0;
-        material.roughness = 1.0;
+        material.roughness = glossiness.map_or(plain.roughness, |_| 1.0);
         material.base_color_map = Some(Map { image: colors, ..layout });
         material.metallic_roughness_map = Some(Map { image: finishes, ..layout });
     }

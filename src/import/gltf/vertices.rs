@@ -22,7 +22,7 @@ pub(super) fn read(reader: &Reader, pose: &Pose, flaws: &mut Flaws) -> Result<Op
         flaws.note(BAD_COLOR);
     }
     let colors = colors.into_iter().map(|color| color.unwrap_or(WHITE)).collect();
-    pose.apply(reader, &mut positions, &mut normals)?;
+    pose.apply(reader, &mut positions, &mut normals, flaws)?;
     Ok(Some(Mesh { positions, normals, uvs, second_uvs, colors, ..Mesh::default() }))
 }
 

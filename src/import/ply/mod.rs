@@ -70,7 +70,8 @@ fn read_elements(header: &Header, mut values: impl Values) -> Result<MeshBuilder
         Ok(())
     };
     for (index, element) in header.elements.iter().enumerate() {
-        values.start_element();
+        let has_lists = element.properties.iter().any(|property| property.length.is_some());
+        values.start_element((!has_lists).then_some(element.properties.len()));
         let is_last = header.elements[index + 1..].iter().all(|later| later.count == 0);
         let is_uncounted = element.count == 0 && element.name == "face" && is_last && values.has_record()?;
         if is_uncounted {
@@ -100,7 +101,7 @@ fn read_elements(header: &Header, mut values: impl Values) -> Result<MeshBuilder
             let added = added.map_err(|fault: Fault| values.take_cause().unwrap_or(fault));
             added.map_err(|fault| fault.at(format_args!("{} {number}", element.name.escape_debug())))?;
         }
-        builder.finish_vertices();
+        builder.finish_vertices()?;
     }
     early_faces.iter().try_for_each(|(layout, record)| add_face(layout, record, &mut builder))?;
     ensure!(!values.has_more()?, "the file goes on after all that its header counts");

@@ -33,17 +33,19 @@ impl Record {
         self.uvs.clear();
         self.extra.clear();
         for (column, property) in properties.iter().enumerate() {
+            let is_needed =
+                face.map_or(matches!(property.name.as_bytes(), [b'x'..=b'z']), |face| face.indices == column);
             let Some(length) = property.length else {
-                self.scalars[column] = values.next(property.scalar)?;
+                self.scalars[column] = values.next(property.scalar, is_needed)?;
                 continue;
             };
-            let length = values.next(length)?;
-            if length.is_nan() && face.is_none_or(|face| face.indices != column) {
+            let length = values.next(length, is_needed)?;
+            if length.is_nan() && !is_needed {
                 continue;
             }
             ensure!(f64::from(length as u32) == length, "a list has the length {length}");
             for _ in 0..length as u32 {
-                let value = values.next(property.scalar)?;
+                let value = values.next(property.scalar, is_needed)?;
                 match face {
                     Some(face) if face.indices == column => self.indices.push(value),
                     Some(face) if face.uvs == Some(column) => self.uvs.push(value),

@@ -61,6 +61,22 @@ fn the_square_is_drawn_and_the_flaw_is_named_with_its_place() {
             ply_with(&[], &format!("{CORNERS}3 0 1 2\n3 0 2 3\n")).replace("face 1", "face 0").into(),
             "never filled in",
         ),
+        (
+            "a.ply",
+            ply_with(&["red", "green", "blue"], "0 0 0 1\n2 0 0 1 1 1\n2 1.5 0\n1 1 1\n0 1.5 0 1 1 1\n4 0 1\n2 3\n")
+                .into(),
+            "colour (vertex 0)",
+        ),
+        (
+            "a.gltf",
+            gltf_with(|file| file["materials"] = json!([{"emissiveFactor": [0, null]}])).into(),
+            "colour (material 0)",
+        ),
+        (
+            "a.gltf",
+            gltf_with(|file| file["meshes"][0]["primitives"][0]["attributes"]["NORMAL"] = (-1).into()).into(),
+            "normal (mesh 0)",
+        ),
         ("a.ply", uncounted_ply, "never filled in"),
         ("a.off", format!("NOFF\n4 1 0\n{CORNERS}4 0 1 2 3\n").into(), "normal (vertex 0, and 3 more)"),
         ("a.off", format!("OFF\n4 0 0\n{CORNERS}4 0 1 2 3\n").into(), "never filled in"),
@@ -130,10 +146,15 @@ fn comments_among_the_numbers_change_nothing() {
 fn bad_positions_truncation_and_lying_counts_stay_errors() {
     assert_fails(
         read("a.ply", ply_with(&[], "0 0 0\n2 0\n2 1.5 0\n0 1.5 0\n4 0 1 2 3\n")),
-        "vertex 1: line 11: it has fewer values",
+        "vertex 1: line 12: the number of values",
     );
     assert_fails(read("a.ply", ply_with(&[], "0 0 0\n2 x 0\n2 1.5 0\n0 1.5 0\n4 0 1 2 3\n")), "\"x\" is not a number");
     assert_fails(read("a.ply", ply_with(&[], &format!("{CORNERS}4 0 1 2"))), "ends too early");
+    let colored = ply_with(&[], &format!("{CORNERS}3 0 1 2 9\n3 0 2 1"));
+    let colored = colored.replace("face 1", "face 2").replace("end_header", "property uchar red\nend_header");
+    assert_fails(read("a.ply", colored), "ends too early");
+    assert_fails(read("a.off", format!("OFF\n5 1 0\n{CORNERS}3 0 1 2\n3 0 2 3\n")), "faces follow after 4");
+    assert_fails(read("a.fbx", containers::fbx("", "").trim_end().trim_end_matches('}')), "ends too early");
     assert_fails(read("a.off", format!("OFF\n4 2 0\n{CORNERS}4 0 1 2 3\n")), "ends before its 2 faces");
     assert_fails(read("a.stl", [&[1; 80][..], &[1, 0, 0, 0], &[0; 100]].concat()), "counts 1 triangles");
     let cut = gltf_with(|file| {

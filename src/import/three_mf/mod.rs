@@ -62,7 +62,7 @@ pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Mod
 impl Reader<'_, '_> {
     fn part(&mut self, name: &str) -> Result<Rc<file::Model>, Fault> {
         if !self.parts.contains_key(name) {
-            self.parts.insert(name.to_owned(), self.package.model(name)?.into());
+            self.parts.insert(name.to_owned(), self.package.model(name, self.companions)?.into());
         }
         Ok(self.parts[name].clone())
     }

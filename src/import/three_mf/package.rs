@@ -1,15 +1,19 @@
 //! The zip archive around a 3MF model.
 
-use std::io::{BufReader, Cursor, Read};
+use std::io::{Cursor, Read};
 
 use rustc_hash::FxHashMap;
 use zip::ZipArchive;
 
 use crate::error::{Fault, ensure, fault};
+use crate::import::companions::Companions;
 
 /// An archive may inflate to this many bytes, and this many more for each of its own. Models compress some ten to one.
 const FREE_BYTES: u64 = 16 << 20;
 const MOST_EXPANSION: u64 = 100;
+
+/// Attributes of triangles that Bambu Studio and PrusaSlicer add. They name filaments, and not colours.
+const SLICERS_PAINT: [&str; 2] = ["paint_color", "mmu_segmentation"];
 
 pub(super) struct Package {
     archive: ZipArchive<Cursor<Vec<u8>>>,
@@ -56,8 +60,15 @@ impl Package {
         Ok(bytes)
     }
 
-    pub fn model(&mut self, name: &str) -> Result<lib3mf_core::model::Model, Fault> {
-        let text = crate::files::decode_text(BufReader::new(self.part(name)?)).map_err(|fault| fault.at(name))?;
+    pub fn model(&mut self, name: &str, companions: &mut Companions) -> Result<lib3mf_core::model::Model, Fault> {
+        let bytes = self.bytes(name)?;
+        if String::from_utf8_lossy(&bytes)
+            .split('=')
+            .any(|before| SLICERS_PAINT.iter().any(|name| before.ends_with(name)))
+        {
+            companions.omit("what was painted on in a slicer");
+        }
+        let text = crate::files::decode_text(bytes.as_slice()).map_err(|fault| fault.at(name))?;
         lib3mf_core::parser::parse_model(text).map_err(|error| fault!("its part {name:?}: {error}"))
     }
 

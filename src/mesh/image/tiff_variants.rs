@@ -59,7 +59,7 @@ pub(super) fn describe(bytes: &[u8]) -> Result<((u32, u32), bool), Fault> {
     match tiff.color {
         ColorType::Gray(1 | 2 | 4 | 8 | 32) => Ok((tiff.size, false)),
         ColorType::YCbCr(8) if !is_planar => Ok((tiff.size, false)),
-        ColorType::Multiband { bit_depth: 8, num_samples: 2 } if !is_planar => Ok((tiff.size, true)),
+        ColorType::Multiband { bit_depth: 8 | 16, num_samples: 2 } if !is_planar => Ok((tiff.size, true)),
         other => Err(fault!("TIFF pixels of the kind {other:?} are not read")),
     }
 }
@@ -71,6 +71,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Vec<[u8; 4]>, Fault> {
         (DecodingResult::U8(samples), ColorType::YCbCr(_)) => samples.as_chunks().0.iter().map(from_ycbcr).collect(),
         (DecodingResult::U8(samples), ColorType::Multiband { .. }) => {
             samples.as_chunks().0.iter().map(|&[value, alpha]| grey(value, alpha)).collect()
+        }
+        (DecodingResult::U16(samples), ColorType::Multiband { .. }) => {
+            samples.as_chunks().0.iter().map(|&[value, alpha]| grey((value >> 8) as u8, (alpha >> 8) as u8)).collect()
         }
         (DecodingResult::F32(samples), _) => {
             samples.iter().map(|value| grey((255.0 * value).round() as u8, 255)).collect()
