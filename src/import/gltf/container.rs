@@ -23,12 +23,27 @@ pub(super) const EXTENSIONS: &[&str] = &[
     "KHR_texture_transform",
 ];
 
-/// How the names of extensions that leave the shape alone go on after their vendor's prefix.
-const TOPICS_OF_LOOK: &[&str] =
-    &["animation_", "blend", "lights_", "materials_", "packing_", "techniques_", "texture_", "xmp"];
+/// How the names of Khronos's and multi-vendor extensions that leave the shape alone go on after `KHR_` or `EXT_`.
+const TOPICS_OF_LOOK: &[&str] = &["animation_", "blend", "lights_", "materials_", "techniques_", "texture_", "xmp"];
+
+/// A vendor names its extensions as it likes, so only those whose specifications are known count.
+const VENDORS_EXTENSIONS_OF_LOOK: &[&str] = &[
+    "ADOBE_materials_clearcoat_specular",
+    "ADOBE_materials_clearcoat_tint",
+    "ADOBE_materials_thin_transparency",
+    "CESIUM_primitive_outline",
+    "MPEG_texture_video",
+    "MSFT_packing_normalRoughnessMetallic",
+    "MSFT_packing_occlusionRoughnessMetallic",
+    "MSFT_texture_dds",
+    "NV_materials_mdl",
+];
 
 fn changes_only_the_look(extension: &str) -> bool {
-    extension.split_once('_').is_some_and(|(_, topic)| TOPICS_OF_LOOK.iter().any(|start| topic.starts_with(start)))
+    match extension.split_once('_') {
+        Some(("KHR" | "EXT", topic)) => TOPICS_OF_LOOK.iter().any(|start| topic.starts_with(start)),
+        _ => VENDORS_EXTENSIONS_OF_LOOK.contains(&extension),
+    }
 }
 
 fn old_version() -> Fault {

@@ -138,6 +138,7 @@ fn errors_give_the_place_and_the_cause() {
     assert_fails(import("missing.ply"), "missing.ply: ");
     for (key, value, expected) in [
         ("extensionsRequired", json!(["EXT_unheard_of"]), "EXT_unheard_of"),
+        ("extensionsRequired", json!(["ACME_materials_unheard_of"]), "ACME_materials_unheard_of"),
         ("nodes", json!([{"children": [0]}]), "its own ancestor"),
         ("buffers", json!([{"uri": "gone.bin"}]), "gone.bin"),
         ("bufferViews", json!([{"buffer": 0, "byteLength": 40}]), "holds 3"),
