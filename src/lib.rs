@@ -77,8 +77,8 @@ pub use light::{Light, LightKind};
 #[cfg(all(feature = "import", feature = "bake"))]
 pub use load::load;
 pub use mesh::{
-    Alpha, BakedMaps, EditableMesh, Image, Map, MapSettings, Material, Mesh, Model, Node, Placement, PointId, Shape,
-    TriangleId, Wrap,
+    Alpha, BakedMaps, EditableMesh, Image, Map, MapSettings, Material, Mesh, MeshPart, Model, Node, Parts, Placement,
+    PointId, Shape, TriangleId, Wrap,
 };
 pub use render::{
     AntiAliasing, Appearance, AssetId, Atomics, ColorTarget, DebugView, InstanceId, Lighting, Output, Outputs, Raster,

@@ -1,5 +1,13 @@
 #![no_main]
 
+use std::sync::LazyLock;
+
+/// Stands for every mesh, so that overrides have parts to work on.
+static GROUPED: LazyLock<scree::Asset> = LazyLock::new(|| {
+    let text = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\no a\ng b\nf 1 2 3\ng c\nf 3 2 4\n";
+    scree::bake(&scree::import_bytes("a.obj", text, &[], &Default::default()).unwrap(), &Default::default()).unwrap()
+});
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut scene = scree::scene::Scene::new();
     if scene.read(scree_fuzz::file("a.json", bytes)).is_ok() {
@@ -9,6 +17,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     (0..3).for_each(|_| drop(scene.tick(0.5)));
     scene.nodes().flat_map(|node| scene.copies(node)).for_each(|copies| _ = copies.transforms().take(3).count());
+    _ = scene.load_meshes(|_| Ok::<_, ()>(GROUPED.clone()));
+    _ = (scene.bounds(), scene.hide(&["b*"]));
     let saved = scree_fuzz::file("b.json", b"");
     if scene.save(&saved).is_ok() {
         scene.read(&saved).unwrap();

@@ -27,7 +27,11 @@ pub(crate) struct Directory {
     pub is_painted: Vec<bool>,
     pub textures: Vec<Texture>,
     pub nodes: Vec<Node>,
+    /// The tree of [parts](crate::Parts). Empty if that is just `nodes`.
+    pub part_nodes: Vec<Node>,
     pub meshes: Vec<BakedMesh>,
+    /// How many meshes, from the first, are the model's own. The rest are the same triangles again, part by part.
+    pub whole_meshes: usize,
     /// In the order of their pages: every group comes after those that hold its simplified form.
     pub groups: Vec<Group>,
     /// The bounds trees of all meshes. A node's children come after it.
@@ -35,6 +39,30 @@ pub(crate) struct Directory {
     pub pages: Vec<Page>,
     /// How many pages, from the first, are always resident. They hold all roots.
     pub root_pages: u32,
+}
+
+impl Directory {
+    /// For each group, the whole mesh that it belongs to. None for a group of a part's mesh.
+    pub fn whole_mesh_of_groups(&self) -> Vec<Option<usize>> {
+        let mut owners = vec![None; self.groups.len()];
+        for (number, mesh) in self.meshes[..self.whole_meshes].iter().enumerate() {
+            self.groups_of(mesh).into_iter().for_each(|group| owners[group as usize] = Some(number));
+        }
+        owners
+    }
+
+    /// Of all its levels.
+    pub fn groups_of(&self, mesh: &BakedMesh) -> Vec<u32> {
+        let mut pending: Vec<Child> = mesh.root.map(Child::Node).into_iter().collect();
+        let mut groups = Vec::new();
+        while let Some(child) = pending.pop() {
+            match child {
+                Child::Node(node) => pending.extend(&self.tree[node as usize]),
+                Child::Group(group) => groups.push(group),
+            }
+        }
+        groups
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -20,7 +20,7 @@ mod validate;
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{fmt, io};
 
 use rayon::prelude::*;
@@ -29,7 +29,7 @@ use crate::camera::Camera;
 use crate::error::{Error, Fault, Result, ensure};
 use crate::files;
 use crate::light::Light;
-use crate::mesh::{self, Material, Node, Placement};
+use crate::mesh::{self, Material, Node, Parts, Placement};
 use crate::spatial::Bounds;
 use cluster::Cluster;
 pub(crate) use directory::*;
@@ -51,9 +51,10 @@ struct Contents {
     directory: Directory,
     storage: Storage,
     pages: Range<u64>,
+    parts: OnceLock<Parts>,
 }
 
-/// Counts and sizes of an [`Asset`].
+/// Counts and sizes of an [`Asset`]. A mesh that is stored [part by part](Asset::parts) too counts once, except in bytes and pages.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AssetInfo {
@@ -97,7 +98,7 @@ impl Asset {
         let storage = Storage::new(source);
         let (directory, pages) = format::read_front(&storage).await.map_err(|fault| storage.blame(fault))?;
         directory.validate(pages.end - pages.start).map_err(|fault| storage.blame(fault))?;
-        Ok(Self(Arc::new(Contents { directory, storage, pages })))
+        Ok(Self(Arc::new(Contents { directory, storage, pages, parts: OnceLock::new() })))
     }
 
     /// Joins a directory and the pages that it describes.
@@ -166,6 +167,12 @@ impl Asset {
         &self.directory().nodes
     }
 
+    /// The model's tree of named parts.
+    pub fn parts(&self) -> &Parts {
+        let Directory { nodes, part_nodes, .. } = self.directory();
+        self.0.parts.get_or_init(|| Parts::new(if part_nodes.is_empty() { nodes } else { part_nodes }.clone()))
+    }
+
     /// The model's materials, as they are drawn. Their maps name the asset's textures.
     pub fn materials(&self) -> &[Material] {
         &self.directory().materials
@@ -193,8 +200,10 @@ impl Asset {
     /// Counts and sizes.
     pub fn info(&self) -> AssetInfo {
         let Directory { bounds, meshes, groups, tree, pages, .. } = self.directory();
+        let owners = self.directory().whole_mesh_of_groups();
+        let groups = || groups.iter().zip(&owners).filter(|(_, owner)| owner.is_some()).map(|(group, _)| group);
         let total = |roots_only: bool, count: fn(&Group) -> u64| {
-            groups.iter().filter(|group| !roots_only || group.error.is_infinite()).map(count).sum()
+            groups().filter(|group| !roots_only || group.error.is_infinite()).map(count).sum()
         };
         AssetInfo {
             triangles: self.placements().iter().map(|placement| meshes[placement.mesh].source_triangles).sum(),
@@ -209,7 +218,7 @@ impl Asset {
                 .sum(),
             clusters: total(false, |group| group.cluster_count.into()),
             cluster_triangles: total(false, |group| group.triangle_count.into()),
-            levels: groups.iter().map(|group| u32::from(group.level) + 1).max().unwrap_or(0),
+            levels: groups().map(|group| u32::from(group.level) + 1).max().unwrap_or(0),
             pages: pages.len() as u32,
             root_clusters: total(true, |group| group.cluster_count.into()),
             root_triangles: total(true, |group| group.triangle_count.into()),

@@ -4,25 +4,17 @@ use glam::{IVec2, UVec2};
 use rustc_hash::FxHashMap;
 
 use super::cluster::{Cluster, UV_STEPS, Vertex, decode_normal};
-use super::{Asset, Child, Texture};
+use super::{Asset, Texture};
 use crate::error::Result;
 use crate::mesh::{Image, Mesh, Model};
 
 impl Asset {
     /// Its triangles at full detail, with its materials, textures and nodes. They are as the bake rounded and compressed them.
+    /// Its meshes are whole, and have no [parts](Mesh::parts).
     pub fn to_model(&self) -> Result<Model> {
         let directory = self.directory();
-        let mut owners = vec![None; directory.groups.len()];
-        for (number, mesh) in directory.meshes.iter().enumerate() {
-            let mut pending: Vec<Child> = mesh.root.map(Child::Node).into_iter().collect();
-            while let Some(child) = pending.pop() {
-                match child {
-                    Child::Node(node) => pending.extend(&directory.tree[node as usize]),
-                    Child::Group(group) => owners[group as usize] = Some(number),
-                }
-            }
-        }
-        let mut on_grids = vec![Mesh::default(); directory.meshes.len()];
+        let owners = directory.whole_mesh_of_groups();
+        let mut on_grids = vec![Mesh::default(); directory.whole_meshes];
         for (number, page) in directory.pages.iter().enumerate() {
             let groups = page.groups.clone().map(|group| group as usize);
             let owners = groups

@@ -12,7 +12,13 @@ use crate::spatial::Bounds;
 impl Directory {
     /// `page_bytes` is the length of the file's section of pages.
     pub(super) fn validate(&self, page_bytes: u64) -> Result<(), Fault> {
-        validate_nodes(&self.nodes, self.meshes.len())?;
+        ensure!(self.whole_meshes <= self.meshes.len(), "the section PART does not match the meshes");
+        validate_nodes(&self.nodes, self.whole_meshes)?;
+        validate_nodes(&self.part_nodes, self.meshes.len()).map_err(|fault| fault.at("the section PART"))?;
+        ensure!(
+            self.part_nodes.is_empty() || self.part_nodes.len() >= self.nodes.len(),
+            "the section PART does not match the nodes"
+        );
         let Bounds { min, max } = self.bounds;
         ensure!(
             self.bounds == Bounds::EMPTY || (min.is_finite() && max.is_finite() && min.cmple(max).all()),

@@ -11,11 +11,11 @@ use crate::error::{Result, ensure};
 use crate::mesh::Model;
 use crate::spatial::Bounds;
 
-/// The pieces' meshes in order, without their trees. Parts that were cut off count as triangles of their mesh in `source`.
-pub(super) fn baked_meshes(pieces: Vec<Piece>, source: &Model) -> Vec<BakedMesh> {
+/// The pieces' meshes in order, without their trees. What was cut off from a mesh counts as that one's `source_triangles`.
+pub(super) fn baked_meshes(pieces: Vec<Piece>, source_triangles: impl Fn(usize) -> usize) -> Vec<BakedMesh> {
     let of_piece = |piece: &Piece, member: &Member| BakedMesh {
         grid: Grid { frame: member.frame, ..piece.grid },
-        source_triangles: source.meshes.get(member.mesh).map_or(0, |mesh| mesh.triangles.len() as u64),
+        source_triangles: source_triangles(member.mesh) as u64,
         has_colors: !piece.mesh.colors.is_empty() || !piece.paint.is_empty(),
         shares_graph: piece.members.len() > 1,
         root: None,
@@ -47,6 +47,8 @@ pub(super) fn lay_out(
         is_painted: materials.is_painted,
         textures: Vec::new(),
         nodes: model.nodes.clone(),
+        part_nodes: Vec::new(),
+        whole_meshes: model.meshes.len(),
         meshes,
         groups: paged.groups,
         tree,

@@ -14,6 +14,7 @@ mod outliers;
 mod pages;
 mod paint;
 mod partition;
+mod parts;
 mod patch;
 mod pieces;
 mod reduce;
@@ -23,6 +24,7 @@ mod source;
 mod spatial;
 mod split;
 mod stitch;
+mod subset;
 mod surface;
 #[cfg(test)]
 mod tests;
@@ -64,6 +66,9 @@ pub struct BakeSettings {
     /// Any text, such as a hash of the source, by which to tell later whether the asset is up to
     /// date. [`Asset::source_tag`] gives it back.
     pub source_tag: String,
+    /// Leaves out the [parts within meshes](crate::Mesh::parts). A mesh that has several is otherwise baked twice, whole
+    /// and part by part, which takes twice the time and bytes.
+    pub keeps_meshes_whole: bool,
 }
 
 /// Bakes a model on rayon's current thread pool. The result is the same at any thread count.
@@ -104,13 +109,28 @@ fn bake_in_regions(
     if model.nodes.iter().filter_map(|node| node.camera).any(|camera| !camera.is_centered()) {
         warnings.push("its cameras lose their lens shift and pixel aspect, which an asset does not hold".to_owned());
     }
-    let divided = outliers::set_apart(model, settings.precision, &mut warnings);
-    let mut pieces = pieces::of(&divided, model.meshes.len(), settings.precision);
+    let whole = outliers::set_apart(model, settings.precision, &mut warnings);
+    let mut pieces = pieces::of(&whole, model.meshes.len(), settings.precision);
+    let whole_pieces = pieces.len();
+
+    // The meshes of parts are numbered after the whole ones. What there is to say of them has been said of those.
+    let parts =
+        if settings.keeps_meshes_whole { Model::default() } else { parts::divide(model, &whole.nodes, &mut warnings) };
+    let by_parts = outliers::set_apart(&parts, settings.precision, &mut Vec::new());
+    let first_of_parts = if parts.meshes.is_empty() { 0 } else { whole.meshes.len() };
+    for mut piece in pieces::of(&by_parts, parts.meshes.len(), settings.precision) {
+        piece.members.iter_mut().for_each(|member| member.mesh += first_of_parts);
+        pieces.push(piece);
+    }
+    let mut part_nodes = by_parts.nodes.clone();
+    part_nodes.iter_mut().flat_map(|node| &mut node.mesh).for_each(|mesh| *mesh += first_of_parts);
+
     let mut materials = Materials::of(model);
-    paint::apply(&mut pieces, &mut materials, &model.images);
+    paint::apply(&mut pieces, whole_pieces, &mut materials, &model.images);
     let recipes = textures::plan(&mut materials.materials, &model.images);
     let texels: u64 = recipes.iter().map(|recipe| recipe.texels(&model.images)).sum();
-    let total = model.meshes.iter().map(|mesh| mesh.triangles.len() as u64).sum::<u64>() + texels / TEXELS_PER_TRIANGLE;
+    let triangles: u64 = model.meshes.iter().chain(&parts.meshes).map(|mesh| mesh.triangles.len() as u64).sum();
+    let total = triangles + texels / TEXELS_PER_TRIANGLE;
     let done = AtomicU64::new(0);
     let advance =
         |work: f32| progress.report((done.fetch_add(work as u64, Ordering::Relaxed) as f32 + work) / total as f32);
@@ -126,11 +146,13 @@ fn bake_in_regions(
         || pieces.iter().zip(gaps.iter().copied()).filter(|(piece, _)| piece.members[0].mesh < model.meshes.len());
     warnings.extend(warnings::of_coarse_grids(own_pieces().map(|(piece, _)| piece), settings.precision));
     warnings.extend(warnings::of_closed_gaps(own_pieces()));
-    let meshes = directory::baked_meshes(pieces, model);
-    let (mut directory, mut bytes) = directory::lay_out(&divided, bounds, materials, meshes, graphs)?;
+    let source_of =
+        |mesh: usize| model.meshes.get(mesh).or_else(|| parts.meshes.get(mesh.checked_sub(whole.meshes.len())?));
+    let meshes = directory::baked_meshes(pieces, |mesh| source_of(mesh).map_or(0, |mesh| mesh.triangles.len()));
+    let (mut directory, mut bytes) = directory::lay_out(&whole, bounds, materials, meshes, graphs)?;
     directory.textures = textures::bake(&recipes, &model.images, &mut bytes, &mut warnings, &|texels| {
         advance((texels / TEXELS_PER_TRIANGLE) as f32)
     })?;
     progress.report(1.0)?;
-    Asset::assemble(&Directory { source_tag: settings.source_tag.clone(), warnings, ..directory }, bytes)
+    Asset::assemble(&Directory { source_tag: settings.source_tag.clone(), warnings, part_nodes, ..directory }, bytes)
 }

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
 use super::grid;
+use super::subset::subset;
 use crate::mesh::{Mesh, Model, Node};
 
 /// From the centre of the box around the bulk to its sides, in steps of the bulk's grid.
@@ -106,26 +107,6 @@ fn cut(mesh: &Mesh, center: DVec3, half: f64, parts: &mut Vec<Mesh>) -> Option<M
             return Some(subset(mesh, &outside));
         }
         half *= SHELL_GROWTH;
-    }
-}
-
-fn subset(mesh: &Mesh, triangles: &[usize]) -> Mesh {
-    fn pick<T: Copy>(values: &[T], indices: impl Iterator<Item = usize>) -> Vec<T> {
-        indices.filter_map(|index| values.get(index).copied()).collect()
-    }
-    let mut used = super::numbering::Numbering::with_capacity(triangles.len());
-    let corners = triangles.iter().map(|&triangle| mesh.triangles[triangle].map(|vertex| used.number(vertex as usize)));
-    let corners = corners.collect();
-    let vertices = || used.values.iter().copied();
-    Mesh {
-        origin: mesh.origin,
-        positions: pick(&mesh.positions, vertices()),
-        normals: pick(&mesh.normals, vertices()),
-        uvs: pick(&mesh.uvs, vertices()),
-        second_uvs: pick(&mesh.second_uvs, vertices()),
-        colors: pick(&mesh.colors, vertices()),
-        triangles: corners,
-        triangle_materials: pick(&mesh.triangle_materials, triangles.iter().copied()),
     }
 }
 

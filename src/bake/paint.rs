@@ -24,14 +24,19 @@ const PAINTED_WIDTHS: [f32; 2] = [6.0, 2.0];
 const MOST_SAMPLES_ALONG_EDGE: f32 = 8.0;
 
 /// Decides which materials are painted, and paints the vertices that have those. The maps must still name images.
-pub(super) fn apply(pieces: &mut [Piece], materials: &mut Materials, images: &[Image]) {
+///
+/// The first `whole_pieces` decide. The rest are the same surfaces again, cut into parts.
+pub(super) fn apply(pieces: &mut [Piece], whole_pieces: usize, materials: &mut Materials, images: &[Image]) {
     let charts: Vec<Charts> = pieces.par_iter().map(|piece| Charts::of(piece, materials)).collect();
     let mut by_image: Vec<Vec<(usize, &Chart)>> = vec![Vec::new(); images.len()];
     for (piece, charts) in charts.iter().enumerate() {
         charts.list.iter().for_each(|chart| by_image[chart.map.image].push((piece, chart)));
     }
     let mut sums: Vec<Vec<Vec4>> = charts.iter().map(|charts| vec![Vec4::ZERO; charts.places.len()]).collect();
-    for (image, on_image) in images.iter().zip(by_image).filter(|(_, on_image)| on_image.len() >= FEWEST_CHARTS) {
+    let is_fragmented = |on_image: &[(usize, &Chart)]| {
+        on_image.iter().filter(|(piece, _)| *piece < whole_pieces).count() >= FEWEST_CHARTS
+    };
+    for (image, on_image) in images.iter().zip(by_image).filter(|(_, on_image)| is_fragmented(on_image)) {
         // Baking its texture will say what is wrong with it.
         let Ok(image) = image.decode() else { continue };
         for (piece, chart) in on_image {

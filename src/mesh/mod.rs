@@ -9,6 +9,7 @@ mod material;
 mod model;
 #[cfg(any(feature = "import", feature = "bake"))]
 pub(crate) mod normals;
+mod parts;
 mod rock;
 mod shapes;
 
@@ -18,6 +19,9 @@ pub(crate) use material::Opacity;
 pub use material::{Alpha, Map, Material, Wrap};
 pub use model::{Model, Node, Placement};
 pub(crate) use model::{in_model_space, placements, validate_nodes};
+#[cfg(feature = "scene")]
+pub(crate) use parts::Pattern;
+pub use parts::{MeshPart, Parts};
 pub use shapes::Shape;
 
 use glam::{DAffine3, DVec3, Vec3};
@@ -45,6 +49,10 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
     /// For each triangle, an index into [`Model::materials`]. Empty means material 0 throughout.
     pub triangle_materials: Vec<u16>,
+    /// The named parts within it, such as an OBJ's objects and groups, parents before their children. See [`Parts`].
+    pub parts: Vec<MeshPart>,
+    /// For each triangle, an index into `parts`. Empty means the last one throughout.
+    pub triangle_parts: Vec<u32>,
 }
 
 impl Mesh {
@@ -54,6 +62,7 @@ impl Mesh {
     }
 
     /// Adds another mesh's triangles after a transform. An attribute that only one of the two has gets its default in the other.
+    /// The [`parts`](Mesh::parts) of both are left out.
     pub fn append(&mut self, other: &Self, transform: &DAffine3) {
         fn join<T: Copy>(own: &mut Vec<T>, counts: [usize; 2], theirs: impl ExactSizeIterator<Item = T>, default: T) {
             if !own.is_empty() || theirs.len() > 0 {
@@ -62,6 +71,8 @@ impl Mesh {
                 own.resize(counts[0] + counts[1], default);
             }
         }
+        self.parts.clear();
+        self.triangle_parts.clear();
         if self.positions.is_empty() {
             self.origin = transform.transform_point3(other.origin);
         }

@@ -47,6 +47,8 @@ pub struct Node {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Placement {
+    /// The index of the node that shows it.
+    pub node: usize,
     /// The mesh's index.
     pub mesh: usize,
     /// From the mesh's space to the model's.
@@ -163,7 +165,10 @@ pub(crate) fn in_model_space(nodes: &[Node]) -> impl Iterator<Item = (&Node, DAf
 }
 
 pub(crate) fn placements(nodes: &[Node]) -> Vec<Placement> {
-    in_model_space(nodes).filter_map(|(node, transform)| Some(Placement { mesh: node.mesh?, transform })).collect()
+    let placed = in_model_space(nodes).enumerate();
+    placed
+        .filter_map(|(index, (node, transform))| Some(Placement { node: index, mesh: node.mesh?, transform }))
+        .collect()
 }
 
 pub(crate) fn validate_nodes(nodes: &[Node], mesh_count: usize) -> Result<(), Fault> {

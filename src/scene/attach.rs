@@ -79,7 +79,7 @@ impl Scene {
 
     fn rehang(&mut self, id: NodeId, parent: Option<NodeId>, socket: &str, rules: AttachRules) -> Result<()> {
         let entry = self.entry(id)?;
-        let may_leave = !entry.record.role.is_part() || entry.record.parent == parent;
+        let may_leave = !entry.record.role.is_component() || entry.record.parent == parent;
         ensure!(may_leave, "{}: a component cannot leave its prefab", self.label(id));
         let mut record = Record { parent, socket: socket.to_owned(), ..entry.record.clone() };
         record.node.transform = entry.rehung(self.frame_of(&record), rules);

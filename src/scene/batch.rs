@@ -5,12 +5,14 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DVec3, UVec3};
 
 use super::foliage::patch::Bed;
-use super::meshes::entry::Geometry;
+use super::meshes::geometry::Geometry;
+use super::parts::arrangement::Look;
+use crate::mesh::Placement;
 use crate::spatial::Bounds;
 
 /// A batch's name within its node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Part {
+pub(super) enum BatchKey {
     Mesh,
     Tile(u32),
     /// The place of the type among those on this node, and the bed.
@@ -63,11 +65,15 @@ impl Layout<'_> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Batch<'a> {
-    pub part: Part,
+    pub key: BatchKey,
     pub geometry: &'a Arc<Geometry>,
     pub double_sided: Option<bool>,
+    /// Whether the renderer has it.
     pub is_drawn: bool,
+    /// Then its instances keep their numbers, and do not show.
+    pub is_hidden: bool,
     /// Whether it is in the index.
     pub is_solid: bool,
     pub world: DAffine3,
@@ -84,8 +90,17 @@ impl Batch<'_> {
 
     /// The mesh within the asset, and its transform into the world.
     pub fn instance(&self, number: usize) -> (usize, DAffine3) {
-        let placements = &self.geometry.placements;
-        let placement = &placements[number % placements.len()];
-        (placement.mesh, self.layout.copy(&self.world, number / placements.len()) * placement.transform)
+        let (placed, copy) = (self.placed(number), number / self.geometry.placements.len());
+        (placed.mesh, self.layout.copy(&self.world, copy) * placed.transform)
+    }
+
+    /// The model's placement that an instance is a copy of.
+    pub fn placed(&self, number: usize) -> &Placement {
+        &self.geometry.placements[number % self.geometry.placements.len()]
+    }
+
+    pub fn look(&self, number: usize) -> Look {
+        let of_part = self.geometry.look_of(self.placed(number).node);
+        Look { is_hidden: self.is_hidden || of_part.is_hidden, ..of_part }
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::foliage::kind::FoliageType;
-use super::meshes::entry::{Geometry, MeshEntry};
+use super::meshes::entry::MeshEntry;
+use super::meshes::geometry::Geometry;
 use super::node::Node;
 use super::prefab::source::Prefab;
 use super::settings::Settings;

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use super::attach::Space;
-use super::batch::{Layout, Part};
+use super::batch::{BatchKey, Layout};
 use super::core::id::NodeId;
 use super::record::Entry;
 use super::settings::Settings;
@@ -81,7 +81,7 @@ impl Scene {
 
     /// Its own lights, and then those of its nodes' meshes, in the world.
     pub fn lights(&self) -> impl Iterator<Item = Light> {
-        let batches = self.active.iter().filter_map(|id| self.batch(&self.graph.entries[id], Part::Mesh));
+        let batches = self.active.iter().filter_map(|id| self.batch(&self.graph.entries[id], BatchKey::Mesh));
         let of_meshes = batches.filter(|batch| batch.is_drawn && !batch.geometry.lights.is_empty()).flat_map(|batch| {
             let copies = (0..batch.layout.count()).map(move |copy| batch.layout.copy(&batch.world, copy));
             copies.flat_map(|copy| batch.geometry.lights.iter().map(move |light| light.transformed(&copy)))
@@ -117,9 +117,8 @@ impl Scene {
         let Some(entry) = self.graph.entries.get(&id) else { return Bounds::EMPTY };
         let of_terrain =
             entry.record.node.terrain.iter().map(|terrain| terrain.bounds().transformed(&entry.world.into()));
-        let of_mesh = self.own_copies(entry).zip(self.catalog.geometry_of(&entry.record.node));
-        let of_mesh =
-            of_mesh.map(|(copies, geometry)| copies.bounds(|copy| geometry.asset.directory().bounds.transformed(copy)));
+        let of_mesh = self.own_copies(entry).zip(self.geometry_of(entry));
+        let of_mesh = of_mesh.map(|(copies, geometry)| copies.bounds(|copy| geometry.bounds().transformed(copy)));
         of_terrain.chain(of_mesh).fold(Bounds::EMPTY, Bounds::union)
     }
 

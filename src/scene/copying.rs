@@ -59,9 +59,9 @@ impl Scene {
         let instances = originals
             .values()
             .filter_map(|record| if let Role::Instance(instance) = &record.role { Some(instance) } else { None });
-        let parts: FxHashSet<NodeId> = instances.flat_map(|instance| instance.parts.values()).copied().collect();
+        let parts: FxHashSet<NodeId> = instances.flat_map(|instance| instance.components.values()).copied().collect();
         let records = originals.into_iter().map(|(id, mut record)| {
-            if record.role.is_part() && !parts.contains(&id) {
+            if record.role.is_component() && !parts.contains(&id) {
                 record.role = Role::Plain;
             }
             record.parent = record.parent.map(copy_of).or(parent);
@@ -90,7 +90,7 @@ fn relink(record: &mut Record, copy_of: impl Fn(NodeId) -> NodeId, names: &NewNa
     }
     if let Role::Instance(instance) = role {
         instance.prefab = renamed(&instance.prefab, &names.prefabs);
-        instance.parts.values_mut().for_each(|part| *part = copy_of(*part));
+        instance.components.values_mut().for_each(|part| *part = copy_of(*part));
     }
 }
 

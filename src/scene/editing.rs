@@ -43,7 +43,7 @@ impl Scene {
     ///
     /// IK that reached for one of them keeps its last place, and a behaviour's data that named one names no node.
     pub fn remove(&mut self, id: NodeId) -> Result<()> {
-        ensure!(!self.entry(id)?.record.role.is_part(), "{}: a component cannot leave its prefab", self.label(id));
+        ensure!(!self.entry(id)?.record.role.is_component(), "{}: a component cannot leave its prefab", self.label(id));
         let gone: FxHashSet<NodeId> = self.descendants(id).collect();
         let mut records: Vec<_> = gone.iter().map(|&id| (id, None)).collect();
         for &other in self.active.iter().filter(|other| !gone.contains(other)) {

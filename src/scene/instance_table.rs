@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::batch::{Batch, Layout, Part};
+use super::batch::{Batch, BatchKey, Layout};
 use super::core::id::NodeId;
 use super::foliage::patch::Bed;
-use super::meshes::entry::Geometry;
+use super::meshes::geometry::Geometry;
+use super::parts::arrangement::Look;
 use crate::error::Result;
 
 /// The table. `number` is an instance's place in its batch.
@@ -17,16 +18,19 @@ pub(super) trait Sink {
     fn wants(batch: &Batch) -> bool;
     fn add(&mut self, node: NodeId, batch: &Batch, number: usize) -> Result<Self::Id>;
     fn shift(&mut self, id: Self::Id, batch: &Batch, number: usize) -> Result<()>;
+    /// An instance starts with the plain look.
+    fn restyle(&mut self, id: Self::Id, look: Look) -> Result<()>;
     fn remove(&mut self, id: Self::Id, geometry: &Geometry);
 }
 
 /// A batch as the sink has it.
 struct Held<Id> {
-    part: Part,
+    key: BatchKey,
     geometry: Arc<Geometry>,
     bed: Option<Arc<Bed>>,
     double_sided: Option<bool>,
-    /// Zero while any of its instances is not where it should be.
+    is_hidden: bool,
+    /// Zero while any of its instances is not where or how it should be.
     placement: u64,
     ids: Vec<Id>,
 }
@@ -35,10 +39,11 @@ impl<Id: Copy> Held<Id> {
     fn empty(batch: &Batch) -> Self {
         let bed = if let Layout::Plants(bed) = batch.layout { Some(bed.clone()) } else { None };
         Self {
-            part: batch.part,
+            key: batch.key,
             geometry: batch.geometry.clone(),
             bed,
             double_sided: batch.double_sided,
+            is_hidden: batch.is_hidden,
             placement: 0,
             ids: Vec::new(),
         }
@@ -47,7 +52,7 @@ impl<Id: Copy> Held<Id> {
     /// Whether the batch has the same instances, though maybe elsewhere.
     fn matches(&self, batch: &Batch) -> bool {
         let bed = if let Layout::Plants(bed) = batch.layout { Some(Arc::as_ptr(bed)) } else { None };
-        Arc::ptr_eq(&self.geometry, batch.geometry)
+        self.geometry.has_same_meshes(batch.geometry)
             && self.bed.as_ref().map(Arc::as_ptr) == bed
             && self.double_sided == batch.double_sided
             && self.ids.len() == batch.instance_count()
@@ -58,22 +63,49 @@ impl<Id: Copy> Held<Id> {
     }
 
     fn follow(&mut self, node: NodeId, batch: &Batch, sink: &mut impl Sink<Id = Id>) -> Result<()> {
-        if !self.matches(batch) {
+        if self.matches(batch) {
+            self.pass_on_changes(batch, sink)?;
+        } else {
             self.clear(sink);
             *self = Self::empty(batch);
             self.ids.reserve_exact(batch.instance_count().min(1 << 22));
-            (0..batch.instance_count())
-                .try_for_each(|number| sink.add(node, batch, number).map(|id| self.ids.push(id)))?;
-        } else if std::mem::take(&mut self.placement) != batch.placement {
-            self.ids.iter().enumerate().try_for_each(|(number, &id)| sink.shift(id, batch, number))?;
+            let has_looks = batch.is_hidden || batch.geometry.by_parts.is_some();
+            for number in 0..batch.instance_count() {
+                self.ids.push(sink.add(node, batch, number)?);
+                if has_looks && batch.look(number) != Look::PLAIN {
+                    sink.restyle(self.ids[number], batch.look(number))?;
+                }
+            }
         }
         self.placement = batch.placement;
+        Ok(())
+    }
+
+    /// Looks that have not changed are left alone, since the host may have given an instance its own.
+    fn pass_on_changes(&mut self, batch: &Batch, sink: &mut impl Sink<Id = Id>) -> Result<()> {
+        let placement = std::mem::take(&mut self.placement);
+        let (has_moved, is_in_doubt) = (placement != batch.placement, placement == 0);
+        if !is_in_doubt && Arc::ptr_eq(&self.geometry, batch.geometry) && self.is_hidden == batch.is_hidden {
+            let moved = if has_moved { &self.ids[..] } else { &[] };
+            return moved.iter().enumerate().try_for_each(|(number, &id)| sink.shift(id, batch, number));
+        }
+        let before = Batch { geometry: &self.geometry, is_hidden: self.is_hidden, ..*batch };
+        for (number, &id) in self.ids.iter().enumerate() {
+            if has_moved || before.placed(number) != batch.placed(number) {
+                sink.shift(id, batch, number)?;
+            }
+            if is_in_doubt || before.look(number) != batch.look(number) {
+                sink.restyle(id, batch.look(number))?;
+            }
+        }
+        self.geometry = batch.geometry.clone();
+        self.is_hidden = batch.is_hidden;
         Ok(())
     }
 }
 
 pub(super) struct InstanceTable<Id> {
-    /// Each node's batches, in the order of their parts.
+    /// Each node's batches, in the order of their keys.
     nodes: FxHashMap<NodeId, Vec<Held<Id>>>,
 }
 
@@ -103,9 +135,9 @@ impl<Id: Copy> InstanceTable<Id> {
         let all = self.nodes.entry(node).or_default();
         let (mut place, mut outcome) = (0, Ok(()));
         for batch in batches.filter(S::wants) {
-            let stale = all[place..].iter().take_while(|held| held.part < batch.part).count();
+            let stale = all[place..].iter().take_while(|held| held.key < batch.key).count();
             all.drain(place..place + stale).for_each(|mut held| held.clear(sink));
-            if all.get(place).is_none_or(|held| held.part != batch.part) {
+            if all.get(place).is_none_or(|held| held.key != batch.key) {
                 // Most nodes have one batch, and should not pay for four.
                 all.reserve_exact(usize::from(all.is_empty()));
                 all.insert(place, Held::empty(&batch));

@@ -2,14 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::batch::{Batch, Part};
+use super::batch::{Batch, BatchKey};
 use super::core::id::{NodeId, unique};
 use super::instance_table::{InstanceTable, Sink};
-use super::meshes::entry::Geometry;
+use super::meshes::geometry::Geometry;
+use super::parts::arrangement::Look;
 use super::store::Scene;
 use crate::asset::Asset;
 use crate::error::{Error, Result};
-use crate::render::{AssetId, InstanceId, Renderer, Sides};
+use crate::render::{Appearance, AssetId, InstanceId, Renderer, Sides, Visibility};
 
 /// The assets and instances that one [`Renderer`] holds for a [`Scene`].
 ///
@@ -33,8 +34,16 @@ struct Loaded {
     assets: FxHashMap<usize, (Asset, AssetId, usize)>,
     /// Those whose count has touched zero in this update.
     idle: FxHashSet<usize>,
-    /// By the instance's index: its node, and whether it is a plant on that.
-    owners: Vec<Option<(NodeId, bool)>>,
+    /// By the instance's index.
+    owners: Vec<Option<(NodeId, Shown)>>,
+}
+
+/// What of its node an instance shows.
+#[derive(Clone, Copy)]
+enum Shown {
+    Part(u32),
+    Tile,
+    Plant,
 }
 
 impl std::fmt::Debug for Link {
@@ -119,7 +128,17 @@ impl Link {
 
     /// Whether that number stands for a plant.
     pub fn is_foliage(&self, index: u32) -> bool {
-        matches!(self.loaded.owners.get(index as usize), Some(Some((_, true))))
+        matches!(self.loaded.owners.get(index as usize), Some(Some((_, Shown::Plant))))
+    }
+
+    /// Which of the [parts](Scene::parts) of its node's mesh that number stands for. None on terrain and plants.
+    ///
+    /// To tell the parts within one mesh apart, such as an OBJ's groups, give the node a list of [`parts`](super::Node::parts).
+    pub fn part_of(&self, index: u32) -> Option<usize> {
+        match (*self.loaded.owners.get(index as usize)?)? {
+            (_, Shown::Part(part)) => Some(part as usize),
+            _ => None,
+        }
     }
 
     /// The instances of a node's mesh, its terrain and the plants on it.
@@ -154,12 +173,22 @@ impl Sink for Handover<'_> {
         let id = self.renderer.add_instance(*asset, mesh, transform, sides)?;
         *count += 1;
         owners.resize(owners.len().max(id.index() as usize + 1), None);
-        owners[id.index() as usize] = Some((node, matches!(batch.part, Part::Plants(..))));
+        let shown = match batch.key {
+            BatchKey::Mesh => Shown::Part(batch.placed(number).node as u32),
+            BatchKey::Tile(_) => Shown::Tile,
+            BatchKey::Plants(..) => Shown::Plant,
+        };
+        owners[id.index() as usize] = Some((node, shown));
         Ok(id)
     }
 
     fn shift(&mut self, id: InstanceId, batch: &Batch, number: usize) -> Result<()> {
         self.renderer.set_transform(id, batch.instance(number).1)
+    }
+
+    fn restyle(&mut self, id: InstanceId, look: Look) -> Result<()> {
+        let visibility = if look.is_hidden { Visibility::Hidden } else { Visibility::Shown };
+        self.renderer.set_appearance(id, &Appearance { visibility, tint: look.tint, ..Appearance::default() })
     }
 
     fn remove(&mut self, id: InstanceId, geometry: &Geometry) {

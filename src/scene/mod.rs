@@ -1,4 +1,4 @@
-//! Scenes that live: nodes and sockets, traces, spring arms, terrain, foliage, prefabs, IK and state trees.
+//! Scenes that live: nodes and sockets, parts, traces, spring arms, terrain, foliage, prefabs, IK and state trees.
 //!
 //! A [`Scene`] holds no GPU state. A [`Link`] hands a [`Renderer`](crate::Renderer) what has changed in one.
 //!
@@ -35,6 +35,7 @@ mod instance_table;
 mod link;
 mod meshes;
 mod node;
+mod parts;
 mod prefab;
 mod record;
 mod settings;
@@ -56,6 +57,7 @@ pub use frustum::Frustum;
 pub use ik::{Target, TwoBoneIk};
 pub use link::Link;
 pub use node::{Mobility, Node, Repeat, Volume};
+pub use parts::overrides::PartOverride;
 pub use prefab::{Overrides, Prefab, PrefabRules, Violation};
 pub use settings::Settings;
 pub use spring_arm::SpringArm;

@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use super::core::attachment::Absolute;
 use super::core::transform::Transform;
 use super::ik::solver::TwoBoneIk;
+use super::parts::overrides::PartOverride;
 use super::spring_arm::arm::SpringArm;
 use super::state_tree::behavior::Behavior;
 use super::terrain::ground::Terrain;
 
-/// A place in a scene, and what stands there. The larger parts are boxed, since few of a million nodes have them.
+/// A place in a scene, and what stands there. The larger fields are boxed, since few of a million nodes have them.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Node {
@@ -30,6 +31,12 @@ pub struct Node {
     pub mesh: Option<String>,
     /// Overrides the mesh's materials.
     pub double_sided: Option<bool>,
+    /// Whether its mesh, its terrain and the foliage on it are neither drawn nor hit. Its children, its lights and a
+    /// volume are not affected.
+    pub is_hidden: bool,
+    /// With a list, even an empty one, its mesh has an instance for each of its [parts](crate::Parts), and not for each
+    /// of its [placements](crate::Asset::placements).
+    pub parts: Option<Vec<PartOverride>>,
     /// Shows the mesh in a grid of copies. Children are not repeated.
     pub repeat: Option<Box<Repeat>>,
     /// Makes the mesh an unseen volume.

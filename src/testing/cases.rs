@@ -121,3 +121,19 @@ pub fn book(pages: u32) -> Mesh {
         (0..pages).map(|page| [page, pages, pages + 1]).collect(),
     )
 }
+
+/// A unit square of [`terrain`](super::terrain), in parts of `side` by `side` tiles: `tile X Z` within `row Z`.
+pub fn grouped(mut square: Mesh, side: usize) -> Mesh {
+    let rows = (0..side).map(|z| crate::MeshPart { name: format!("row {z}"), parent: None });
+    let tile = |index: usize| crate::MeshPart {
+        name: format!("tile {} {}", index % side, index / side),
+        parent: Some(index / side),
+    };
+    square.parts = rows.chain((0..side * side).map(tile)).collect();
+    let part_of = |corners: &[u32; 3]| {
+        let middle = corners.iter().map(|&corner| square.position(corner)).sum::<glam::DVec3>() / 3.0 * side as f64;
+        (side + middle.z as usize * side + middle.x as usize) as u32
+    };
+    square.triangle_parts = square.triangles.iter().map(part_of).collect();
+    square
+}

@@ -1,5 +1,5 @@
 //! Checks on real meshes. They run with `--ignored`, and need `SCREE_TEST_DATA` to name the folder
-//! that has `MANIFEST.tsv`, with `scenes/` and `oracle/` beside it.
+//! that has `MANIFEST.tsv`, with `cases/`, `scenes/` and `oracle/` beside it.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,6 +14,15 @@ fn data(name: &str) -> PathBuf {
 
 fn scene(name: &str) -> PathBuf {
     data(&format!("../scenes/{name}.json"))
+}
+
+/// Each row of a table, with the file that its first column names.
+fn rows(table: &str) -> Vec<(PathBuf, String)> {
+    let (table, text) = (data(table), std::fs::read_to_string(data(table)).unwrap());
+    let with_file = |row: &str| (table.with_file_name(row.split('\t').next().unwrap()), row.to_owned());
+    let rows: Vec<_> = text.lines().skip(1).map(with_file).collect();
+    assert!(!rows.is_empty());
+    rows
 }
 
 /// Renders a scene, and gives the statistics. Its depth is left in `d.npy`.
@@ -118,11 +127,11 @@ fn odd_transforms_and_cameras_match_the_oracle() {
 #[test]
 #[ignore = "needs SCREE_TEST_DATA"]
 fn every_file_of_the_manifest_is_counted_and_drawn_or_refused() {
-    let (folder, manifest) = (Folder::new(), std::fs::read_to_string(data("MANIFEST.tsv")).unwrap());
+    let folder = Folder::new();
     // One process draws them all, so that the shaders are compiled once.
     let mut bench = folder.scree("bench --json --size 48x48 --frames 1 --warmup 0 --aa none --no-shadows");
-    for row in manifest.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
-        let (file, mut info) = (data(row[0]), folder.scree("info --json"));
+    for (file, row) in rows("MANIFEST.tsv").into_iter().chain(rows("extra/MANIFEST.tsv")) {
+        let (row, mut info) = (Vec::from_iter(row.split('\t')), folder.scree("info --json"));
         if row[6].contains("MUST BE REJECTED") {
             info.arg(&file).fails(&[row[0]]);
             continue;
@@ -146,6 +155,25 @@ fn every_file_of_the_manifest_is_counted_and_drawn_or_refused() {
     }
     for result in bench.prints_json().as_array().unwrap() {
         assert!(result["stats"]["triangles_rasterized"].as_u64() > Some(0), "{}", result["scene"]);
+    }
+}
+
+#[test]
+#[ignore = "needs SCREE_TEST_DATA"]
+fn files_with_traits_from_bug_reports_have_their_counts_and_colours() {
+    let folder = Folder::new();
+    for (file, row) in rows("../cases/files/EXPECTED.tsv") {
+        let row = Vec::from_iter(row.split('\t'));
+        assert_eq!(folder.scree_on("info --json", &file).prints_json()["triangles"].to_string(), row[1], "{}", row[0]);
+        if row[2].is_empty() {
+            continue;
+        }
+        let flags = "--size 32x32 --eye 0,0,3 --target 0,0,0 --view albedo --aa none --no-shadows";
+        folder.scree_on(&format!("render -o a.png {flags}"), &file).succeeds();
+        let found =
+            scree::Image::from_file_contents("a", folder.read("a.png")).unwrap().pixels().unwrap()[13 * 32 + 15];
+        let expected = row[2].split(',').map(|value| value.parse::<u8>().unwrap());
+        assert!(expected.zip(found).all(|(a, b)| a.abs_diff(b) <= 3), "{}: {found:?}", row[0]);
     }
 }
 

@@ -3,6 +3,7 @@
 mod commands;
 mod data;
 mod formats;
+mod parts;
 mod program;
 mod structure;
 #[cfg(target_os = "linux")]

@@ -106,6 +106,10 @@ impl Sections {
         section.ok_or_else(|| fault!("the section {} is missing", tag.escape_ascii()))
     }
 
+    pub fn has(&self, tag: Tag) -> bool {
+        self.table.iter().any(|section| section.tag == tag)
+    }
+
     pub fn place_of(&self, tag: Tag) -> Result<Range<u64>, Fault> {
         Ok(self.find(tag)?.bytes.clone())
     }

@@ -127,6 +127,7 @@ pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
     let materials = sections.list(MATERIALS, Material::load)?;
     let groups = sections.list(GROUPS, Group::load)?;
     let last_root = groups.iter().rfind(|group| group.error.is_infinite());
+    let meshes = sections.list(MESHES, Mesh::load)?;
     Ok(Directory {
         source_tag: sections.value(SOURCE)?,
         warnings: Vec::new(),
@@ -135,7 +136,9 @@ pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
         materials,
         textures: sections.list(TEXTURES, Texture::load)?,
         nodes: sections.list(NODES, Node::load)?,
-        meshes: sections.list(MESHES, Mesh::load)?,
+        part_nodes: Vec::new(),
+        whole_meshes: meshes.len(),
+        meshes,
         root_pages: last_root.map_or(0, |group| group.page.saturating_add(1)),
         groups,
         tree: sections.list(TREE, |children: Vec<u32>| Ok(children.into_iter().map(child).collect()))?,
@@ -198,7 +201,7 @@ impl Texture {
 }
 
 impl Node {
-    fn load(self) -> Result<crate::Node, Fault> {
+    pub fn load(self) -> Result<crate::Node, Fault> {
         Ok(crate::Node {
             name: self.name,
             parent: self.parent.0.map(|parent| parent as usize),

@@ -1,5 +1,6 @@
 mod geometry;
 mod normals;
+mod parts;
 mod revision;
 
 use glam::{DVec3, IVec3, Vec3};

@@ -10,7 +10,7 @@ use scree::{Asset, Camera, Lighting, Progress};
 
 use crate::arguments::Drawing;
 use crate::inputs::{Kind, is_heightmap};
-use crate::{demo, terminal};
+use crate::{demo, parts, terminal};
 
 pub struct Content {
     /// For messages.
@@ -73,6 +73,7 @@ pub fn within<T>(path: &Path, result: Result<T>) -> Result<T> {
 pub fn open_meshes(
     files: &[impl AsRef<Path>],
     drawing: &Drawing,
+    needs_parts: bool,
     progress: &Progress,
 ) -> Result<(Vec<Asset>, Option<BakeTimes>)> {
     let (mut cache, mut recipe, mut times) = (Cache::of_user()?, drawing.baking.recipe(), Vec::new());
@@ -84,6 +85,9 @@ pub fn open_meshes(
         if Kind::of(file) == Some(Kind::Baked) {
             return Ok(Asset::open(file)?);
         }
+        // No other format has parts within its meshes, so one entry serves each of those.
+        recipe.bake.keeps_meshes_whole =
+            !needs_parts && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj"));
         let (asset, taken) = cache.load(file, &recipe, &stage)?;
         times.extend(taken);
         Ok(asset)
@@ -105,20 +109,18 @@ impl Content {
     /// Without a path, the demo.
     pub fn load(path: Option<&Path>, drawing: &Drawing, progress: &Progress) -> Result<Self> {
         let Some(path) = path else {
-            return Ok(Self {
-                name: "demo".to_owned(),
-                scene: demo::load(&drawing.baking.recipe(), progress)?,
-                times: None,
-            });
+            let mut scene = demo::load(&drawing.baking.recipe(), progress)?;
+            parts::follow_flags(&mut scene, drawing, None)?;
+            return Ok(Self { name: "demo".to_owned(), scene, times: None });
         };
         let (name, mut scene) = (path.display().to_string(), scene_of(path, drawing.baking.recipe().is_z_up)?);
-        let (assets, times) = within(path, open_meshes(&scene.missing_meshes(), drawing, progress))?;
+        let needs_parts = parts::are_needed(&scene, drawing);
+        let (assets, times) = within(path, open_meshes(&scene.missing_meshes(), drawing, needs_parts, progress))?;
         let mut assets = assets.into_iter();
         scene.load_meshes(|_| assets.next().context("a mesh is missing"))?;
-        let first = scene.roots().next();
-        if let Some((count, node)) =
-            drawing.grid.zip(first).filter(|_| matches!(Kind::of(path), Some(Kind::Mesh | Kind::Baked)))
-        {
+        let model_node = scene.roots().next().filter(|_| matches!(Kind::of(path), Some(Kind::Mesh | Kind::Baked)));
+        parts::follow_flags(&mut scene, drawing, model_node).with_context(|| name.clone())?;
+        if let Some((count, node)) = drawing.grid.zip(model_node) {
             let size = scene.bounds().size();
             let repeat =
                 Repeat::new(UVec3::new(count, 1, count), 1.25 * size.max(DVec3::splat(size.max_element() / 4.0)));

@@ -5,6 +5,7 @@ mod commands;
 mod content;
 mod demo;
 mod inputs;
+mod parts;
 mod player;
 mod reports;
 mod saving;

@@ -14,7 +14,7 @@ pub struct Player<'a> {
     gpu: &'a Gpu,
     drawing: &'a Drawing,
     pub content: Content,
-    link: Link,
+    pub link: Link,
     renderer: Renderer,
     pub view: View,
     path: CameraPath,

@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 
+use super::parts::PartTree;
 use crate::error::{Fault, ensure};
 use crate::import::builder::{MeshBuilder, color_bytes, is_in_bytes};
 use crate::import::flaws::{BAD_COLOR, BAD_NORMAL, BAD_UV, Flaws, SHORT_FACE};
@@ -46,6 +47,7 @@ pub(super) struct Geometry {
     /// For each triangle, whether it is of the same face as the one before.
     pub continues_face: Vec<bool>,
     pub flaws: Flaws,
+    pub parts: PartTree,
     /// Of the faces to come.
     pub material: u16,
     smoothing: Normal,
@@ -136,6 +138,7 @@ impl Geometry {
             self.flaws.note(SHORT_FACE);
             return Ok(());
         }
+        self.parts.add_face(self.triangle_materials.len());
         self.continues_face.extend((2..self.face.len()).map(|last| last > 2));
         self.attributed.as_mut().unwrap_or(&mut self.plain).add_polygon(&self.face);
         self.triangle_materials.extend(std::iter::repeat_n(self.material, self.face.len() - 2));

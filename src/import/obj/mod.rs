@@ -3,6 +3,7 @@
 mod geometry;
 mod library;
 mod map_statement;
+mod parts;
 
 use std::io::BufRead;
 use std::path::PathBuf;
@@ -50,6 +51,8 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
                         ensure!(next < 1 << 16, "it uses more than 65,535 materials");
                         geometry.material = *numbers.entry(lines.rest_bytes(1).to_vec()).or_insert(next as u16);
                     }
+                    b"o" => geometry.parts.set_object(lines.rest_bytes(1)),
+                    b"g" => geometry.parts.set_groups(lines.rest_bytes(1)),
                     b"l" | b"p" => companions.omit("points and lines"),
                     b"curv" | b"surf" => companions.omit("free-form curves and surfaces"),
                     _ => {}
@@ -62,7 +65,9 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
 
     companions.flaws.append(std::mem::take(&mut geometry.flaws));
     let continues_face = std::mem::take(&mut geometry.continues_face);
+    let parts = std::mem::take(&mut geometry.parts);
     let mut model = Model::from(geometry.finish());
+    parts.give_to(&mut model.meshes[0]);
     let definitions = library::read_all(&libraries, companions);
     let (plain, has_uvs) = (model.materials[0].clone(), !model.meshes[0].uvs.is_empty());
     let mut used: Vec<(Vec<u8>, u16)> = numbers.into_iter().collect();

@@ -1,6 +1,7 @@
 mod colors;
 mod containers;
 mod flaws;
+mod parts;
 mod sharing;
 
 use base64::Engine;

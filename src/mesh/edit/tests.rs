@@ -22,7 +22,7 @@ fn volume(mesh: &EditableMesh) -> f64 {
 
 /// In the model's space, each from its least corner, and in order.
 fn triangles_of(model: &Model) -> Vec<[[u64; 3]; 3]> {
-    let placed = crate::mesh::placements(&model.nodes).into_iter().flat_map(|Placement { mesh, transform }| {
+    let placed = crate::mesh::placements(&model.nodes).into_iter().flat_map(|Placement { mesh, transform, .. }| {
         let mesh = &model.meshes[mesh];
         let corner = move |vertex: u32| {
             (transform.transform_point3(mesh.origin + Vec3::from(mesh.positions[vertex as usize]).as_dvec3()) + 0.0)

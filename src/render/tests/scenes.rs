@@ -5,7 +5,7 @@ use glam::{DVec3, UVec2};
 use super::stage::*;
 use crate::scene::tests::{edit_at_random, hills, playground};
 use crate::scene::{Link, Scene, Sculpt, Transform};
-use crate::testing::Random;
+use crate::testing::{Random, baked, cases, terrain};
 use crate::*;
 
 #[test]
@@ -44,6 +44,57 @@ fn a_link_that_follows_random_edits_draws_what_a_new_one_does() {
     assert!(agree.count() > 120 * 90 * 97 / 100 && covered(&stage.depth()) > 1000);
     link.update(&mut Scene::new(), &mut stage.renderer).unwrap();
     assert_eq!((stage.draw(&camera).instances, stage.renderer.world.assets.len()), (0, 0));
+}
+
+#[test]
+fn a_link_follows_parts_as_they_are_hidden_tinted_and_moved() {
+    let (mut scene, mut random, camera) = (Scene::new(), Random(2), from_above());
+    scene.add_mesh("tiles", baked(cases::grouped(terrain(8, [0.0; 2], |_, _| 0.0), 4))).unwrap();
+    let nodes = [-1.0, 0.0].map(|x| scene.add(scene::Node::of_mesh("tiles").at(DVec3::new(x, x, -0.5))).unwrap());
+    let new_stage = || {
+        let mut stage = Stage::new(48, 48).with_picture(wgpu::TextureFormat::Rgba8UnormSrgb);
+        stage.view.settings.outputs.instances = true;
+        stage.view.settings.debug_view = DebugView::Albedo;
+        stage
+    };
+    let (mut stage, mut link, mut named) = (new_stage(), Link::new(), 0);
+    for _ in 0..6 {
+        for _ in 0..10 {
+            let (node, part, point) = (nodes[random.below(2)], 1 + random.below(20), random.point());
+            scene.begin_edit();
+            match random.below(16) {
+                0 => scene.change(node, |node| node.parts = None),
+                1..=3 => scene.change(node, |node| node.is_hidden = point.x > 0.5),
+                4..=6 => scene.change_part(node, part, |own| own.is_hidden = Some(point.x > 0.0)),
+                7..=10 => scene.change_part(node, part, |own| own.tint = Some(point.abs().as_vec3())),
+                _ => scene.change_part(node, part, |own| own.transform = Some(Transform::at(0.3 * point))),
+            }
+            .unwrap();
+            link.update(&mut scene, &mut stage.renderer).unwrap();
+            if let Some(mut edit) = scene.end_edit().filter(|_| random.below(5) == 0) {
+                scene.revert(&mut edit).unwrap();
+            }
+        }
+        link.update(&mut scene, &mut stage.renderer).unwrap();
+        let mut fresh = new_stage();
+        Link::new().update(&mut scene, &mut fresh.renderer).unwrap();
+        assert_eq!(stage.settle(&camera).instances, fresh.settle(&camera).instances);
+        assert!(stage.depth() == fresh.depth() && stage.colors() == fresh.colors());
+
+        let mut differing = 0;
+        for (pixel, id) in (0..).zip(stage.output::<u32>(Output::Instances)) {
+            let ray = camera.ray(UVec2::new(pixel % 48, pixel / 48).as_dvec2() + 0.5, glam::DVec2::splat(48.0));
+            let hit = scene.trace(&ray).unwrap();
+            differing += u32::from(hit.map(|hit| hit.node) != link.node_of(id));
+            if let Some(hit) = hit.filter(|hit| scene.node(hit.node).unwrap().parts.is_some()) {
+                differing += u32::from(scene.part_of(&hit).unwrap() != link.part_of(id));
+                named += 1;
+            }
+        }
+        // The rasteriser snaps an edge that all but runs through a row of centres.
+        assert!(differing <= 24, "{differing}");
+    }
+    assert!(named > 2000, "{named}");
 }
 
 #[test]

@@ -94,6 +94,12 @@ pub(in crate::scene) struct Node {
     pub object: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub double_sided: Option<bool>,
+    /// Whether its mesh, terrain and foliage are neither drawn nor hit.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hidden: bool,
+    /// Shows the mesh part by part, with these overrides. A later one wins.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parts: Option<Vec<PartOverride>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub repeat: Option<Box<Repeat>>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -112,6 +118,31 @@ pub(in crate::scene) struct Node {
     pub prefab: Option<Box<Instance>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub children: Vec<Node>,
+}
+
+/// Hides, tints or moves the parts of a name, and all below them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object with a part's name")]
+pub(in crate::scene) struct PartOverride {
+    /// In it, * stands for any text.
+    pub name: String,
+    /// Takes just one of the parts of that name, counted from 0.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nth: Option<Whole>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hidden: Option<bool>,
+    /// Multiplies the base colour. Linear.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tint: Option<[f32; 3]>,
+    /// From where the model has it, in the node's space.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub translation: Option<[f64; 3]>,
+    /// A quaternion, about the part's origin: x, y, z, w.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rotation: Option<[f64; 4]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scale: Option<[f64; 3]>,
 }
 
 /// Makes the node an instance of a prefab, whose components hang on it.

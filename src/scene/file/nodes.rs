@@ -11,6 +11,7 @@ use crate::scene::core::transform::Transform;
 use crate::scene::ik::solver::{Target, TwoBoneIk};
 use crate::scene::meshes::entry::MeshEntry;
 use crate::scene::node::{Node, Repeat};
+use crate::scene::parts::overrides::PartOverride;
 use crate::scene::record::Record;
 use crate::scene::state_tree::behavior::Behavior;
 use crate::scene::text::literal::{Reference, Whole};
@@ -47,6 +48,8 @@ pub(in crate::scene) fn record(source: json::Node, resolve: Resolve) -> Result<R
         is_object: source.object,
         mesh: source.mesh,
         double_sided: source.double_sided,
+        is_hidden: source.hidden,
+        parts: source.parts.map(|overrides| overrides.into_iter().map(part_override).collect()),
         repeat,
         volume: source.volume,
         sockets: source
@@ -61,6 +64,31 @@ pub(in crate::scene) fn record(source: json::Node, resolve: Resolve) -> Result<R
     };
     let parent = source.parent.as_ref().map(resolve).transpose().map_err(|fault| fault.at("parent"))?;
     Ok(Record { node, parent, socket: source.socket, ..Record::default() })
+}
+
+fn part_override(source: json::PartOverride) -> PartOverride {
+    let json::PartOverride { name, nth, hidden, tint, translation, rotation, scale } = source;
+    let is_moved = translation.is_some() || rotation.is_some() || scale.is_some();
+    PartOverride {
+        name,
+        nth: nth.map(|Whole(nth)| usize::try_from(nth).unwrap_or(usize::MAX)),
+        is_hidden: hidden,
+        tint: tint.map(Into::into),
+        transform: is_moved.then(|| transform(translation.unwrap_or_default(), rotation, scale)),
+    }
+}
+
+fn part_override_json(own: &PartOverride) -> json::PartOverride {
+    let moved = own.transform.as_ref().map(socket_json);
+    json::PartOverride {
+        name: own.name.clone(),
+        nth: own.nth.map(|nth| Whole(nth as u64)),
+        hidden: own.is_hidden,
+        tint: own.tint.map(Into::into),
+        translation: moved.as_ref().map(|moved| moved.translation),
+        rotation: moved.as_ref().and_then(|moved| moved.rotation),
+        scale: moved.as_ref().and_then(|moved| moved.scale),
+    }
 }
 
 fn ik(source: &json::Ik, resolve: Resolve) -> Result<Box<TwoBoneIk>, Fault> {
@@ -119,6 +147,8 @@ pub(in crate::scene) fn node_json(Record { node, socket, .. }: &Record) -> json:
         mobility: node.mobility,
         object: node.is_object,
         double_sided: node.double_sided,
+        hidden: node.is_hidden,
+        parts: node.parts.as_ref().map(|overrides| overrides.iter().map(part_override_json).collect()),
         repeat: repeat.map(Box::new),
         volume: node.volume,
         sockets: node.sockets.iter().map(|(name, socket)| (name.clone(), socket_json(socket))).collect(),

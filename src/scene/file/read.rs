@@ -111,7 +111,7 @@ impl Scene {
         records.extend(self.instance_records(
             id,
             record,
-            Instance { prefab: name, defaults: Default::default(), parts },
+            Instance { prefab: name, defaults: Default::default(), components: parts },
             &Overrides { defaults, components },
             resolve,
         )?);

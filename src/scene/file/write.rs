@@ -43,7 +43,7 @@ impl Scene {
             catalog.prefabs.iter().map(|(name, prefab)| Ok((name.clone(), destination.path_to(prefab.file())?)));
         let nodes = self
             .nodes()
-            .filter(|id| !self.graph.entries[id].record.role.is_part())
+            .filter(|id| !self.graph.entries[id].record.role.is_component())
             .map(|id| self.node_json(id, destination));
         Ok(json::Scene {
             schema: None,
@@ -93,7 +93,7 @@ impl Scene {
         node.terrain = record.node.terrain.as_ref().map(|ground| terrain(ground, destination)).transpose()?;
         if let Role::Instance(instance) = &record.role {
             let Overrides { defaults, components } = self.overrides(id)?;
-            let ids = instance.parts.iter().map(|(name, part)| (name.clone(), Whole(part.0))).collect();
+            let ids = instance.components.iter().map(|(name, part)| (name.clone(), Whole(part.0))).collect();
             node.prefab = Some(json::Instance { name: instance.prefab.clone(), defaults, components, ids }.into());
         }
         Ok(node)

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use glam::DAffine3;
 
+use super::geometry::{Geometry, sockets};
 use crate::asset::Asset;
-use crate::light::Light;
-use crate::mesh::{self, Model, Placement};
+use crate::mesh::{self, Model};
 use crate::scene::core::transform::Transform;
-use crate::scene::trace::triangles::Triangles;
 
 #[derive(Clone, Default)]
 pub(in crate::scene) struct MeshEntry {
@@ -23,28 +22,6 @@ pub(in crate::scene) struct MeshEntry {
     pub geometry: Option<Arc<Geometry>>,
     /// What an editable mesh was baked from.
     pub source: Option<Arc<Model>>,
-}
-
-/// An asset as nodes show it.
-pub(in crate::scene) struct Geometry {
-    pub asset: Asset,
-    /// These two are in the node's space.
-    pub placements: Vec<Placement>,
-    pub lights: Vec<Light>,
-    triangles: OnceLock<Triangles>,
-}
-
-impl Geometry {
-    pub fn new(asset: Asset, turn: DAffine3) -> Arc<Self> {
-        let mut placements = asset.placements();
-        placements.iter_mut().for_each(|placement| placement.transform = turn * placement.transform);
-        let lights = asset.lights().into_iter().map(|light| light.transformed(&turn)).collect();
-        Arc::new(Self { asset, placements, lights, triangles: OnceLock::new() })
-    }
-
-    pub fn triangles(&self) -> &Triangles {
-        self.triangles.get_or_init(|| Triangles::of(&self.asset))
-    }
 }
 
 impl MeshEntry {
@@ -66,13 +43,8 @@ impl MeshEntry {
     }
 
     pub fn take_sockets(&mut self, nodes: &[mesh::Node]) {
-        let mut sockets = BTreeMap::new();
-        for (node, transform) in
-            mesh::in_model_space(nodes).filter(|(node, _)| node.mesh.is_none() && !node.name.is_empty())
-        {
-            sockets.entry(node.name.clone()).or_insert_with(|| (self.turn() * transform).into());
-        }
-        self.sockets = sockets.into();
+        let placed = mesh::in_model_space(nodes).map(|(node, transform)| (node, self.turn() * transform));
+        self.sockets = sockets(placed).into();
     }
 
     pub fn load(&mut self, asset: Asset) {

@@ -1,6 +1,7 @@
 //! The scene's meshes, by name.
 
 pub(super) mod entry;
+pub(super) mod geometry;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

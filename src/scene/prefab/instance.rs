@@ -55,7 +55,7 @@ impl Scene {
         normalize(&mut node)?;
         let (source, id) = (self.catalog.prefab(prefab)?.clone(), self.graph.new_id());
         let parts = source.component_names().map(|name| (name.clone(), self.graph.new_id())).collect();
-        let instance = Instance { prefab: prefab.to_owned(), defaults: Map::new(), parts };
+        let instance = Instance { prefab: prefab.to_owned(), defaults: Map::new(), components: parts };
         self.commit_instance(id, Record { node, ..Record::default() }, instance, overrides).map(|()| id)
     }
 
@@ -66,12 +66,12 @@ impl Scene {
 
     /// The node of one of an instance's components.
     pub fn component(&self, instance: NodeId, name: &str) -> Option<NodeId> {
-        self.instance(instance).ok()?.parts.get(name).copied()
+        self.instance(instance).ok()?.components.get(name).copied()
     }
 
     /// Whether a node is a component of some instance, which it can then not leave.
     pub fn is_component(&self, id: NodeId) -> bool {
-        self.graph.entries.get(&id).is_some_and(|entry| entry.record.role.is_part())
+        self.graph.entries.get(&id).is_some_and(|entry| entry.record.role.is_component())
     }
 
     /// All in which an instance differs from its prefab, however that came about.
@@ -79,9 +79,10 @@ impl Scene {
         let instance = self.instance(id)?;
         let mut overrides = Overrides { defaults: instance.defaults.clone(), components: Map::new() };
         // A node that a default names may be gone, and is then overridden.
-        let plain =
-            self.parts(id, instance, &overrides, &|reference| Ok(self.resolve(reference).unwrap_or(NodeId(0))))?;
-        for ((name, part), mut plain) in instance.parts.iter().zip(plain) {
+        let plain = self.component_records(id, instance, &overrides, &|reference| {
+            Ok(self.resolve(reference).unwrap_or(NodeId(0)))
+        })?;
+        for ((name, part), mut plain) in instance.components.iter().zip(plain) {
             plain.node.transform = plain.node.transform.checked().unwrap_or_default();
             let [plain, actual] = [&plain, &self.graph.entries[part].record]
                 .map(|record| serde_json::to_value(nodes::node_json(record)).unwrap_or_default());
@@ -97,7 +98,7 @@ impl Scene {
 
     /// Hangs on an instance what hung on those of its components that this prefab lacks. It stays where it is.
     pub(super) fn adopt_orphans(&mut self, id: NodeId, prefab: &Prefab) -> Result<()> {
-        let gone = self.instance(id)?.parts.iter().filter(|(name, _)| !prefab.components.contains_key(*name));
+        let gone = self.instance(id)?.components.iter().filter(|(name, _)| !prefab.components.contains_key(*name));
         let orphans: Vec<NodeId> =
             gone.flat_map(|(_, &part)| self.children(part)).filter(|&child| !self.is_component(child)).collect();
         orphans.into_iter().try_for_each(|orphan| self.attach(orphan, id, "", AttachRule::KeepWorld))
@@ -109,10 +110,10 @@ impl Scene {
         let prefab = self.catalog.prefab(&instance.prefab)?.clone();
         overrides.defaults.retain(|name, _| prefab.defaults.contains_key(name));
         overrides.components.retain(|name, _| prefab.components.contains_key(name));
-        let gone = instance.parts.extract_if(.., |name, _| !prefab.components.contains_key(name));
+        let gone = instance.components.extract_if(.., |name, _| !prefab.components.contains_key(name));
         let gone: Vec<NodeId> = gone.map(|(_, part)| part).collect();
         for name in prefab.component_names() {
-            instance.parts.entry(name.clone()).or_insert_with(|| self.graph.new_id());
+            instance.components.entry(name.clone()).or_insert_with(|| self.graph.new_id());
         }
         self.commit_instance(id, self.entry(id)?.record.clone(), instance, &overrides)?;
 
@@ -121,7 +122,7 @@ impl Scene {
     }
 
     fn commit_instance(&mut self, id: NodeId, record: Record, instance: Instance, overrides: &Overrides) -> Result<()> {
-        let (file, parts) = (self.catalog.prefab(&instance.prefab)?.file().to_owned(), instance.parts.clone());
+        let (file, parts) = (self.catalog.prefab(&instance.prefab)?.file().to_owned(), instance.components.clone());
         let records = self.instance_records(id, record, instance, overrides, &|reference| self.resolve(reference));
         let committed = records.and_then(|records| {
             self.commit(records).map_err(|(id, fault)| match parts.iter().find(|(_, part)| **part == id) {
@@ -141,11 +142,11 @@ impl Scene {
         overrides: &Overrides,
         outer: nodes::Resolve,
     ) -> Result<Records, Fault> {
-        let parts = self.parts(id, &instance, overrides, outer)?;
+        let parts = self.component_records(id, &instance, overrides, outer)?;
         if parts.iter().any(|part| part.node.mobility == Mobility::Static) {
             record.node.mobility = Mobility::Static;
         }
-        let ids: Vec<NodeId> = instance.parts.values().copied().collect();
+        let ids: Vec<NodeId> = instance.components.values().copied().collect();
         instance.defaults = overrides.defaults.clone();
         record.role = Role::Instance(instance.into());
         Ok([(id, record)]
@@ -156,7 +157,7 @@ impl Scene {
     }
 
     /// In the order of their names.
-    fn parts(
+    fn component_records(
         &self,
         id: NodeId,
         instance: &Instance,
@@ -176,7 +177,7 @@ impl Scene {
         let mut defaults = prefab.defaults.clone();
         defaults.extend(overrides.defaults.clone());
         let resolve = |reference: &Reference| match reference {
-            Reference::Name(name) if instance.parts.contains_key(name) => Ok(instance.parts[name]),
+            Reference::Name(name) if instance.components.contains_key(name) => Ok(instance.components[name]),
             Reference::Name(name) if name == "@instance" => Ok(id),
             _ => outer(reference),
         };
@@ -200,7 +201,9 @@ impl Scene {
             }
             let mut record = nodes::record(typed(component)?, &resolve)?;
             ensure!(
-                record.parent.is_none_or(|parent| parent == id || instance.parts.values().any(|&part| part == parent)),
+                record
+                    .parent
+                    .is_none_or(|parent| parent == id || instance.components.values().any(|&part| part == parent)),
                 "its parent is no component"
             );
             if record.node.name.is_empty() {
@@ -209,13 +212,13 @@ impl Scene {
             let foliage = self
                 .graph
                 .entries
-                .get(&instance.parts[name])
+                .get(&instance.components[name])
                 .map(|entry| entry.record.foliage.clone())
                 .unwrap_or_default();
-            Ok(Record { parent: record.parent.or(Some(id)), foliage, role: Role::Part, ..record })
+            Ok(Record { parent: record.parent.or(Some(id)), foliage, role: Role::Component, ..record })
         };
         instance
-            .parts
+            .components
             .keys()
             .map(|name| part(name).map_err(|fault: Fault| fault.at(format_args!("component {name:?}"))))
             .collect()

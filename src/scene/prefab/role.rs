@@ -12,12 +12,12 @@ pub(in crate::scene) enum Role {
     #[default]
     Plain,
     Instance(Box<Instance>),
-    Part,
+    Component,
 }
 
 impl Role {
-    pub fn is_part(&self) -> bool {
-        *self == Self::Part
+    pub fn is_component(&self) -> bool {
+        *self == Self::Component
     }
 }
 
@@ -27,5 +27,5 @@ pub(in crate::scene) struct Instance {
     /// Those that it overrides.
     pub defaults: Map<String, Json>,
     /// By their components' names.
-    pub parts: BTreeMap<String, NodeId>,
+    pub components: BTreeMap<String, NodeId>,
 }

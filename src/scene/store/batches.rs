@@ -3,46 +3,48 @@
 use glam::{DAffine3, DMat3};
 
 use super::Scene;
-use crate::scene::batch::{Batch, Layout, Part};
+use crate::scene::batch::{Batch, BatchKey, Layout};
 use crate::scene::core::id::NodeId;
 use crate::scene::record::Entry;
 
 impl Scene {
-    /// In the order of their parts. A node that does not exist has none.
+    /// In the order of their keys. A node that does not exist has none.
     pub(in crate::scene) fn batches(&self, id: NodeId) -> impl Iterator<Item = Batch<'_>> {
         self.graph.entries.get(&id).into_iter().flat_map(move |entry| {
-            let tiles = (0..self.tiles.get(&id).map_or(0, |tiles| tiles.geometries.len() as u32)).map(Part::Tile);
+            let tiles = (0..self.tiles.get(&id).map_or(0, |tiles| tiles.geometries.len() as u32)).map(BatchKey::Tile);
             let patches = entry.record.foliage.values().zip(0..);
-            let beds =
-                patches.flat_map(|(patch, kind)| (0..patch.beds.len() as u32).map(move |bed| Part::Plants(kind, bed)));
-            [Part::Mesh].into_iter().chain(tiles).chain(beds).filter_map(move |part| self.batch(entry, part))
+            let beds = patches
+                .flat_map(|(patch, kind)| (0..patch.beds.len() as u32).map(move |bed| BatchKey::Plants(kind, bed)));
+            [BatchKey::Mesh].into_iter().chain(tiles).chain(beds).filter_map(move |key| self.batch(entry, key))
         })
     }
 
-    pub(in crate::scene) fn batch<'a>(&'a self, entry: &'a Entry, part: Part) -> Option<Batch<'a>> {
+    pub(in crate::scene) fn batch<'a>(&'a self, entry: &'a Entry, key: BatchKey) -> Option<Batch<'a>> {
         let node = &entry.record.node;
         let plain = |geometry| Batch {
-            part,
+            key,
             geometry,
             double_sided: None,
             is_drawn: true,
+            is_hidden: node.is_hidden,
             is_solid: true,
             world: entry.world.into(),
             placement: entry.placement,
             layout: Layout::ONE,
         };
-        Some(match part {
-            Part::Mesh => Batch {
+        Some(match key {
+            BatchKey::Mesh => Batch {
                 double_sided: node.double_sided,
                 is_drawn: node.volume.is_none(),
+                is_hidden: node.is_hidden && node.volume.is_none(),
                 layout: self.layout_of(entry),
-                ..plain(self.catalog.geometry_of(node)?)
+                ..plain(self.geometry_of(entry)?)
             },
             // Traces go by the heights, which the tiles may lag behind.
-            Part::Tile(tile) => {
+            BatchKey::Tile(tile) => {
                 Batch { is_solid: false, ..plain(self.tiles.get(&entry.id)?.geometries.get(tile as usize)?) }
             }
-            Part::Plants(kind, bed) => {
+            BatchKey::Plants(kind, bed) => {
                 let (name, patch) = entry.record.foliage.iter().nth(kind as usize)?;
                 let kind = self.catalog.foliage_types.get(name)?;
                 let geometry = self.catalog.meshes.get(&kind.mesh)?.geometry.as_ref()?;

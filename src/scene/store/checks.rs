@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Scene;
 use crate::error::{Fault, ensure};
 use crate::scene::core::id::NodeId;
-use crate::scene::core::transform::unit;
+use crate::scene::core::transform::{Transform, unit};
 use crate::scene::node::{Mobility, Node};
 use crate::scene::record::Record;
 
@@ -58,6 +58,7 @@ impl Scene {
                 hangs_alike
                     && before.node.transform == node.transform
                     && before.node.repeat == node.repeat
+                    && part_moves(&before.node).eq(part_moves(node))
                     && holds_children,
                 "it is static, so a task cannot move it"
             );
@@ -71,7 +72,7 @@ impl Scene {
         }
         node.spring_arm.iter().try_for_each(|arm| arm.check())?;
         node.ik.iter().try_for_each(|ik| ik.check(|node| self.world_transform(node)))?;
-        ensure!(node.terrain.is_none() || !entry.record.role.is_part(), "a component cannot have a terrain");
+        ensure!(node.terrain.is_none() || !entry.record.role.is_component(), "a component cannot have a terrain");
         node.terrain.iter().try_for_each(|terrain| terrain.check())?;
         node.behavior.iter().try_for_each(|behavior| {
             behavior.check(self.catalog.state_tree(&behavior.tree)?, |node| self.node(node).is_some())
@@ -79,11 +80,18 @@ impl Scene {
     }
 }
 
+fn part_moves(node: &Node) -> impl Iterator<Item = (&str, Option<usize>, Transform)> {
+    node.parts.iter().flatten().filter_map(|own| Some((own.name.as_str(), own.nth, own.transform?)))
+}
+
 pub(in crate::scene) fn normalize(node: &mut Node) -> Result<(), Fault> {
     node.transform = node.transform.checked()?;
     for (name, socket) in &mut node.sockets {
         ensure!(!name.is_empty(), "one of its sockets has no name");
         *socket = socket.checked().map_err(|fault| fault.at(format_args!("socket {name:?}")))?;
+    }
+    for own in node.parts.iter_mut().flatten() {
+        own.normalize().map_err(|fault| fault.at(format_args!("part {:?}", own.name)))?;
     }
     if let Some(rotation) = node.spring_arm.as_mut().and_then(|arm| arm.rotation.as_mut()) {
         *rotation = unit(*rotation).map_err(|fault| fault.at("its spring arm"))?;

@@ -227,6 +227,7 @@ impl Scene {
     }
 
     fn bring_up_to_date(&mut self, nodes: &FxHashSet<NodeId>) {
+        nodes.iter().for_each(|&id| self.arrange_parts(id));
         for &id in nodes {
             let record = self.graph.entries.get(&id).map(|entry| &entry.record);
             let is_top = record.is_some_and(|record| record.parent.is_none_or(|parent| !nodes.contains(&parent)));

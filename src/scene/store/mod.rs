@@ -3,13 +3,14 @@
 //! It uses the features' plain data, in their leaf files. What they do to a scene is in their own folders, above this one.
 
 mod batches;
+mod by_parts;
 mod checks;
 mod edits;
 mod sockets;
 
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,6 +23,7 @@ use super::core::graph::Graph;
 use super::core::id::NodeId;
 use super::core::journal::Journal;
 use super::core::transform::Transform;
+use super::meshes::geometry::Geometry;
 use super::node::Node;
 use super::record::{Entry, Record};
 use super::spring_arm::arm::ArmState;
@@ -45,6 +47,8 @@ pub struct Scene {
     pub(super) posed: BTreeMap<NodeId, [NodeId; 3]>,
     pub(super) arms: FxHashMap<NodeId, ArmState>,
     pub(super) tiles: FxHashMap<NodeId, Tiles>,
+    /// Of the nodes that have a list of parts, and whose mesh is loaded.
+    by_parts: FxHashMap<NodeId, Arc<Geometry>>,
     pub(super) task_kinds: Signatures,
     /// Where each behaviour has got to. Tasks are handed the scene, so it holds them without knowing their type.
     pub(super) runners: FxHashMap<NodeId, Box<dyn Any + Send + Sync>>,
@@ -74,6 +78,7 @@ impl Scene {
             posed: BTreeMap::new(),
             arms: FxHashMap::default(),
             tiles: FxHashMap::default(),
+            by_parts: FxHashMap::default(),
             task_kinds,
             runners: FxHashMap::default(),
             events: FxHashMap::default(),
@@ -152,7 +157,8 @@ impl Scene {
 
     /// Works out the world transforms of a node and its descendants again.
     pub(super) fn refresh(&mut self, top: NodeId) {
-        let (sockets, mut to_index) = (SceneSockets { catalog: &self.catalog, arms: &self.arms }, Vec::new());
+        let (sockets, mut to_index) =
+            (SceneSockets { catalog: &self.catalog, arms: &self.arms, by_parts: &self.by_parts }, Vec::new());
         self.graph.refresh(top, &sockets, |id| {
             if let Some((_, nodes)) = &mut self.unseen {
                 nodes.insert(id);

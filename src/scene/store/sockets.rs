@@ -1,5 +1,7 @@
 //! Where sockets are: on a node itself, on its mesh, or at the end of its spring arm.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::Scene;
@@ -7,12 +9,14 @@ use crate::scene::catalog::Catalog;
 use crate::scene::core::graph::Sockets;
 use crate::scene::core::id::NodeId;
 use crate::scene::core::transform::Transform;
+use crate::scene::meshes::geometry::Geometry;
 use crate::scene::record::{Entry, Record};
 use crate::scene::spring_arm::arm::ArmState;
 
 pub(super) struct SceneSockets<'a> {
     pub catalog: &'a Catalog,
     pub arms: &'a FxHashMap<NodeId, ArmState>,
+    pub by_parts: &'a FxHashMap<NodeId, Arc<Geometry>>,
 }
 
 impl Sockets<Record> for SceneSockets<'_> {
@@ -21,14 +25,15 @@ impl Sockets<Record> for SceneSockets<'_> {
         if let Some(arm) = &node.spring_arm {
             return self.arms.get(&entry.id).map_or_else(|| arm.end_at_rest(node.transform, world), |state| state.end);
         }
+        let of_parts = || self.by_parts.get(&entry.id)?.by_parts.as_ref()?.sockets.get(socket);
         let of_mesh = || self.catalog.meshes.get(node.mesh.as_ref()?)?.sockets.get(socket);
-        node.sockets.get(socket).or_else(of_mesh).copied().unwrap_or_default()
+        node.sockets.get(socket).or_else(of_parts).or_else(of_mesh).copied().unwrap_or_default()
     }
 }
 
 impl Scene {
     fn all_sockets(&self) -> SceneSockets<'_> {
-        SceneSockets { catalog: &self.catalog, arms: &self.arms }
+        SceneSockets { catalog: &self.catalog, arms: &self.arms, by_parts: &self.by_parts }
     }
 
     /// The world transform of the socket that a node hangs on.

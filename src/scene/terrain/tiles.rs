@@ -14,7 +14,7 @@ use super::heightmap::Region;
 use crate::bake::{Switch, Tile, bake_tile};
 use crate::error::Result;
 use crate::mesh::{Mesh, Model};
-use crate::scene::meshes::entry::Geometry;
+use crate::scene::meshes::geometry::Geometry;
 use crate::task::{Progress, Task};
 
 const STEPS_PER_CELL: f64 = 256.0;

@@ -21,7 +21,7 @@ fn plants(scene: &Scene, base: NodeId) -> Vec<DAffine3> {
     scene.plants("plants", base).collect()
 }
 
-fn tiles(scene: &mut Scene, ground: NodeId) -> Vec<Arc<super::super::meshes::entry::Geometry>> {
+fn tiles(scene: &mut Scene, ground: NodeId) -> Vec<Arc<super::super::meshes::geometry::Geometry>> {
     scene.wait_for_terrain().unwrap();
     scene.tiles[&ground].geometries.clone()
 }

@@ -5,6 +5,7 @@ mod foliage;
 mod hits;
 mod motion;
 mod nodes;
+mod parts;
 mod prefabs;
 mod spatial;
 mod state_trees;

@@ -4,10 +4,11 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::scene::batch::{Batch, Part};
+use crate::scene::batch::{Batch, BatchKey};
 use crate::scene::core::id::NodeId;
 use crate::scene::instance_table::{InstanceTable, Sink};
-use crate::scene::meshes::entry::Geometry;
+use crate::scene::meshes::geometry::Geometry;
+use crate::scene::parts::arrangement::Look;
 use crate::spatial::Bounds;
 use crate::spatial::octree::{self, ElementId, Octree};
 
@@ -15,7 +16,7 @@ use crate::spatial::octree::{self, ElementId, Octree};
 #[derive(Clone, Copy)]
 pub(in crate::scene) struct Element {
     pub node: NodeId,
-    pub instance: Option<(Part, usize)>,
+    pub instance: Option<(BatchKey, usize)>,
 }
 
 #[derive(Default)]
@@ -56,11 +57,16 @@ impl Sink for Octree<Element> {
     }
 
     fn add(&mut self, node: NodeId, batch: &Batch, number: usize) -> Result<ElementId> {
-        self.insert(bounds_of(batch, number), Element { node, instance: Some((batch.part, number)) })
+        self.insert(bounds_of(batch, number), Element { node, instance: Some((batch.key, number)) })
     }
 
     fn shift(&mut self, id: ElementId, batch: &Batch, number: usize) -> Result<()> {
         self.set_bounds(id, bounds_of(batch, number))
+    }
+
+    /// What is hidden stays, and traces pass it by.
+    fn restyle(&mut self, _: ElementId, _: Look) -> Result<()> {
+        Ok(())
     }
 
     fn remove(&mut self, id: ElementId, _: &Geometry) {

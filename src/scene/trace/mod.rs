@@ -3,13 +3,14 @@
 pub(super) mod index;
 pub(super) mod triangles;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use index::Element;
 
-use super::batch::Part;
+use super::batch::BatchKey;
 use super::core::id::NodeId;
 use super::frustum::Frustum;
+use super::meshes::geometry::Geometry;
 use super::node::Node;
 use super::store::Scene;
 use crate::error::Result;
@@ -35,10 +36,10 @@ pub struct Hit {
     pub corners: [DVec3; 3],
     /// A number that no other triangle of the asset or the terrain has. The bake reorders triangles, so it is not the source's.
     pub triangle: u64,
-    /// Where in a mesh's asset it is. None on terrain. [`Scene::mesh_of`] names the mesh.
+    /// Where in a mesh's asset it is. None on terrain. [`Scene::mesh_of`] names the mesh, and [`Scene::part_of`] the part.
     pub in_asset: Option<AssetHit>,
-    part: Option<Part>,
-    /// Within that part.
+    key: Option<BatchKey>,
+    /// Within that batch.
     copy: usize,
 }
 
@@ -46,7 +47,8 @@ pub struct Hit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AssetHit {
-    /// An index into [`Asset::placements`](crate::Asset::placements).
+    /// An index into [`Asset::placements`](crate::Asset::placements); or into [`Parts::placements`](crate::Parts::placements),
+    /// if the node has a list of [`parts`](Node::parts).
     pub placement: usize,
     /// That placement's mesh.
     pub mesh: usize,
@@ -57,12 +59,13 @@ pub struct AssetHit {
 impl Hit {
     /// Which of a node's [repeated](super::Repeat) copies it is, in the order of [`Scene::copies`]. None on terrain and plants.
     pub fn copy(&self) -> Option<usize> {
-        (self.part == Some(Part::Mesh)).then_some(self.copy)
+        (self.key == Some(BatchKey::Mesh)).then_some(self.copy)
     }
 }
 
 impl Scene {
-    /// Traces against both sides of the triangles at full detail of meshes, terrain and solid foliage. Volumes are passed through.
+    /// Traces against both sides of the triangles at full detail of meshes, terrain and solid foliage. Volumes, and what is
+    /// hidden, are passed through.
     ///
     /// The pages that it needs are read from their files and kept for a while, and it fails only if one cannot be read.
     /// The first query of any kind builds an octree, which changes then keep up to date.
@@ -84,24 +87,25 @@ impl Scene {
         let mut outcome = Ok(None);
         self.octree().along_ray(ray, |&Element { node, instance }, to_beat| {
             let (entry, mut search) = (&self.graph.entries[&node], Search::new(ray, to_beat));
-            let is_foliage = matches!(instance, Some((Part::Plants(..), _)));
+            let is_foliage = matches!(instance, Some((BatchKey::Plants(..), _)));
             if outcome.is_err() || !is_hit(node, &entry.record.node, is_foliage) {
                 return None;
             }
             let (triangle, in_asset, copy) = match instance {
-                Some((part, number)) => {
-                    let batch = self.batch(entry, part)?;
+                Some((key, number)) => {
+                    let batch = self.batch(entry, key).filter(|batch| !batch.look(number).is_hidden)?;
                     let ((mesh, transform), placements) = (batch.instance(number), batch.geometry.placements.len());
                     let searched = batch.geometry.triangles().search(mesh, &transform, &mut search);
                     let found = searched.map_err(|error| outcome = Err(error)).ok()??;
                     let in_asset = AssetHit { placement: number % placements, mesh, material: found.material.into() };
                     (found.triangle, Some(in_asset), number / placements)
                 }
+                None if entry.record.node.is_hidden => return None,
                 None => (entry.record.node.terrain.as_ref()?.search(&entry.world.into(), &mut search)?, None, 0),
             };
             let Contact { distance, point, normal, is_back, corners } =
                 search.found.filter(|contact| contact.distance < to_beat)?;
-            let part = instance.map(|(part, _)| part);
+            let key = instance.map(|(key, _)| key);
             outcome = Ok(Some(Hit {
                 node,
                 is_foliage,
@@ -112,7 +116,7 @@ impl Scene {
                 corners,
                 triangle,
                 in_asset,
-                part,
+                key,
                 copy,
             }));
             Some(distance)
@@ -122,16 +126,53 @@ impl Scene {
 
     /// The name of the mesh that was hit, be it a node's or a plant's. Ask before the scene changes.
     pub fn mesh_of(&self, hit: &Hit) -> Option<&str> {
-        match hit.part? {
-            Part::Mesh => self.node(hit.node)?.mesh.as_deref(),
+        match hit.key? {
+            BatchKey::Mesh => self.node(hit.node)?.mesh.as_deref(),
             _ => Some(&self.catalog.foliage_types.get(self.plant_of(hit)?.0)?.mesh),
         }
+    }
+
+    /// Which of the [parts](crate::Asset::parts) of that mesh was hit. None on terrain. Ask before the scene changes.
+    ///
+    /// It fails only if a page cannot be read.
+    pub fn part_of(&self, hit: &Hit) -> Result<Option<usize>> {
+        let batch = hit.key.and_then(|key| self.batch(self.graph.entries.get(&hit.node)?, key));
+        let Some((batch, in_asset)) = batch.zip(hit.in_asset) else { return Ok(None) };
+        let Geometry { asset, turn, placements, by_parts, .. } = &**batch.geometry;
+        let Some(placed) = placements.get(in_asset.placement).filter(|_| hit.copy < batch.layout.count()) else {
+            return Ok(None);
+        };
+        if by_parts.is_some() || asset.directory().part_nodes.is_empty() {
+            return Ok(Some(placed.node));
+        }
+        // The whole mesh was hit. Some part has the same triangle, though maybe rounded to another grid.
+        let world_from_node = batch.layout.copy(&batch.world, hit.copy);
+        let grid_step = |mesh: usize, world_from_mesh: DAffine3| {
+            let axes = (world_from_mesh * asset.directory().meshes[mesh].grid.mesh_from_grid()).matrix3;
+            (0..3).map(|axis| axes.col(axis).length()).fold(0.0, f64::max)
+        };
+        let step_of_whole = grid_step(placed.mesh, world_from_node * placed.transform);
+        let middle = hit.corners.into_iter().sum::<DVec3>() / 3.0;
+        let (mut part, mut least_gap) = (placed.node, f64::INFINITY);
+        for of_part in asset.parts().placements() {
+            let world_from_mesh = world_from_node * *turn * of_part.transform;
+            let step = grid_step(of_part.mesh, world_from_mesh).max(step_of_whole);
+            let probe = Ray::between(middle + 3.0 * step * hit.normal, middle - step * hit.normal).with_radius(step);
+            let mut search = Search::new(&probe, f64::INFINITY);
+            batch.geometry.triangles().search(of_part.mesh, &world_from_mesh, &mut search)?;
+            let gap = search.found.map_or(f64::INFINITY, |contact| contact.point.distance(middle));
+            if gap < least_gap {
+                part = of_part.node;
+                least_gap = gap;
+            }
+        }
+        Ok(Some(part))
     }
 
     /// The foliage type of the plant that was hit, and its place among that type's [plants](Scene::plants) on the hit's
     /// node. Ask before the scene changes.
     pub fn plant_of(&self, hit: &Hit) -> Option<(&str, usize)> {
-        let Part::Plants(kind, bed) = hit.part? else { return None };
+        let BatchKey::Plants(kind, bed) = hit.key? else { return None };
         let (name, patch) = self.graph.entries.get(&hit.node)?.record.foliage.iter().nth(kind as usize)?;
         let earlier: usize = patch.beds.get(..bed as usize)?.iter().map(|bed| bed.plants.len()).sum();
         Some((name, earlier + hit.copy))

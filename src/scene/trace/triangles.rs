@@ -73,14 +73,7 @@ impl Triangles {
     /// and nothing is waited for.
     fn measure(&self, mesh: usize) -> Bounds {
         let directory = self.asset.directory();
-        let mut pending: Vec<Child> = directory.meshes[mesh].root.map(Child::Node).into_iter().collect();
-        let mut groups = Vec::new();
-        while let Some(child) = pending.pop() {
-            match child {
-                Child::Node(node) => pending.extend(&directory.tree[node as usize]),
-                Child::Group(group) => groups.push(group),
-            }
-        }
+        let mut groups = directory.groups_of(&directory.meshes[mesh]);
         groups.sort_unstable_by_key(|&group| directory.groups[group as usize].level);
         groups.into_iter().fold(Bounds::EMPTY, |known, number| {
             let group = &directory.groups[number as usize];

@@ -14,9 +14,13 @@ pub(in crate::asset) const VERSION: u32 = 2;
 const LEVELS: Tag = *b"LODS";
 const PAINT: Tag = *b"PANT";
 const WARNINGS: Tag = *b"WARN";
-pub(super) const TAGS: [Tag; 13] = {
+const PARTS: Tag = *b"PART";
+pub(super) const TAGS: [Tag; 14] = {
     use v1::*;
-    [SOURCE, BOUNDS, MATERIALS, TEXTURES, NODES, MESHES, GROUPS, TREE, PAGE_TABLE, LEVELS, PAINT, WARNINGS, PAGES]
+    [
+        SOURCE, BOUNDS, MATERIALS, TEXTURES, NODES, MESHES, GROUPS, TREE, PAGE_TABLE, LEVELS, PAINT, WARNINGS, PARTS,
+        PAGES,
+    ]
 };
 
 records! {
@@ -26,6 +30,11 @@ records! {
         shares_graph: Vec<bool>,
         /// One for each group.
         errors: Vec<f32>,
+    }
+
+    struct Parts {
+        whole_meshes: u32,
+        nodes: Vec<v1::Node>,
     }
 }
 
@@ -41,6 +50,11 @@ pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
     }
     for (group, error) in directory.groups.iter_mut().zip(levels.errors) {
         group.error = error;
+    }
+    if sections.has(PARTS) {
+        let parts: Parts = sections.value(PARTS)?;
+        directory.whole_meshes = parts.whole_meshes as usize;
+        directory.part_nodes = parts.nodes.into_iter().map(v1::Node::load).collect::<Result<_, _>>()?;
     }
     Ok(Directory {
         root_pages: levels.root_pages,

@@ -1,6 +1,6 @@
 //! From a directory to the records of the latest version.
 
-use super::{LEVELS, Levels, PAINT, VERSION, WARNINGS};
+use super::{LEVELS, Levels, PAINT, PARTS, Parts, VERSION, WARNINGS};
 use crate::asset::format::bytes::{Index, Short, Stored};
 use crate::asset::format::{sections, v1};
 use crate::asset::{self, Child, Directory};
@@ -16,7 +16,7 @@ pub(in crate::asset) fn write_front(directory: &Directory) -> Vec<u8> {
         shares_graph: directory.meshes.iter().map(|mesh| mesh.shares_graph).collect(),
         errors: directory.groups.iter().map(|group| group.error).collect(),
     };
-    let contents = [
+    let mut contents = vec![
         (v1::SOURCE, directory.source_tag.to_bytes()),
         (v1::BOUNDS, [directory.bounds.min.to_array(), directory.bounds.max.to_array()].to_bytes()),
         (v1::MATERIALS, list(&directory.materials, material)),
@@ -30,6 +30,10 @@ pub(in crate::asset) fn write_front(directory: &Directory) -> Vec<u8> {
         (PAINT, directory.is_painted.to_bytes()),
         (WARNINGS, directory.warnings.to_bytes()),
     ];
+    if !directory.part_nodes.is_empty() {
+        let nodes = directory.part_nodes.iter().map(node).collect();
+        contents.push((PARTS, Parts { whole_meshes: directory.whole_meshes as u32, nodes }.to_bytes()));
+    }
     let last_texture = directory.textures.last().map(|texture| texture.bytes.end);
     let page_bytes = last_texture.or(directory.pages.last().map(|page| page.bytes.end)).unwrap_or(0);
     sections::write(VERSION, &contents, v1::PAGES, page_bytes)

@@ -23,6 +23,15 @@ pub struct Drawing {
     /// Show N by N copies of a model that is not a scene
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=8192))]
     pub grid: Option<u32>,
+    /// Hide the parts and nodes of this name, and all below them; * stands for any text. Repeatable
+    #[arg(long, value_name = "NAME")]
+    pub hide: Vec<String>,
+    /// Hide all but the parts and nodes of this name, and all below them. Repeatable
+    #[arg(long, value_name = "NAME")]
+    pub isolate: Vec<String>,
+    /// Whether each part is to have an instance of its own.
+    #[arg(skip)]
+    pub by_parts: bool,
     /// Look through the model's own camera of this number, from 0
     #[arg(long, value_name = "N")]
     pub camera: Option<usize>,
@@ -104,6 +113,8 @@ impl Drawing {
     /// Drops the flags that were meant for one file.
     pub fn forget_file(&mut self) {
         (self.grid, self.camera, self.eye, self.target, self.ortho_height, self.near) = Default::default();
+        self.hide.clear();
+        self.isolate.clear();
         self.baking = Baking::default();
     }
 

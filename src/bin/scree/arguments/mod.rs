@@ -85,6 +85,9 @@ pub struct Render {
     /// Also write each pixel's instance
     #[arg(long, value_name = "F.npy")]
     pub ids: Option<PathBuf>,
+    /// Also write, for each value of --ids, the names of its part and its parents
+    #[arg(long, value_name = "F.json")]
+    pub parts: Option<PathBuf>,
     /// Also write each pixel's normal in the world
     #[arg(long, value_name = "F.npy")]
     pub normals: Option<PathBuf>,
@@ -148,6 +151,9 @@ pub struct Bake {
     /// Bake also what is up to date
     #[arg(long)]
     pub force: bool,
+    /// Leave out an OBJ's objects and groups, which otherwise double the time and the bytes
+    #[arg(long)]
+    pub whole_meshes: bool,
     /// Take only every Nth input, starting at number I (0 to N-1)
     #[arg(long, value_name = "I/N", default_value = "0/1", value_parser = values::shard)]
     pub shard: Shard,

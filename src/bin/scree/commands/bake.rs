@@ -76,6 +76,7 @@ fn bake(file: &Path, output: &Path, arguments: &Bake) -> Result<String> {
     let is_source = Kind::of(output).is_some_and(|kind| kind != Kind::Baked);
     ensure!(!is_source, "{}: that is the name of a source file; baked files end in .scree", output.display());
     let (start, mut recipe) = (Instant::now(), arguments.baking.recipe());
+    recipe.bake.keeps_meshes_whole = arguments.whole_meshes;
     recipe.bake.source_tag = recipe.key(file)?;
     let is_current = |asset: Asset| asset.source_tag() == recipe.bake.source_tag && asset.verify_checksums().is_ok();
     if !arguments.force && Asset::open(output).is_ok_and(is_current) {

@@ -6,11 +6,13 @@ use scree::{AntiAliasing, Output};
 use crate::arguments::Render;
 use crate::content::Content;
 use crate::player::Player;
-use crate::{reports, saving};
+use crate::{parts, reports, saving};
 use scree::headless::Gpu;
 
 pub fn run(arguments: &Render) -> Result<()> {
-    let drawing = &arguments.drawing;
+    let mut drawing = arguments.drawing.clone();
+    drawing.by_parts = arguments.parts.is_some();
+    let drawing = &drawing;
     // Before the bake, which may take long.
     let gpu = Gpu::open(drawing.adapter.as_deref(), &drawing.renderer_settings())?;
     let mut player = Player::new(&gpu, Content::load_whole(arguments.file.as_deref(), drawing)?, drawing)?;
@@ -46,6 +48,10 @@ pub fn run(arguments: &Render) -> Result<()> {
     ];
     for (path, output) in arrays.into_iter().filter_map(|(path, output)| Some((path.as_ref()?, output))) {
         saving::bytes(path, &saving::npy(&gpu.read_output(&player.view, output)?))?;
+    }
+    if let Some(path) = &arguments.parts {
+        let names = parts::names_of_instances(&player.content.scene, &player.link);
+        saving::bytes(path, format!("{names:#}\n").as_bytes())?;
     }
     if let Some(path) = &arguments.stats {
         saving::bytes(path, format!("{:#}\n", reports::statistics(&frame.statistics)).as_bytes())?;

@@ -148,7 +148,7 @@ impl Editor {
             let mut scene = content.scene;
             // So that the panels can offer them.
             scene.load_unused_meshes(|file| {
-                content::open_meshes(&[file], &drawing, progress).map(|(mut assets, _)| assets.remove(0))
+                content::open_meshes(&[file], &drawing, false, progress).map(|(mut assets, _)| assets.remove(0))
             });
             scene.wait_for_terrain()?;
             let (mut rig, instances) = (Rig::new(camera, drawing.near), instance_count(&scene));
@@ -192,8 +192,9 @@ impl Editor {
         }
         self.start(label, move |progress| {
             let prefab = (Kind::of(&file) == Some(Kind::Prefab)).then(|| Prefab::open(&file)).transpose()?;
-            let files = content::scene_of(&file, false)?.missing_meshes();
-            let (assets, _) = content::within(&file, content::open_meshes(&files, &drawing, progress))?;
+            let added = content::scene_of(&file, false)?;
+            let (files, needs_parts) = (added.missing_meshes(), crate::parts::are_needed(&added, &drawing));
+            let (assets, _) = content::within(&file, content::open_meshes(&files, &drawing, needs_parts, progress))?;
             let assets = files.into_iter().zip(assets).collect();
             Ok(move |editor: &mut Self| editor.place(&name, &file, prefab, &assets))
         });

@@ -1,6 +1,6 @@
 //! The selected node: its place in the tree and the world, its mesh and its sockets.
 
-mod parts;
+mod extras;
 
 use anyhow::Result;
 use egui::{CollapsingHeader, TextEdit, Ui};
@@ -42,13 +42,14 @@ impl Inspector<'_, '_> {
                     &mut node.mobility,
                     [(Mobility::Movable, "Movable"), (Mobility::Static, "Static")],
                 );
+                widgets::flag(ui, "Hidden", &mut node.is_hidden);
                 self.mesh(ui, id, &mut node, &mut is_z_up);
             });
             let attached = CollapsingHeader::new("Attachment")
                 .default_open(true)
                 .show(ui, |ui| self.attachment(ui, id, &mut node));
             ui.collapsing("Sockets", |ui| self.sockets(ui, &mut node, step));
-            self.parts(ui, id, &mut node, step).and(attached.body_returned.unwrap_or(Ok(())))
+            self.extras(ui, id, &mut node, step).and(attached.body_returned.unwrap_or(Ok(())))
         });
         if let Some(mesh) = before.mesh.as_ref().filter(|_| is_z_up != was_z_up) {
             self.scene.set_z_up(mesh, is_z_up)?;
@@ -81,6 +82,14 @@ impl Inspector<'_, '_> {
             &mut node.double_sided,
             [(None, "By material"), (Some(false), "Front"), (Some(true), "Both")],
         );
+        if let Some(count @ 1..) = node.parts.as_ref().map(Vec::len) {
+            widgets::row(ui, "Part overrides", |ui| {
+                ui.label(grouped(count as u64));
+                if ui.small_button("Remove").clicked() {
+                    node.parts = None;
+                }
+            });
+        }
         // A prefab keeps that for its own meshes.
         if !scene.is_component(id) {
             widgets::choice(ui, "Its up", is_z_up, [(false, "Y"), (true, "Z")]);

@@ -10,7 +10,7 @@ use crate::viewer::core::document::name_of;
 use crate::viewer::panels::widgets::{self, flag, number, row};
 
 impl Inspector<'_, '_> {
-    pub(super) fn parts(&mut self, ui: &mut Ui, id: NodeId, node: &mut Node, step: f64) -> Result<()> {
+    pub(super) fn extras(&mut self, ui: &mut Ui, id: NodeId, node: &mut Node, step: f64) -> Result<()> {
         section(ui, "Spring arm", &mut node.spring_arm, |ui, arm| spring_arm(ui, arm, step));
         section(ui, "Two-bone IK", &mut node.ik, |ui, own| self.ik(ui, own, step));
         section(ui, "Terrain", &mut node.terrain, |ui, own| terrain(ui, own));

@@ -1,0 +1,63 @@
+//! What `--hide`, `--isolate` and `--parts` do.
+
+use anyhow::Result;
+use scree::scene::{Link, NodeId, Scene};
+use serde_json::{Map, Value};
+
+use crate::arguments::Drawing;
+
+/// Whether the scene's meshes must be baked with the parts within them.
+pub fn are_needed(scene: &Scene, drawing: &Drawing) -> bool {
+    let has_overrides = |id| scene.node(id).is_some_and(|node| node.parts.is_some());
+    drawing.by_parts || !drawing.hide.is_empty() || !drawing.isolate.is_empty() || scene.nodes().any(has_overrides)
+}
+
+/// `model_node` is the one that was made to hold a model, and named after its file. The meshes must be loaded.
+pub fn follow_flags(scene: &mut Scene, drawing: &Drawing, model_node: Option<NodeId>) -> Result<()> {
+    if drawing.by_parts {
+        // Any other mesh has an instance for each part as it is.
+        let has_parts_within = |&id: &NodeId| {
+            let asset = scene.node(id).and_then(|node| scene.mesh_asset(node.mesh.as_ref()?));
+            asset.is_some_and(|asset| asset.parts().nodes().len() > asset.nodes().len())
+        };
+        for id in scene.nodes().filter(has_parts_within).collect::<Vec<_>>() {
+            scene.change(id, |node| _ = node.parts.get_or_insert_default())?;
+        }
+    }
+    let [isolated, hidden] =
+        [&drawing.isolate, &drawing.hide].map(|names| Vec::from_iter(names.iter().map(String::as_str)));
+    // With `wheels.glb --hide 'wheel*'`, the parts are meant and not the file.
+    let means_parts = isolated.iter().chain(&hidden).all(|name| !scene.find_parts(name).is_empty());
+    let unnamed = model_node.filter(|_| means_parts);
+    let mut name = String::new();
+    if let Some(id) = unnamed {
+        scene.change(id, |node| name = std::mem::take(&mut node.name))?;
+    }
+    if !isolated.is_empty() {
+        scene.isolate(&isolated)?;
+    }
+    if !hidden.is_empty() {
+        scene.hide(&hidden)?;
+    }
+    if let Some(id) = unnamed {
+        scene.change(id, |node| node.name = name)?;
+    }
+    Ok(())
+}
+
+/// From the number of each instance that is not hidden to the names of its part, its node and the parents of both.
+pub fn names_of_instances(scene: &Scene, link: &Link) -> Value {
+    let mut table = Map::new();
+    for id in scene.nodes().filter(|&id| scene.node(id).is_some_and(|node| !node.is_hidden)) {
+        for index in link.instances(id).map(|instance| instance.index()) {
+            let part = link.part_of(index);
+            if part.is_some_and(|part| scene.is_part_hidden(id, part)) {
+                continue;
+            }
+            let of_parts = scene.parts(id).zip(part).into_iter().flat_map(|(parts, part)| parts.names(part));
+            let of_nodes = scene.ancestors(id).filter_map(|id| Some(scene.node(id)?.name.as_str()));
+            table.insert(index.to_string(), of_parts.chain(of_nodes).filter(|name| !name.is_empty()).collect());
+        }
+    }
+    table.into()
+}

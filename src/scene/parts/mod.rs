@@ -1,0 +1,119 @@
+//! Finding, hiding, tinting and moving the named parts of a scene's meshes.
+
+pub(super) mod arrangement;
+pub(super) mod overrides;
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use overrides::PartOverride;
+
+use super::core::id::NodeId;
+use super::node::Node;
+use super::store::Scene;
+use super::text::unknown;
+use crate::error::{Result, ensure, fault};
+use crate::mesh::{Parts, Pattern};
+
+impl Scene {
+    /// The parts of a node's mesh, once that is loaded.
+    pub fn parts(&self, node: NodeId) -> Option<&Parts> {
+        Some(self.catalog.geometry_of(self.node(node)?)?.asset.parts())
+    }
+
+    /// The parts of a name in the meshes of all nodes, in order. In it, `*` stands for any text.
+    pub fn find_parts(&self, name: &str) -> Vec<(NodeId, usize)> {
+        let of_node =
+            |node| self.parts(node).into_iter().flat_map(|parts| parts.find(name)).map(move |part| (node, part));
+        self.nodes().flat_map(of_node).collect()
+    }
+
+    /// Whether a part of a node's mesh is hidden: by itself, with one above it, or with its node.
+    pub fn is_part_hidden(&self, node: NodeId, part: usize) -> bool {
+        self.graph.entries.get(&node).is_some_and(|entry| {
+            entry.record.node.is_hidden
+                || self.geometry_of(entry).is_some_and(|geometry| geometry.look_of(part).is_hidden)
+        })
+    }
+
+    /// Changes the override of just one part. It is made if there is none, and comes last, so that it wins.
+    pub fn change_part(&mut self, node: NodeId, part: usize, change: impl FnOnce(&mut PartOverride)) -> Result<()> {
+        self.entry(node)?;
+        let found = self.parts(node).and_then(|parts| Some((parts, &parts.nodes().get(part)?.name)));
+        let (parts, name) = found.ok_or_else(|| fault!("{}: it shows no part {part}", self.label(node)))?;
+        let namesakes = parts.find(name);
+        let nth = namesakes.iter().position(|&other| other == part).filter(|_| namesakes.len() > 1);
+        let blank = PartOverride { nth, ..PartOverride::named(name) };
+        self.change(node, |node| {
+            let overrides = node.parts.get_or_insert_default();
+            let known = overrides.iter().rposition(|own| own.name == blank.name && own.nth == blank.nth);
+            let mut own = known.map_or(blank, |known| overrides.remove(known));
+            change(&mut own);
+            overrides.push(own);
+        })
+    }
+
+    /// Hides the nodes and the parts that have one of these names, and all below them. In a name, `*` stands for any text.
+    ///
+    /// A name that nothing has is an error. Parts count once their mesh is loaded.
+    pub fn hide(&mut self, names: &[&str]) -> Result<()> {
+        self.change_named(names, |node, is_named, of_parts| {
+            if is_named {
+                node.is_hidden = true;
+            } else if !of_parts.is_empty() {
+                node.parts.get_or_insert_default().extend(of_parts.iter().map(|name| hiding(name, true)));
+            }
+        })
+    }
+
+    /// Hides all but what [`Scene::hide`] would, and shows that.
+    pub fn isolate(&mut self, names: &[&str]) -> Result<()> {
+        ensure!(!names.is_empty(), "there is no name to isolate");
+        self.change_named(names, |node, is_named, of_parts| {
+            node.is_hidden = !is_named && of_parts.is_empty();
+            if !is_named && !of_parts.is_empty() {
+                let shown = of_parts.iter().map(|name| hiding(name, false));
+                node.parts.get_or_insert_default().extend([hiding("*", true)].into_iter().chain(shown));
+            }
+        })
+    }
+
+    /// `change` is told of each node whether it or an ancestor has one of the names, and which of them its parts have.
+    fn change_named(&mut self, names: &[&str], change: impl Fn(&mut Node, bool, &[&str])) -> Result<()> {
+        let patterns: Vec<Pattern> = names.iter().map(|name| Pattern::new(name)).collect();
+        let (mut named, mut is_used, mut records) = (FxHashSet::default(), vec![false; names.len()], Vec::new());
+        for id in self.nodes() {
+            let before = &self.graph.entries[&id].record;
+            let mut is_named = before.parent.is_some_and(|parent| named.contains(&parent));
+            let mut of_parts = Vec::new();
+            for ((&name, pattern), is_used) in names.iter().zip(&patterns).zip(&mut is_used) {
+                let is_own = pattern.matches(&before.node.name);
+                let is_of_part = self.parts(id).is_some_and(|parts| !parts.find(name).is_empty());
+                is_named |= is_own;
+                *is_used |= is_own || is_of_part;
+                of_parts.extend(is_of_part.then_some(name));
+            }
+            named.extend(is_named.then_some(id));
+            let mut record = before.clone();
+            change(&mut record.node, is_named, &of_parts);
+            records.extend((record.node != before.node).then_some((id, Some(record))));
+        }
+        if let Some(unused) = is_used.iter().position(|is_used| !is_used) {
+            return Err(unknown("node or part", names[unused], self.all_names()).into());
+        }
+        self.replace(records);
+        Ok(())
+    }
+
+    fn all_names(&self) -> BTreeSet<&String> {
+        let assets = self.catalog.meshes.values().filter_map(|mesh| Some(&mesh.geometry.as_ref()?.asset));
+        let of_parts = assets.flat_map(|asset| asset.parts().nodes()).map(|part| &part.name);
+        let of_nodes = self.graph.entries.values().map(|entry| &entry.record.node.name);
+        of_nodes.chain(of_parts).filter(|name| !name.is_empty()).collect()
+    }
+}
+
+fn hiding(name: &str, is_hidden: bool) -> PartOverride {
+    PartOverride { is_hidden: Some(is_hidden), ..PartOverride::named(name) }
+}
