@@ -168,12 +168,13 @@ fn files_with_traits_from_bug_reports_have_their_counts_and_colours() {
         if row[2].is_empty() {
             continue;
         }
-        let flags = "--size 32x32 --eye 0,0,3 --target 0,0,0 --view albedo --aa none --no-shadows";
+        // The view, the pixel and the tolerance are those that the table was made for.
+        let flags = "--size 480x270 --eye 0,0,3 --target 0,0,0 --ortho-height 2.7 --view albedo --aa none --no-shadows";
         folder.scree_on(&format!("render -o a.png {flags}"), &file).succeeds();
         let found =
-            scree::Image::from_file_contents("a", folder.read("a.png")).unwrap().pixels().unwrap()[13 * 32 + 15];
+            scree::Image::from_file_contents("a", folder.read("a.png")).unwrap().pixels().unwrap()[125 * 480 + 190];
         let expected = row[2].split(',').map(|value| value.parse::<u8>().unwrap());
-        assert!(expected.zip(found).all(|(a, b)| a.abs_diff(b) <= 3), "{}: {found:?}", row[0]);
+        assert!(expected.zip(found).all(|(a, b)| a.abs_diff(b) <= 6), "{}: {found:?}", row[0]);
     }
 }
 

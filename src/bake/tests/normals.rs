@@ -83,3 +83,16 @@ fn the_last_levels_of_a_ball_face_outward() {
         assert!(vertices.iter().map(|vertex| decode_normal(vertex.normal)).sum::<Vec3>().normalize().dot(normal) > 0.7);
     }
 }
+
+#[test]
+fn slivers_whose_areas_underflow_get_normals() {
+    let widths = std::iter::successors(Some(1e-37f32), |width| Some(width * 1.05)).take(256);
+    let corners = widths.zip(0..).flat_map(|(width, row)| {
+        let z = row as f32 / 128.0;
+        [[0.0, 0.0, z], [1.0, 0.0, z], [2.0, width, z]]
+    });
+    let slivers = Mesh::new(corners.collect(), (0..256).map(|row| [0, 1, 2].map(|corner| 3 * row + corner)).collect());
+    let model = baked(slivers).to_model().unwrap();
+    assert_eq!(model.triangle_count(), 256);
+    assert!(model.meshes[0].normals.iter().all(|normal| normal[2] > 0.99));
+}

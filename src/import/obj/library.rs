@@ -49,12 +49,18 @@ pub(super) fn paths(statements: &[String], folder: Folder) -> BTreeSet<PathBuf> 
 }
 
 /// The definitions, by their names in lower case. A library that cannot be read is left out.
-pub(super) fn read_all(statements: &[String], companions: &mut Companions) -> BTreeMap<String, Vec<Definition>> {
+/// Also tells whether any library could be read.
+pub(super) fn read_all(
+    statements: &[String],
+    companions: &mut Companions,
+) -> (BTreeMap<String, Vec<Definition>>, bool) {
+    let mut is_any_read = false;
     let mut by_name: BTreeMap<String, Vec<Definition>> = BTreeMap::new();
     for path in paths(statements, companions.folder) {
         let bytes = companions.folder.read(&path);
         match bytes.and_then(|bytes| read(&bytes, &path, companions).map_err(|fault| fault.in_file(&path))) {
             Ok(definitions) => {
+                is_any_read = true;
                 for definition in definitions {
                     by_name
                         .entry(String::from_utf8_lossy(&definition.name).to_lowercase())
@@ -65,7 +71,7 @@ pub(super) fn read_all(statements: &[String], companions: &mut Companions) -> BT
             Err(error) => companions.omit(format!("materials ({})", companions.describe(&error))),
         }
     }
-    by_name
+    (by_name, is_any_read)
 }
 
 /// The definition of a name, in any letter case. A comment may follow the name, here or there.

@@ -68,14 +68,15 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
     let parts = std::mem::take(&mut geometry.parts);
     let mut model = Model::from(geometry.finish());
     parts.give_to(&mut model.meshes[0]);
-    let definitions = library::read_all(&libraries, companions);
+    let (definitions, is_any_read) = library::read_all(&libraries, companions);
     let (plain, has_uvs) = (model.materials[0].clone(), !model.meshes[0].uvs.is_empty());
     let mut used: Vec<(Vec<u8>, u16)> = numbers.into_iter().collect();
     used.sort_by_key(|&(_, number)| number);
     for (bytes, _) in used {
         let name = String::from_utf8_lossy(&bytes).into_owned();
         let definition = library::find(&definitions, &bytes);
-        if definition.is_none() && !definitions.is_empty() {
+        // A library that cannot be read has a warning of its own.
+        if definition.is_none() && is_any_read {
             companions.omit(format!("the material {name:?}, which no library has"));
         }
         let material =
@@ -93,7 +94,7 @@ pub(super) fn side_files(reader: impl BufRead, folder: Folder) -> Result<Vec<Pat
         lines.join_continued()?;
         libraries.extend(lines.starts_with("mtllib").then(|| lines.rest(1)));
     }
-    let definitions = library::read_all(&libraries, &mut Companions::new(folder));
+    let (definitions, _) = library::read_all(&libraries, &mut Companions::new(folder));
     let mut files: Vec<PathBuf> = definitions
         .values()
         .flatten()

@@ -202,3 +202,10 @@ fn the_asset_tells_of_a_texture_that_breaks_off() {
     let asset = crate::testing::baked(read_among(&files).0.unwrap());
     assert!(asset.warnings().len() == 1 && asset.warnings()[0].contains("a.png"), "{:?}", asset.warnings());
 }
+
+#[test]
+fn a_library_that_a_failed_export_left_empty_is_not_passed_over() {
+    let obj = format!("mtllib a.mtl\nusemtl brick\n{OBJ}");
+    let warnings = read_among(&[("a.obj", obj.as_bytes()), ("a.mtl", b"")]).0.unwrap().warnings;
+    assert!(warnings.len() == 1 && warnings[0].contains(r#""brick", which no library has"#), "{warnings:?}");
+}

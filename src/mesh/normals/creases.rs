@@ -37,7 +37,7 @@ impl Fans<'_> {
             if seed.area == 0.0 || (seed.extent() <= negligible && !follows_flat) {
                 break;
             }
-            let mut sum = Vec3::ZERO;
+            let (mut sum, count) = (Vec3::ZERO, faces.len());
             faces.retain(|other| {
                 let is_apart = seed.has_crease_with(other);
                 if !is_apart && !seed.dominates(other) {
@@ -46,6 +46,10 @@ impl Fans<'_> {
                 is_apart
             });
             normals.push(sum.normalize_or(seed.normal));
+            // An area too small to square gives a normal so short that the seed has a crease with itself.
+            if faces.len() == count {
+                break;
+            }
         }
         if normals.len() == first {
             normals.push(Vec3::Z);
