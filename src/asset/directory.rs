@@ -27,11 +27,7 @@ pub(crate) struct Directory {
     pub is_painted: Vec<bool>,
     pub textures: Vec<Texture>,
     pub nodes: Vec<Node>,
-    /// The tree of [parts](crate::Parts). Empty if that is just `nodes`.
-    pub part_nodes: Vec<Node>,
     pub meshes: Vec<BakedMesh>,
-    /// How many meshes, from the first, are the model's own. The rest are the same triangles again, part by part.
-    pub whole_meshes: usize,
     /// In the order of their pages: every group comes after those that hold its simplified form.
     pub groups: Vec<Group>,
     /// The bounds trees of all meshes. A node's children come after it.
@@ -39,16 +35,36 @@ pub(crate) struct Directory {
     pub pages: Vec<Page>,
     /// How many pages, from the first, are always resident. They hold all roots.
     pub root_pages: u32,
+    /// Only if a mesh has parts within it.
+    pub parts: Option<PartDirectory>,
+}
+
+/// The model again, with a node for each of its [parts](crate::Parts).
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PartDirectory {
+    /// They start with the model's own.
+    pub nodes: Vec<Node>,
+    /// Its pages lie after the model's own. None if no mesh has more than one part; the nodes then name the model's meshes.
+    pub geometry: Option<PagedMeshes>,
+}
+
+/// Meshes with all that draws them; see the [`Directory`]'s fields of the same names.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PagedMeshes {
+    pub meshes: Vec<BakedMesh>,
+    pub groups: Vec<Group>,
+    pub tree: Vec<Vec<Child>>,
+    pub pages: Vec<Page>,
+    pub root_pages: u32,
 }
 
 impl Directory {
-    /// For each group, the whole mesh that it belongs to. None for a group of a part's mesh.
-    pub fn whole_mesh_of_groups(&self) -> Vec<Option<usize>> {
-        let mut owners = vec![None; self.groups.len()];
-        for (number, mesh) in self.meshes[..self.whole_meshes].iter().enumerate() {
-            self.groups_of(mesh).into_iter().for_each(|group| owners[group as usize] = Some(number));
-        }
-        owners
+    /// Takes out its parts, as a directory of their own with the same materials and textures.
+    pub fn split_off_parts(&mut self) -> Option<Self> {
+        let PartDirectory { nodes, geometry } = self.parts.take()?;
+        let named = Self { nodes, ..self.clone() };
+        let Some(PagedMeshes { meshes, groups, tree, pages, root_pages }) = geometry else { return Some(named) };
+        Some(Self { meshes, groups, tree, pages, root_pages, ..named })
     }
 
     /// Of all its levels.

@@ -49,12 +49,14 @@ pub struct Asset(Arc<Contents>);
 
 struct Contents {
     directory: Directory,
-    storage: Storage,
+    storage: Arc<Storage>,
     pages: Range<u64>,
-    parts: OnceLock<Parts>,
+    /// Only if a mesh has parts within it.
+    by_parts: Option<Asset>,
+    tree_of_nodes: OnceLock<Parts>,
 }
 
-/// Counts and sizes of an [`Asset`]. A mesh that is stored [part by part](Asset::parts) too counts once, except in bytes and pages.
+/// Counts and sizes of an [`Asset`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AssetInfo {
@@ -95,10 +97,20 @@ impl Asset {
 
     /// Opens a `.scree` file wherever it is kept. It takes three reads, and any executor can await it.
     pub async fn from_source(source: impl Source) -> Result<Self> {
-        let storage = Storage::new(source);
-        let (directory, pages) = format::read_front(&storage).await.map_err(|fault| storage.blame(fault))?;
-        directory.validate(pages.end - pages.start).map_err(|fault| storage.blame(fault))?;
-        Ok(Self(Arc::new(Contents { directory, storage, pages, parts: OnceLock::new() })))
+        let storage = Arc::new(Storage::new(source));
+        let (mut directory, pages) = format::read_front(&storage).await.map_err(|fault| storage.blame(fault))?;
+        let checked = |directory: Directory, by_parts: Option<Self>| {
+            directory.validate(pages.end - pages.start)?;
+            ensure!(
+                by_parts.as_ref().is_none_or(|parts| parts.nodes().len() >= directory.nodes.len()),
+                "the section PART does not match the nodes"
+            );
+            let (storage, pages) = (storage.clone(), pages.clone());
+            Ok(Self(Arc::new(Contents { directory, storage, pages, by_parts, tree_of_nodes: OnceLock::new() })))
+        };
+        let by_parts = directory.split_off_parts().map(|parts| checked(parts, None)).transpose();
+        let by_parts = by_parts.map_err(|fault: Fault| storage.blame(fault.at("the section PART")))?;
+        checked(directory, by_parts).map_err(|fault| storage.blame(fault))
     }
 
     /// Joins a directory and the pages that it describes.
@@ -131,20 +143,30 @@ impl Asset {
 
     /// Reads and checks every page and texture, and reports the first that is broken.
     pub fn verify(&self) -> Result<()> {
-        let pages = (0..self.directory().pages.len()).into_par_iter();
-        // It cannot fail, and a fuzzer shows that it does not panic either.
-        if cfg!(fuzzing) {
-            drop(self.directory().bounded_tree());
+        for asset in self.with_other_pages() {
+            // It cannot fail, and a fuzzer shows that it does not panic either.
+            if cfg!(fuzzing) {
+                drop(asset.directory().bounded_tree());
+            }
+            let pages = (0..asset.directory().pages.len()).into_par_iter();
+            pages.find_map_first(|page| pollster::block_on(asset.packed_page(page)).err()).map_or(Ok(()), Err)?;
         }
-        pages
-            .find_map_first(|page| pollster::block_on(self.packed_page(page)).err())
-            .map_or_else(|| self.verify_textures(), Err)
+        self.verify_textures()
     }
 
     /// Like [`Asset::verify`] but much faster, since it decodes nothing. It finds damage, and not a faulty writer.
     pub fn verify_checksums(&self) -> Result<()> {
-        (0..self.directory().pages.len()).try_for_each(|page| pollster::block_on(self.fetch_page(page)).map(drop))?;
+        for asset in self.with_other_pages() {
+            (0..asset.directory().pages.len())
+                .try_for_each(|page| pollster::block_on(asset.fetch_page(page)).map(drop))?;
+        }
         self.verify_textures()
+    }
+
+    /// Itself, and its parts if they have pages of their own.
+    fn with_other_pages(&self) -> impl Iterator<Item = &Self> {
+        let others = Some(self.by_parts()).filter(|parts| parts.directory().pages != self.directory().pages);
+        [self].into_iter().chain(others)
     }
 
     fn verify_textures(&self) -> Result<()> {
@@ -167,10 +189,18 @@ impl Asset {
         &self.directory().nodes
     }
 
+    /// The same model with a node for each of its [parts](Asset::parts), so that each has a placement of its own.
+    ///
+    /// It is this asset itself, unless a mesh has [parts within it](crate::Mesh::parts). Then it reads from the same file,
+    /// which is also what saving it writes, and a renderer takes it as another asset.
+    pub fn by_parts(&self) -> &Self {
+        self.0.by_parts.as_ref().unwrap_or(self)
+    }
+
     /// The model's tree of named parts.
     pub fn parts(&self) -> &Parts {
-        let Directory { nodes, part_nodes, .. } = self.directory();
-        self.0.parts.get_or_init(|| Parts::new(if part_nodes.is_empty() { nodes } else { part_nodes }.clone()))
+        let by_parts = self.by_parts();
+        by_parts.0.tree_of_nodes.get_or_init(|| Parts::new(by_parts.nodes().to_vec()))
     }
 
     /// The model's materials, as they are drawn. Their maps name the asset's textures.
@@ -200,10 +230,8 @@ impl Asset {
     /// Counts and sizes.
     pub fn info(&self) -> AssetInfo {
         let Directory { bounds, meshes, groups, tree, pages, .. } = self.directory();
-        let owners = self.directory().whole_mesh_of_groups();
-        let groups = || groups.iter().zip(&owners).filter(|(_, owner)| owner.is_some()).map(|(group, _)| group);
         let total = |roots_only: bool, count: fn(&Group) -> u64| {
-            groups().filter(|group| !roots_only || group.error.is_infinite()).map(count).sum()
+            groups.iter().filter(|group| !roots_only || group.error.is_infinite()).map(count).sum()
         };
         AssetInfo {
             triangles: self.placements().iter().map(|placement| meshes[placement.mesh].source_triangles).sum(),
@@ -218,7 +246,7 @@ impl Asset {
                 .sum(),
             clusters: total(false, |group| group.cluster_count.into()),
             cluster_triangles: total(false, |group| group.triangle_count.into()),
-            levels: groups().map(|group| u32::from(group.level) + 1).max().unwrap_or(0),
+            levels: groups.iter().map(|group| u32::from(group.level) + 1).max().unwrap_or(0),
             pages: pages.len() as u32,
             root_clusters: total(true, |group| group.cluster_count.into()),
             root_triangles: total(true, |group| group.triangle_count.into()),

@@ -10,11 +10,14 @@ use crate::mesh::{Image, Mesh, Model};
 
 impl Asset {
     /// Its triangles at full detail, with its materials, textures and nodes. They are as the bake rounded and compressed them.
-    /// Its meshes are whole, and have no [parts](Mesh::parts).
+    /// Its meshes have no [parts](Mesh::parts) within them; the model of [`Asset::by_parts`] has those as nodes.
     pub fn to_model(&self) -> Result<Model> {
         let directory = self.directory();
-        let owners = directory.whole_mesh_of_groups();
-        let mut on_grids = vec![Mesh::default(); directory.whole_meshes];
+        let mut owners = vec![None; directory.groups.len()];
+        for (number, mesh) in directory.meshes.iter().enumerate() {
+            directory.groups_of(mesh).into_iter().for_each(|group| owners[group as usize] = Some(number));
+        }
+        let mut on_grids = vec![Mesh::default(); directory.meshes.len()];
         for (number, page) in directory.pages.iter().enumerate() {
             let groups = page.groups.clone().map(|group| group as usize);
             let owners = groups

@@ -12,13 +12,7 @@ use crate::spatial::Bounds;
 impl Directory {
     /// `page_bytes` is the length of the file's section of pages.
     pub(super) fn validate(&self, page_bytes: u64) -> Result<(), Fault> {
-        ensure!(self.whole_meshes <= self.meshes.len(), "the section PART does not match the meshes");
-        validate_nodes(&self.nodes, self.whole_meshes)?;
-        validate_nodes(&self.part_nodes, self.meshes.len()).map_err(|fault| fault.at("the section PART"))?;
-        ensure!(
-            self.part_nodes.is_empty() || self.part_nodes.len() >= self.nodes.len(),
-            "the section PART does not match the nodes"
-        );
+        validate_nodes(&self.nodes, self.meshes.len())?;
         let Bounds { min, max } = self.bounds;
         ensure!(
             self.bounds == Bounds::EMPTY || (min.is_finite() && max.is_finite() && min.cmple(max).all()),
@@ -65,7 +59,7 @@ impl Directory {
         ensure!(self.pages.len() <= most, "it has {} pages; the limit is {most}", self.pages.len());
         ensure!(!self.pages.is_empty(), "it has no pages");
         ensure!(self.root_pages as usize <= self.pages.len(), "it has fewer pages than root pages");
-        let (mut next_group, mut next_byte) = (0, 0);
+        let (mut next_group, mut next_byte) = (0, self.pages[0].bytes.start.min(page_bytes));
         for (number, page) in self.pages.iter().enumerate() {
             let groups = self.groups.get(page.groups.start as usize..page.groups.end as usize).unwrap_or_default();
             let clusters: usize = groups.iter().map(|group| usize::from(group.cluster_count)).sum();

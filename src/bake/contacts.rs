@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nearby::NearbyPoints;
+use super::stitch::LAYERED_COSINE;
 use super::weld;
 use crate::mesh::{Mesh, Model, Placement};
 use crate::sets::Sets;
@@ -81,7 +82,7 @@ fn stretch(transform: &DAffine3) -> f64 {
     (0..3).map(|axis| transform.matrix3.col(axis).length()).fold(0.0, f64::max)
 }
 
-/// The edges of a mesh that only one triangle has.
+/// The edges where a mesh ends: those that one triangle has, or only such as lie one over the other, like a face and its back.
 #[derive(Default)]
 struct Rim {
     /// Between the first vertices at each position.
@@ -100,11 +101,17 @@ impl Rim {
         );
         let triangles = mesh.triangles.iter().map(|corners| corners.map(|corner| welded[corner as usize]));
         let proper = triangles.filter(|[a, b, c]| a != b && b != c && c != a);
-        let mut edges: Vec<[u32; 2]> =
-            proper.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]).map(|(a, b)| [a.min(b), a.max(b)]).collect();
-        edges.par_sort_unstable();
+        let sides = proper.flat_map(|[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
+        let mut sides: Vec<[u32; 3]> = sides.map(|[from, to, behind]| [from.min(to), from.max(to), behind]).collect();
+        sides.par_sort_unstable();
+        let inward = |side: &[u32; 3]| {
+            let [from, to, behind] = side.map(|vertex| mesh.position(vertex));
+            (behind - from).reject_from(to - from).normalize_or_zero()
+        };
+        let is_open =
+            |same: &&[[u32; 3]]| same[1..].iter().all(|side| inward(side).dot(inward(&same[0])) > LAYERED_COSINE);
         let edges: Vec<[u32; 2]> =
-            edges.chunk_by(|a, b| a == b).filter(|same| same.len() == 1).map(|same| same[0]).collect();
+            sides.par_chunk_by(|a, b| a[..2] == b[..2]).filter(is_open).map(|same| [same[0][0], same[0][1]]).collect();
         let ends: FxHashSet<u32> = edges.as_flattened().iter().copied().collect();
         let reach =
             ends.iter().map(|&end| Vec3::from(mesh.positions[end as usize]).abs().max_element()).fold(0.0, f32::max);

@@ -6,16 +6,16 @@ use super::materials::Materials;
 use super::pages::{self, BakedGraph};
 use super::pieces::{Member, Piece};
 use super::tree;
-use crate::asset::{BakedMesh, Directory, Grid};
+use crate::asset::{BakedMesh, Directory, Grid, PagedMeshes};
 use crate::error::{Result, ensure};
 use crate::mesh::Model;
 use crate::spatial::Bounds;
 
-/// The pieces' meshes in order, without their trees. What was cut off from a mesh counts as that one's `source_triangles`.
-pub(super) fn baked_meshes(pieces: Vec<Piece>, source_triangles: impl Fn(usize) -> usize) -> Vec<BakedMesh> {
+/// The pieces' meshes in order, without their trees. What was cut off counts as triangles of their mesh in `source`.
+pub(super) fn baked_meshes(pieces: Vec<Piece>, source: &Model) -> Vec<BakedMesh> {
     let of_piece = |piece: &Piece, member: &Member| BakedMesh {
         grid: Grid { frame: member.frame, ..piece.grid },
-        source_triangles: source_triangles(member.mesh) as u64,
+        source_triangles: source.meshes.get(member.mesh).map_or(0, |mesh| mesh.triangles.len() as u64),
         has_colors: !piece.mesh.colors.is_empty() || !piece.paint.is_empty(),
         shares_graph: piece.members.len() > 1,
         root: None,
@@ -30,15 +30,11 @@ pub(super) fn lay_out(
     model: &Model,
     bounds: Bounds,
     materials: Materials,
-    mut meshes: Vec<BakedMesh>,
+    meshes: Vec<BakedMesh>,
     graphs: Vec<BakedGraph>,
 ) -> Result<(Directory, Vec<u8>)> {
-    let paged = pages::paginate(graphs, meshes.len());
-    ensure!(!paged.groups.is_empty(), "all of its triangles are degenerate");
-    let mut tree = Vec::new();
-    for (mesh, groups) in meshes.iter_mut().zip(paged.groups_of_mesh) {
-        mesh.root = tree::append(groups, &paged.groups, &mut tree);
-    }
+    let mut bytes = Vec::new();
+    let PagedMeshes { meshes, groups, tree, pages, root_pages } = paged_meshes(meshes, graphs, &mut bytes)?;
     let directory = Directory {
         source_tag: String::new(),
         warnings: Vec::new(),
@@ -47,13 +43,27 @@ pub(super) fn lay_out(
         is_painted: materials.is_painted,
         textures: Vec::new(),
         nodes: model.nodes.clone(),
-        part_nodes: Vec::new(),
-        whole_meshes: model.meshes.len(),
         meshes,
-        groups: paged.groups,
+        groups,
         tree,
-        pages: paged.pages,
-        root_pages: paged.root_pages,
+        pages,
+        root_pages,
+        parts: None,
     };
-    Ok((directory, paged.bytes))
+    Ok((directory, bytes))
+}
+
+/// Gives the meshes their trees, and appends their pages to `bytes`.
+pub(super) fn paged_meshes(
+    mut meshes: Vec<BakedMesh>,
+    graphs: Vec<BakedGraph>,
+    bytes: &mut Vec<u8>,
+) -> Result<PagedMeshes> {
+    let paged = pages::paginate(graphs, meshes.len(), bytes);
+    ensure!(!paged.groups.is_empty(), "all of its triangles are degenerate");
+    let mut tree = Vec::new();
+    for (mesh, groups) in meshes.iter_mut().zip(paged.groups_of_mesh) {
+        mesh.root = tree::append(groups, &paged.groups, &mut tree);
+    }
+    Ok(PagedMeshes { meshes, groups: paged.groups, tree, pages: paged.pages, root_pages: paged.root_pages })
 }

@@ -19,6 +19,7 @@ mod patch;
 mod pieces;
 mod reduce;
 mod regions;
+mod settings;
 mod simplify;
 mod source;
 mod spatial;
@@ -41,12 +42,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
-use crate::asset::{Asset, Directory};
+use crate::asset::{Asset, Directory, PartDirectory};
 use crate::error::{Result, ensure};
 use crate::mesh::Model;
 use crate::task::Progress;
 use materials::Materials;
 use pages::BakedGraph;
+pub use settings::BakeSettings;
 #[cfg(feature = "scene")]
 pub(crate) use tile::{GivenLevel, Switch, Tile, bake_tile};
 
@@ -55,21 +57,6 @@ pub const BAKE_REVISION: u32 = 2;
 
 /// About as much work, for the progress.
 const TEXELS_PER_TRIANGLE: u64 = 16;
-
-/// What a user may choose for a bake.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct BakeSettings {
-    /// The largest step of the grid that positions are rounded to, in the mesh's units. It is
-    /// rounded down to a power of two. `None` chooses one from the mesh's size and edges.
-    pub precision: Option<f64>,
-    /// Any text, such as a hash of the source, by which to tell later whether the asset is up to
-    /// date. [`Asset::source_tag`] gives it back.
-    pub source_tag: String,
-    /// Leaves out the [parts within meshes](crate::Mesh::parts). A mesh that has several is otherwise baked twice, whole
-    /// and part by part, which takes twice the time and bytes.
-    pub keeps_meshes_whole: bool,
-}
 
 /// Bakes a model on rayon's current thread pool. The result is the same at any thread count.
 ///
@@ -113,17 +100,10 @@ fn bake_in_regions(
     let mut pieces = pieces::of(&whole, model.meshes.len(), settings.precision);
     let whole_pieces = pieces.len();
 
-    // The meshes of parts are numbered after the whole ones. What there is to say of them has been said of those.
-    let parts =
-        if settings.keeps_meshes_whole { Model::default() } else { parts::divide(model, &whole.nodes, &mut warnings) };
+    let parts = parts::divide(model, &whole, settings, &mut warnings);
+    // What there is to say of the parts has been said of the whole.
     let by_parts = outliers::set_apart(&parts, settings.precision, &mut Vec::new());
-    let first_of_parts = if parts.meshes.is_empty() { 0 } else { whole.meshes.len() };
-    for mut piece in pieces::of(&by_parts, parts.meshes.len(), settings.precision) {
-        piece.members.iter_mut().for_each(|member| member.mesh += first_of_parts);
-        pieces.push(piece);
-    }
-    let mut part_nodes = by_parts.nodes.clone();
-    part_nodes.iter_mut().flat_map(|node| &mut node.mesh).for_each(|mesh| *mesh += first_of_parts);
+    pieces.extend(pieces::of(&by_parts, parts.meshes.len(), settings.precision));
 
     let mut materials = Materials::of(model);
     paint::apply(&mut pieces, whole_pieces, &mut materials, &model.images);
@@ -141,18 +121,22 @@ fn bake_in_regions(
         Ok((BakedGraph { groups: graph.groups, meshes, resident_level: u8::MAX }, gap))
     });
     let (baked, bounds) = rayon::join(|| baked.collect::<Result<_>>(), || model.bounds());
-    let (graphs, gaps): (Vec<_>, Vec<_>) = baked?;
+    let (mut graphs, gaps): (Vec<_>, Vec<_>) = baked?;
+    let (pieces_of_parts, graphs_of_parts) = (pieces.split_off(whole_pieces), graphs.split_off(whole_pieces));
     let own_pieces =
         || pieces.iter().zip(gaps.iter().copied()).filter(|(piece, _)| piece.members[0].mesh < model.meshes.len());
     warnings.extend(warnings::of_coarse_grids(own_pieces().map(|(piece, _)| piece), settings.precision));
     warnings.extend(warnings::of_closed_gaps(own_pieces()));
-    let source_of =
-        |mesh: usize| model.meshes.get(mesh).or_else(|| parts.meshes.get(mesh.checked_sub(whole.meshes.len())?));
-    let meshes = directory::baked_meshes(pieces, |mesh| source_of(mesh).map_or(0, |mesh| mesh.triangles.len()));
+    let meshes = directory::baked_meshes(pieces, model);
     let (mut directory, mut bytes) = directory::lay_out(&whole, bounds, materials, meshes, graphs)?;
+    if !by_parts.nodes.is_empty() {
+        let meshes = directory::baked_meshes(pieces_of_parts, &parts);
+        let geometry = (!meshes.is_empty()).then(|| directory::paged_meshes(meshes, graphs_of_parts, &mut bytes));
+        directory.parts = Some(PartDirectory { nodes: by_parts.nodes.clone(), geometry: geometry.transpose()? });
+    }
     directory.textures = textures::bake(&recipes, &model.images, &mut bytes, &mut warnings, &|texels| {
         advance((texels / TEXELS_PER_TRIANGLE) as f32)
     })?;
     progress.report(1.0)?;
-    Asset::assemble(&Directory { source_tag: settings.source_tag.clone(), warnings, part_nodes, ..directory }, bytes)
+    Asset::assemble(&Directory { source_tag: settings.source_tag.clone(), warnings, ..directory }, bytes)
 }

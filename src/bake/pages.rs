@@ -28,7 +28,6 @@ pub(super) struct Paged {
     pub groups_of_mesh: Vec<Vec<u32>>,
     pub pages: Vec<Page>,
     pub root_pages: u32,
-    pub bytes: Vec<u8>,
 }
 
 impl BakedGraph {
@@ -37,14 +36,14 @@ impl BakedGraph {
     }
 }
 
-pub(super) fn paginate(mut graphs: Vec<BakedGraph>, mesh_count: usize) -> Paged {
+/// Appends the pages to `bytes`.
+pub(super) fn paginate(mut graphs: Vec<BakedGraph>, mesh_count: usize, bytes: &mut Vec<u8>) -> Paged {
     let contents = fill_pages(&graphs);
     let mut paged = Paged {
         groups: Vec::new(),
         groups_of_mesh: vec![Vec::new(); mesh_count],
         pages: vec![Page::default(); contents.len()],
         root_pages: 0,
-        bytes: Vec::new(),
     };
     // A cluster names the first share of its finer group. All have the same page, sphere and errors.
     let mut first_shares: Vec<Vec<u32>> = graphs.iter().map(|graph| vec![0; graph.groups.len()]).collect();
@@ -73,12 +72,12 @@ pub(super) fn paginate(mut graphs: Vec<BakedGraph>, mesh_count: usize) -> Paged 
         paged.pages[page as usize].groups = first..paged.groups.len() as u32;
     }
     for (page, addresses) in contents.iter().enumerate() {
-        let start = paged.bytes.len();
+        let start = bytes.len();
         for &(graph, index) in addresses {
             let shares = std::mem::take(&mut graphs[graph].groups[index].shares);
             for (finer, code) in shares.into_iter().flat_map(|share| share.clusters) {
                 let finer = finer.map(|finer| first_shares[graph][finer as usize]);
-                append_cluster(&mut paged.bytes, finer, &code);
+                append_cluster(bytes, finer, &code);
                 let finer_page = finer.map_or(page, |finer| paged.groups[finer as usize].page as usize);
                 let dependencies = &mut paged.pages[finer_page].dependencies;
                 if finer_page != page && dependencies.last() != Some(&(page as u32)) {
@@ -86,8 +85,8 @@ pub(super) fn paginate(mut graphs: Vec<BakedGraph>, mesh_count: usize) -> Paged 
                 }
             }
         }
-        paged.pages[page].bytes = start as u64..paged.bytes.len() as u64;
-        paged.pages[page].checksum = crc32fast::hash(&paged.bytes[start..]);
+        paged.pages[page].bytes = start as u64..bytes.len() as u64;
+        paged.pages[page].checksum = crc32fast::hash(&bytes[start..]);
     }
     paged
 }

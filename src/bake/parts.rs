@@ -1,19 +1,22 @@
 //! Makes a model of the parts within a model's meshes, to be baked beside it.
 //!
-//! A mesh is baked whole however it is grouped, so groups cost nothing until something is drawn part by part. Each part
+//! A mesh is baked whole however it is grouped, so its parts cost a renderer nothing until something is drawn part by part. Each part
 //! then is a mesh like any other, and those that meet share a LOD graph.
 
+use glam::DAffine3;
 use rayon::prelude::*;
 
+use super::pieces::Piece;
+use super::settings::BakeSettings;
 use super::subset::subset;
+use super::{grid, stitch};
 use crate::mesh::{Mesh, Model, Node};
 
-/// The tree of parts, which starts with `whole_nodes`, and its meshes. Those are the nodes of `model`, and then any for
-/// what was cut off from its meshes.
+/// The tree of parts, and its meshes. It starts with the nodes of `whole`, which is `model` with its outliers set apart.
 ///
 /// It is empty if no mesh has parts. If each has just one, it has no meshes, and its nodes name the whole ones.
-pub(super) fn divide(model: &Model, whole_nodes: &[Node], warnings: &mut Vec<String>) -> Model {
-    if model.meshes.iter().all(|mesh| mesh.parts.is_empty()) {
+pub(super) fn divide(model: &Model, whole: &Model, settings: &BakeSettings, warnings: &mut Vec<String>) -> Model {
+    if settings.keeps_meshes_whole || model.meshes.iter().all(|mesh| mesh.parts.is_empty()) {
         return Model::default();
     }
     if let Some(index) = model.meshes.iter().position(|mesh| !has_sound_parts(mesh)) {
@@ -23,14 +26,16 @@ pub(super) fn divide(model: &Model, whole_nodes: &[Node], warnings: &mut Vec<Str
         return Model::default();
     }
     let is_divided = model.meshes.iter().any(|mesh| !mesh.parts.is_empty() && !mesh.triangle_parts.is_empty());
-    let mut divided = Model { nodes: whole_nodes.to_vec(), ..Model::default() };
+    let mut divided = Model { nodes: whole.nodes.clone(), ..Model::default() };
     divided.nodes.iter_mut().for_each(|node| node.mesh = None);
 
     let mut shares: Vec<Vec<Share>> = Vec::new();
     for (index, mesh) in model.meshes.iter().enumerate() {
         let mut own = Vec::new();
         if is_divided {
-            for (part, of_part) in split(mesh) {
+            // One grid over a mesh with outliers would weld far too much.
+            let welded = (whole.meshes.len() == model.meshes.len()).then(|| with_gaps_closed(mesh, settings.precision));
+            for (part, of_part) in split(welded.as_ref().unwrap_or(mesh)) {
                 own.push(Share { part, mesh: divided.meshes.len() });
                 divided.meshes.push(of_part);
             }
@@ -56,7 +61,7 @@ pub(super) fn divide(model: &Model, whole_nodes: &[Node], warnings: &mut Vec<Str
         }
     }
     if !is_divided {
-        let cut_off = whole_nodes[model.nodes.len()..].iter();
+        let cut_off = whole.nodes[model.nodes.len()..].iter();
         divided.nodes.extend(cut_off.map(|node| Node { parent: node.parent.map(|of| holders[of]), ..node.clone() }));
     }
     divided
@@ -75,6 +80,14 @@ fn has_sound_parts(mesh: &Mesh) -> bool {
         || (parts.iter().enumerate().all(|(index, part)| part.parent.is_none_or(|parent| parent < index))
             && (triangle_parts.is_empty() || triangle_parts.len() == triangles.len())
             && triangle_parts.iter().all(|&part| (part as usize) < parts.len()))
+}
+
+/// With the vertices that the whole mesh's bake joins in exactly one place, so that parts meet wherever that is closed.
+fn with_gaps_closed(mesh: &Mesh, precision: Option<f64>) -> Mesh {
+    let bounds = mesh.bounds(&DAffine3::IDENTITY);
+    let grid = grid::with_step(bounds, precision.unwrap_or_else(|| grid::step_for(mesh, bounds)));
+    let (welded, _) = stitch::welded(&Piece::alone(0, mesh, grid, bounds, &[]));
+    Mesh { positions: welded.iter().map(|&first| mesh.positions[first as usize]).collect(), ..mesh.clone() }
 }
 
 /// Each part that has triangles, and its mesh.

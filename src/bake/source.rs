@@ -12,7 +12,7 @@ use super::numbering::Numbering;
 use super::partition::Positions;
 use super::patch::{Draft, Patch};
 use super::pieces::Piece;
-use super::{grid, split, stitch, weld};
+use super::{grid, split, stitch};
 use crate::asset::Grid;
 use crate::asset::cluster::{Vertex, encode_normal};
 use crate::mesh::Mesh;
@@ -38,9 +38,7 @@ impl<'a> Source<'a> {
     /// Also gives the numbers of the triangles that are to be baked.
     pub fn new(piece: &'a Piece, materials: &'a Materials) -> (Self, Vec<u32>) {
         let (mesh, grid) = (&*piece.mesh, &piece.grid);
-        let mut welded =
-            weld::first_equal((0..mesh.positions.len() as u32).map(|vertex| grid::snap(mesh, grid, vertex)));
-        let widest_gap = stitch::stitch(piece, &mut welded);
+        let (welded, widest_gap) = stitch::welded(piece);
         let source = Self { piece, mesh, grid, materials, welded, widest_gap, fans: None };
         let has_normals = (0..mesh.positions.len() as u32).all(|vertex| source.given_normal(vertex).is_some());
         let (fans, triangles) = rayon::join(

@@ -6,16 +6,16 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::grid;
 use super::nearby::NearbyPoints;
 use super::pieces::Piece;
+use super::{grid, weld};
 use crate::sets::Sets;
 
 /// A gap is closed if it is within this share of the whole mesh, and this share of its edges' length.
 const WIDEST_OF_MESH: f64 = 1.0 / 2048.0;
 const WIDEST_OF_EDGE: f64 = 1.0 / 32.0;
 /// Triangles that leave their edge in directions closer than this cosine lie one over the other, as a decal and its wall do.
-const LAYERED_COSINE: f64 = 0.95;
+pub(super) const LAYERED_COSINE: f64 = 0.95;
 
 /// An edge that one triangle alone has.
 struct OpenEdge {
@@ -26,9 +26,16 @@ struct OpenEdge {
     behind: u32,
 }
 
-/// Joins the ends of open edges that lie side by side. `welded` has the vertex whose position each vertex takes.
-/// Gives the furthest that one has moved.
-pub(super) fn stitch(piece: &Piece, welded: &mut [u32]) -> f64 {
+/// For each vertex, the one whose position it takes: the first there on the grid, or across a gap. Also the widest such gap.
+pub(super) fn welded(piece: &Piece) -> (Vec<u32>, f64) {
+    let vertices = 0..piece.mesh.positions.len() as u32;
+    let mut welded = weld::first_equal(vertices.map(|vertex| grid::snap(&piece.mesh, &piece.grid, vertex)));
+    let widest_gap = stitch(piece, &mut welded);
+    (welded, widest_gap)
+}
+
+/// Joins the ends of open edges that lie side by side. Gives the furthest that one has moved.
+fn stitch(piece: &Piece, welded: &mut [u32]) -> f64 {
     let position = |vertex: u32| piece.mesh.position(vertex);
     let mut edges = open_edges(piece, welded);
     let length = |edge: &OpenEdge| position(edge.ends[0]).distance(position(edge.ends[1]));

@@ -82,7 +82,7 @@ pub(crate) fn bake_tile(tile: &Tile, progress: &Progress) -> Result<Asset> {
     );
 
     let graph = BakedGraph { groups, meshes: vec![0], resident_level };
-    let meshes = directory::baked_meshes(vec![piece], |mesh| tile.model.meshes[mesh].triangles.len());
+    let meshes = directory::baked_meshes(vec![piece], tile.model);
     let (directory, bytes) = directory::lay_out(tile.model, bounds, materials, meshes, vec![graph])?;
     Asset::assemble(&directory, bytes)
 }

@@ -105,6 +105,19 @@ impl Model {
             .for_each(|root| root.transform = *transform * root.transform);
     }
 
+    /// Adds a node below `parent` for a mesh that is in the model's space already, as a skinned one is.
+    /// If the parent is scaled to nothing, the node becomes a root with its name.
+    #[cfg(feature = "import")]
+    pub(crate) fn add_placed_mesh(&mut self, mesh: usize, parent: usize, model_from_parent: DAffine3, name: String) {
+        let back = model_from_parent.inverse();
+        let node = Node { name, mesh: Some(mesh), ..Node::default() };
+        self.nodes.push(if (model_from_parent * back).abs_diff_eq(DAffine3::IDENTITY, 1e-9) {
+            Node { parent: Some(parent), transform: back, ..node }
+        } else {
+            Node { name: self.nodes[parent].name.clone(), ..node }
+        });
+    }
+
     fn placed_meshes(&self) -> impl Iterator<Item = (&Mesh, DAffine3)> {
         let placed = placements(&self.nodes).into_iter();
         placed.filter_map(|placement| Some((self.meshes.get(placement.mesh)?, placement.transform)))

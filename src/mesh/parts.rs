@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use wildmatch::WildMatchPattern;
 
-use super::model::{Node, Placement, placements};
+use super::model::Node;
 
 /// A name in which `*` stands for any text. No other character is special.
 pub(crate) type Pattern = WildMatchPattern<'*', '\0'>;
@@ -20,7 +20,8 @@ pub struct MeshPart {
 
 /// An asset's tree of parts: its [nodes](crate::Asset::nodes), and below them the [parts within their meshes](super::Mesh::parts).
 ///
-/// A part is known by its index in [`Parts::nodes`]. The asset's own nodes come first, and so keep theirs.
+/// A part is known by its index in [`Parts::nodes`]. The asset's own nodes come first, and so keep theirs. These are the
+/// nodes of [`Asset::by_parts`](crate::Asset::by_parts), whose placements show each part alone.
 #[derive(Clone, Debug)]
 pub struct Parts {
     nodes: Vec<Node>,
@@ -53,12 +54,6 @@ impl Parts {
     /// All parts, parents before their children.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
-    }
-
-    /// The model part by part. Instances of these show what those of [`Asset::placements`](crate::Asset::placements) do,
-    /// and each can be hidden, tinted and moved alone.
-    pub fn placements(&self) -> Vec<Placement> {
-        placements(&self.nodes)
     }
 
     /// The parts of a name, in order. In it, `*` stands for any text.

@@ -69,7 +69,7 @@ impl<Id: Copy> Held<Id> {
             self.clear(sink);
             *self = Self::empty(batch);
             self.ids.reserve_exact(batch.instance_count().min(1 << 22));
-            let has_looks = batch.is_hidden || batch.geometry.by_parts.is_some();
+            let has_looks = batch.is_hidden || batch.geometry.overridden.is_some();
             for number in 0..batch.instance_count() {
                 self.ids.push(sink.add(node, batch, number)?);
                 if has_looks && batch.look(number) != Look::PLAIN {

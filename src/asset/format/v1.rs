@@ -127,7 +127,6 @@ pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
     let materials = sections.list(MATERIALS, Material::load)?;
     let groups = sections.list(GROUPS, Group::load)?;
     let last_root = groups.iter().rfind(|group| group.error.is_infinite());
-    let meshes = sections.list(MESHES, Mesh::load)?;
     Ok(Directory {
         source_tag: sections.value(SOURCE)?,
         warnings: Vec::new(),
@@ -136,17 +135,16 @@ pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
         materials,
         textures: sections.list(TEXTURES, Texture::load)?,
         nodes: sections.list(NODES, Node::load)?,
-        part_nodes: Vec::new(),
-        whole_meshes: meshes.len(),
-        meshes,
+        meshes: sections.list(MESHES, Mesh::load)?,
         root_pages: last_root.map_or(0, |group| group.page.saturating_add(1)),
         groups,
         tree: sections.list(TREE, |children: Vec<u32>| Ok(children.into_iter().map(child).collect()))?,
         pages: sections.list(PAGE_TABLE, Page::load)?,
+        parts: None,
     })
 }
 
-fn child(word: u32) -> Child {
+pub(super) fn child(word: u32) -> Child {
     if word & GROUP_CHILD == 0 { Child::Node(word) } else { Child::Group(word & !GROUP_CHILD) }
 }
 
@@ -240,7 +238,7 @@ impl Camera {
 }
 
 impl Mesh {
-    fn load(self) -> Result<asset::BakedMesh, Fault> {
+    pub fn load(self) -> Result<asset::BakedMesh, Fault> {
         let frame = DAffine3::from_cols_array(&self.frame);
         Ok(asset::BakedMesh {
             grid: asset::Grid { origin: self.origin.into(), step: self.step, frame, span: self.span },
@@ -253,7 +251,7 @@ impl Mesh {
 }
 
 impl Group {
-    fn load(self) -> Result<asset::Group, Fault> {
+    pub fn load(self) -> Result<asset::Group, Fault> {
         let [min, size] = [self.box_min, self.box_size].map(|part| IVec3::from(part.map(|value| value.0)));
         Ok(asset::Group {
             page: self.page,
@@ -269,7 +267,7 @@ impl Group {
 }
 
 impl Page {
-    fn load(self) -> Result<asset::Page, Fault> {
+    pub fn load(self) -> Result<asset::Page, Fault> {
         let Self { bytes, checksum, groups, dependencies } = self;
         Ok(asset::Page { bytes, checksum, groups, dependencies })
     }

@@ -26,7 +26,13 @@ fn the_whole_mesh_is_baked_as_if_it_had_no_parts() {
     }
     let counts = |asset: &Asset| {
         let info = asset.info();
-        [info.triangles, info.clusters, info.root_triangles, asset.to_model().unwrap().meshes.len() as u64]
+        [
+            info.triangles,
+            info.clusters,
+            info.root_triangles,
+            info.gpu_bytes,
+            asset.to_model().unwrap().meshes.len() as u64,
+        ]
     };
     assert_eq!(counts(&grouped), counts(&plain));
     let settings = BakeSettings { keeps_meshes_whole: true, ..Default::default() };
@@ -40,20 +46,42 @@ fn parts_of_one_surface_stay_closed_and_simplify_across_their_borders() {
     rock.triangle_parts = (0..rock.triangles.len() as u32).map(|triangle| triangle / 256).collect();
     let asset = Asset::from_bytes(file_bytes(&baked(rock))).unwrap();
     asset.verify().unwrap();
-    let parts = asset.parts().placements();
-    assert_eq!((parts.len(), drawn(&asset, &parts, 0.0).len()), (72, 72 * 256));
+    let parts = asset.by_parts().placements();
+    assert_eq!((parts.len(), drawn(asset.by_parts(), &parts, 0.0).len()), (72, 72 * 256));
     for pixel in [0.0, 0.01, 0.03, 0.1, 0.3, 10.0] {
-        let (by_parts, whole) = (drawn(&asset, &parts, pixel), drawn(&asset, &asset.placements(), pixel));
+        let (by_parts, whole) = (drawn(asset.by_parts(), &parts, pixel), drawn(&asset, &asset.placements(), pixel));
         assert_eq!(open_edges(&by_parts), Vec::<[[i32; 3]; 2]>::new());
         assert!(by_parts.len() <= 2 * whole.len() + 128, "{} and {} at {pixel}", by_parts.len(), whole.len());
     }
 }
 
 #[test]
+fn parts_meet_also_where_faces_have_backs_or_hairline_gaps() {
+    let mut two_faced = terrain(32, [0.0; 2], hills);
+    two_faced.triangles.extend(two_faced.triangles.clone().into_iter().map(|[a, b, c]| [c, b, a]));
+    let loose = cases::soup(&terrain(32, [0.0; 2], hills), 1e-5, &mut Random(1));
+    for mesh in [two_faced, loose] {
+        let asset = baked(cases::grouped(mesh, 4));
+        let meshes = &asset.by_parts().directory().meshes;
+        assert!(meshes.len() == 16 && meshes.iter().all(|mesh| mesh.shares_graph && mesh.grid == meshes[0].grid));
+    }
+}
+
+#[test]
+fn damage_to_a_page_of_the_parts_is_found() {
+    let mut bytes = file_bytes(&baked(cases::grouped(terrain(8, [0.0; 2], hills), 2)));
+    *bytes.last_mut().unwrap() ^= 1;
+    let asset = Asset::from_bytes(bytes).unwrap();
+    assert!(asset.to_model().is_ok());
+    assert_fails(asset.verify(), "damaged");
+    assert_fails(asset.verify_checksums(), "damaged");
+}
+
+#[test]
 fn a_part_alone_keeps_its_outline_to_within_the_error() {
     for height in [hills, |_, _| 0.0] {
-        let asset = baked(cases::grouped(terrain(96, [0.0; 2], height), 8));
-        for (part, pixel) in asset.parts().placements().into_iter().step_by(5).zip([0.002, 0.008, 0.02].repeat(5)) {
+        let asset = baked(cases::grouped(terrain(96, [0.0; 2], height), 8)).by_parts().clone();
+        for (part, pixel) in asset.placements().into_iter().step_by(5).zip([0.002, 0.008, 0.02].repeat(5)) {
             let grid = asset.directory().meshes[part.mesh].grid.mesh_from_grid();
             let [fine, coarse] = [0.0, pixel].map(|pixel| {
                 let corners = drawn(&asset, &[part], pixel).into_flattened().into_iter();
@@ -71,8 +99,8 @@ fn one_part_names_the_whole_mesh_and_what_was_cut_off_from_it() {
     let plain = baked(mesh.clone());
     mesh.parts = vec![MeshPart { name: "scan".to_owned(), parent: None }];
     let named = baked(mesh);
-    assert_eq!(named.directory().meshes, plain.directory().meshes);
-    let (parts, placements) = (named.parts(), named.parts().placements());
+    assert_eq!(named.by_parts().directory().meshes, plain.directory().meshes);
+    let (parts, placements) = (named.parts(), named.by_parts().placements());
     assert!(placements.len() > 1 && placements.len() == plain.placements().len());
     assert!(placements.iter().all(|placement| parts.names(placement.node).eq(["scan"])));
 }

@@ -26,23 +26,26 @@ pub fn follow_flags(scene: &mut Scene, drawing: &Drawing, model_node: Option<Nod
     }
     let [isolated, hidden] =
         [&drawing.isolate, &drawing.hide].map(|names| Vec::from_iter(names.iter().map(String::as_str)));
-    // With `wheels.glb --hide 'wheel*'`, the parts are meant and not the file.
-    let means_parts = isolated.iter().chain(&hidden).all(|name| !scene.find_parts(name).is_empty());
-    let unnamed = model_node.filter(|_| means_parts);
-    let mut name = String::new();
-    if let Some(id) = unnamed {
-        scene.change(id, |node| name = std::mem::take(&mut node.name))?;
-    }
     if !isolated.is_empty() {
-        scene.isolate(&isolated)?;
+        meaning_parts_first(scene, model_node, &isolated, Scene::isolate)?;
     }
-    if !hidden.is_empty() {
-        scene.hide(&hidden)?;
-    }
-    if let Some(id) = unnamed {
-        scene.change(id, |node| node.name = name)?;
-    }
-    Ok(())
+    hidden.into_iter().try_for_each(|name| meaning_parts_first(scene, model_node, &[name], Scene::hide))
+}
+
+/// With `wheels.glb --hide 'wheel*'`, the parts are meant and not the file. So its node has no name meanwhile.
+fn meaning_parts_first(
+    scene: &mut Scene,
+    model_node: Option<NodeId>,
+    names: &[&str],
+    change: fn(&mut Scene, &[&str]) -> scree::Result<()>,
+) -> Result<()> {
+    let Some(id) = model_node.filter(|_| names.iter().all(|name| !scene.find_parts(name).is_empty())) else {
+        return Ok(change(scene, names)?);
+    };
+    let mut name = String::new();
+    scene.change(id, |node| name = std::mem::take(&mut node.name))?;
+    change(scene, names)?;
+    Ok(scene.change(id, |node| node.name = name)?)
 }
 
 /// From the number of each instance that is not hidden to the names of its part, its node and the parents of both.

@@ -78,12 +78,13 @@ fn has_closed_braces(text: &[u8]) -> bool {
 pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Model, Fault> {
     let scene = load(reader, true)?;
     let (mut model, mut materials, mut known) = (Model::default(), Materials::default(), FxHashMap::default());
-    let mut pending: Vec<(&ufbx::Node, Option<usize>)> = vec![(&scene.root_node, None)];
-    while let Some((node, parent)) = pending.pop() {
+    let mut pending: Vec<(&ufbx::Node, Option<usize>, DAffine3)> = vec![(&scene.root_node, None, DAffine3::IDENTITY)];
+    while let Some((node, parent, model_from_parent)) = pending.pop() {
         let place = model.nodes.len();
         let name = node.element.name.to_string();
         model.nodes.push(Node { name, parent, transform: affine(&node.node_to_parent), ..Node::default() });
-        pending.extend(node.children.iter().rev().map(|child| (&**child, Some(place))));
+        let model_from_node = model_from_parent * model.nodes[place].transform;
+        pending.extend(node.children.iter().rev().map(|child| (&**child, Some(place), model_from_node)));
         if node.light.is_some() || node.camera.is_some() {
             companions.omit("lights and cameras");
         }
@@ -104,7 +105,7 @@ pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Mod
         let shown = Node { mesh: Some(mesh), ..Node::default() };
         if !source.skinned_is_local {
             // Its bones have placed it in the model's space already.
-            model.nodes.push(shown);
+            model.add_placed_mesh(mesh, place, model_from_node, String::new());
         } else if node.has_geometry_transform {
             model.nodes.push(Node { parent: Some(place), transform: affine(&node.geometry_to_node), ..shown });
         } else {

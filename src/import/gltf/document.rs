@@ -103,7 +103,7 @@ objects! {
     Lens { yfov: f64, ymag: f64, znear: f64 }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
 
-    Mesh { primitives: Vec<Primitive>, weights: Vec<f32> }
+    Mesh { name: String, primitives: Vec<Primitive>, weights: Vec<f32> }
     Primitive {
         #[serde(deserialize_with = "attributes")] attributes: Attributes,
         indices: Option<usize>,

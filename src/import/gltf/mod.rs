@@ -23,7 +23,7 @@ use super::companions::Companions;
 use super::folder::Folder;
 use super::sides;
 use crate::error::Fault;
-use crate::mesh::{Model, Node};
+use crate::mesh::{Model, Node, in_model_space};
 use buffers::Buffers;
 use document::{Document, entry};
 use nodes::Tree;
@@ -36,6 +36,8 @@ pub(super) fn read(mut reader: impl Read, scene: Option<usize>, companions: &mut
     let tree = Tree::of(&document, scene, &mut companions.flaws)?;
     let mut model =
         Model { nodes: tree.nodes.clone(), materials: materials::read(&buffers, companions)?, ..Model::default() };
+
+    let model_from_node: Vec<DAffine3> = in_model_space(&tree.nodes).map(|(_, transform)| transform).collect();
 
     // Only meshes that the scene shows are read, once for each pose.
     let (mut known, mut meshes) = (FxHashMap::default(), MeshReader::new(&buffers));
@@ -58,20 +60,25 @@ pub(super) fn read(mut reader: impl Read, scene: Option<usize>, companions: &mut
             sides::separate(&mut read, &[], &mut model.materials);
             model.meshes.push(read);
         }
+        let name = if model.nodes[place].name.is_empty() { source.name.clone() } else { String::new() };
         match &node.extensions.instancing {
             // Its joints have placed it in the model's space already.
-            _ if node.skin.is_some() => model.nodes.push(Node { mesh: Some(mesh), ..Node::default() }),
+            _ if node.skin.is_some() => model.add_placed_mesh(mesh, place, model_from_node[place], name),
             Some(instancing) => {
                 let transforms = nodes::instances(&instancing.attributes, &buffers)
                     .map_err(|fault| fault.at(format_args!("node {index}")))?;
                 model.nodes.extend(transforms.map(|transform| Node {
+                    name: name.clone(),
                     parent: Some(place),
                     transform,
                     mesh: Some(mesh),
                     ..Node::default()
                 }));
             }
-            None => model.nodes[place].mesh = Some(mesh),
+            None => {
+                model.nodes[place].mesh = Some(mesh);
+                model.nodes[place].name.push_str(&name);
+            }
         }
     }
     let center = document.extensions.relative_to.center;

@@ -15,6 +15,8 @@ pub(super) struct PartTree {
     groups: Vec<Vec<u8>>,
     /// Whether no face has come since the latest `g`.
     are_groups_new: bool,
+    /// Whether an `o` came before the first face of the latest `g`. The groups then hold the objects, and outlast them.
+    are_groups_outside: bool,
     /// Whether the last run is of the latest `o` and `g`.
     is_run_open: bool,
     /// Each run's first triangle, and its part.
@@ -22,11 +24,11 @@ pub(super) struct PartTree {
 }
 
 impl PartTree {
-    /// It ends the groups of the object before it.
     pub fn set_object(&mut self, text: &[u8]) {
         self.object = words_before_comment(text);
         self.is_run_open = false;
-        if !self.are_groups_new {
+        self.are_groups_outside |= self.are_groups_new;
+        if !self.are_groups_outside {
             self.groups.clear();
         }
     }
@@ -35,6 +37,7 @@ impl PartTree {
         self.groups = words_before_comment(text);
         self.is_run_open = false;
         self.are_groups_new = true;
+        self.are_groups_outside = false;
     }
 
     pub fn add_face(&mut self, first_triangle: usize) {
@@ -54,6 +57,9 @@ impl PartTree {
         if line != object {
             names.extend(self.groups.iter().rev().cloned());
             names.extend((self.groups.len() > 1).then_some(line));
+        }
+        if self.are_groups_outside {
+            names.rotate_left(1);
         }
         names.retain(|name| !name.is_empty());
         let innermost = names.into_iter().fold(None, |parent, name| Some(self.part(parent, name)));

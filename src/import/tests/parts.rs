@@ -1,4 +1,4 @@
-//! An OBJ's objects and groups.
+//! The names of parts.
 
 use super::*;
 
@@ -21,7 +21,25 @@ fn objects_and_groups_become_parts_of_the_one_mesh() {
     assert_eq!(names("F;g;F"), ["", ""]);
     assert_eq!(names("F;g a;f 1 2 3 1;g b;F;g a;F;g;F"), ["", "a", "a", "b", "a", ""]);
     assert_eq!(names("o car;F;g door;F;o my bus;F;g door;F"), ["car", "door<car", "my bus", "door<my bus"]);
-    assert_eq!(names("g door;o car;F;F"), ["door<car", "door<car"]);
+    assert_eq!(names("g car;o door;F;o lid;F"), ["door<car", "lid<car"]);
     assert_eq!(names("o Box #3 # made today;g Box #3;F;g default;g lid;F"), ["Box #3", "lid<Box #3"]);
     assert_eq!(names("g m1 wall house;F;g m2\thouse;F"), ["m1 wall house<m1<wall<house", "m2 house<m2<house"]);
+}
+
+#[test]
+fn a_skinned_mesh_stays_below_its_node_and_an_unnamed_node_takes_its_meshs_name() {
+    let mut document = gltf();
+    document["meshes"][0]["name"] = json!("sheet");
+    document["nodes"] = json!([
+        {"name": "rig", "translation": [5, 0, 0], "children": [1, 2]},
+        {"name": "cloak", "mesh": 0, "skin": 0, "scale": [2, 2, 2]},
+        {"mesh": 0},
+    ]);
+    document["skins"] = json!([{"joints": [0]}]);
+    let asset = crate::testing::baked(read("a.gltf", document.to_string()).unwrap());
+    let [plain, skinned] = asset.placements()[..] else { panic!("{:?}", asset.nodes()) };
+    assert!(
+        asset.parts().names(plain.node).eq(["sheet", "rig"]) && asset.parts().names(skinned.node).eq(["cloak", "rig"])
+    );
+    assert_eq!(skinned.transform, glam::DAffine3::IDENTITY);
 }

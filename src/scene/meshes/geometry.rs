@@ -21,12 +21,19 @@ pub(in crate::scene) struct Geometry {
     /// These two are in the node's space.
     pub placements: Vec<Placement>,
     pub lights: Vec<Light>,
-    pub by_parts: Option<ByParts>,
+    pub overridden: Option<Overridden>,
     /// Shared with all that are made from it.
-    triangles: Arc<OnceLock<Triangles>>,
+    triangles: Arc<TrianglesOfSource>,
 }
 
-pub(in crate::scene) struct ByParts {
+#[derive(Default)]
+struct TrianglesOfSource {
+    /// Of an asset whose meshes have parts within them.
+    whole: OnceLock<Triangles>,
+    by_parts: OnceLock<Triangles>,
+}
+
+pub(in crate::scene) struct Overridden {
     pub overrides: Vec<PartOverride>,
     /// In place of the mesh's, since they move with their parts.
     pub sockets: BTreeMap<String, Transform>,
@@ -40,7 +47,7 @@ impl Geometry {
         let mut placements = asset.placements();
         placements.iter_mut().for_each(|placement| placement.transform = turn * placement.transform);
         let lights = asset.lights().into_iter().map(|light| light.transformed(&turn)).collect();
-        Arc::new(Self { asset, turn, placements, lights, by_parts: None, triangles: Arc::default() })
+        Arc::new(Self { asset, turn, placements, lights, overridden: None, triangles: Arc::default() })
     }
 
     pub fn with_overrides(&self, overrides: &[PartOverride]) -> Arc<Self> {
@@ -52,11 +59,11 @@ impl Geometry {
             .enumerate()
             .filter_map(|(index, (node, transform))| Some(Placement { node: index, mesh: node.mesh?, transform }));
         Arc::new(Self {
-            asset: self.asset.clone(),
+            asset: self.asset.by_parts().clone(),
             turn: self.turn,
             placements: placements.collect(),
             lights: placed().filter_map(|(node, transform)| Some(node.light?.transformed(&transform))).collect(),
-            by_parts: Some(ByParts {
+            overridden: Some(Overridden {
                 overrides: overrides.to_vec(),
                 sockets: sockets(self.asset.nodes().iter().zip(transforms())),
                 looks: arranged.iter().map(|part| part.look).collect(),
@@ -73,18 +80,18 @@ impl Geometry {
 
     /// Whether both have the same placements, though maybe elsewhere.
     pub fn has_same_meshes(&self, other: &Self) -> bool {
-        self.has_same_source(other) && self.by_parts.is_some() == other.by_parts.is_some()
+        self.has_same_source(other) && self.asset.identity() == other.asset.identity()
     }
 
     pub fn look_of(&self, part: usize) -> Look {
-        self.by_parts.as_ref().and_then(|by_parts| by_parts.looks.get(part).copied()).unwrap_or(Look::PLAIN)
+        self.overridden.as_ref().and_then(|overridden| overridden.looks.get(part).copied()).unwrap_or(Look::PLAIN)
     }
 
     /// In the model's space. Hidden parts count, so that hiding one does not move a camera that frames them all.
     pub fn bounds(&self) -> Bounds {
-        let has_moves = |by_parts: &&ByParts| by_parts.overrides.iter().any(|own| own.transform.is_some());
-        let Some(by_parts) = self.by_parts.as_ref().filter(has_moves) else { return self.asset.directory().bounds };
-        *by_parts.bounds.get_or_init(|| {
+        let has_moves = |overridden: &&Overridden| overridden.overrides.iter().any(|own| own.transform.is_some());
+        let Some(overridden) = self.overridden.as_ref().filter(has_moves) else { return self.asset.directory().bounds };
+        *overridden.bounds.get_or_init(|| {
             let model_from_node = self.turn.inverse();
             let around =
                 |placed: &Placement| self.triangles().bounds(placed.mesh, &(model_from_node * placed.transform));
@@ -93,7 +100,19 @@ impl Geometry {
     }
 
     pub fn triangles(&self) -> &Triangles {
-        self.triangles.get_or_init(|| Triangles::of(&self.asset))
+        if self.is_by_parts() {
+            return self.triangles_by_parts();
+        }
+        self.triangles.whole.get_or_init(|| Triangles::of(&self.asset))
+    }
+
+    pub fn triangles_by_parts(&self) -> &Triangles {
+        self.triangles.by_parts.get_or_init(|| Triangles::of(self.asset.by_parts()))
+    }
+
+    /// Whether each part has a placement of its own.
+    pub fn is_by_parts(&self) -> bool {
+        self.asset.identity() == self.asset.by_parts().identity()
     }
 }
 

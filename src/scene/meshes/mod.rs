@@ -28,7 +28,7 @@ impl Scene {
     }
 
     /// Like [`Scene::add_mesh`], and keeps the model that the asset was baked from, to be edited without loss.
-    /// It is saved as a GLB file, and so without its lights and cameras.
+    /// It is saved as a GLB file, and so without its lights, its cameras and the [parts within its meshes](crate::Mesh::parts).
     pub fn add_editable_mesh(&mut self, name: &str, model: Model, asset: Asset) -> Result<()> {
         let mut entry = MeshEntry { source: Some(model.into()), ..MeshEntry::default() };
         entry.load(asset);

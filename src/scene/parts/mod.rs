@@ -67,11 +67,15 @@ impl Scene {
         })
     }
 
-    /// Hides all but what [`Scene::hide`] would, and shows that.
+    /// Hides all but what [`Scene::hide`] would, and shows all of that.
     pub fn isolate(&mut self, names: &[&str]) -> Result<()> {
         ensure!(!names.is_empty(), "there is no name to isolate");
         self.change_named(names, |node, is_named, of_parts| {
             node.is_hidden = !is_named && of_parts.is_empty();
+            if let Some(overrides) = node.parts.as_mut().filter(|_| !node.is_hidden) {
+                overrides.iter_mut().for_each(|own| own.is_hidden = None);
+                overrides.retain(|own| own.tint.is_some() || own.transform.is_some());
+            }
             if !is_named && !of_parts.is_empty() {
                 let shown = of_parts.iter().map(|name| hiding(name, false));
                 node.parts.get_or_insert_default().extend([hiding("*", true)].into_iter().chain(shown));
@@ -107,7 +111,9 @@ impl Scene {
     }
 
     fn all_names(&self) -> BTreeSet<&String> {
-        let assets = self.catalog.meshes.values().filter_map(|mesh| Some(&mesh.geometry.as_ref()?.asset));
+        let shown: BTreeSet<&String> =
+            self.graph.entries.values().filter_map(|entry| entry.record.node.mesh.as_ref()).collect();
+        let assets = shown.into_iter().filter_map(|mesh| self.mesh_asset(mesh));
         let of_parts = assets.flat_map(|asset| asset.parts().nodes()).map(|part| &part.name);
         let of_nodes = self.graph.entries.values().map(|entry| &entry.record.node.name);
         of_nodes.chain(of_parts).filter(|name| !name.is_empty()).collect()

@@ -26,7 +26,7 @@ impl Scene {
             return;
         };
         let before = self.by_parts.get(&id).filter(|before| before.has_same_source(of_mesh));
-        let known = before.and_then(|before| Some(&before.by_parts.as_ref()?.overrides));
+        let known = before.and_then(|before| Some(&before.overridden.as_ref()?.overrides));
         if known == Some(overrides) {
             return;
         }

@@ -25,7 +25,7 @@ impl Sockets<Record> for SceneSockets<'_> {
         if let Some(arm) = &node.spring_arm {
             return self.arms.get(&entry.id).map_or_else(|| arm.end_at_rest(node.transform, world), |state| state.end);
         }
-        let of_parts = || self.by_parts.get(&entry.id)?.by_parts.as_ref()?.sockets.get(socket);
+        let of_parts = || self.by_parts.get(&entry.id)?.overridden.as_ref()?.sockets.get(socket);
         let of_mesh = || self.catalog.meshes.get(node.mesh.as_ref()?)?.sockets.get(socket);
         node.sockets.get(socket).or_else(of_parts).or_else(of_mesh).copied().unwrap_or_default()
     }

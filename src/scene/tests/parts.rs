@@ -78,6 +78,7 @@ fn hiding_and_isolating_reach_all_below() {
     assert_eq!(shown_after(|scene| scene.isolate(&["wheel"])), [0, 1, 0, 0, 0, 0]);
     assert_eq!(shown_after(|scene| scene.isolate(&["cart", "row 1"])), [1, 1, 1, 0, 0, 1]);
     assert_eq!(shown_after(|scene| scene.isolate(&["row 0"]).and(scene.hide(&["tile 0 0"]))), [0, 0, 0, 0, 1, 0]);
+    assert_eq!(shown_after(|scene| scene.isolate(&["wheel"]).and(scene.isolate(&["cart"]))), [1, 1, 1, 0, 0, 0]);
     let version = scene.version();
     assert_fails(scene.hide(&["body", "weel"]), r#"no node or part is named "weel"; did you mean "wheel"?"#);
     assert_eq!(scene.version(), version);

@@ -13,6 +13,7 @@ use super::frustum::Frustum;
 use super::meshes::geometry::Geometry;
 use super::node::Node;
 use super::store::Scene;
+use crate::asset::Asset;
 use crate::error::Result;
 use crate::spatial::{Bounds, Contact, ElementId, Octree, Ray, Search};
 
@@ -47,12 +48,12 @@ pub struct Hit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AssetHit {
-    /// An index into [`Asset::placements`](crate::Asset::placements); or into [`Parts::placements`](crate::Parts::placements),
+    /// An index into [`Asset::placements`]; or into those of [`Asset::by_parts`],
     /// if the node has a list of [`parts`](Node::parts).
     pub placement: usize,
     /// That placement's mesh.
     pub mesh: usize,
-    /// An index into [`Asset::materials`](crate::Asset::materials).
+    /// An index into [`Asset::materials`].
     pub material: usize,
 }
 
@@ -132,34 +133,34 @@ impl Scene {
         }
     }
 
-    /// Which of the [parts](crate::Asset::parts) of that mesh was hit. None on terrain. Ask before the scene changes.
+    /// Which of the [parts](Asset::parts) of that mesh was hit. None on terrain. Ask before the scene changes.
     ///
     /// It fails only if a page cannot be read.
     pub fn part_of(&self, hit: &Hit) -> Result<Option<usize>> {
         let batch = hit.key.and_then(|key| self.batch(self.graph.entries.get(&hit.node)?, key));
         let Some((batch, in_asset)) = batch.zip(hit.in_asset) else { return Ok(None) };
-        let Geometry { asset, turn, placements, by_parts, .. } = &**batch.geometry;
+        let Geometry { asset, turn, placements, .. } = &**batch.geometry;
         let Some(placed) = placements.get(in_asset.placement).filter(|_| hit.copy < batch.layout.count()) else {
             return Ok(None);
         };
-        if by_parts.is_some() || asset.directory().part_nodes.is_empty() {
+        if batch.geometry.is_by_parts() {
             return Ok(Some(placed.node));
         }
         // The whole mesh was hit. Some part has the same triangle, though maybe rounded to another grid.
         let world_from_node = batch.layout.copy(&batch.world, hit.copy);
-        let grid_step = |mesh: usize, world_from_mesh: DAffine3| {
+        let grid_step = |asset: &Asset, mesh: usize, world_from_mesh: DAffine3| {
             let axes = (world_from_mesh * asset.directory().meshes[mesh].grid.mesh_from_grid()).matrix3;
             (0..3).map(|axis| axes.col(axis).length()).fold(0.0, f64::max)
         };
-        let step_of_whole = grid_step(placed.mesh, world_from_node * placed.transform);
+        let step_of_whole = grid_step(asset, placed.mesh, world_from_node * placed.transform);
         let middle = hit.corners.into_iter().sum::<DVec3>() / 3.0;
         let (mut part, mut least_gap) = (placed.node, f64::INFINITY);
-        for of_part in asset.parts().placements() {
+        for of_part in asset.by_parts().placements() {
             let world_from_mesh = world_from_node * *turn * of_part.transform;
-            let step = grid_step(of_part.mesh, world_from_mesh).max(step_of_whole);
+            let step = grid_step(asset.by_parts(), of_part.mesh, world_from_mesh).max(step_of_whole);
             let probe = Ray::between(middle + 3.0 * step * hit.normal, middle - step * hit.normal).with_radius(step);
             let mut search = Search::new(&probe, f64::INFINITY);
-            batch.geometry.triangles().search(of_part.mesh, &world_from_mesh, &mut search)?;
+            batch.geometry.triangles_by_parts().search(of_part.mesh, &world_from_mesh, &mut search)?;
             let gap = search.found.map_or(f64::INFINITY, |contact| contact.point.distance(middle));
             if gap < least_gap {
                 part = of_part.node;

@@ -6,7 +6,7 @@ pub(super) mod write;
 use super::bytes::records;
 use super::sections::{Sections, Tag};
 use super::v1;
-use crate::asset::Directory;
+use crate::asset::{BakedMesh, Directory, Group, PagedMeshes, PartDirectory};
 use crate::error::{Fault, ensure};
 
 pub(in crate::asset) const VERSION: u32 = 2;
@@ -33,33 +33,71 @@ records! {
     }
 
     struct Parts {
-        whole_meshes: u32,
         nodes: Vec<v1::Node>,
+        geometry: Option<Geometry>,
+    }
+
+    struct Geometry {
+        meshes: Vec<v1::Mesh>,
+        groups: Vec<v1::Group>,
+        tree: Vec<Vec<u32>>,
+        pages: Vec<v1::Page>,
+        levels: Levels,
     }
 }
 
 pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
     let mut directory = v1::read(sections)?;
     let levels: Levels = sections.value(LEVELS)?;
-    ensure!(
-        levels.shares_graph.len() == directory.meshes.len() && levels.errors.len() == directory.groups.len(),
-        "the section LODS does not match the meshes and groups"
-    );
-    for (mesh, shares_graph) in directory.meshes.iter_mut().zip(levels.shares_graph) {
-        mesh.shares_graph = shares_graph;
-    }
-    for (group, error) in directory.groups.iter_mut().zip(levels.errors) {
-        group.error = error;
-    }
-    if sections.has(PARTS) {
-        let parts: Parts = sections.value(PARTS)?;
-        directory.whole_meshes = parts.whole_meshes as usize;
-        directory.part_nodes = parts.nodes.into_iter().map(v1::Node::load).collect::<Result<_, _>>()?;
-    }
+    levels.apply(&mut directory.meshes, &mut directory.groups).map_err(|fault| fault.at("the section LODS"))?;
+    let parts = sections.has(PARTS).then(|| sections.value::<Parts>(PARTS)).transpose()?;
     Ok(Directory {
         root_pages: levels.root_pages,
         is_painted: sections.value(PAINT)?,
         warnings: sections.value(WARNINGS)?,
+        parts: parts.map(Parts::load).transpose().map_err(|fault| fault.at("the section PART"))?,
         ..directory
     })
+}
+
+impl Levels {
+    fn apply(&self, meshes: &mut [BakedMesh], groups: &mut [Group]) -> Result<(), Fault> {
+        ensure!(
+            self.shares_graph.len() == meshes.len() && self.errors.len() == groups.len(),
+            "it does not match the meshes and groups"
+        );
+        for (mesh, &shares_graph) in meshes.iter_mut().zip(&self.shares_graph) {
+            mesh.shares_graph = shares_graph;
+        }
+        for (group, &error) in groups.iter_mut().zip(&self.errors) {
+            group.error = error;
+        }
+        Ok(())
+    }
+}
+
+impl Parts {
+    fn load(self) -> Result<PartDirectory, Fault> {
+        let geometry = self.geometry.map(Geometry::load).transpose()?;
+        Ok(PartDirectory { nodes: load_all(self.nodes, v1::Node::load)?, geometry })
+    }
+}
+
+impl Geometry {
+    fn load(self) -> Result<PagedMeshes, Fault> {
+        let mut meshes = load_all(self.meshes, v1::Mesh::load)?;
+        let mut groups = load_all(self.groups, v1::Group::load)?;
+        self.levels.apply(&mut meshes, &mut groups)?;
+        Ok(PagedMeshes {
+            meshes,
+            groups,
+            tree: self.tree.into_iter().map(|children| children.into_iter().map(v1::child).collect()).collect(),
+            pages: load_all(self.pages, v1::Page::load)?,
+            root_pages: self.levels.root_pages,
+        })
+    }
+}
+
+fn load_all<R, T>(records: Vec<R>, load: fn(R) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+    records.into_iter().map(load).collect()
 }

@@ -1,6 +1,6 @@
 //! From a directory to the records of the latest version.
 
-use super::{LEVELS, Levels, PAINT, PARTS, Parts, VERSION, WARNINGS};
+use super::{Geometry, LEVELS, Levels, PAINT, PARTS, Parts, VERSION, WARNINGS};
 use crate::asset::format::bytes::{Index, Short, Stored};
 use crate::asset::format::{sections, v1};
 use crate::asset::{self, Child, Directory};
@@ -11,11 +11,7 @@ pub(in crate::asset) fn write_front(directory: &Directory) -> Vec<u8> {
     fn list<T, R: Stored>(values: &[T], record: impl Fn(&T) -> R) -> Vec<u8> {
         values.iter().map(record).collect::<Vec<R>>().to_bytes()
     }
-    let levels = Levels {
-        root_pages: directory.root_pages,
-        shares_graph: directory.meshes.iter().map(|mesh| mesh.shares_graph).collect(),
-        errors: directory.groups.iter().map(|group| group.error).collect(),
-    };
+    let levels = levels(directory.root_pages, &directory.meshes, &directory.groups);
     let mut contents = vec![
         (v1::SOURCE, directory.source_tag.to_bytes()),
         (v1::BOUNDS, [directory.bounds.min.to_array(), directory.bounds.max.to_array()].to_bytes()),
@@ -24,19 +20,36 @@ pub(in crate::asset) fn write_front(directory: &Directory) -> Vec<u8> {
         (v1::NODES, list(&directory.nodes, node)),
         (v1::MESHES, list(&directory.meshes, mesh)),
         (v1::GROUPS, list(&directory.groups, group)),
-        (v1::TREE, list(&directory.tree, |children| children.iter().map(child).collect::<Vec<u32>>())),
+        (v1::TREE, list(&directory.tree, |own| children(own))),
         (v1::PAGE_TABLE, list(&directory.pages, page)),
         (LEVELS, levels.to_bytes()),
         (PAINT, directory.is_painted.to_bytes()),
         (WARNINGS, directory.warnings.to_bytes()),
     ];
-    if !directory.part_nodes.is_empty() {
-        let nodes = directory.part_nodes.iter().map(node).collect();
-        contents.push((PARTS, Parts { whole_meshes: directory.whole_meshes as u32, nodes }.to_bytes()));
-    }
-    let last_texture = directory.textures.last().map(|texture| texture.bytes.end);
-    let page_bytes = last_texture.or(directory.pages.last().map(|page| page.bytes.end)).unwrap_or(0);
+    contents.extend(directory.parts.as_ref().map(|own| (PARTS, parts(own).to_bytes())));
+    let of_parts = directory.parts.iter().flat_map(|parts| &parts.geometry).flat_map(|geometry| &geometry.pages);
+    let page_ends = directory.pages.iter().chain(of_parts).map(|page| page.bytes.end);
+    let page_bytes = page_ends.chain(directory.textures.iter().map(|texture| texture.bytes.end)).max().unwrap_or(0);
     sections::write(VERSION, &contents, v1::PAGES, page_bytes)
+}
+
+fn levels(root_pages: u32, meshes: &[asset::BakedMesh], groups: &[asset::Group]) -> Levels {
+    Levels {
+        root_pages,
+        shares_graph: meshes.iter().map(|mesh| mesh.shares_graph).collect(),
+        errors: groups.iter().map(|group| group.error).collect(),
+    }
+}
+
+fn parts(parts: &asset::PartDirectory) -> Parts {
+    let geometry = parts.geometry.as_ref().map(|own| Geometry {
+        meshes: own.meshes.iter().map(mesh).collect(),
+        groups: own.groups.iter().map(group).collect(),
+        tree: own.tree.iter().map(|own| children(own)).collect(),
+        pages: own.pages.iter().map(page).collect(),
+        levels: levels(own.root_pages, &own.meshes, &own.groups),
+    });
+    Parts { nodes: parts.nodes.iter().map(node).collect(), geometry }
 }
 
 fn material(material: &crate::Material) -> v1::Material {
@@ -152,11 +165,12 @@ fn group(group: &asset::Group) -> v1::Group {
     }
 }
 
-fn child(child: &Child) -> u32 {
-    match *child {
+fn children(children: &[Child]) -> Vec<u32> {
+    let word = |child: &Child| match *child {
         Child::Node(node) => node,
         Child::Group(group) => group | v1::GROUP_CHILD,
-    }
+    };
+    children.iter().map(word).collect()
 }
 
 fn page(page: &asset::Page) -> v1::Page {

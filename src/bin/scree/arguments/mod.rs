@@ -151,7 +151,7 @@ pub struct Bake {
     /// Bake also what is up to date
     #[arg(long)]
     pub force: bool,
-    /// Leave out an OBJ's objects and groups, which otherwise double the time and the bytes
+    /// Leave out an OBJ's objects and groups, which otherwise take a second bake
     #[arg(long)]
     pub whole_meshes: bool,
     /// Take only every Nth input, starting at number I (0 to N-1)

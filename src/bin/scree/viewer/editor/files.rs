@@ -148,7 +148,7 @@ impl Editor {
             let mut scene = content.scene;
             // So that the panels can offer them.
             scene.load_unused_meshes(|file| {
-                content::open_meshes(&[file], &drawing, false, progress).map(|(mut assets, _)| assets.remove(0))
+                content::open_meshes(&[file], &drawing, true, progress).map(|(mut assets, _)| assets.remove(0))
             });
             scene.wait_for_terrain()?;
             let (mut rig, instances) = (Rig::new(camera, drawing.near), instance_count(&scene));
@@ -250,8 +250,13 @@ impl Editor {
 
 /// Without terrain's few.
 fn instance_count(scene: &Scene) -> u64 {
-    let placements = |mesh| (mesh, scene.mesh_asset(mesh).map_or(0, |asset| asset.placements().len() as u64));
-    let placements: HashMap<&str, u64> = scene.meshes().map(placements).collect();
-    let copies = scene.nodes().flat_map(|node| scene.copies(node));
-    copies.map(|copies| copies.transforms().len() as u64 * placements[copies.mesh()]).sum()
+    let counts = |asset: &Asset| [asset, asset.by_parts()].map(|asset| asset.placements().len() as u64);
+    let placements: HashMap<&str, [u64; 2]> =
+        scene.meshes().map(|mesh| (mesh, scene.mesh_asset(mesh).map_or([0; 2], counts))).collect();
+    let of_node = |id| {
+        let by_parts = scene.node(id).filter(|node| node.parts.is_some()).and_then(|node| node.mesh.as_deref());
+        let each = |mesh| placements[mesh][usize::from(by_parts == Some(mesh))];
+        scene.copies(id).map(|copies| copies.transforms().len() as u64 * each(copies.mesh())).sum::<u64>()
+    };
+    scene.nodes().map(of_node).sum()
 }

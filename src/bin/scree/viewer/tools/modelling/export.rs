@@ -11,7 +11,7 @@ use super::source::{Stored, world_from_model};
 
 const MOST_COPIES: usize = 100_000;
 
-/// Each mesh with its copies, relative to the node. Terrain and foliage are left out.
+/// Each mesh with its copies, relative to the node. Terrain, foliage and hidden nodes are left out.
 pub struct Export(BTreeMap<String, (Stored, Vec<DAffine3>)>);
 
 impl Export {
@@ -19,8 +19,11 @@ impl Export {
         let inward = DAffine3::from(scene.world_transform(top).unwrap_or_default()).inverse();
         ensure!(inward.is_finite(), "the selection is scaled to nothing");
         let (mut meshes, mut count) = (BTreeMap::new(), 0);
-        for (id, mesh) in scene.descendants(top).filter_map(|id| Some((id, scene.node(id)?.mesh.as_ref()?))) {
-            let (_, copies) = meshes.entry(mesh.clone()).or_insert((Stored::of(scene, mesh)?, Vec::new()));
+        for (id, mesh) in scene
+            .descendants(top)
+            .filter_map(|id| Some((id, scene.node(id).filter(|node| !node.is_hidden)?.mesh.as_ref()?)))
+        {
+            let (_, copies) = meshes.entry(mesh.clone()).or_insert((Stored::of(scene, id, mesh)?, Vec::new()));
             for copy in world_from_model(scene, id) {
                 count += 1;
                 ensure!(count <= MOST_COPIES, "the selection has more than {MOST_COPIES} copies of meshes");

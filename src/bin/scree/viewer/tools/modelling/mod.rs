@@ -144,7 +144,7 @@ impl Draft {
             let id = selection.context("nothing is selected")?;
             let (mesh, node) =
                 scene.node(id).and_then(|node| Some((node.mesh.as_ref()?, node))).context("it has no mesh")?;
-            let stored = Stored::of(scene, mesh)?;
+            let stored = Stored::of(scene, id, mesh)?;
             // A prefab's meshes have its name and a slash before their own.
             (name, scale) = (mesh.rsplit('/').next().unwrap_or(mesh).to_owned(), stored.size());
             form = if node.volume.is_some() { Form::Volume } else { Form::Editable };

@@ -20,7 +20,12 @@ pub struct Stored {
 }
 
 impl Stored {
-    pub fn of(scene: &Scene, mesh: &str) -> Result<Self> {
+    /// `id` is a node that shows it.
+    pub fn of(scene: &Scene, id: NodeId, mesh: &str) -> Result<Self> {
+        ensure!(
+            scene.node(id).is_none_or(|node| node.parts.iter().all(Vec::is_empty)),
+            "parts of the mesh {mesh:?} are hidden, tinted or moved, which would be lost; remove those overrides in the inspector first"
+        );
         let asset = scene.mesh_asset(mesh).with_context(|| format!("the mesh {mesh:?} is not loaded"))?.clone();
         Ok(Self { asset, model: scene.editable_model(mesh).cloned() })
     }

@@ -1,0 +1,16 @@
+//! The choices of a bake.
+
+/// What a user may choose for a bake.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BakeSettings {
+    /// The largest step of the grid that positions are rounded to, in the mesh's units. It is
+    /// rounded down to a power of two. `None` chooses one from the mesh's size and edges.
+    pub precision: Option<f64>,
+    /// Any text, such as a hash of the source, by which to tell later whether the asset is up to
+    /// date. [`Asset::source_tag`](crate::Asset::source_tag) gives it back.
+    pub source_tag: String,
+    /// Leaves out the [parts within meshes](crate::Mesh::parts). A mesh that has several is otherwise baked twice, whole
+    /// and part by part, which takes twice the time and bytes, or more if the parts are tiny.
+    pub keeps_meshes_whole: bool,
+}
