@@ -5,10 +5,12 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nearby::NearbyPoints;
-use super::stitch::LAYERED_COSINE;
 use super::weld;
 use crate::mesh::{Mesh, Model, Placement};
 use crate::sets::Sets;
+
+/// Triangles that leave their edge in directions closer than this cosine lie one over the other, as a decal and its wall do.
+pub(super) const LAYERED_COSINE: f64 = 0.95;
 
 /// Vertices meet if they are this close, as a share of their meshes' coordinates: a few roundings of an f32.
 const TOLERANCE: f64 = 1e-6;

@@ -6,6 +6,7 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::contacts::LAYERED_COSINE;
 use super::nearby::NearbyPoints;
 use super::pieces::Piece;
 use super::{grid, weld};
@@ -14,8 +15,6 @@ use crate::sets::Sets;
 /// A gap is closed if it is within this share of the whole mesh, and this share of its edges' length.
 const WIDEST_OF_MESH: f64 = 1.0 / 2048.0;
 const WIDEST_OF_EDGE: f64 = 1.0 / 32.0;
-/// Triangles that leave their edge in directions closer than this cosine lie one over the other, as a decal and its wall do.
-pub(super) const LAYERED_COSINE: f64 = 0.95;
 
 /// An edge that one triangle alone has.
 struct OpenEdge {
