@@ -46,7 +46,9 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Res
         let mut writer = BufWriter::new(temporary.as_file_mut());
         write(&mut writer)?;
         writer.into_inner()?.sync_all()?;
-        temporary.persist(path)?;
+        // On Windows, `persist` cannot replace a file that is open, as an asset is while it is drawn.
+        fs::rename(temporary.path(), path)?;
+        temporary.disable_cleanup(true);
         Ok(())
     };
     replace().map_err(|cause| Error::io(path, cause))

@@ -16,6 +16,17 @@ pub(in crate::scene) fn local_path(folder: &Path, text: &str) -> Result<PathBuf,
     Ok(folder.join(path))
 }
 
+/// A path of this system as a scene holds it. One that [`local_path`] would refuse is not written.
+fn as_stored(path: &str, separator: char) -> Result<String, Fault> {
+    let path = path.replace(separator, "/");
+    let path = path.strip_prefix("//?/UNC/").map_or_else(|| path.replace("//?/", ""), |rest| format!("//{rest}"));
+    ensure!(
+        !path.starts_with("//"),
+        "a scene cannot name a file on another machine; save the scene on that share, or open the file through a drive letter"
+    );
+    Ok(path)
+}
+
 /// Where a scene is being saved.
 pub(in crate::scene) struct Destination {
     /// Without links, so that `..` leads where it seems to.
@@ -36,12 +47,15 @@ impl Destination {
             files::folder_of(file).canonicalize().map(|folder| folder.join(file.file_name().unwrap_or_default()));
         let real = real.or_else(|_| std::path::absolute(file)).map_err(|cause| Error::io(file, cause))?;
         let shared = real.components().zip(self.folder.components()).take_while(|(a, b)| a == b).count();
-        // With nothing in common it is on another drive, and stays whole.
-        let up = self.folder.components().skip(shared).filter(|_| shared > 0).map(|_| Component::ParentDir);
-        let path: PathBuf = up.chain(real.components().skip(shared)).collect();
+        let up = self.folder.components().skip(shared).map(|_| Component::ParentDir);
+        let path: PathBuf = match shared {
+            // It is on another drive. The path as it was given keeps a network drive's letter.
+            0 => std::path::absolute(file).map_err(|cause| Error::io(file, cause))?,
+            _ => up.chain(real.components().skip(shared)).collect(),
+        };
         let text =
             path.to_str().ok_or_else(|| fault!("its path is not Unicode, so a scene cannot name it").in_file(file))?;
-        Ok(text.trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/"))
+        as_stored(text, std::path::MAIN_SEPARATOR).map_err(|fault| fault.in_file(file))
     }
 
     /// Stores something that has only been in memory. No file is ever replaced, since an earlier scene may name it.
@@ -60,5 +74,19 @@ impl Destination {
             }
             return self.path_to(&file);
         }
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_path_of_windows_is_stored_so_that_it_can_be_read_or_not_at_all() {
+    for (path, stored) in [(r"..\a\b.ply", "../a/b.ply"), (r"Z:\b.ply", "Z:/b.ply"), (r"\\?\D:\b.ply", "D:/b.ply")] {
+        assert_eq!(as_stored(path, '\\').ok().as_deref(), Some(stored));
+    }
+    for path in [r"\\store\scans\b.ply", r"\\?\UNC\store\scans\b.ply"] {
+        crate::testing::assert_fails(
+            as_stored(path, '\\').map_err(|fault| fault.in_file(Path::new(path))),
+            "drive letter",
+        );
     }
 }
