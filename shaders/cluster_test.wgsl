@@ -7,6 +7,10 @@ struct ClusterVerdict {
     visible: VisibleCluster,
 }
 
+fn only_in_list(list: u32) -> ClusterVerdict {
+    return ClusterVerdict(list, 0u, VisibleCluster());
+}
+
 fn upper_halves(word: u32) -> vec2f {
     return bitcast<vec2f>(vec2u(word << 16u, word & 0xffff0000u));
 }
@@ -21,14 +25,16 @@ fn cluster_box(address: u32) -> Box {
 fn test_cluster(entry: Entry) -> ClusterVerdict {
     let instance = instances[entry_instance(entry)];
     let lens = lens_of(entry_view(entry));
-    let linear = linear_of(instance);
-    let placement = place(instance, linear, lens);
+    let placement = place(instance, lens);
     let box = cluster_box(header_address(entry));
     let area = footprint(box, placement.view_from_grid, lens);
     if !area.on_screen || is_replaced(header_address(entry), mesh_of(instance), placement, lens) {
         return ClusterVerdict();
     }
-    return test_chosen_cluster(entry, box, area, instance, linear, placement);
+    if is_hidden(box, area, instance, placement, lens, cull_pass) {
+        return only_in_list(select(TAKEN, DEFERRED, cull_pass == MAIN_PASS));
+    }
+    return binned_cluster(entry, area, instance, placement);
 }
 
 // Whether the cluster gives way to its finer group.
@@ -78,16 +84,11 @@ fn finish_of(header: ClusterHeader, instance: Instance) -> Finish {
     return Finish(flags, address | VISIBLE_STYLED | attributes);
 }
 
-// For a cluster on the screen and of the right level: occlusion, and then its bin.
-fn test_chosen_cluster(entry: Entry, box: Box, area: Footprint, instance: Instance, linear: Linear, placement: Placement) -> ClusterVerdict {
+// For a cluster that is drawn.
+fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: Placement) -> ClusterVerdict {
     var verdict: ClusterVerdict;
     let address = header_address(entry);
     let lens = lens_of(entry_view(entry));
-    if is_hidden(box, area, instance, linear, lens, cull_pass) {
-        verdict.list = select(TAKEN, DEFERRED, cull_pass == MAIN_PASS);
-        return verdict;
-    }
-
     let header = load_header(address);
     let finish = finish_of(header, instance);
     // A wall with one side stops light from both.

@@ -27,9 +27,7 @@ fn tally(list: u32) -> u32 {
 // Tells the streamer that a page is wanted, and how many pixels of error its absence causes.
 fn want_page(mesh: MeshRecord, page: u32, error: Deviation, lens: Lens) {
     let priority = bitcast<u32>(clamp(lens.focal * error.size / error.divisor, 1e-20, 1e20));
-    if atomicLoad(&page_demand[mesh.first_page + page]) < priority {
-        atomicMax(&page_demand[mesh.first_page + page], priority);
-    }
+    request_page(mesh.first_page + page, priority);
 }
 
 // The item of a group's first cluster. `resident` is its page's entry.
@@ -62,8 +60,7 @@ fn test_child(entry: Entry, slot: u32) -> ChildVerdict {
     }
     let lens = lens_of(entry_view(entry));
     let instance = instances[entry_instance(entry)];
-    let linear = linear_of(instance);
-    let placement = place(instance, linear, lens);
+    let placement = place(instance, lens);
     let error = child_deviation(address, placement, lens);
     if own_error < ROOT_ERROR && !is_too_large(error, lens) {
         return verdict;
@@ -74,7 +71,7 @@ fn test_child(entry: Entry, slot: u32) -> ChildVerdict {
     if !area.on_screen {
         return verdict;
     }
-    verdict.hidden = is_hidden(box, area, instance, linear, lens, cull_pass);
+    verdict.hidden = is_hidden(box, area, instance, placement, lens, cull_pass);
     if verdict.hidden {
         return verdict;
     }

@@ -18,8 +18,10 @@ fn heat(amount: f32) -> vec3f {
 fn label_view(hit: Hit, sample: Sample) -> vec3f {
     let visible = hit.visible;
     let coding = attribute_coding(visible.address, hit.cluster);
+    // A copy, since Metal cannot bitcast the member, which it packs.
+    let corner = hit.cluster.corner;
     // Not the address, which depends on the order in which pages arrived.
-    let name = bitcast<vec3u>(hit.cluster.corner);
+    let name = bitcast<vec3u>(corner);
     let cluster = scramble(scramble(scramble(name.x) + name.y) + name.z) + coding.material;
     switch frame.debug_view {
         case VIEW_TRIANGLES: { return label_color(scramble(cluster) + sample.id % MAX_TRIANGLES); }

@@ -52,17 +52,28 @@ fn slabs(point: vec2f) -> vec4f {
 // Looking at the vertices pays only where it may well drop the cluster. The queues, whose loops have a budget, never do.
 const TIGHTENED_PIXELS = 2.5;
 
-fn test_only_cluster(entry: Entry, instance: Instance, linear: Linear, placement: Placement, lens: Lens) -> ClusterVerdict {
+// `entry` names its only cluster, or its root. Both take one path, so that a workgroup with both runs each test once.
+fn test_instance(entry: Entry, is_cluster: bool, box: Box, instance: Instance, placement: Placement, lens: Lens) -> ClusterVerdict {
     let address = header_address(entry);
-    let box = cluster_box(address);
     var area = footprint(box, placement.view_from_grid, lens);
-    if area.on_screen && !area.crosses_near && area.extent < TIGHTENED_PIXELS && field(load_header(address).shape, SHAPE_LAST_VERTEX) < SPECK_CLUSTER {
+    if !area.on_screen {
+        return ClusterVerdict();
+    }
+    // Before the vertices are looked at, so that the box need not be kept in registers meanwhile.
+    let seems_hidden = is_hidden(box, area, instance, placement, lens, MAIN_PASS);
+    if is_cluster && !area.crosses_near && area.extent < TIGHTENED_PIXELS && field(load_header(address).shape, SHAPE_LAST_VERTEX) < SPECK_CLUSTER {
         area = tightened(area, address, placement, lens);
     }
     if !area.on_screen {
         return ClusterVerdict();
     }
-    return test_chosen_cluster(entry, box, area, instance, linear, placement);
+    if seems_hidden {
+        return only_in_list(select(DEFERRED_SEEDS, DEFERRED, is_cluster));
+    }
+    if !is_cluster {
+        return only_in_list(SEEDS);
+    }
+    return binned_cluster(entry, area, instance, placement);
 }
 
 // A first look, with a wide margin, that spares instances far outside the frustum the exact tests.
@@ -82,22 +93,19 @@ fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     if index < frame.instance_count && bits_of(frame.views, group.z, 1u) != 0u && instances[index].chunk != 0u {
         let instance = instances[index];
         let lens = lens_of(group.z);
-        let linear = linear_of(instance);
-        let placement = place(instance, linear, lens);
+        let placement = place(instance, lens);
         let mesh = mesh_of(instance);
-        let box = Box(mesh.center, mesh.half_size);
+        var box = Box(mesh.center, mesh.half_size);
         if may_be_in_view(box, placement, lens) && mesh.root != 0u && is_in_layers(instance) {
             entry.item = only_cluster(mesh, placement, lens);
-            if entry.item != 0u {
+            let is_cluster = entry.item != 0u;
+            if is_cluster {
                 atomicAdd(&tallies[TAKEN], 1u);
-                verdict = test_only_cluster(entry, instance, linear, placement, lens);
+                box = cluster_box(header_address(entry));
             } else {
-                let area = footprint(box, placement.view_from_grid, lens);
                 entry.item = node_item(mesh.root, ALL_CHILDREN);
-                if area.on_screen {
-                    verdict.list = select(SEEDS, DEFERRED_SEEDS, is_hidden(box, area, instance, linear, lens, MAIN_PASS));
-                }
             }
+            verdict = test_instance(entry, is_cluster, box, instance, placement, lens);
         }
     }
     file_verdicts(entry, verdict, lane);

@@ -1,6 +1,6 @@
 // A fixed number of workgroups drain the node queue and, while it is empty, the cluster queue.
 //
-// No group waits for another without a bound, and any may stop at any time: `level_cull.wgsl`
+// No group waits for another without a bound, and any may stop at any time: the sweep in `level_cull.wgsl`
 // finishes what is left.
 
 const STOP = 0u;

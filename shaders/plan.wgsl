@@ -8,12 +8,20 @@ fn pending(queue: u32) -> u32 {
     return u32(max(atomicLoad(&counters.queues[queue].pending), 0));
 }
 
-fn plan_level(queue: u32, start: u32, batch_size: u32) {
-    let end = min(atomicLoad(&counters.queues[queue].tail), frame.queue_capacities[queue]);
+fn plan_nodes(queue: u32, start: u32) {
+    const BATCH_NODES = CULL_LANES / TREE_WIDTH;
+    let end = used_slots(queue);
     let first = select(end, start, pending(queue) != 0u);
     counters.level_first = first;
     counters.level_end = end;
-    arguments_out.cull = folded((end - first + batch_size - 1u) / batch_size);
+    arguments_out.nodes = folded((end - first + BATCH_NODES - 1u) / BATCH_NODES);
+}
+
+// With `may_grow`, nodes are culled before the clusters are, and may fill any slot.
+fn plan_clusters(queue: u32, may_grow: bool) {
+    let used = select(0u, used_slots(queue), pending(queue) != 0u);
+    let slots = select(used, frame.queue_capacities[queue], may_grow);
+    arguments_out.clusters = folded((slots + CULL_LANES - 1u) / CULL_LANES);
 }
 
 fn plan_raster(from_start: bool) {
@@ -38,9 +46,11 @@ fn plan() {
     }
     if what == PLAN_RASTER {
         plan_raster(in_pass == MAIN_PASS);
-    } else if what == PLAN_CLUSTERS {
-        plan_level(CLUSTER_QUEUE + in_pass, 0u, CULL_LANES);
-    } else {
-        plan_level(NODE_QUEUE + in_pass, select(0u, counters.level_end, what == PLAN_NEXT_LEVEL), CULL_LANES / TREE_WIDTH);
+        return;
     }
+    let has_nodes = what != PLAN_CLUSTERS;
+    if has_nodes {
+        plan_nodes(NODE_QUEUE + in_pass, select(0u, counters.level_end, what == PLAN_NEXT_LEVEL));
+    }
+    plan_clusters(CLUSTER_QUEUE + in_pass, has_nodes && counters.level_first != counters.level_end);
 }

@@ -25,60 +25,104 @@ struct Footprint {
 const ROUNDING = 1e-6;
 const DEPTH_MARGIN = 1.00001;
 
-// One coordinate of four corners of a box.
-fn face_corners(center: f32, x: f32, y: f32) -> vec4f {
-    return pin4(pin4(center + vec4f(x, -x, x, -x)) + vec4f(y, y, -y, -y));
+// A box in view space: its centre, and half of each of its edges.
+struct Hull {
+    center: vec3f,
+    x: vec3f,
+    y: vec3f,
+    z: vec3f,
+}
+
+// Of the corners that have been taken so far.
+struct Projected {
+    low: vec2f,
+    high: vec2f,
+}
+
+// Corners behind the near plane are taken onto it.
+fn pixels_per_unit(z: f32, lens: Lens) -> f32 {
+    return pin(lens.focal * pin(1.0 / divisor(lens, max(z, lens.near))));
+}
+
+// Both ends of an edge along z. One edge at a time needs half the registers that all eight corners would.
+fn with_edge(so_far: Projected, middle: vec3f, half_edge: vec3f, lens: Lens) -> Projected {
+    let a = pin3(middle + half_edge);
+    let b = pin3(middle - half_edge);
+    let ends = pin4(vec4f(a.xy * pixels_per_unit(a.z, lens), b.xy * pixels_per_unit(b.z, lens)));
+    return Projected(min(so_far.low, min(ends.xy, ends.zw)), max(so_far.high, max(ends.xy, ends.zw)));
+}
+
+fn projected(hull: Hull, lens: Lens) -> Projected {
+    var all = Projected(vec2f(3e38), vec2f(-3e38));
+    let right = pin3(hull.center + hull.x);
+    all = with_edge(all, pin3(right + hull.y), hull.z, lens);
+    all = with_edge(all, pin3(right - hull.y), hull.z, lens);
+    let left = pin3(hull.center - hull.x);
+    all = with_edge(all, pin3(left + hull.y), hull.z, lens);
+    return with_edge(all, pin3(left - hull.y), hull.z, lens);
+}
+
+// The first pixel whose centre is not before a point, which is measured from the picture's middle; and the last that is not past it.
+fn first_pixel(point: vec2f) -> vec2i {
+    return vec2i(clamp(ceil(pin2(point) + pin2(half_size() - 0.5)), vec2f(0.0), vec2f(frame.size)));
+}
+
+fn last_pixel(point: vec2f) -> vec2i {
+    return vec2i(clamp(floor(pin2(point) + pin2(half_size() - 0.5)), vec2f(-1.0), vec2f(frame.size) - 1.0));
+}
+
+fn hull_of(box: Box, view_from_grid: mat4x3f) -> Hull {
+    return Hull(
+        exact_transform(view_from_grid, box.center),
+        pin3(view_from_grid[0] * box.half_size.x),
+        pin3(view_from_grid[1] * box.half_size.y),
+        pin3(view_from_grid[2] * box.half_size.z),
+    );
 }
 
 fn footprint(box: Box, view_from_grid: mat4x3f, lens: Lens) -> Footprint {
-    let center = exact_transform(view_from_grid, box.center);
-    let x = pin3(view_from_grid[0] * box.half_size.x);
-    let y = pin3(view_from_grid[1] * box.half_size.y);
-    let z = pin3(view_from_grid[2] * box.half_size.z);
-    let face = mat3x4f(face_corners(center.x, x.x, y.x), face_corners(center.y, x.y, y.y), face_corners(center.z, x.z, y.z));
-    let a = mat3x4f(pin4(face[0] + z.x), pin4(face[1] + z.y), pin4(face[2] + z.z));
-    let b = mat3x4f(pin4(face[0] - z.x), pin4(face[1] - z.y), pin4(face[2] - z.z));
-
+    let hull = hull_of(box, view_from_grid);
+    let half_extent = exact_sum(abs(hull.x), abs(hull.y), abs(hull.z));
     // A vertex is a sum whose terms may be far larger than it is, and rounds in proportion to them.
-    let terms = exact_sum(abs(view_from_grid[3]), abs(center), exact_sum(abs(x), abs(y), abs(z)));
-    let rounding = pin(ROUNDING * largest(terms));
+    let rounding = pin(ROUNDING * largest(exact_sum(abs(view_from_grid[3]), abs(hull.center), half_extent)));
+    let least_z = pin(hull.center.z - half_extent.z);
     var result: Footprint;
-    result.nearest = pin(least4(min(a[2], b[2])) - rounding);
+    result.nearest = pin(least_z - rounding);
     result.crosses_near = result.nearest < lens.near;
-    let farthest = largest4(max(a[2], b[2])) + rounding;
+    let reaches_past_near = pin(hull.center.z + half_extent.z) + rounding >= lens.near;
 
-    // Corners behind the near plane are taken onto it, and the sides that they are on are settled below.
     let perspective = lens.perspective != 0u;
-    let a_scale = pin4(lens.focal * pin4(1.0 / select(vec4f(1.0), max(a[2], vec4f(lens.near)), perspective)));
-    let b_scale = pin4(lens.focal * pin4(1.0 / select(vec4f(1.0), max(b[2], vec4f(lens.near)), perspective)));
-    let xs = mat2x4f(pin4(a[0] * a_scale), pin4(b[0] * b_scale));
-    let ys = mat2x4f(pin4(a[1] * a_scale), pin4(b[1] * b_scale));
-    let low = vec2f(least4(min(xs[0], xs[1])), least4(min(ys[0], ys[1])));
-    let high = vec2f(largest4(max(xs[0], xs[1])), largest4(max(ys[0], ys[1])));
+    var is_within_sides = false;
+    if result.crosses_near && perspective {
+        is_within_sides = within_sides(hull, pin2((half_size() + 1.0) / lens.focal), rounding);
+    }
+
+    let corners = projected(hull, lens);
+    let low = corners.low;
+    let high = corners.high;
     result.extent = pin(max(high.x - low.x, high.y - low.y));
     let reach = max(max(-low.x, high.x), max(-low.y, high.y));
     result.slope = select(0.0, pin(reach * pin(1.0 / lens.focal)), perspective);
 
-    let pixels_per_unit = largest4(max(a_scale, b_scale));
-    let padding = pin(pin(pin(rounding * pixels_per_unit) * pin(1.0 + result.slope)) + pin(0.75 / frame.subpixels));
-    let middle = pin3(vec3f(half_size() - 0.5, 0.0)).xy;
-    let size = vec2f(frame.size);
-    result.first = vec2i(clamp(ceil(pin3(vec3f(low - padding, 0.0)).xy + middle), vec2f(0.0), size));
-    result.last = vec2i(clamp(floor(pin3(vec3f(high + padding, 0.0)).xy + middle), vec2f(-1.0), size - 1.0));
-    result.on_screen = all(result.first <= result.last);
-    if result.crosses_near && perspective {
-        let edge = pin3(vec3f((half_size() + 1.0) / lens.focal, 0.0));
-        result.on_screen = within_sides(a[0], b[0], a[2], b[2], edge.x, rounding) && within_sides(a[1], b[1], a[2], b[2], edge.y, rounding);
-    }
-    result.on_screen = result.on_screen && farthest >= lens.near;
+    let padding = pin(pin(pin(rounding * pixels_per_unit(least_z, lens)) * pin(1.0 + result.slope)) + pin(0.75 / frame.subpixels));
+    result.first = first_pixel(low - padding);
+    result.last = last_pixel(high + padding);
+    result.on_screen = reaches_past_near && select(all(result.first <= result.last), is_within_sides, result.crosses_near && perspective);
     return result;
 }
 
-// Whether eight corners are not all beyond one of two opposite sides of the frustum.
-fn within_sides(a: vec4f, b: vec4f, a_z: vec4f, b_z: vec4f, edge: f32, rounding: f32) -> bool {
-    let a_edge = pin4(pin4(a_z + rounding) * edge);
-    let b_edge = pin4(pin4(b_z + rounding) * edge);
-    return least4(min(a - a_edge, b - b_edge)) <= rounding && least4(min(-a - a_edge, -b - b_edge)) <= rounding;
+// How far a vector leads beyond each of the frustum's four sides, which have these tangents.
+fn beyond_sides(vector: vec3f, tangents: vec2f) -> vec4f {
+    return pin4(vec4f(vector.xy, -vector.xy) - pin4(vector.z * tangents.xyxy));
+}
+
+// Whether a box is not wholly beyond any of those sides.
+fn within_sides(hull: Hull, tangents: vec2f, rounding: f32) -> bool {
+    var least = beyond_sides(hull.center + vec3f(0.0, 0.0, rounding), tangents);
+    least = pin4(least - abs(beyond_sides(hull.x, tangents)));
+    least = pin4(least - abs(beyond_sides(hull.y, tangents)));
+    least = pin4(least - abs(beyond_sides(hull.z, tangents)));
+    return largest4(least) <= rounding;
 }
 
 fn farthest_of(start: u32, columns: vec4u) -> u32 {
@@ -104,18 +148,42 @@ fn farthest_in(first: vec2u, last: vec2u) -> u32 {
     return min(min(farthest_of(start, columns), farthest_of(start + rows.y, columns)), min(farthest_of(start + rows.z, columns), farthest_of(start + rows.w, columns)));
 }
 
+// Where a box stood in the previous frame, before that frame's lens.
+fn previous_hull(box: Box, instance: Instance, placement: Placement) -> Hull {
+    if (instance.chunk & INSTANCE_MOVED) != 0u {
+        // The chunk is loaded again, or else every instance would keep its origin in registers for this rare case.
+        let again = Instance(instance.translation, instance.chunk ^ frame.zero, instance.linear);
+        return hull_of(box, view_from_grid_before_move(again));
+    }
+    let now = hull_of(box, placement.view_from_grid);
+    let step = frame.previous_view_from_view;
+    let turn = mat3x3f(step[0].xyz, step[1].xyz, step[2].xyz);
+    return Hull(turn * now.center + step[3].xyz, turn * now.x, turn * now.y, turn * now.z);
+}
+
+// As much of a footprint as a guess at occlusion needs, with no margin for rounding.
+fn previous_footprint(hull: Hull) -> Footprint {
+    var result: Footprint;
+    result.nearest = pin(hull.center.z - exact_sum(abs(hull.x), abs(hull.y), abs(hull.z)).z);
+    result.crosses_near = result.nearest < frame.previous_lens.near;
+    let corners = projected(hull, frame.previous_lens);
+    result.first = first_pixel(corners.low);
+    result.last = last_pixel(corners.high);
+    // What fell between the pixels' centres goes by those around it.
+    result.on_screen = all(result.last >= vec2i(0)) && all(result.first < vec2i(frame.size));
+    return result;
+}
+
 // The main pass only guesses, from the previous frame. The post pass knows, from this one.
-fn is_hidden(box: Box, area: Footprint, instance: Instance, linear: Linear, lens: Lens, in_pass: u32) -> bool {
+fn is_hidden(box: Box, area: Footprint, instance: Instance, placement: Placement, lens: Lens, in_pass: u32) -> bool {
     if SHADOW_PASS || frame.has_history == 0u {
         return false;
     }
     var tested = area;
     var near = lens.near;
     if in_pass == MAIN_PASS {
-        tested = footprint(box, previous_view_from_grid(instance, linear), frame.previous_lens);
+        tested = previous_footprint(previous_hull(box, instance, placement));
         near = frame.previous_lens.near;
-        // What fell between the pixels' centres goes by those around it.
-        tested.on_screen = all(tested.last >= vec2i(0)) && all(tested.first < vec2i(frame.size));
     }
     if !tested.on_screen || tested.crosses_near {
         return false;

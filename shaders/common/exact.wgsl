@@ -9,6 +9,10 @@ fn pin(value: f32) -> f32 {
     return bitcast<f32>(bitcast<u32>(value) ^ frame.zero);
 }
 
+fn pin2(value: vec2f) -> vec2f {
+    return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(frame.zero));
+}
+
 fn pin3(value: vec3f) -> vec3f {
     return bitcast<vec3f>(bitcast<vec3u>(value) ^ vec3u(frame.zero));
 }
@@ -31,10 +35,6 @@ fn exact_transform(matrix: mat4x3f, point: vec3f) -> vec3f {
 
 fn largest(value: vec3f) -> f32 {
     return max(value.x, max(value.y, value.z));
-}
-
-fn least4(value: vec4f) -> f32 {
-    return min(min(value.x, value.y), min(value.z, value.w));
 }
 
 fn largest4(value: vec4f) -> f32 {

@@ -119,6 +119,8 @@ struct Frame {
     target_origin: vec2u,
     // The instances in any of these are drawn.
     layers: u32,
+    // How many pages the frame may ask for.
+    request_capacity: u32,
 }
 
 // The lens that a queue entry's view index stands for.

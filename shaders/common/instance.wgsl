@@ -72,21 +72,16 @@ fn linear_of(instance: Instance) -> Linear {
     return Linear(matrix, pin(pin(squares.x + squares.y) + pin(squares.z + squares.w)), false);
 }
 
-fn place(instance: Instance, linear: Linear, lens: Lens) -> Placement {
+fn place(instance: Instance, lens: Lens) -> Placement {
+    let linear = linear_of(instance);
     let from_eye = chunk_from_eye(instance, lens) + instance.translation;
     return Placement(to_view(lens, linear.matrix, from_eye), linear.scale, linear.mirrored);
 }
 
-// Where it stood in the previous frame, before that frame's lens.
-fn previous_view_from_grid(instance: Instance, linear: Linear) -> mat4x3f {
-    var matrix = linear.matrix;
-    var translation = instance.translation;
-    if (instance.chunk & INSTANCE_MOVED) != 0u {
-        let previous = load_previous_transform(side_entry(instance) + SIDE_PREVIOUS);
-        matrix = mat3x3f(previous.x_axis, previous.y_axis, previous.z_axis);
-        translation = vec3f(previous.x, previous.y, previous.z);
-    }
+// Where an instance that has moved stood in the previous frame, before that frame's lens.
+fn view_from_grid_before_move(instance: Instance) -> mat4x3f {
+    let previous = load_previous_transform(side_entry(instance) + SIDE_PREVIOUS);
     let rotation = frame.previous_lens.view_from_world;
-    let turned = rotation * matrix;
-    return mat4x3f(turned[0], turned[1], turned[2], rotation * (chunk_from_eye(instance, frame.previous_lens) + translation));
+    let from_eye = chunk_from_eye(instance, frame.previous_lens) + vec3f(previous.x, previous.y, previous.z);
+    return mat4x3f(rotation * previous.x_axis, rotation * previous.y_axis, rotation * previous.z_axis, rotation * from_eye);
 }

@@ -10,14 +10,14 @@ struct Queue {
     // A semaphore: slots that may be claimed.
     available: atomic<i32>,
     // Entries pushed and not yet dealt with.
-    pending: atomic<i32>,
+    @size(CACHE_LINE - 12u) pending: atomic<i32>,
 }
 
 struct Counters {
     // Nodes of the main and the post pass, then clusters of each.
     queues: array<Queue, 4>,
     visible: atomic<u32>,
-    bins: array<atomic<u32>, RASTER_BINS>,
+    @size(CACHE_LINE - 4u) bins: array<atomic<u32>, RASTER_BINS>,
     nodes_tested: atomic<u32>,
     clusters_tested: atomic<u32>,
     triangles: atomic<u32>,
@@ -84,6 +84,10 @@ fn cluster_item(address: u32) -> u32 {
 
 fn header_address(entry: Entry) -> u32 {
     return (entry.item - 1u) * HEADER_WORDS;
+}
+
+fn used_slots(queue: u32) -> u32 {
+    return min(atomicLoad(&counters.queues[queue].tail), frame.queue_capacities[queue]);
 }
 
 fn reserve(queue: u32, count: u32) -> u32 {

@@ -55,7 +55,7 @@ fn velocity_at(pixel: vec2f, sample: Sample) -> vec2f {
         let scale = 1.0 / rough_scale(linear_part(transform_of(visible)));
         let linear = linear_part(transform_of(visible)) * scale;
         let on_grid = ((position - visible.translation) * scale) * cofactors(linear) / determinant(linear);
-        previous = previous_view_from_grid(instance, linear_of(instance)) * vec4f(on_grid, 1.0);
+        previous = view_from_grid_before_move(instance) * vec4f(on_grid, 1.0);
     }
     let lens = frame.previous_lens;
     let before = previous.xy * lens.focal / divisor(lens, max(previous.z, lens.near)) + half_size();

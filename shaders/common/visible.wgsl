@@ -24,14 +24,15 @@ struct BinRange {
 
 // What the rasterisers are to draw, and the sizes of indirect calls.
 struct Arguments {
-    cull: vec4u,
+    nodes: vec4u,
+    clusters: vec4u,
     // For each bin: a dispatch or a draw.
     raster: array<vec4u, RASTER_BINS>,
     ranges: array<BinRange, RASTER_BINS>,
 }
 
 // For each bin of the compute rasteriser: the lanes that share a cluster, and the most vertices that it has.
-const CLUSTER_LANES = vec4u(RASTER_LANES, SMALL_CLUSTER_LANES, 1u, RASTER_LANES);
+const CLUSTER_LANES = vec4u(RASTER_LANES, SMALL_CLUSTER_LANES, max(RASTER_LANES / MOST_SPECKS, 1u), RASTER_LANES);
 const CLUSTER_VERTICES = vec4u(MAX_VERTICES, SMALL_CLUSTER, SPECK_CLUSTER, MAX_VERTICES);
 
 fn clusters_per_group(software_bin: u32) -> u32 {

@@ -35,6 +35,7 @@ pub(super) fn choose(
     let matching =
         adapters.into_iter().filter(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase()));
     matching
-        .min_by_key(rank)
+        // Without `dxcompiler.dll`, DirectX has only an old, slow compiler and no 64-bit atomics.
+        .min_by_key(|adapter| (rank(adapter), adapter.get_info().backend == wgpu::Backend::Dx12))
         .ok_or_else(|| Error::Device(format!("no adapter's name contains {wanted:?}; there are {names:?}")))
 }

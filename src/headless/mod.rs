@@ -59,9 +59,12 @@ impl Gpu {
 
     /// An instance for [`Gpu::open_in`]. wgpu's environment variables apply. GL is left out: it has too few bindings, and
     /// does not round exactly.
+    ///
+    /// wgpu does not validate indirect calls on it, which would take a hidden dispatch for each. Scree's own keep to
+    /// the device's limits. If yours may not, make the instance yourself.
     pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
         // Older validation layers cannot read the debug information of shaders.
-        let flags = descriptor.flags - wgpu::InstanceFlags::DEBUG;
+        let flags = descriptor.flags - wgpu::InstanceFlags::DEBUG - wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
         let mut descriptor = wgpu::InstanceDescriptor { flags, ..descriptor }.with_env();
         descriptor.backends &= wgpu::Backends::PRIMARY;
         wgpu::Instance::new(descriptor)

@@ -2,7 +2,7 @@
 
 use super::culling::{Canvas, Culling};
 use super::gpu::layout::{CASCADES, MAIN_PASS, POST_PASS};
-use super::gpu::{Bindings, Commands, Fixtures, Recorder, Slot, Switch, Variant};
+use super::gpu::{AtomicLoads, Bindings, Commands, Fixtures, Recorder, Slot, Switch};
 use super::passes::*;
 use super::settings::{ColorTarget, DebugView, Output, Traversal};
 use super::view::targets::{LightRange, ViewTexture};
@@ -19,7 +19,7 @@ pub(super) fn record(
 ) {
     let parts = Parts { fixtures, world, view };
     let (targets, shadows) = (&view.selection.targets, &view.shading.shadows);
-    parts.for_camera(commands, &view.selection).clear(&view.page_demand.buffer, 0, None);
+    init::record_for_requests(&mut parts.for_camera(commands, &view.selection), &view.page_demand);
 
     // The visibility buffer. A frozen camera fills its own first, and the camera then draws what that kept.
     let mut kept_by: Option<&Selection> = None;
@@ -62,6 +62,8 @@ pub(super) fn record(
         parts.cull(recorder, &shadows.culling, MAIN_PASS);
         parts.rasterize(recorder, canvas, MAIN_PASS, false);
     }
+
+    requests::record(&mut parts.for_camera(commands, &view.selection), &view.page_demand);
 
     // The picture: lit for display, in linear light, or both.
     let own_picture = color.and_then(|color| targets.textures.get(&ViewTexture::Picture(color.format)));
@@ -132,7 +134,8 @@ impl<'a> Parts<'a> {
         let shadows = &self.view.shading.shadows;
         let mut bindings = self.bindings(&self.view.selection, &shadows.culling);
         bindings.buffer(&[Slot::VisibilityOut], &shadows.depths);
-        let variant = Variant { switches: 0, ..self.world.variant() }
+        let variant = (self.world.variant())
+            .with(Switch::WideAtomics, false)
             .with(Switch::ShadowPass, true)
             .with(Switch::Orthographic, true);
         let mut recorder = Recorder::new(commands, bindings, &shadows.culling.arguments, variant);
@@ -141,11 +144,14 @@ impl<'a> Parts<'a> {
     }
 
     fn cull(&self, recorder: &mut Recorder, culling: &Culling, pass: u32) {
-        let is_persistent = self.view.settings.traversal == Traversal::Persistent;
+        let is_persistent = self.view.settings.traversal == Traversal::Persistent
+            && self.world.profile.atomic_loads != AtomicLoads::Stale;
         if is_persistent {
             persistent_cull::record(recorder, pass, culling.workgroups(&self.world.profile, &self.view.settings));
+            level_cull::record_sweep(recorder, pass, self.world.tree_depth());
+        } else {
+            level_cull::record(recorder, pass, self.world.tree_depth());
         }
-        level_cull::record(recorder, pass, self.world.tree_depth(), is_persistent);
     }
 
     fn rasterize(&self, recorder: &mut Recorder, canvas: &Canvas, pass: u32, writes_ids: bool) {

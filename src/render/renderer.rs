@@ -226,7 +226,12 @@ impl Renderer {
 
         let mut commands = Commands::new(&device, encoder, pipelines, timer);
         frame::record(&mut commands, fixtures, world, view, color);
-        let known = Statistics { uploaded_bytes, pipelines_compiled: commands.stalls, ..Statistics::default() };
+        let known = Statistics {
+            uploaded_bytes,
+            pipelines_compiled: commands.stalls,
+            dispatches: commands.dispatches,
+            ..Statistics::default()
+        };
         view.request_report(encoder, timer, world, known);
         Ok(())
     }

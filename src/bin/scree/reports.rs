@@ -7,6 +7,7 @@ pub fn statistics(statistics: &Statistics) -> Value {
     json!({
         "instances": statistics.instances,
         "source_triangles": statistics.source_triangles,
+        "dispatches": statistics.dispatches,
         "nodes_tested": statistics.nodes_tested,
         "clusters_tested": statistics.clusters_tested,
         "queue_leftover": statistics.queue_leftover,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use wgpu::{BindingType, BufferBindingType};
 
 use super::layout::PAGE_WORDS;
-use super::variant::Variant;
+use super::variant::{Switch, Variant};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Access {
@@ -111,6 +111,9 @@ pub(super) fn declarations(variant: Variant) -> String {
             Access::Write => "<storage, read_write>",
             Access::Texture | Access::Layers | Access::Sampler => "",
         };
+        if variant.has(Switch::CoherentQueues) && matches!(slot, Slot::Counters | Slot::Lists) {
+            source += "@coherent ";
+        }
         _ = writeln!(source, "@group(0) @binding({}) var{space} {declaration};", *slot as u32);
     }
     let mut body = String::new();

@@ -20,14 +20,22 @@ shared! {
     /// A cluster with no more triangles or vertices gets only this many lanes of a workgroup. Eight of them fill its memory.
     SMALL_CLUSTER = 32;
     SMALL_CLUSTER_LANES = 8;
-    /// A speck is a cluster of a few pixels with no more triangles or vertices than this. It gets a single lane.
+    /// A speck is a cluster of a few pixels with no more triangles or vertices than this.
     SPECK_CLUSTER = 12;
     SPECK_PIXELS = 8;
+    /// In a workgroup. More would take so much of its memory that few workgroups could run at once.
+    MOST_SPECKS = 16;
     /// Below the 65,535 groups that a dimension may have.
     DISPATCH_WIDTH = 1 << 12;
     /// Enough for 65,536 pixels a side.
     PYRAMID_LEVELS = 17;
+    /// A workgroup's side. Each lane builds two levels, and the lanes together three more.
     PYRAMID_TILE = 8;
+    PYRAMID_LEVELS_AT_ONCE = 5;
+    /// The levels of a tree that one dispatch of the sweep descends.
+    SWEEP_LEVELS = 4;
+    /// Counters that different work contends for lie this many bytes apart.
+    CACHE_LINE = 128;
     MATERIAL_TILE = 64;
 
     MAIN_PASS = 0;
@@ -111,6 +119,9 @@ shared! {
     CHILD_SIZE = rows::<NodeChild>();
     PAGE_WORDS = (asset::PAGE_BYTES / 4) as u32;
 }
+
+/// The loop iterations that a lane may spend. Mesa 22.3 ends an invocation's loops after 65,535 in all.
+pub(crate) const MOST_STEPS: u32 = 50_000;
 
 pub(crate) const MAX_TABLE_ROWS: u32 = 1 << 26;
 /// A queue entry has 28 bits for an instance.

@@ -2,6 +2,7 @@
 
 use wgpu::Features;
 
+use super::layout::MOST_STEPS;
 use crate::error::{Error, Result};
 use crate::render::settings::{Atomics, Raster, RendererSettings, ViewSettings};
 
@@ -12,20 +13,21 @@ pub(crate) const MOST_POOL_BANKS: u32 = 8;
 
 /// The compute rasteriser's 32-bit edge functions hold 128 pixels, less room for snapping.
 const LONGEST_SOFTWARE_EDGE: f32 = 120.0;
-/// Mesa 22.3 ends an invocation's loops after 65,535 iterations in all.
-const MOST_STEPS: u32 = 50_000;
 
 impl RendererSettings {
     /// The features and limits that Scree would like from this adapter. Add your own, and request the device.
     ///
-    /// With [`Atomics::Bits32`] these are the default limits and no optional feature, which are enough.
+    /// With [`RendererSettings::asks_for_defaults`] these are the default limits and no optional feature, which are enough.
     pub fn device_descriptor(&self, adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         let mut descriptor = wgpu::DeviceDescriptor { label: Some("scree"), ..Default::default() };
-        if self.atomics != Atomics::Bits32 {
+        if !self.asks_for_defaults {
             let (features, limits) = (adapter.features(), adapter.limits());
             descriptor.required_features = features & (Features::TIMESTAMP_QUERY | Features::TEXTURE_COMPRESSION_BC);
-            if features.contains(WIDE_ATOMICS) {
+            if features.contains(WIDE_ATOMICS) && self.atomics != Atomics::Bits32 {
                 descriptor.required_features |= WIDE_ATOMICS;
+            }
+            if adapter.get_info().backend == wgpu::Backend::Dx12 {
+                descriptor.required_features |= features & Features::MEMORY_DECORATION_COHERENT;
             }
             descriptor.required_limits = wgpu::Limits {
                 max_storage_buffer_binding_size: limits.max_storage_buffer_binding_size,
@@ -41,10 +43,23 @@ impl RendererSettings {
     }
 }
 
+/// Whether an `atomicLoad` sees what other workgroups of its dispatch have written. For DirectX it becomes a plain load.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum AtomicLoads {
+    Fresh,
+    /// Only in a buffer that is declared `@coherent`.
+    FreshIfDeclared,
+    /// The device lacks that declaration, so its workgroups cannot share a queue.
+    Stale,
+}
+
 /// What a device offers, and how to use it well.
 #[derive(Clone, Copy)]
 pub(crate) struct Profile {
     pub wide_atomics: bool,
+    pub atomic_loads: AtomicLoads,
+    /// Whether timestamps can be read only once their frame has finished, as on Apple's GPUs.
+    pub has_late_timestamps: bool,
     /// The largest buffer that can be bound whole.
     pub binding_bytes: u64,
     pub pool_banks: u32,
@@ -76,6 +91,7 @@ impl Profile {
     pub fn of(device: &wgpu::Device, settings: &RendererSettings) -> Result<Self> {
         let (info, limits) = (device.adapter_info(), device.limits());
         let has_wide_atomics = device.features().contains(WIDE_ATOMICS);
+        let has_coherence = device.features().contains(Features::MEMORY_DECORATION_COHERENT);
         let lacks = |what: &str| Err(Error::Device(format!("the device on {} lacks {what}", info.name)));
         if settings.atomics == Atomics::Bits64 && !has_wide_atomics {
             return lacks("64-bit buffer atomics");
@@ -94,6 +110,12 @@ impl Profile {
         };
         Ok(Self {
             wide_atomics: has_wide_atomics && settings.atomics != Atomics::Bits32,
+            atomic_loads: match info.backend {
+                wgpu::Backend::Dx12 if has_coherence => AtomicLoads::FreshIfDeclared,
+                wgpu::Backend::Dx12 => AtomicLoads::Stale,
+                _ => AtomicLoads::Fresh,
+            },
+            has_late_timestamps: info.backend == wgpu::Backend::Metal,
             // Shaders index with 32 bits, and some back ends count bytes in them.
             binding_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31),
             pool_banks: (limits.max_storage_buffers_per_shader_stage - STORAGE_BUFFERS + 1).min(MOST_POOL_BANKS),

@@ -46,6 +46,8 @@ pub(crate) struct Commands<'a> {
     pub listed: Option<Vec<PipelineKey>>,
     /// How many pipelines the frame had to wait for.
     pub stalls: u32,
+    /// Those of the parts that have no name of their own.
+    pub dispatches: u32,
 }
 
 impl<'a> Commands<'a> {
@@ -55,7 +57,7 @@ impl<'a> Commands<'a> {
         pipelines: &'a Pipelines,
         timer: &'a mut Timer,
     ) -> Self {
-        Self { device, encoder, pipelines, timer, listed: None, stalls: 0 }
+        Self { device, encoder, pipelines, timer, listed: None, stalls: 0, dispatches: 0 }
     }
 }
 
@@ -115,6 +117,9 @@ impl<'a, 'frame> Recorder<'a, 'frame> {
     pub fn compute(&mut self, name: &'static str, calls: impl IntoIterator<Item = Call>) {
         let (name, calls) = (self.name.unwrap_or(name), Vec::from_iter(calls));
         let Some(prepared) = self.prepare(&calls, &Formats::default()) else { return };
+        if self.name.is_none() {
+            self.commands.dispatches += calls.len() as u32;
+        }
         let Commands { encoder, timer, .. } = &mut *self.commands;
         let timestamp_writes = timer.span(name).map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
             query_set,

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::layout::{CASCADES, PYRAMID_LEVELS, RASTER_BINS};
+use super::layout::{CACHE_LINE, CASCADES, PYRAMID_LEVELS, RASTER_BINS};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -82,7 +82,7 @@ pub(crate) struct Frame {
     pub error_per_depth: f32,
     pub target_origin: [u32; 2],
     pub layers: u32,
-    pub padding: u32,
+    pub request_capacity: u32,
 }
 
 #[repr(C)]
@@ -112,6 +112,7 @@ pub(crate) struct Queue {
     pub tail: u32,
     pub available: i32,
     pub pending: i32,
+    pub padding: [u32; CACHE_LINE as usize / 4 - 4],
 }
 
 #[repr(C)]
@@ -120,6 +121,7 @@ pub(crate) struct Counters {
     pub queues: [Queue; 4],
     pub visible: u32,
     pub bins: [u32; RASTER_BINS as usize],
+    pub padding: [u32; (CACHE_LINE / 4 - 1 - RASTER_BINS) as usize],
     pub nodes_tested: u32,
     pub clusters_tested: u32,
     pub triangles: u32,
@@ -133,7 +135,8 @@ pub(crate) struct Counters {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Arguments {
-    pub cull: [u32; 4],
+    pub nodes: [u32; 4],
+    pub clusters: [u32; 4],
     pub raster: [[u32; 4]; RASTER_BINS as usize],
     pub ranges: [BinRange; RASTER_BINS as usize],
 }

@@ -31,6 +31,8 @@ switches! {
     /// The picture is not tone-mapped.
     LinearLight "LINEAR_LIGHT",
     AbandonsSlots "ABANDONS_SLOTS",
+    /// The queues are declared `@coherent`.
+    CoherentQueues "COHERENT_QUEUES",
 }
 
 /// What a shader is specialised for.

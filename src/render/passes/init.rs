@@ -3,8 +3,8 @@
 use crate::render::gpu::layout::CASCADES;
 use crate::render::gpu::{Recorder, Switch};
 use crate::render::shadows::ShadowMap;
-use crate::render::view::Selection;
 use crate::render::view::targets::Targets;
+use crate::render::view::{PageDemand, Selection};
 
 pub(crate) fn record(recorder: &mut Recorder, selection: &Selection) {
     recorder.clear(&selection.culling.counters, 0, None);
@@ -12,6 +12,10 @@ pub(crate) fn record(recorder: &mut Recorder, selection: &Selection) {
     if recorder.variant.has(Switch::CountsOverdraw) {
         recorder.clear(&selection.targets.overdraw, 0, None);
     }
+}
+
+pub(crate) fn record_for_requests(recorder: &mut Recorder, demand: &PageDemand) {
+    recorder.clear(&demand.buffer, 0, Some(size_of::<u32>() as u64));
 }
 
 pub(crate) fn record_for_shadows(recorder: &mut Recorder, map: &ShadowMap) {

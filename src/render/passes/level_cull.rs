@@ -1,12 +1,15 @@
-//! Culls whatever is in the queues, with one dispatch for each level of the trees and one for clusters.
+//! Culls whatever is in the queues, in dispatches whose workgroups never wait for each other.
 
 use std::mem::offset_of;
 
 use super::plan;
 use super::shared::{CULL, CULL_SLOTS};
-use crate::render::gpu::layout::{PLAN_CLUSTERS, PLAN_FIRST_LEVEL, PLAN_LEFTOVER, PLAN_NEXT_LEVEL};
+use crate::asset::{MAX_GROUP_CLUSTERS, TREE_WIDTH};
+use crate::render::gpu::layout::{
+    MOST_STEPS, PLAN_CLUSTERS, PLAN_FIRST_LEVEL, PLAN_LEFTOVER, PLAN_NEXT_LEVEL, SWEEP_LEVELS,
+};
 use crate::render::gpu::records::Arguments;
-use crate::render::gpu::{Argument, Groups, Program, Recorder, Stage, Switch, shader};
+use crate::render::gpu::{Argument, Call, Groups, Program, Recorder, Stage, Switch, shader};
 
 const LEVEL: Program = Program {
     entry: "level_nodes",
@@ -16,15 +19,33 @@ const LEVEL: Program = Program {
     stage: Stage::Compute,
 };
 pub(crate) static NODES: Program = LEVEL;
+pub(crate) static SWEEP: Program = Program { entry: "sweep_nodes", ..LEVEL };
 pub(crate) static CLUSTERS: Program = Program { entry: "level_clusters", ..LEVEL };
 
-pub(crate) fn record(recorder: &mut Recorder, pass: u32, tree_depth: u32, after_persistent: bool) {
-    let first = if after_persistent { PLAN_LEFTOVER } else { PLAN_FIRST_LEVEL };
-    let levels = (0..tree_depth).map(|level| (if level == 0 { first } else { PLAN_NEXT_LEVEL }, &NODES));
-    let groups = Groups::Indirect(offset_of!(Arguments, cull));
-    let steps = levels.chain([(PLAN_CLUSTERS, &CLUSTERS)]);
-    recorder.compute(
-        "level_cull",
-        steps.flat_map(|(what, program)| [plan::call(what, pass), (program, Argument::CullPass(pass), groups)]),
-    );
+const _: () = {
+    // Each batch of the sweep may push eight more, and a lane in it a group's clusters, with a loop for each push.
+    let batches = (TREE_WIDTH.pow(SWEEP_LEVELS) - 1) / (TREE_WIDTH - 1);
+    assert!(batches * (2 * MAX_GROUP_CLUSTERS + 16) <= MOST_STEPS as usize);
+};
+
+/// The whole traversal: one dispatch for each level of the trees, and one for clusters.
+pub(crate) fn record(recorder: &mut Recorder, pass: u32, tree_depth: u32) {
+    let nodes = node_calls(&NODES, pass, PLAN_FIRST_LEVEL, tree_depth);
+    recorder.compute("level_cull", nodes.chain([plan::call(PLAN_CLUSTERS, pass), cluster_call(pass)]));
+}
+
+/// Finishes what the persistent kernel has left. That is seldom anything, so it takes as few dispatches as it can.
+pub(crate) fn record_sweep(recorder: &mut Recorder, pass: u32, tree_depth: u32) {
+    let nodes = node_calls(&SWEEP, pass, PLAN_LEFTOVER, tree_depth.div_ceil(SWEEP_LEVELS).max(1));
+    recorder.compute("level_cull", nodes.chain([cluster_call(pass)]));
+}
+
+/// Each with its plan, which also sizes the call for clusters.
+fn node_calls(program: &'static Program, pass: u32, first_plan: u32, count: u32) -> impl Iterator<Item = Call> {
+    let call = (program, Argument::CullPass(pass), Groups::Indirect(offset_of!(Arguments, nodes)));
+    (0..count).flat_map(move |number| [plan::call(if number == 0 { first_plan } else { PLAN_NEXT_LEVEL }, pass), call])
+}
+
+fn cluster_call(pass: u32) -> Call {
+    (&CLUSTERS, Argument::CullPass(pass), Groups::Indirect(offset_of!(Arguments, clusters)))
 }

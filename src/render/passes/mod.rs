@@ -15,5 +15,6 @@ pub(crate) mod plan;
 pub(crate) mod pyramid;
 pub(crate) mod raster_hardware;
 pub(crate) mod raster_software;
+pub(crate) mod requests;
 pub(crate) mod see_through;
 mod shared;

@@ -7,7 +7,7 @@ pub(crate) static PROGRAM: Program = Program {
     entry: "persistent_cull",
     sources: &[CULL, shader!("persistent_cull")],
     slots: CULL_SLOTS,
-    switches: &[Switch::ShadowPass, Switch::AbandonsSlots],
+    switches: &[Switch::ShadowPass, Switch::AbandonsSlots, Switch::CoherentQueues],
     stage: Stage::Compute,
 };
 

@@ -1,6 +1,6 @@
 //! Builds the depth pyramid from the visibility buffer.
 
-use crate::render::gpu::layout::PYRAMID_TILE;
+use crate::render::gpu::layout::{PYRAMID_LEVELS_AT_ONCE, PYRAMID_TILE};
 use crate::render::gpu::records::PyramidLevel;
 use crate::render::gpu::{Argument, Groups, Program, Recorder, Slot, Stage, shader};
 use crate::render::view::targets::Targets;
@@ -14,8 +14,10 @@ pub(crate) static PROGRAM: Program = Program {
 };
 
 pub(crate) fn record(recorder: &mut Recorder, targets: &Targets) {
-    let pairs = targets.pyramid_levels[1..].as_chunks().0.iter().zip((0..).step_by(2));
-    let calls = pairs.map(|(&[_, PyramidLevel { width, height, .. }], source)| {
+    const AT_ONCE: usize = PYRAMID_LEVELS_AT_ONCE as usize;
+    let runs = targets.pyramid_levels[1..].as_chunks::<AT_ONCE>().0.iter().zip((0..).step_by(AT_ONCE));
+    // A lane for each texel of the second level.
+    let calls = runs.map(|(&[_, PyramidLevel { width, height, .. }, ..], source)| {
         (
             &PROGRAM,
             Argument::SourceLevel(source),

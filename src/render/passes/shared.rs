@@ -3,7 +3,7 @@
 use crate::render::gpu::{Slot, Switch, shader};
 
 /// The batches that both traversals are made of, and what they bind.
-pub(super) const CULL: &str = concat!(shader!("cull"), shader!("cluster_test"));
+pub(super) const CULL: &str = concat!(shader!("common/requests"), shader!("cull"), shader!("cluster_test"));
 pub(super) const CULL_SLOTS: &[Slot] = &[
     Slot::CullPass,
     Slot::Instances,

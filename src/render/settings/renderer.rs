@@ -14,11 +14,20 @@ pub struct RendererSettings {
     /// The most GPU memory for textures. An asset that would pass it loses its textures' largest mip levels.
     /// Room that an array keeps for later textures of its size does not count.
     pub texture_bytes: u64,
+    /// Makes [`RendererSettings::device_descriptor`] ask for the default limits and no optional feature, which is the
+    /// least that any device has. For trying out how a scene fares there.
+    pub asks_for_defaults: bool,
 }
 
 impl Default for RendererSettings {
     fn default() -> Self {
-        Self { atomics: Atomics::Auto, pool_bytes: 512 << 20, upload_bytes_per_frame: 8 << 20, texture_bytes: 2 << 30 }
+        Self {
+            atomics: Atomics::Auto,
+            pool_bytes: 512 << 20,
+            upload_bytes_per_frame: 8 << 20,
+            texture_bytes: 2 << 30,
+            asks_for_defaults: false,
+        }
     }
 }
 

@@ -20,15 +20,17 @@ use crate::render::settings::RendererSettings;
 pub(crate) use backoff::Backoff;
 pub(crate) use loader::{Load, Loader};
 use pool::Pool;
+pub(crate) use residency::Request;
 use residency::{Residency, State};
 
-/// The bits of each page's priority, as one view's latest report gave them.
-pub(crate) type Demand = Arc<Vec<u32>>;
+/// What one view's latest report asked for.
+pub(crate) type Demand = Arc<Vec<Request>>;
 
 struct StreamedAsset {
     asset: Asset,
     page_table: u32,
     tree_bytes: u64,
+    has_roots: bool,
 }
 
 pub(crate) struct Streamer {
@@ -38,8 +40,9 @@ pub(crate) struct Streamer {
     numbers: Ranges,
     /// By the number of their first page.
     assets: BTreeMap<u32, StreamedAsset>,
-    /// The pages of the assets whose roots have not arrived.
-    rootless: Vec<Range<u32>>,
+    /// Of all assets.
+    tree_bytes: u64,
+    root_pages: usize,
     pub loader: Loader,
     /// The pages on their way, each after those that it depends on.
     loading: Vec<(u32, Load<Vec<u32>>)>,
@@ -47,7 +50,7 @@ pub(crate) struct Streamer {
     /// Root pages that are read and not yet uploaded, each with its number and its slot.
     roots: Vec<(u32, u32, Vec<u32>)>,
     /// A view holds its own, so it lapses with the view or with its next report.
-    demands: Vec<Weak<Vec<u32>>>,
+    demands: Vec<Weak<Vec<Request>>>,
     pool_bytes: u64,
     pages_per_frame: usize,
     /// Counts changes to what is resident.
@@ -65,7 +68,8 @@ impl Streamer {
             residency: Residency::default(),
             numbers: Ranges::default(),
             assets: BTreeMap::new(),
-            rootless: Vec::new(),
+            tree_bytes: 0,
+            root_pages: 0,
             loader: Loader::spawn()?,
             loading: Vec::new(),
             failures: FxHashMap::default(),
@@ -86,13 +90,9 @@ impl Streamer {
         self.numbers.end()
     }
 
-    fn tree_bytes(&self) -> u64 {
-        self.assets.values().map(|owner| owner.tree_bytes).sum()
-    }
-
     /// Slots that are kept for pages on their way count too.
     pub fn resident_bytes(&self) -> u64 {
-        u64::from(self.residency.used_slots()) * PAGE_BYTES as u64 + self.tree_bytes()
+        u64::from(self.residency.used_slots()) * PAGE_BYTES as u64 + self.tree_bytes
     }
 
     /// No page that is wanted and fits is still to come.
@@ -111,8 +111,8 @@ impl Streamer {
     /// Registers an asset and keeps slots for its root pages, which [`Streamer::install_roots`] fills.
     pub fn add(&mut self, asset: &Asset, page_table: u32, tree_bytes: u64, tables: &mut Tables) -> Result<Range<u32>> {
         let directory = asset.directory();
-        let all_roots = self.assets.values().map(|owner| owner.asset.root_pages()).sum::<usize>() + asset.root_pages();
-        let all_trees = self.tree_bytes() + tree_bytes;
+        let all_roots = self.root_pages + asset.root_pages();
+        let all_trees = self.tree_bytes + tree_bytes;
         let capacity = self.capacity(all_trees);
         if all_roots > capacity as usize {
             let needed = (all_trees + (all_roots * PAGE_BYTES) as u64) as f64 / f64::from(1 << 20);
@@ -126,12 +126,14 @@ impl Streamer {
         if self.residency.used_slots() as usize + asset.root_pages() > capacity as usize {
             self.abandon_loads();
         }
-        self.assets.insert(pages.start, StreamedAsset { asset: asset.clone(), page_table, tree_bytes });
+        self.assets
+            .insert(pages.start, StreamedAsset { asset: asset.clone(), page_table, tree_bytes, has_roots: false });
+        self.tree_bytes = all_trees;
+        self.root_pages = all_roots;
         let dependencies =
             directory.pages.iter().map(|page| page.dependencies.iter().map(|other| pages.start + other).collect());
         self.residency.add(pages.start, dependencies, asset.root_pages());
         self.residency.capacity = capacity;
-        self.rootless.push(pages.clone());
         // With no loads allowed, only roots are planned.
         self.plan_loads(0, tables);
         Ok(pages)
@@ -139,7 +141,9 @@ impl Streamer {
 
     /// Takes the root pages of the asset that has these pages. The next upload has them all, whatever its budget.
     pub fn install_roots(&mut self, pages: &Range<u32>, roots: Vec<Vec<u32>>, tables: &mut Tables) {
-        self.rootless.retain(|other| other != pages);
+        if let Some(owner) = self.assets.get_mut(&pages.start) {
+            owner.has_roots = true;
+        }
         for (page, words) in pages.clone().zip(roots) {
             if let Some(slot) = self.install(page, tables) {
                 self.roots.push((page, slot, words));
@@ -156,10 +160,12 @@ impl Streamer {
         self.loading.retain(|(page, _)| !pages.contains(page));
         self.failures.retain(|page, _| !pages.contains(page));
         self.roots.retain(|(page, ..)| !pages.contains(page));
-        self.rootless.retain(|other| *other != pages);
-        self.assets.remove(&pages.start);
+        if let Some(owner) = self.assets.remove(&pages.start) {
+            self.tree_bytes -= owner.tree_bytes;
+            self.root_pages -= owner.asset.root_pages();
+        }
         self.residency.remove(pages.clone());
-        self.residency.capacity = self.capacity(self.tree_bytes());
+        self.residency.capacity = self.capacity(self.tree_bytes);
         self.numbers.free(pages);
         self.version += 1;
     }
@@ -189,16 +195,12 @@ impl Streamer {
     fn plan_loads(&mut self, most_loads: usize, tables: &mut Tables) -> Vec<u32> {
         let demands: Vec<Demand> = self.demands.iter().filter_map(Weak::upgrade).collect();
         self.demands.retain(|demand| demand.strong_count() > 0);
-        let highest =
-            |page: u32| demands.iter().filter_map(|demand| demand.get(page as usize).copied()).max().unwrap_or(0);
         // A late report may ask for the numbers of an asset that has gone, and that one without roots has now.
-        let is_rootless = |page: u32| self.rootless.iter().any(|pages| pages.contains(&page));
-        let priority = |page: u32| match highest(page) {
-            0 => 0.0,
-            _ if is_rootless(page) => 0.0,
-            bits => f32::from_bits(bits),
+        let has_roots = |request: &Request| {
+            self.assets.range(..=request.page).next_back().is_some_and(|(_, owner)| owner.has_roots)
         };
-        let plan = self.residency.plan(priority, most_loads);
+        let requests = demands.iter().flat_map(|demand| demand.iter().copied()).filter(has_roots);
+        let plan = self.residency.plan(requests, most_loads);
         plan.evictions.iter().for_each(|&page| self.write_entry(page, tables));
         self.has_more_to_load = plan.is_partial;
         self.unmet_error = plan.unmet_error;

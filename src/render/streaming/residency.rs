@@ -2,6 +2,8 @@
 //!
 //! A page is loaded after the pages that it depends on, and evicted before them, so the resident
 //! pages always hold a whole cut. Pages that no view wants go first, least recently used first.
+//!
+//! A plan visits the pages that are asked for and those that they depend on; in a full pool also the resident ones.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,6 +12,15 @@ use std::ops::Range;
 /// A wanted page gives way only to one whose absence shows this much more. Otherwise two pages of
 /// about the same worth would take turns.
 const HYSTERESIS: f32 = 1.25;
+
+/// A page that a view wants, as the GPU lists it.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub(crate) struct Request {
+    pub page: u32,
+    /// The error in pixels that its absence would show.
+    pub priority: f32,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum State {
@@ -43,6 +54,8 @@ struct Page {
     /// The error in pixels that its absence would show; zero if no view wants it.
     priority: f32,
     last_used: u64,
+    /// The clock of the latest plan that visited it.
+    last_visited: u64,
 }
 
 #[derive(Default)]
@@ -61,8 +74,13 @@ pub(super) struct Residency {
     pages: Vec<Page>,
     /// The most slots in use at once.
     pub capacity: u32,
-    slot_count: u32,
+    /// The page that each slot was last given to.
+    slot_pages: Vec<u32>,
     free_slots: BinaryHeap<Reverse<u32>>,
+    /// Roots that have no slot yet.
+    new_roots: Vec<u32>,
+    /// By the latest plan, in rising order. All others have no priority.
+    visited: Vec<u32>,
     clock: u64,
 }
 
@@ -71,7 +89,7 @@ type Victims = BinaryHeap<Reverse<(u32, u64, Reverse<u32>)>>;
 
 impl Residency {
     pub fn used_slots(&self) -> u32 {
-        self.slot_count - self.free_slots.len() as u32
+        (self.slot_pages.len() - self.free_slots.len()) as u32
     }
 
     pub fn state(&self, page: u32) -> State {
@@ -85,6 +103,7 @@ impl Residency {
             self.pages.resize_with(self.pages.len().max(number + 1), Page::default);
             self.pages[number] = Page { dependencies, is_root: index < roots, ..Page::default() };
         }
+        self.new_roots.extend((first..).take(roots));
     }
 
     /// Forgets pages that no other page depends on.
@@ -128,14 +147,15 @@ impl Residency {
         Some(slot)
     }
 
-    /// Takes each page's priority, and starts up to `most_loads` of the loads that would help most.
-    pub fn plan(&mut self, demand: impl Fn(u32) -> f32, most_loads: usize) -> Plan {
+    /// Takes the requests of all views, and starts up to `most_loads` of the loads that would help most.
+    pub fn plan(&mut self, requests: impl IntoIterator<Item = Request>, most_loads: usize) -> Plan {
         let mut plan = Plan::default();
-        let wanted = self.prioritize(demand, &mut plan);
-        if wanted.is_empty() && self.used_slots() <= self.capacity {
-            return plan;
+        self.visit(requests);
+        let wanted = self.prioritize(&mut plan);
+        let mut victims = Victims::new();
+        if self.used_slots() as usize + wanted.len() > self.capacity as usize {
+            victims.extend(self.slot_pages.iter().filter_map(|&page| self.as_victim(page)));
         }
-        let mut victims: Victims = (0..self.pages.len() as u32).filter_map(|page| self.as_victim(page)).collect();
         while self.used_slots() > self.capacity && self.evict(&mut victims, f32::INFINITY, &mut plan) {}
 
         for page in wanted {
@@ -155,30 +175,50 @@ impl Residency {
                 plan.unmet_error = plan.unmet_error.max(priority);
                 break;
             }
-            let slot = self.free_slots.pop().map_or(self.slot_count, |Reverse(slot)| slot);
-            self.slot_count = self.slot_count.max(slot + 1);
+            let slot = self.free_slots.pop().map_or(self.slot_pages.len() as u32, |Reverse(slot)| slot);
+            match self.slot_pages.get_mut(slot as usize) {
+                Some(holder) => *holder = page,
+                None => self.slot_pages.push(page),
+            }
             self.pages[page as usize].state = State::Loading(slot);
             plan.loads.push(page);
         }
         plan
     }
 
+    /// Gives each page the highest priority that is asked for it, and lists those pages with all that they depend on.
+    fn visit(&mut self, requests: impl IntoIterator<Item = Request>) {
+        let Self { pages, new_roots, visited, clock, .. } = self;
+        *clock += 1;
+        visited.drain(..).for_each(|page| pages[page as usize].priority = 0.0);
+        new_roots.retain(|&root| pages[root as usize].is_root && pages[root as usize].state == State::Absent);
+        let roots = new_roots.iter().map(|&page| Request { page, priority: f32::INFINITY });
+        let mut open: Vec<Request> = roots.chain(requests).collect();
+        while let Some(request) = open.pop() {
+            let Some(page) = pages.get_mut(request.page as usize) else { continue };
+            page.priority = page.priority.max(request.priority);
+            if std::mem::replace(&mut page.last_visited, *clock) != *clock {
+                visited.push(request.page);
+                open.extend(page.dependencies.iter().map(|&page| Request { page, priority: 0.0 }));
+            }
+        }
+        visited.sort_unstable();
+    }
+
     /// Passes priorities on to dependencies, and gives the absent pages that are wanted, most wanted first.
-    fn prioritize(&mut self, demand: impl Fn(u32) -> f32, plan: &mut Plan) -> Vec<u32> {
-        self.clock += 1;
-        for number in 0..self.pages.len() {
+    fn prioritize(&mut self, plan: &mut Plan) -> Vec<u32> {
+        for number in self.visited.iter().map(|&page| page as usize) {
             let is_cut_off = self.pages[number].dependencies.iter().any(|&other| self.state(other).is_unavailable());
             let page = &mut self.pages[number];
             if is_cut_off && page.state == State::Absent {
                 page.state = State::CutOff;
             }
-            page.priority = if page.is_root { f32::INFINITY } else { demand(number as u32) };
             if page.state.is_unavailable() {
                 plan.unmet_error = plan.unmet_error.max(std::mem::take(&mut page.priority));
             }
         }
         let mut wanted = Vec::new();
-        for number in (0..self.pages.len()).rev() {
+        for number in self.visited.iter().rev().map(|&page| page as usize) {
             let (coarser, [page, ..]) = self.pages.split_at_mut(number) else { continue };
             if page.priority > 0.0 {
                 page.last_used = self.clock;

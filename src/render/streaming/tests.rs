@@ -1,14 +1,20 @@
 use std::collections::VecDeque;
 
-use super::residency::{Residency, State};
+use super::residency::{Request, Residency, State};
 use crate::testing::*;
 
 fn rock_residency(capacity: u32) -> Residency {
     let mut residency = Residency::default();
     residency.add(0, ROCK.directory().pages.iter().map(|page| page.dependencies.clone()), ROCK.root_pages());
     residency.capacity = capacity;
-    residency.plan(|_| 0.0, 0).loads.into_iter().for_each(|page| _ = residency.arrive(page, true));
+    residency.plan([], 0).loads.into_iter().for_each(|page| _ = residency.arrive(page, true));
     residency
+}
+
+/// For those of the rock's pages that have a priority.
+fn requests(priority: impl Fn(u32) -> f32) -> impl Iterator<Item = Request> {
+    let all = (0..ROCK.info().pages).map(move |page| Request { page, priority: priority(page) });
+    all.filter(|request| request.priority > 0.0)
 }
 
 #[test]
@@ -22,7 +28,7 @@ fn any_order_of_loads_and_evictions_leaves_a_closed_cut() {
         for _ in 0..30 {
             let demand: Vec<f32> =
                 directory.pages.iter().map(|_| random.between(-60.0, 30.0).max(0.0) as f32).collect();
-            let plan = residency.plan(|page| demand[page as usize], random.below(8));
+            let plan = residency.plan(requests(|page| demand[page as usize]), random.below(8));
             evictions += plan.evictions.len();
             loading.extend(plan.loads);
             for page in loading.drain(..random.below(loading.len() + 1)) {
@@ -48,8 +54,8 @@ fn any_order_of_loads_and_evictions_leaves_a_closed_cut() {
 fn a_steady_demand_in_a_small_pool_does_not_thrash() {
     let mut residency = rock_residency(6);
     let demand = |page: u32| 100.0 / (1 + page) as f32;
-    residency.plan(demand, 100).loads.into_iter().for_each(|page| _ = residency.arrive(page, true));
-    let plan = residency.plan(demand, 100);
+    residency.plan(requests(demand), 100).loads.into_iter().for_each(|page| _ = residency.arrive(page, true));
+    let plan = residency.plan(requests(demand), 100);
     assert!(plan.loads.is_empty() && plan.evictions.is_empty());
     assert_eq!(plan.unmet_error, demand(6));
 }
@@ -60,7 +66,7 @@ fn the_least_recently_used_page_leaves_first() {
     residency.add(0, [vec![], vec![0], vec![0], vec![0]].into_iter(), 1);
     residency.capacity = 3;
     let mut want = |wanted: u32| {
-        let plan = residency.plan(|page| f32::from(page == wanted), 8);
+        let plan = residency.plan([Request { page: wanted, priority: 1.0 }], 8);
         plan.loads.into_iter().for_each(|page| _ = residency.arrive(page, true));
         plan.evictions
     };

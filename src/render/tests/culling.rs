@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec3, UVec2};
 
 use super::stage::*;
+use crate::render::gpu::records::PyramidLevel;
 use crate::testing::{ROCK, Random};
 use crate::*;
 
@@ -141,4 +142,43 @@ fn lists_that_cannot_grow_raise_the_error_and_say_so() {
     (stage.view.settings.error_px, stage.view.settings.tuning) = (settled.error_px, Tuning::default());
     stage.settle(&camera);
     assert_same(&depth, &stage.depth(), "the reported error");
+}
+
+#[test]
+fn each_texel_of_the_pyramid_holds_the_farthest_depth_beneath_it() {
+    // Within a rock every pixel is covered, so no texel is right just by being zero.
+    let mut stage = Stage::new(1, 1);
+    stage.add(&ROCK, &[DAffine3::IDENTITY], Sides::Both);
+    for (width, height) in [(5, 3), (128, 33), (129, 67), (4100, 3)] {
+        stage.view = stage.renderer.create_view(UVec2::new(width, height));
+        stage.view.settings.shadows.enabled = false;
+        let projection = Projection::Orthographic { height: 0.5 * f64::from(height) / f64::from(width) };
+        stage.draw(&Camera { projection, ..looking([0.0; 3], [0.3, 0.2, 1.0]) });
+        let targets = &stage.view.selection.targets;
+        let words: Vec<u32> = stage.read_buffer(&targets.visibility);
+        let texel = |level: &PyramidLevel, x: u32, y: u32| {
+            let index = y.min(level.height - 1) * level.width + x.min(level.width - 1);
+            words[(level.first_word + index * level.stride) as usize]
+        };
+        for [finer, level] in targets.pyramid_levels.array_windows() {
+            for (x, y) in (0..level.width).flat_map(|x| (0..level.height).map(move |y| (x, y))) {
+                let beneath = (0..4).map(|part| texel(finer, 2 * x + part % 2, 2 * y + part / 2)).min();
+                assert_eq!(Some(texel(level, x, y)), beneath, "({x}, {y}) of {} in {width}x{height}", level.width);
+            }
+        }
+        let top = targets.pyramid_levels.last().unwrap();
+        assert!(top.width.max(top.height) <= 4 && texel(top, top.width / 2, 0) != 0, "{width}x{height}");
+    }
+}
+
+#[test]
+fn keeping_to_32_bit_atomics_gives_up_nothing_else() {
+    let [best, narrow] = [Atomics::Auto, Atomics::Bits32]
+        .map(|atomics| RendererSettings { atomics, ..Default::default() }.device_descriptor(&BEST.adapter));
+    let wide = wgpu::Features::SHADER_INT64 | wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX;
+    assert_eq!(
+        (narrow.required_features, narrow.required_limits),
+        (best.required_features - wide, best.required_limits)
+    );
+    assert!(!narrow.required_features.is_empty());
 }

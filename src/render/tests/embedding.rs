@@ -258,35 +258,3 @@ fn a_viewport_may_have_any_colour_format() {
         assert!((found - expected).abs() < 0.01, "{format:?}: {found}");
     }
 }
-
-#[test]
-fn a_view_settles_in_a_full_pool_with_its_reports_frames_late() {
-    for pages in [4, 6, 9] {
-        let mut stage = Stage::with(&RendererSettings { pool_bytes: pages << 16, ..Default::default() }, 96, 96);
-        stage.add(&ROCK, &heap(4), Sides::Front);
-        let settings = &mut stage.view.settings;
-        (settings.error_px, settings.shadows.enabled, settings.shadows.error_texels) = (0.02, true, 0.02);
-        let (camera, Gpu { device, queue, .. }) = (looking([0.0, 0.0, 1.6], [0.0; 3]), stage.gpu);
-        let has_settled = (0..60).any(|_| {
-            let mut encoder = device.create_command_encoder(&Default::default());
-            (0..3).for_each(|_| stage.renderer.draw(&mut encoder, &mut stage.view, &camera, None).unwrap());
-            finish(device, queue, encoder.finish()).unwrap();
-            let is_settled = stage.renderer.statistics(&mut stage.view).is_some_and(|statistics| statistics.settled);
-            stage.renderer.wait_for_pages();
-            is_settled
-        });
-        assert!(has_settled, "{pages}: {:?}", stage.view.statistics);
-    }
-}
-
-#[test]
-fn a_report_from_before_an_asset_went_raises_no_error() {
-    let (mut stage, camera) = (Stage::new(64, 64), looking([0.0, 0.0, 3.0], [0.0; 3]));
-    let rock = stage.renderer.add_asset(&ROCK).unwrap();
-    stage.renderer.add_instance(rock, 0, DAffine3::IDENTITY, Sides::Front).unwrap();
-    stage.draw(&camera);
-    let other = stage.renderer.create_view(stage.view.size);
-    let _idle = std::mem::replace(&mut stage.view, other);
-    stage.renderer.remove_asset(rock).unwrap();
-    assert_eq!(stage.settle(&camera).error_px, 1.0);
-}

@@ -14,6 +14,7 @@ mod outputs;
 mod queue;
 mod raster;
 mod records;
+mod reports;
 mod scenes;
 mod shaders;
 mod sources;

@@ -1,6 +1,7 @@
 //! The queue cannot hang or lose work.
 
 use super::stage::*;
+use crate::render::gpu::layout::SWEEP_LEVELS;
 use crate::testing::ROCK;
 use crate::*;
 
@@ -77,6 +78,26 @@ fn one_group_with_more_work_than_a_drivers_loop_limit_loses_nothing() {
     let ([leftover], statistics) = leftovers(1500, 0.03, [groups(1)]);
     // Each round of the kernel's loop takes 64 clusters, and runs several loops of its own.
     assert!(leftover > 0 && statistics.clusters_tested > 65_535 * 4, "{leftover} left of {statistics:?}");
+}
+
+#[test]
+fn the_sweep_alone_finishes_a_tree_that_is_deeper_than_one_dispatch_descends() {
+    let (mut stage, camera) = (Stage::new(256, 144), looking([0.0, 1.0, 9.0], [0.0; 3]));
+    stage.add(&crate::testing::baked(Mesh::rock(2, 200)), &heap(12), Sides::Front);
+    assert_eq!(stage.renderer.world.tree_depth().div_ceil(SWEEP_LEVELS), 2);
+    stage.view.settings.error_px = 0.0;
+    let second_round = if stage.renderer.uses_64_bit_atomics() { 0 } else { 4 };
+    assert_eq!(stage.settle(&camera).dispatches, 24 + second_round);
+
+    // Its guess differs from frame to frame, and the counts with it.
+    stage.view.settings.occlusion = false;
+    let by_kernel = stage.settle(&camera);
+    let depth = stage.depth();
+    stage.view.settings.tuning.step_budget = Some(0);
+    let by_sweep = stage.draw(&camera);
+    assert!(by_sweep.queue_leftover > 0 && !by_sweep.overflow);
+    assert_eq!((by_sweep.nodes_tested, by_sweep.clusters_tested), (by_kernel.nodes_tested, by_kernel.clusters_tested));
+    assert_same(&stage.depth(), &depth, "the sweep");
 }
 
 /// The driver reads the variable once, so each count takes a process.

@@ -54,13 +54,13 @@ fn structs_are_laid_out_like_their_wgsl_twins() {
             sun_direction exposure sun_color subpixels sky_color software_edge
             ground_color instance_count bins_start visible_capacity has_history step_budget idle_rounds polls
             debug_view encode_srgb all_opaque views cascade_count shadow_side light_count focus zero
-            error_per_depth target_origin layers;
+            error_per_depth target_origin layers request_capacity;
         Cascade: from_eye texel error;
         Lamp: position inverse_squared_range color cone_scale direction cone_offset;
         Queue: head tail available pending;
         Counters: queues visible bins nodes_tested clusters_tested triangles is_coarse repushed leftover level_first level_end;
         BinRange: first end;
-        Arguments: cull raster ranges;
+        Arguments: nodes clusters raster ranges;
         VisibleCluster: x_axis instance y_axis address z_axis materials translation nearest;
         Instance: translation chunk linear;
     };

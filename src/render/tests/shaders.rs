@@ -1,50 +1,62 @@
 //! Checks of the shaders that need no GPU.
 
+use std::path::Path;
+
 use naga::Module;
+use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use rayon::prelude::*;
 
-use crate::render::gpu::{Program, Switch, Variant};
+use crate::render::gpu::{Program, Stage, Switch, Variant};
 use crate::render::passes::*;
 
-pub fn programs() -> Vec<&'static Program> {
-    let culling = [
-        &instance_cull::PROGRAM,
-        &persistent_cull::PROGRAM,
-        &level_cull::NODES,
-        &level_cull::CLUSTERS,
-        &plan::PROGRAM,
-        &pyramid::PROGRAM,
-        &kept::PROGRAM,
-    ];
-    let raster = [
-        &raster_software::SOLID,
-        &raster_software::SMALL,
-        &raster_software::SPECKS,
-        &raster_software::MASKED,
-        &raster_hardware::ONE_SIDED,
-        &raster_hardware::MASKED,
-    ];
-    let shading = [
-        &base_pass::PLAIN,
-        &base_pass::ONLY_PLAIN,
-        &base_pass::VERTEX_COLOR,
-        &base_pass::MAPPED,
-        &see_through::PROGRAM,
-        &light::PROGRAM,
-        &anti_alias::PROGRAM,
-        &debug_view::PROGRAM,
-        &composite::PLAIN,
-        &composite::REVERSED,
-        &emit::OCCLUSION,
-    ];
-    culling.into_iter().chain(raster).chain(shading).chain(emit::PROGRAMS.iter().map(|(_, program)| program)).collect()
+macro_rules! named {
+    ($($pass:ident::$program:ident,)*) => {
+        [$((concat!(stringify!($pass), "-", stringify!($program)), &$pass::$program)),*]
+    };
 }
 
-/// Every setting of its switches, with the fewest bindings and with more.
+fn named_programs() -> impl Iterator<Item = (&'static str, &'static Program)> {
+    let named = named![
+        instance_cull::PROGRAM,
+        persistent_cull::PROGRAM,
+        level_cull::NODES,
+        level_cull::SWEEP,
+        level_cull::CLUSTERS,
+        requests::PROGRAM,
+        plan::PROGRAM,
+        pyramid::PROGRAM,
+        kept::PROGRAM,
+        raster_software::SOLID,
+        raster_software::SMALL,
+        raster_software::SPECKS,
+        raster_software::MASKED,
+        raster_hardware::ONE_SIDED,
+        raster_hardware::TWO_SIDED,
+        raster_hardware::MASKED,
+        base_pass::PLAIN,
+        base_pass::ONLY_PLAIN,
+        base_pass::VERTEX_COLOR,
+        base_pass::MAPPED,
+        see_through::PROGRAM,
+        light::PROGRAM,
+        anti_alias::PROGRAM,
+        debug_view::PROGRAM,
+        composite::PLAIN,
+        composite::REVERSED,
+        emit::OCCLUSION,
+    ];
+    named.into_iter().chain(emit::PROGRAMS.iter().map(|(_, program)| (program.entry, program)))
+}
+
+pub fn programs() -> Vec<&'static Program> {
+    named_programs().map(|(_, program)| program).collect()
+}
+
+/// Every setting of its switches, with the fewest bindings of each kind and with more.
 pub fn variants(program: &Program) -> Vec<Variant> {
     let all = (0..1u32 << program.switches.len()).flat_map(|bits| {
-        [(1, 0), (3, 2)].map(|(pool_banks, map_arrays)| {
+        [(1, 2), (3, 0)].map(|(pool_banks, map_arrays)| {
             let plain = Variant { switches: 0, pool_banks, bank_pages: 2048, raster_lanes: 64, map_arrays };
             program.narrow(
                 program
@@ -60,31 +72,35 @@ pub fn variants(program: &Program) -> Vec<Variant> {
     all
 }
 
-/// The 32-bit tier must validate without any optional capability.
+/// The 32-bit tier must validate without any optional capability, but for the one that DirectX's queues need.
 pub fn validated(source: &str, wide_atomics: bool) -> (Module, ModuleInfo) {
     let module =
         naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let wide = Capabilities::SHADER_INT64 | Capabilities::SHADER_INT64_ATOMIC_MIN_MAX;
     let capabilities = if wide_atomics { Capabilities::default() | wide } else { Capabilities::default() };
-    let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+    let coherence = match source.contains("COHERENT_QUEUES = true") {
+        true => Capabilities::MEMORY_DECORATION_COHERENT,
+        false => Capabilities::empty(),
+    };
+    let info = Validator::new(ValidationFlags::all(), capabilities | coherence).validate(&module);
     (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
 }
 
 #[test]
 fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
-    use naga::back::{hlsl, msl, spv};
-    let jobs: Vec<_> = programs()
-        .into_iter()
-        .flat_map(|program| variants(program).into_iter().map(move |variant| (program, variant)))
+    let jobs: Vec<_> = named_programs()
+        .flat_map(|(name, program)| variants(program).into_iter().map(move |variant| (name, program, variant)))
         .collect();
-    jobs.into_par_iter().for_each(|(program, variant)| {
+    jobs.into_par_iter().for_each(|(name, program, variant)| {
+        if let Some(folder) = std::env::var_os("SCREE_WRITE_SHADERS") {
+            write_shader(folder.as_ref(), name, program, variant);
+        }
         let (module, info) = validated(&program.source(variant), variant.has(Switch::WideAtomics));
         assert!(!spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap().is_empty());
 
-        let options = msl::Options { lang_version: (2, 4), fake_missing_bindings: true, ..Default::default() };
-        let (metal, translated) =
-            msl::write_string(&module, &info, &options, &msl::PipelineOptions::default()).unwrap();
-        assert!(translated.entry_point_names.iter().all(Result::is_ok) && metal.contains(program.entry));
+        let metal = to_metal(&module, &info);
+        assert!(metal.contains(program.entry));
+        assert_eq!(bitcast_of_packed_member(&metal), None, "{}", program.entry);
 
         let shader_model =
             if variant.has(Switch::WideAtomics) { hlsl::ShaderModel::V6_6 } else { hlsl::ShaderModel::V5_1 };
@@ -92,5 +108,48 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
             (hlsl::Options { shader_model, ..Default::default() }, hlsl::PipelineOptions::default(), String::new());
         let translated = hlsl::Writer::new(&mut direct3d, &options, &pipeline).write(&module, &info, None).unwrap();
         assert!(translated.entry_point_names.iter().all(Result::is_ok) && direct3d.contains(program.entry));
+        assert_eq!(direct3d.matches("globallycoherent ").count(), 2 * usize::from(variant.has(Switch::CoherentQueues)));
     });
+}
+
+/// For `scripts/check-tint` and the benchmark `registers`, which give them to other compilers.
+fn write_shader(folder: &Path, name: &str, program: &Program, variant: Variant) {
+    let is_portable = !variant.has(Switch::WideAtomics) && !variant.has(Switch::CoherentQueues);
+    let camera = program
+        .narrow(Variant { switches: 0, pool_banks: 1, map_arrays: 2, ..variant }.with(Switch::WideAtomics, true));
+    let vertex = if let Stage::Render { vertex, .. } = program.stage { vertex } else { "" };
+    let source = format!("// {} {vertex}\n{}", program.entry, program.source(variant));
+    let name = name.to_lowercase().replace("-program", "");
+    let Variant { switches, pool_banks, map_arrays, .. } = variant;
+    let portable = is_portable.then(|| format!("portable/{name}-{switches:x}-{pool_banks}-{map_arrays}.wgsl"));
+    let typical = (variant == camera).then(|| format!("typical/{name}.wgsl"));
+    for file in portable.into_iter().chain(typical).map(|file| folder.join(file)) {
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        std::fs::write(file, &source).unwrap();
+    }
+}
+
+/// Metal's compiler refuses this shape: a packed vector is smaller than the one that it is cast to.
+fn bitcast_of_packed_member(metal: &str) -> Option<&str> {
+    let declarations = metal.lines().filter_map(|line| line.trim().strip_prefix("metal::packed_")?.strip_suffix(';'));
+    let packed: Vec<&str> = declarations.filter_map(|declaration| Some(declaration.split_once(' ')?.1)).collect();
+    let casts = metal.split("as_type<metal::").skip(1).filter_map(|cast| cast.split_once(">("));
+    let operands = casts.filter(|(to, _)| !to.starts_with("packed_")).filter_map(|(_, rest)| rest.split(')').next());
+    let mut members = operands.filter(|operand| !operand.contains(['(', ' ']));
+    members.find(|operand| operand.rsplit_once('.').is_some_and(|(_, member)| packed.contains(&member)))
+}
+
+#[test]
+fn a_bitcast_that_metal_refuses_is_found() {
+    let source = debug_view::PROGRAM.source(variants(&debug_view::PROGRAM)[0]);
+    let (module, info) =
+        validated(&source.replace("bitcast<vec3u>(corner)", "bitcast<vec3u>(hit.cluster.corner)"), false);
+    assert!(bitcast_of_packed_member(&to_metal(&module, &info)).is_some_and(|member| member.ends_with(".corner")));
+}
+
+fn to_metal(module: &Module, info: &ModuleInfo) -> String {
+    let options = msl::Options { lang_version: (2, 4), fake_missing_bindings: true, ..Default::default() };
+    let (metal, translated) = msl::write_string(module, info, &options, &msl::PipelineOptions::default()).unwrap();
+    assert!(translated.entry_point_names.iter().all(Result::is_ok));
+    metal
 }

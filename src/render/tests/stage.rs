@@ -16,8 +16,10 @@ static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     Gpu::instance(wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() })
 });
 
+/// For 32 bits, with the default limits and no optional feature.
 pub fn open(atomics: Atomics) -> Gpu {
-    let opened = Gpu::open_in(&INSTANCE, None, None, &RendererSettings { atomics, ..Default::default() });
+    let settings = RendererSettings { atomics, asks_for_defaults: atomics == Atomics::Bits32, ..Default::default() };
+    let opened = Gpu::open_in(&INSTANCE, None, None, &settings);
     let gpu = opened.expect("the tests need a graphics adapter; scripts/test installs one");
     // So that the test that made the mistake fails, and not all that share the device.
     gpu.device.on_uncaptured_error(std::sync::Arc::new(|error| panic!("{error}")));
@@ -25,7 +27,6 @@ pub fn open(atomics: Atomics) -> Gpu {
 }
 
 pub static BEST: LazyLock<Gpu> = LazyLock::new(|| open(Atomics::Auto));
-/// With the default limits and no optional feature.
 pub static PLAIN: LazyLock<Gpu> = LazyLock::new(|| open(Atomics::Bits32));
 
 pub struct Stage {
@@ -55,6 +56,7 @@ impl Stage {
             raster_lanes: 64,
             workgroups: Some(1024),
             idle_rounds: 256,
+            has_late_timestamps: true,
             ..Profile::of(&BEST.device, &settings).unwrap()
         };
         Self::around(

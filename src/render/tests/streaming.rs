@@ -106,3 +106,28 @@ fn paused_streaming_loads_nothing() {
     stage.renderer.pause_streaming(false);
     assert!(stage.settle(&turned(0)).triangles_rasterized > 2 * first.triangles_rasterized);
 }
+
+#[test]
+fn what_a_frame_reads_back_does_not_grow_with_the_pages_that_are_known() {
+    let mut stage = cave(Stage::new(96, 64), &ROCK);
+    stage.settle(&turned(0));
+    let (expected, read_back) = (stage.depth(), stage.view.page_demand.list_bytes());
+    (0..300).for_each(|_| _ = stage.renderer.add_asset(&ROCK).unwrap());
+    stage.settle(&turned(0));
+    assert_same(&stage.depth(), &expected, "among other assets");
+    assert_eq!(stage.view.page_demand.list_bytes(), read_back);
+    let words: Vec<u32> = stage.read_buffer(&stage.view.page_demand.buffer);
+    assert!((1..=ROCK.info().pages).contains(&words[0]), "{} requests", words[0]);
+    assert!(words[read_back as usize / 4..].iter().all(|&priority| priority == 0));
+}
+
+#[test]
+fn an_asset_that_is_being_drawn_can_be_saved_over() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rock.scree");
+    ROCK.save(&path).unwrap();
+    let mut stage = cave(Stage::new(96, 64), &Asset::open(&path).unwrap());
+    CHECKERED.save(&path).unwrap();
+    assert_eq!(stage.settle(&turned(0)).error_px, 0.0);
+    assert_eq!(Asset::open(&path).unwrap().info().triangles, CHECKERED.info().triangles);
+}

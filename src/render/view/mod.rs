@@ -17,7 +17,7 @@ use crate::camera::Camera;
 use crate::error::Result;
 use crate::render::settings::{ColorTarget, DebugView, Output, ViewSettings};
 use crate::render::world::World;
-use page_demand::PageDemand;
+pub(crate) use page_demand::PageDemand;
 use read_back::ReadBack;
 pub(crate) use selection::Selection;
 use shading::Shading;
@@ -138,7 +138,7 @@ impl View {
             ),
             None => self.frozen = None,
         }
-        self.page_demand.prepare(world);
+        self.page_demand.prepare(world, &settings.tuning);
     }
 
     /// A frame that was dropped has left no history, and those after it may have culled with uploads missing.

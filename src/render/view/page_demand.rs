@@ -1,12 +1,20 @@
-//! The pages that a view asks for.
+//! The pages that a view asks for. `shaders/common/requests.wgsl` writes them.
 
 use crate::render::gpu;
-use crate::render::streaming::Demand;
+use crate::render::settings::Tuning;
+use crate::render::streaming::{Demand, Request};
 use crate::render::world::World;
 
+/// For 64 MiB of pages. Every frame reads the whole list back.
+const FIRST_REQUESTS: u32 = 1 << 10;
+/// With a word for each of 2^24 pages, they fit the least binding that a device may have.
+const MOST_REQUESTS: u32 = 1 << 22;
+
 pub(crate) struct PageDemand {
-    /// Culling writes each page's priority here.
     pub buffer: wgpu::Buffer,
+    /// The requests that the buffer's list holds, and that it is to hold from the next frame on.
+    pub capacity: u32,
+    wanted_capacity: u32,
     /// The streamer heeds these for as long as they are held.
     latest: Demand,
     /// Of the latest frame that drew cascades, until they are complete. The frames that were recorded before its
@@ -16,19 +24,46 @@ pub(crate) struct PageDemand {
 
 impl PageDemand {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { buffer: gpu::storage_buffer(device, "page demand", 0), latest: Demand::default(), of_shadows: None }
-    }
-
-    pub fn prepare(&mut self, world: &World) {
-        let bytes = 4 * u64::from(world.streamer.page_count());
-        if self.buffer.size() < bytes {
-            self.buffer = gpu::storage_buffer(&world.device, "page demand", bytes.next_power_of_two());
+        Self {
+            buffer: gpu::storage_buffer(device, "page demand", 0),
+            capacity: 0,
+            wanted_capacity: 0,
+            latest: Demand::default(),
+            of_shadows: None,
         }
     }
 
-    /// Hands a finished frame's priorities to the streamer.
-    pub fn request(&mut self, world: &mut World, priorities: Vec<u32>, drew_cascades: bool, has_all_cascades: bool) {
-        self.latest = Demand::new(priorities);
+    pub fn prepare(&mut self, world: &World, tuning: &Tuning) {
+        let first = tuning.first_list_entries.unwrap_or(FIRST_REQUESTS).clamp(1, FIRST_REQUESTS);
+        let capacity = self.capacity.max(self.wanted_capacity).max(first);
+        let has_grown = std::mem::replace(&mut self.capacity, capacity) != capacity;
+        let bytes = self.list_bytes() + 4 * u64::from(world.streamer.page_count().next_power_of_two());
+        if has_grown || self.buffer.size() < bytes {
+            self.buffer = gpu::storage_buffer(&world.device, "page demand", bytes);
+        }
+    }
+
+    /// Of the count and the list, with which the buffer starts. The count takes as much room as a request.
+    pub fn list_bytes(&self) -> u64 {
+        (1 + u64::from(self.capacity)) * size_of::<Request>() as u64
+    }
+
+    /// The count and the list, from a copy of those bytes.
+    pub fn decode(bytes: &[u8]) -> (u32, Vec<Request>) {
+        let count: u32 = bytemuck::pod_read_unaligned(&bytes[..4]);
+        let requests = bytes.chunks_exact(size_of::<Request>()).skip(1).take(count as usize);
+        (count, requests.map(bytemuck::pod_read_unaligned).collect())
+    }
+
+    /// Grows the list ahead of need. A list that overflowed has counted some pages more than once.
+    pub fn make_room(&mut self, wanted_pages: u32, world: &World) {
+        let pages = wanted_pages.min(world.streamer.page_count());
+        self.wanted_capacity = self.wanted_capacity.max((pages + pages / 3).next_power_of_two().min(MOST_REQUESTS));
+    }
+
+    /// Hands a finished frame's requests to the streamer.
+    pub fn request(&mut self, world: &mut World, requests: Vec<Request>, drew_cascades: bool, has_all_cascades: bool) {
+        self.latest = Demand::new(requests);
         if drew_cascades || has_all_cascades {
             self.of_shadows = drew_cascades.then(|| self.latest.clone());
         }

@@ -36,14 +36,7 @@ impl View {
         };
         let runs =
             [&self.selection.culling, &shadows.culling, &self.frozen.as_ref().unwrap_or(&self.selection).culling];
-        self.read_back.record(
-            &world.device,
-            encoder,
-            timer,
-            runs.map(|run| &run.counters),
-            &self.page_demand.buffer,
-            recorded,
-        );
+        self.read_back.record(world, encoder, timer, runs.map(|run| &run.counters), &self.page_demand, recorded);
         self.frames += 1;
     }
 
@@ -56,10 +49,13 @@ impl View {
 
     /// Asks for pages, grows lists, and keeps the frame's statistics.
     fn act_on(&mut self, report: Report, world: &mut World) {
-        let Report { recorded, counters: [counters, of_shadows, of_frozen], page_demand } = report;
+        let Report { recorded, counters: [counters, of_shadows, of_frozen], requests, wanted_pages } = report;
         let shadow_map = &mut self.shading.shadows;
-        self.page_demand.request(world, page_demand, recorded.shadows.is_some(), shadow_map.is_complete());
-        let has_all_pages = world.is_settled() && world.streamer.version == recorded.residency_version;
+        let has_all_requests = requests.len() == wanted_pages as usize;
+        self.page_demand.make_room(wanted_pages, world);
+        self.page_demand.request(world, requests, recorded.shadows.is_some(), shadow_map.is_complete());
+        let has_all_pages =
+            has_all_requests && world.is_settled() && world.streamer.version == recorded.residency_version;
 
         let camera = self.selection.culling.adapt(recorded.camera, &counters, &world.profile);
         let frozen = self.frozen.as_mut().zip(recorded.frozen);

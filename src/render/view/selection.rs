@@ -1,6 +1,6 @@
 //! What one camera needs to select and rasterise its clusters, and what it keeps of its previous frame.
 
-use glam::{DVec2, UVec2};
+use glam::{DAffine3, DMat4, DVec2, UVec2};
 
 use super::targets::Targets;
 use crate::camera::Camera;
@@ -50,7 +50,13 @@ impl Selection {
     /// All that its culling and rasterising need to know.
     pub fn uniform(&self, world: &World, settings: &ViewSettings) -> Frame {
         let error_px = self.culling.setup(settings.error_px).error;
+        let (optics, previous) = (self.optics, self.previous_optics);
+        let previous_view_from_view = DAffine3::from_mat3_translation(
+            previous.view_from_world * optics.view_from_world.inverse(),
+            previous.view_from_world * (optics.eye - previous.eye),
+        );
         let mut frame = Frame {
+            previous_view_from_view: DMat4::from(previous_view_from_view).as_mat4().to_cols_array_2d(),
             lens: self.optics.lens(error_px),
             previous_lens: self.previous_optics.lens(error_px),
             has_history: self.has_history.into(),

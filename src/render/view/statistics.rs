@@ -10,11 +10,13 @@ pub struct Statistics {
     pub instances: u32,
     /// Their triangles before the bake.
     pub source_triangles: u64,
+    /// Compute dispatches that were recorded for the camera. Those of shadows and of a frozen camera do not count.
+    pub dispatches: u32,
     /// Tree nodes whose children were tested, in both passes.
     pub nodes_tested: u32,
     /// Clusters that were tested, in both passes.
     pub clusters_tested: u32,
-    /// Queue entries that the persistent kernel left to the level-by-level passes.
+    /// Queue entries that the persistent kernel left to the sweep that follows it.
     pub queue_leftover: u32,
     /// Queue entries that were pushed again, because their consumer had stopped waiting for them.
     pub queue_repushed: u32,
@@ -49,6 +51,7 @@ pub struct Statistics {
     pub settled: bool,
     /// A source has failed a read, which a later frame will start again. Until then the view may be settled and incomplete.
     pub retries_pending: bool,
-    /// GPU milliseconds for each step of the frame. Empty on a device without timestamp queries.
+    /// GPU milliseconds for each step of the frame. Empty on a device without timestamp queries. On Metal they are
+    /// those of an earlier frame, since Apple's GPUs give them late; a view's first frame has none there.
     pub passes_ms: Vec<(&'static str, f32)>,
 }

@@ -6,10 +6,13 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use crate::error::{Error, Result, ensure};
 use crate::render::culling::Canvas;
-use crate::render::gpu::layout::{MATERIAL_TILE, PYRAMID_LEVELS};
+use crate::render::gpu::layout::{MATERIAL_TILE, PYRAMID_LEVELS_AT_ONCE};
 use crate::render::gpu::records::PyramidLevel;
 use crate::render::gpu::{self, Bindings, Profile, Slot};
 use crate::render::settings::Output;
+
+/// An occlusion test reads up to this many texels a side, so it never looks past a level that has no more.
+const OCCLUSION_TAPS: u32 = 4;
 
 /// What the lit picture is made for. A frame that has both lights it twice.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -87,10 +90,8 @@ impl Targets {
         // The depth is the second word of each pixel.
         let mut pyramid_levels = vec![PyramidLevel { first_word: 1, width: size.x, height: size.y, stride: 2 }];
         let (mut words, mut level) = (2 * size.element_product(), size);
-        // In pairs, since a dispatch builds two.
-        while (level.max_element() > 1 || pyramid_levels.len() == 1 || pyramid_levels.len() % 2 == 0)
-            && pyramid_levels.len() < PYRAMID_LEVELS as usize
-        {
+        // As many as whole dispatches build.
+        while level.max_element() > OCCLUSION_TAPS || pyramid_levels.len() as u32 % PYRAMID_LEVELS_AT_ONCE != 1 {
             level = (level + 1) / 2;
             pyramid_levels.push(PyramidLevel { first_word: words, width: level.x, height: level.y, stride: 1 });
             words += level.element_product();

@@ -1,9 +1,10 @@
 //! Tells the shaders of each run what they need to know of the frame.
 
-use glam::{DAffine3, DMat4, Vec3};
+use glam::Vec3;
 
 use super::{View, targets};
 use crate::camera::{Camera, DepthRange};
+use crate::render::culling::Culling;
 use crate::render::gpu::Uploader;
 use crate::render::gpu::records::{Frame, HostDepth, columns};
 use crate::render::settings::ColorTarget;
@@ -18,32 +19,26 @@ impl View {
         color: Option<&ColorTarget>,
     ) {
         self.shading.lamps.upload(uploader, &self.settings.lighting, self.selection.optics.eye);
-        uploader.write(&self.selection.culling.frame, 0, &[self.camera_uniform(world, camera, color)]);
+        let mut write = |run: &Culling, frame: Frame| {
+            uploader.write(&run.frame, 0, &[Frame { request_capacity: self.page_demand.capacity, ..frame }]);
+        };
+        write(&self.selection.culling, self.camera_uniform(world, camera, color));
         if let Some(frozen) = &self.frozen {
-            uploader.write(&frozen.culling.frame, 0, &[frozen.uniform(world, &self.settings)]);
+            write(&frozen.culling, frozen.uniform(world, &self.settings));
         }
         let shadows = &self.shading.shadows;
         if let Some(canvas) = shadows.canvas_to_draw() {
             let common = shadows.culling.uniform(canvas, world, &self.settings);
-            uploader.write(
-                &shadows.culling.frame,
-                0,
-                &[Frame { shadow_lenses: shadows.lenses(), views: shadows.to_draw, ..common }],
-            );
+            write(&shadows.culling, Frame { shadow_lenses: shadows.lenses(), views: shadows.to_draw, ..common });
         }
     }
 
     fn camera_uniform(&self, world: &World, camera: &Camera, color: Option<&ColorTarget>) -> Frame {
         let (optics, previous) = (self.selection.optics, self.selection.previous_optics);
         let (lighting, shadows, temporal) = (&self.settings.lighting, &self.shading.shadows, &self.shading.temporal);
-        let previous_view_from_view = DAffine3::from_mat3_translation(
-            previous.view_from_world * optics.view_from_world.inverse(),
-            previous.view_from_world * (optics.eye - previous.eye),
-        );
         let common = self.selection.uniform(world, &self.settings);
         let mut frame = Frame {
             cascades: shadows.seen_from(optics.eye),
-            previous_view_from_view: DMat4::from(previous_view_from_view).as_mat4().to_cols_array_2d(),
             world_from_view: columns(optics.view_from_world.inverse()),
             tiles: targets::tiles(self.size).into(),
             jitter_motion: (optics.jitter - previous.jitter).as_vec2().into(),

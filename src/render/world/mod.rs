@@ -10,13 +10,15 @@ mod materials;
 mod styles;
 mod textures;
 
+use std::sync::OnceLock;
+
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
 
 use crate::asset::Asset;
 use crate::error::{Error, Result};
 use crate::mesh::Material;
-use crate::render::gpu::{Bindings, Profile, Receipts, Slot, Switch, Tables, Uploader, Variant};
+use crate::render::gpu::{AtomicLoads, Bindings, Profile, Receipts, Slot, Switch, Tables, Uploader, Variant};
 use crate::render::settings::RendererSettings;
 use crate::render::streaming::Streamer;
 pub use assets::AssetId;
@@ -35,6 +37,8 @@ pub(crate) struct World {
     pub tables: Tables,
     pub textures: Textures,
     pub assets: FxHashMap<AssetId, LoadedAsset>,
+    /// Worked out when a frame first needs it after a change to the assets.
+    summary: OnceLock<AssetSummary>,
     /// The assets that do not show yet.
     arrivals: Vec<(AssetId, Arrival)>,
     pub instances: Instances,
@@ -46,6 +50,13 @@ pub(crate) struct World {
     frame: u64,
 }
 
+/// What all assets together ask of a frame.
+#[derive(Default)]
+struct AssetSummary {
+    tree_depth: u32,
+    kinds: MaterialKinds,
+}
+
 impl World {
     pub fn new(device: &wgpu::Device, profile: Profile, settings: &RendererSettings) -> Result<Self> {
         Ok(Self {
@@ -54,6 +65,7 @@ impl World {
             tables: Tables::new(device, profile.binding_bytes),
             textures: Textures::new(&profile, settings.texture_bytes),
             assets: FxHashMap::default(),
+            summary: OnceLock::new(),
             arrivals: Vec::new(),
             instances: Instances::new(device, profile.binding_bytes),
             streamer: Streamer::new(device, &profile, settings)?,
@@ -78,11 +90,13 @@ impl World {
             self.arrivals.push((id, Arrival::start(asset, &loaded.textures, streamer)));
         }
         self.assets.insert(id, loaded);
+        self.summary.take();
         Ok(id)
     }
 
     pub fn remove_asset(&mut self, id: AssetId) -> Result<()> {
         let asset = self.assets.remove(&id).ok_or_else(|| Error::stale("asset"))?;
+        self.summary.take();
         self.arrivals.retain(|(arriving, _)| *arriving != id);
         for (instance, mesh) in self.instances.of_asset(id) {
             self.instances.remove(instance, &asset.meshes[mesh as usize], &mut self.tables);
@@ -94,6 +108,7 @@ impl World {
     pub fn set_material(&mut self, asset: AssetId, number: usize, material: &Material) -> Result<()> {
         let asset = self.assets.get_mut(&asset).ok_or_else(|| Error::stale("asset"))?;
         asset.set_material(number, material, &mut self.tables)?;
+        self.summary.take();
         self.instances.changes.note_everything();
         Ok(())
     }
@@ -138,12 +153,21 @@ impl World {
         self.instances.records.values().len() as u32
     }
 
+    fn summary(&self) -> &AssetSummary {
+        self.summary.get_or_init(|| {
+            self.assets.values().fold(AssetSummary::default(), |all, asset| AssetSummary {
+                tree_depth: all.tree_depth.max(asset.tree_depth),
+                kinds: all.kinds.union(asset.kinds),
+            })
+        })
+    }
+
     pub fn tree_depth(&self) -> u32 {
-        self.assets.values().map(|asset| asset.tree_depth).max().unwrap_or(0)
+        self.summary().tree_depth
     }
 
     pub fn material_kinds(&self) -> MaterialKinds {
-        self.assets.values().map(|asset| asset.kinds).fold(self.instances.styles.kinds(), MaterialKinds::union)
+        self.summary().kinds.union(self.instances.styles.kinds())
     }
 
     /// Nothing that is wanted and fits is still to come.
@@ -215,6 +239,7 @@ impl World {
         plain
             .with(Switch::WideAtomics, self.profile.wide_atomics)
             .with(Switch::OwnAnisotropy, !self.profile.has_anisotropy)
+            .with(Switch::CoherentQueues, self.profile.atomic_loads == AtomicLoads::FreshIfDeclared)
     }
 }
 

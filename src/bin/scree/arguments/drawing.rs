@@ -62,9 +62,12 @@ pub struct Drawing {
     /// The rasteriser; `software` still leaves near-clipped clusters and edges over 120 px to the hardware
     #[arg(long, default_value = "auto", value_parser = choice([("auto", Raster::Auto), ("software", Raster::Software), ("hardware", Raster::Hardware)]))]
     raster: Raster,
-    /// How pixels are written; 32 also keeps to the default limits and uses no optional feature
+    /// How pixels are written
     #[arg(long, default_value = "auto", value_parser = choice([("auto", Atomics::Auto), ("64", Atomics::Bits64), ("32", Atomics::Bits32)]))]
     atomics: Atomics,
+    /// Ask the device for the default limits and no optional feature, as the weakest one has them
+    #[arg(long)]
+    default_limits: bool,
     /// Draw hidden geometry too; the picture is the same
     #[arg(long)]
     no_occlusion: bool,
@@ -121,6 +124,7 @@ impl Drawing {
     pub fn renderer_settings(&self) -> RendererSettings {
         let mut settings = RendererSettings::default();
         settings.atomics = self.atomics;
+        settings.asks_for_defaults = self.default_limits;
         settings.pool_bytes =
             self.pool_mb.map_or(settings.pool_bytes, |mebibytes| (mebibytes * f64::from(1 << 20)) as u64);
         settings

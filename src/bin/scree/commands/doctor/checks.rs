@@ -158,9 +158,9 @@ fn is_closed(depths: &Depths) -> Result<()> {
 
 /// Hands each check's name and outcome to `report`. It fails if the checks cannot go on.
 pub fn run(gpu: &Gpu, adapter: Option<&str>, report: &mut dyn FnMut(&str, Result<()>) -> Result<()>) -> Result<()> {
-    let flags =
-        ["--size", SIZE, "--no-shadows", "--aa", "none", "--no-occlusion", "--traversal", "levels", "--atomics"];
-    let [best, plain] = ["auto", "32"].map(|atomics| arguments::drawing_with(&[&flags[..], &[atomics]].concat()));
+    let flags = ["--size", SIZE, "--no-shadows", "--aa", "none", "--no-occlusion", "--traversal", "levels"];
+    let [best, plain] =
+        ["--atomics=auto", "--default-limits"].map(|device| arguments::drawing_with(&[&flags[..], &[device]].concat()));
     let (rock, plain_gpu) = (samples::rock(40)?, Gpu::open(adapter, &plain.renderer_settings())?);
     let (mut rig, mut plain_rig) = (Rig::new(gpu, &best, &rock)?, Rig::new(&plain_gpu, &plain, &rock)?);
     for raster in [Raster::Auto, Raster::Software, Raster::Hardware] {
