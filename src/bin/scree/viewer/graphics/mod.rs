@@ -3,7 +3,7 @@
 mod color_pass;
 pub(super) mod pace;
 mod selection;
-mod viewport;
+pub(super) mod viewport;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -94,7 +94,7 @@ impl Graphics {
         let soon = editor.screen.rect.and_then(|rect| {
             let size = (rect.size() * output.pixels_per_point).round();
             let size = UVec2::new(size.x as u32, size.y as u32).clamp(UVec2::ONE, window_size);
-            self.viewport.update(&self.gpu, &mut self.painter, editor, size)
+            self.viewport.update(&self.gpu, &mut self.painter, editor, size, output.pixels_per_point)
         });
         let wanted = output.viewport_output.values().map(|viewport| viewport.repaint_delay).chain(soon).min();
         let checked = self.gpu.check().map(|()| self.paint(&mut output, &target.texture));

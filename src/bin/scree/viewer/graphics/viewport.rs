@@ -19,6 +19,11 @@ const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 /// In the visibility buffer with its pyramid, rounded up.
 const BYTES_PER_PIXEL: u64 = 11;
 const PLOTTED_FRAMES: usize = 200;
+/// A report's times may be of a frame this much older than itself.
+const LATE_TIMES: u64 = 4;
+
+/// Hands a frame to the GPU.
+pub type Submit = Box<dyn FnMut(&Gpu, wgpu::CommandBuffer)>;
 
 /// A texture that egui can show.
 struct Layer {
@@ -34,12 +39,15 @@ pub struct Viewport {
     outline_layer: Layer,
     selection: Selection,
     pace: Pace,
+    pub submit: Submit,
     /// Of the latest frame: its camera, and the size that it stands for.
     drawn: Option<(Camera, UVec2)>,
     outlined: Option<NodeId>,
     revision: u64,
     /// The first frame that shows the latest change.
     changed_in: u64,
+    /// The first frame of the present size.
+    sized_in: u64,
     is_settled: bool,
 }
 
@@ -65,11 +73,13 @@ impl Viewport {
             picture: Layer::new(gpu, painter),
             outline_layer: Layer::new(gpu, painter),
             selection: Selection::new(&gpu.device, FORMAT),
-            pace: Pace::default(),
+            pace: Pace::new(gpu.is_software()),
+            submit: Box::new(|gpu, commands| _ = gpu.queue.submit([commands])),
             drawn: None,
             outlined: None,
             revision: 0,
             changed_in: 0,
+            sized_in: 0,
             is_settled: false,
         })
     }
@@ -103,6 +113,7 @@ impl Viewport {
         painter: &mut egui_wgpu::Renderer,
         editor: &mut Editor,
         full_size: UVec2,
+        pixels_per_point: f32,
     ) -> Option<Duration> {
         // After an error the rest has still been handed over, but the same error must not keep the frames going.
         let is_revised = std::mem::replace(&mut self.revision, editor.document.revision) != editor.document.revision;
@@ -110,7 +121,7 @@ impl Viewport {
         let has_edits = editor.notices.report(handed_over).unwrap_or(is_revised);
         let (start, shot) = (Instant::now(), Some((editor.rig.camera, full_size)));
         let has_moved = has_edits || shot != self.drawn;
-        let is_hurried = gpu.is_software() && editor.screen.screenshot.is_none();
+        let is_hurried = editor.screen.screenshot.is_none();
         let reduction =
             if is_hurried { self.pace.reduction(has_moved, editor.pointer.is_dragging(), start) } else { 1 };
         let is_reduced_for_motion = reduction > 1;
@@ -123,6 +134,7 @@ impl Viewport {
 
         if size != self.view.size {
             [&mut self.picture, &mut self.outline_layer].into_iter().for_each(|layer| layer.resize(gpu, painter, size));
+            self.sized_in = self.view.frames();
         }
         if has_moved || (size, &settings) != (self.view.size, &self.view.settings) {
             (self.view.size, self.view.settings, self.drawn) = (size, settings, shot);
@@ -132,9 +144,14 @@ impl Viewport {
         if draws {
             // A frame that is refused would be refused again.
             let outcome = self.draw(gpu, editor);
-            self.is_settled |= editor.notices.report(outcome).is_none();
+            let outcome = editor.notices.report(outcome);
+            self.is_settled |= outcome.is_none();
             if has_moved && is_hurried {
-                self.pace.adapt(start.elapsed(), Instant::now());
+                self.pace.note_motion(Instant::now());
+                // A GPU is not waited for, and the time between frames is the screen's, so only its own clock tells.
+                if let Some(took) = if gpu.is_software() { Some(start.elapsed()) } else { outcome.flatten() } {
+                    self.pace.adapt(took, pixels_per_point);
+                }
             }
         }
         let is_other_selection = std::mem::replace(&mut self.outlined, editor.selection) != editor.selection;
@@ -159,23 +176,28 @@ impl Viewport {
             .or((is_reduced_for_motion && !editor.pointer.is_dragging()).then_some(pace::REST / 3))
     }
 
-    fn draw(&mut self, gpu: &Gpu, editor: &mut Editor) -> Result<()> {
+    /// Gives the GPU's time for a frame of the present size, if one has newly reported it.
+    fn draw(&mut self, gpu: &Gpu, editor: &mut Editor) -> Result<Option<Duration>> {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.renderer.draw(&mut encoder, &mut self.view, &editor.rig.camera, Some((&self.picture.texture).into()))?;
-        gpu.queue.submit([encoder.finish()]);
+        (self.submit)(gpu, encoder.finish());
         // On the CPU, frames that queue up would only make the window lag.
         _ = gpu.device.poll(if gpu.is_software() { wgpu::PollType::wait_indefinitely() } else { wgpu::PollType::Poll });
         while let Some(error) = self.renderer.take_streaming_error() {
             log::warn!("{error}");
         }
         let (pixels, history) = (self.view.size.element_product(), &mut editor.screen.history);
-        if let Some(statistics) = self.renderer.statistics(&mut self.view) {
-            self.is_settled = statistics.settled && statistics.frame >= self.changed_in;
-            if history.back().is_none_or(|(latest, _)| latest.frame != statistics.frame) {
-                history.push_back((statistics.clone(), pixels));
-                history.drain(..history.len().saturating_sub(PLOTTED_FRAMES));
-            }
+        let Some(statistics) = self.renderer.statistics(&mut self.view) else { return Ok(None) };
+        self.is_settled = statistics.settled && statistics.frame >= self.changed_in;
+        if statistics.frame < self.sized_in
+            || history.back().is_some_and(|(latest, _)| latest.frame == statistics.frame)
+        {
+            return Ok(None);
         }
-        Ok(())
+        history.push_back((statistics.clone(), pixels));
+        history.drain(..history.len().saturating_sub(PLOTTED_FRAMES));
+        let milliseconds: f32 = statistics.passes_ms.iter().map(|(_, milliseconds)| milliseconds).sum();
+        let is_timed = milliseconds > 0.0 && statistics.frame >= self.sized_in + LATE_TIMES;
+        Ok(Duration::try_from_secs_f32(milliseconds / 1e3).ok().filter(|_| is_timed))
     }
 }

@@ -3,7 +3,6 @@ use scree::glam::DVec2;
 
 use super::*;
 use crate::viewer::core::command::Command;
-use crate::viewer::graphics::pace::{Pace, REST};
 
 #[test]
 fn the_pivot_keeps_its_place_in_the_picture_at_any_scale() {
@@ -58,20 +57,4 @@ fn a_flight_is_recorded_and_an_arm_is_followed() {
     desk.harness.run_steps(20);
     assert!(desk.world("walker").translation.z < -0.9);
     assert!((desk.editor().rig.camera.eye - desk.world("walker").translation).distance(before) < 1e-6);
-}
-
-#[test]
-fn a_slow_adapter_gets_a_coarser_picture_only_in_motion() {
-    let (mut pace, mut now) = (Pace::default(), Instant::now());
-    let mut settle = |full_frame: Duration| {
-        for _ in 0..40 {
-            let took = full_frame / pace.reduction(true, false, now).pow(2);
-            now += took;
-            pace.adapt(took, now);
-        }
-        [(Duration::ZERO, false), (REST, true), (REST, false)]
-            .map(|(later, is_held)| pace.reduction(false, is_held, now + later))
-    };
-    assert_eq!(settle(Duration::from_millis(1500)), [4, 4, 1]);
-    assert_eq!(settle(Duration::from_millis(20)), [1, 1, 1]);
 }

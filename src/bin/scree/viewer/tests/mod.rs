@@ -1,9 +1,10 @@
-//! The editor without a window or a GPU.
+//! The editor without a window. Only `picture` needs an adapter.
 
 mod bindings;
 mod cameras;
 mod files;
 mod history;
+mod picture;
 mod tools;
 
 use std::path::PathBuf;

@@ -9,7 +9,7 @@ const COLOR = vec4f(1.0, 0.62, 0.1, 1.0);
 fn is_selected(pixel: vec2i) -> bool {
     let instance = textureLoad(instances, clamp(pixel, vec2i(0), vec2i(textureDimensions(instances)) - 1), 0).x;
     let word = instance / 32u;
-    return word < arrayLength(&selected) && (selected[word] >> (instance % 32u) & 1u) != 0u;
+    return word < arrayLength(&selected) && ((selected[word] >> (instance % 32u)) & 1u) != 0u;
 }
 
 @fragment
