@@ -112,6 +112,9 @@ pub struct Bench {
     /// Print JSON instead of a table
     #[arg(long)]
     pub json: bool,
+    /// Time six generated scenes, from one scan to a million instances; they need no data
+    #[arg(long)]
+    pub suite: bool,
     /// Also write the results as CSV
     #[arg(long, value_name = "F.csv")]
     pub csv: Option<PathBuf>,

@@ -1,6 +1,5 @@
 //! Measures one input.
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -15,9 +14,9 @@ use crate::reports::{self, rounded};
 use scree::headless::Frame;
 use scree::headless::Gpu;
 
-pub fn run(gpu: &Gpu, file: Option<&Path>, arguments: &Bench) -> Result<Row> {
+pub fn run(gpu: &Gpu, load: impl FnOnce() -> Result<Content>, arguments: &Bench) -> Result<Row> {
     peak_memory::reset();
-    let mut player = Player::new(gpu, Content::load_whole(file, &arguments.drawing)?, &arguments.drawing)?;
+    let mut player = Player::new(gpu, load()?, &arguments.drawing)?;
     let mut report = timed(&mut player, arguments.frames, arguments.warmup)?;
     report["peak_memory_bytes"] = peak_memory::bytes().into();
     let thumbnail = if arguments.html.is_some() {

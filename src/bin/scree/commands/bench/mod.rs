@@ -3,6 +3,7 @@
 mod columns;
 mod html;
 pub mod measure;
+mod suite;
 
 use std::path::Path;
 
@@ -11,16 +12,43 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::arguments::Bench;
+use crate::content::Content;
 use crate::inputs::{self, Input, Kind};
 use crate::reports::rounded;
 use crate::{saving, terminal, text};
 use scree::headless::Gpu;
+use suite::{Sample, Suite};
 
 /// One input's result.
 pub struct Row {
     report: Value,
     /// A PNG file; empty after a failure.
     thumbnail: Vec<u8>,
+}
+
+/// What is timed.
+enum Subject<'a> {
+    Demo,
+    File(&'a Input),
+    Generated(&'static Sample),
+}
+
+impl Subject<'_> {
+    fn name(&self) -> String {
+        match self {
+            Self::Demo => "demo".to_owned(),
+            Self::File(input) => input.path.display().to_string(),
+            Self::Generated(sample) => sample.name.to_owned(),
+        }
+    }
+
+    fn load(&self, arguments: &Bench, suite: &mut Suite) -> Result<Content> {
+        match self {
+            Self::Demo => Content::load_whole(None, &arguments.drawing),
+            Self::File(input) => Content::load_whole(Some(input.file()?), &arguments.drawing),
+            Self::Generated(sample) => suite.content(sample),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -42,7 +70,10 @@ pub fn run(arguments: &Bench) -> Result<()> {
         .map(|path| read_baseline(path).with_context(|| path.display().to_string()))
         .transpose()?;
     let inputs = inputs::find(&arguments.paths, Kind::DRAWABLE);
-    let inputs = arguments.shard.select(if inputs.is_empty() { vec![None] } else { inputs.iter().map(Some).collect() });
+    let generated = suite::SAMPLES.iter().filter(|_| arguments.suite).map(Subject::Generated);
+    let inputs: Vec<Subject> = generated.chain(inputs.iter().map(Subject::File)).collect();
+    let inputs = arguments.shard.select(if inputs.is_empty() { vec![Subject::Demo] } else { inputs });
+    let mut suite = Suite::new(arguments.drawing.baking.recipe().bake);
     let open = || Gpu::open(arguments.drawing.adapter.as_deref(), &arguments.drawing.renderer_settings());
     let mut gpu = open()?;
     if !arguments.json {
@@ -53,15 +84,12 @@ pub fn run(arguments: &Bench) -> Result<()> {
         if gpu.check().is_err() {
             gpu = open()?;
         }
-        let name = input.map_or("demo".to_owned(), |input| input.path.display().to_string());
-        let mut row =
-            input.map(Input::file).transpose().and_then(|file| measure::run(&gpu, file, arguments)).unwrap_or_else(
-                |error| {
-                    let report = json!({ "scene": name, "error": format!("{error:#}") });
-                    failures.push(error);
-                    Row { report, thumbnail: Vec::new() }
-                },
-            );
+        let name = input.name();
+        let mut row = measure::run(&gpu, || input.load(arguments, &mut suite), arguments).unwrap_or_else(|error| {
+            let report = json!({ "scene": name, "error": format!("{error:#}") });
+            failures.push(error);
+            Row { report, thumbnail: Vec::new() }
+        });
         let earlier = baseline
             .iter()
             .flatten()
