@@ -28,3 +28,15 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup update stable && rustup default stable
       - run: cargo build --locked --all-targets
+      - run: target/debug/scree doctor --size 320x180
+      - name: One picture of each view
+        shell: bash
+        run: |
+          for view in lit albedo normals depth velocity triangles clusters instances lod raster overdraw materials pages uvs; do
+            target/debug/scree render --size 320x180 --view "$view" -o "$view.png"
+          done
+      - run: cargo test --locked --lib -- can_be_saved_over
+      - uses: actions/upload-artifact@v4
+        with:
+          name: views-${{ matrix.os }}
+          path: "*.png"
