@@ -131,3 +131,15 @@ fn an_asset_that_is_being_drawn_can_be_saved_over() {
     assert_eq!(stage.settle(&turned(0)).error_px, 0.0);
     assert_eq!(Asset::open(&path).unwrap().info().triangles, CHECKERED.info().triangles);
 }
+
+#[test]
+fn a_list_of_requests_that_overflows_grows_to_what_is_wanted_and_no_further() {
+    let mut stage = Stage::new(96, 64);
+    (0..100).for_each(|_| _ = stage.renderer.add_asset(&ROCK).unwrap());
+    stage.add(&ROCK, &heap(200), Sides::Front);
+    stage.view.settings.error_px = 0.02;
+    stage.view.settings.tuning.first_list_entries = Some(1);
+    stage.settle(&looking([0.0, 1.0, 9.0], [0.0; 3]));
+    let (wanted, demand) = (stage.read_buffer::<u32>(&stage.view.page_demand.buffer)[0], &stage.view.page_demand);
+    assert!(wanted > 4 && (wanted..=4 * wanted).contains(&demand.capacity), "{} for {wanted}", demand.capacity);
+}

@@ -10,6 +10,25 @@ const FIRST_REQUESTS: u32 = 1 << 10;
 /// With a word for each of 2^24 pages, they fit the least binding that a device may have.
 const MOST_REQUESTS: u32 = 1 << 22;
 
+/// What one frame has asked for.
+pub(crate) struct Requests {
+    count: u32,
+    listed: Vec<Request>,
+}
+
+impl Requests {
+    /// From a copy of the first [`PageDemand::list_bytes`] of the buffer.
+    pub fn decode(bytes: &[u8]) -> Self {
+        let count: u32 = bytemuck::pod_read_unaligned(&bytes[..4]);
+        let listed = bytes.chunks_exact(size_of::<Request>()).skip(1).take(count as usize);
+        Self { count, listed: listed.map(bytemuck::pod_read_unaligned).collect() }
+    }
+
+    pub fn are_all_listed(&self) -> bool {
+        self.listed.len() == self.count as usize
+    }
+}
+
 pub(crate) struct PageDemand {
     pub buffer: wgpu::Buffer,
     /// The requests that the buffer's list holds, and that it is to hold from the next frame on.
@@ -48,22 +67,21 @@ impl PageDemand {
         (1 + u64::from(self.capacity)) * size_of::<Request>() as u64
     }
 
-    /// The count and the list, from a copy of those bytes.
-    pub fn decode(bytes: &[u8]) -> (u32, Vec<Request>) {
-        let count: u32 = bytemuck::pod_read_unaligned(&bytes[..4]);
-        let requests = bytes.chunks_exact(size_of::<Request>()).skip(1).take(count as usize);
-        (count, requests.map(bytemuck::pod_read_unaligned).collect())
-    }
-
-    /// Grows the list ahead of need. A list that overflowed has counted some pages more than once.
-    pub fn make_room(&mut self, wanted_pages: u32, world: &World) {
-        let pages = wanted_pages.min(world.streamer.page_count());
+    /// Grows the list ahead of need. One that overflowed has counted a page each time that it was wanted, so its count is
+    /// believed only so far.
+    fn make_room(&mut self, requests: &Requests) {
+        let pages = requests.count.min(3 * requests.listed.len() as u32);
         self.wanted_capacity = self.wanted_capacity.max((pages + pages / 3).next_power_of_two().min(MOST_REQUESTS));
     }
 
     /// Hands a finished frame's requests to the streamer.
-    pub fn request(&mut self, world: &mut World, requests: Vec<Request>, drew_cascades: bool, has_all_cascades: bool) {
-        self.latest = Demand::new(requests);
+    pub fn request(&mut self, world: &mut World, mut requests: Requests, drew_cascades: bool, has_all_cascades: bool) {
+        self.make_room(&requests);
+        if !requests.are_all_listed() && requests.listed.len() < MOST_REQUESTS as usize {
+            // Or pages that are shown, and did not fit the list, would be evicted as unwanted.
+            requests.listed.extend(self.latest.iter());
+        }
+        self.latest = Demand::new(requests.listed);
         if drew_cascades || has_all_cascades {
             self.of_shadows = drew_cascades.then(|| self.latest.clone());
         }

@@ -5,12 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu::BufferUsages;
 
-use super::page_demand::PageDemand;
+use super::page_demand::{PageDemand, Requests};
 use super::statistics::Statistics;
 use crate::render::culling::RunSetup;
 use crate::render::gpu::records::Counters;
 use crate::render::gpu::{self, Spans, Timer};
-use crate::render::streaming::Request;
 use crate::render::world::World;
 
 /// If the host never polls the device, or never submits, older reports are given up.
@@ -34,9 +33,7 @@ pub(crate) struct Report {
     pub recorded: Recorded,
     /// The camera's, the shadows' and the frozen camera's.
     pub counters: [Counters; 3],
-    pub requests: Vec<Request>,
-    /// More than there are requests, if their list was too short.
-    pub wanted_pages: u32,
+    pub requests: Requests,
 }
 
 struct InFlight {
@@ -53,7 +50,7 @@ struct InFlight {
 pub(crate) struct ReadBack {
     in_flight: VecDeque<InFlight>,
     spare: Vec<wgpu::Buffer>,
-    /// Of the latest frame that has reported.
+    /// Of the latest frame that has reported, until a later one resolves them.
     finished: Spans,
 }
 
@@ -73,8 +70,9 @@ impl ReadBack {
         let create = || gpu::buffer(&world.device, "read back", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         let buffer = self.spare.pop().unwrap_or_else(create);
         let spans = timer.end_frame();
-        let readable = if world.profile.has_late_timestamps { &self.finished } else { &spans };
-        let resolved = timer.resolve(encoder, readable.clone(), &buffer);
+        let readable =
+            if world.profile.has_late_timestamps { std::mem::take(&mut self.finished) } else { spans.clone() };
+        let resolved = timer.resolve(encoder, readable, &buffer);
         for (counters, at) in counters.into_iter().zip((COUNTERS_AT..).step_by(size_of::<Counters>())) {
             encoder.copy_buffer_to_buffer(counters, 0, &buffer, at, size_of::<Counters>() as u64);
         }
@@ -97,10 +95,10 @@ impl ReadBack {
         recorded.statistics.passes_ms = resolved.durations(&bytes, period);
         self.finished = spans;
         let counters = bytemuck::pod_read_unaligned(&bytes[COUNTERS_AT as usize..DEMAND_AT as usize]);
-        let (wanted_pages, requests) = PageDemand::decode(&bytes[DEMAND_AT as usize..]);
+        let requests = Requests::decode(&bytes[DEMAND_AT as usize..]);
         drop(bytes);
         buffer.unmap();
         self.spare.push(buffer);
-        Some(Report { recorded, counters, requests, wanted_pages })
+        Some(Report { recorded, counters, requests })
     }
 }

@@ -49,10 +49,9 @@ impl View {
 
     /// Asks for pages, grows lists, and keeps the frame's statistics.
     fn act_on(&mut self, report: Report, world: &mut World) {
-        let Report { recorded, counters: [counters, of_shadows, of_frozen], requests, wanted_pages } = report;
+        let Report { recorded, counters: [counters, of_shadows, of_frozen], requests } = report;
         let shadow_map = &mut self.shading.shadows;
-        let has_all_requests = requests.len() == wanted_pages as usize;
-        self.page_demand.make_room(wanted_pages, world);
+        let has_all_requests = requests.are_all_listed();
         self.page_demand.request(world, requests, recorded.shadows.is_some(), shadow_map.is_complete());
         let has_all_pages =
             has_all_requests && world.is_settled() && world.streamer.version == recorded.residency_version;

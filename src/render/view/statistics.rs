@@ -52,6 +52,6 @@ pub struct Statistics {
     /// A source has failed a read, which a later frame will start again. Until then the view may be settled and incomplete.
     pub retries_pending: bool,
     /// GPU milliseconds for each step of the frame. Empty on a device without timestamp queries. On Metal they are
-    /// those of an earlier frame, since Apple's GPUs give them late; a view's first frame has none there.
+    /// those of an earlier frame, since Apple's GPUs give them late; a frame has none there if no other has reported since the one before it.
     pub passes_ms: Vec<(&'static str, f32)>,
 }
