@@ -9,6 +9,10 @@ const HIGH_DPI_BUDGET: Duration = Duration::from_millis(16);
 /// After this long without motion, the full picture is drawn.
 pub const REST: Duration = Duration::from_millis(300);
 const MOST_POINTS_PER_PIXEL: u32 = 6;
+/// Part of a frame's time does not follow its pixels, so a finer picture may fit where it seems not to. It is tried after
+/// this many quick frames, and after twice as many whenever the picture has had to get coarser.
+const FIRST_PATIENCE: u32 = 15;
+const MOST_PATIENCE: u32 = 480;
 
 pub struct Pace {
     is_software: bool,
@@ -16,13 +20,25 @@ pub struct Pace {
     reduction: u32,
     /// When the latest frame with motion ended.
     moved_at: Option<Instant>,
-    /// Frames in a row that were too slow, or below zero that had time to spare.
-    trend: i32,
+    /// In a row: frames that were too slow, and frames that had time to spare.
+    slow_frames: u32,
+    quick_frames: u32,
+    patience: u32,
+    /// The time of the frame that last made the picture coarser.
+    too_slow: Duration,
 }
 
 impl Pace {
     pub fn new(is_software: bool) -> Self {
-        Self { is_software, reduction: if is_software { 2 } else { 1 }, moved_at: None, trend: 0 }
+        Self {
+            is_software,
+            reduction: if is_software { 2 } else { 1 },
+            moved_at: None,
+            slow_frames: 0,
+            quick_frames: 0,
+            patience: FIRST_PATIENCE,
+            too_slow: Duration::ZERO,
+        }
     }
 
     /// For the next frame. A drag that `is_held` still counts as motion, since more is likely to come.
@@ -45,17 +61,20 @@ impl Pace {
             false => GPU_BUDGET,
         };
         let finer = (self.reduction - 1).max(1);
-        let finer_would_take = took * self.reduction.pow(2) / finer.pow(2);
-        self.trend = match (took > budget(self.reduction), finer_would_take < budget(finer) * 3 / 4) {
-            (true, _) => self.trend.max(0) + 1,
-            (_, true) => self.trend.min(0) - 1,
-            _ => 0,
-        };
-        self.reduction = match self.trend {
-            2.. => (self.reduction + 1).min(MOST_POINTS_PER_PIXEL * screen_scale),
-            ..=-4 => finer,
-            _ => return,
-        };
-        self.trend = 0;
+        let comfortable = budget(finer) * 3 / 4;
+        self.slow_frames = if took > budget(self.reduction) { self.slow_frames + 1 } else { 0 };
+        self.quick_frames = if took < comfortable { self.quick_frames + 1 } else { 0 };
+        let surely_fits = took * self.reduction.pow(2) / finer.pow(2) < comfortable;
+        let has_gained_nothing = took.abs_diff(self.too_slow) < took / 8;
+        if self.slow_frames >= 2 && !has_gained_nothing {
+            self.reduction = (self.reduction + 1).min(MOST_POINTS_PER_PIXEL * screen_scale);
+            self.patience = (2 * self.patience).min(MOST_PATIENCE);
+            self.too_slow = took;
+            self.slow_frames = 0;
+        } else if self.quick_frames >= if surely_fits { 4 } else { self.patience } {
+            self.reduction = finer;
+            self.too_slow = Duration::ZERO;
+            self.quick_frames = 0;
+        }
     }
 }

@@ -9,30 +9,40 @@ use super::*;
 use crate::viewer::graphics::pace::{Pace, REST};
 use crate::viewer::graphics::viewport::Viewport;
 
-/// After a drag on an adapter that takes this long for a full frame: the reduction at once, while held, and at rest.
-fn reductions(pace: &mut Pace, full_frame_ms: u64, pixels_per_point: f32) -> [u32; 3] {
-    let mut now = Instant::now();
-    for _ in 0..40 {
-        let took = Duration::from_millis(full_frame_ms) / pace.reduction(true, false, now).pow(2);
-        now += took;
-        pace.note_motion(now);
-        pace.adapt(took, pixels_per_point);
-    }
-    [(Duration::ZERO, false), (REST, true), (REST, false)]
-        .map(|(later, is_held)| pace.reduction(false, is_held, now + later))
+/// The reduction of nine in ten frames of a long drag, where a full frame takes a fixed time and a time for its pixels.
+fn usual_reduction(pace: &mut Pace, [fixed_ms, pixels_ms]: [u64; 2], pixels_per_point: f32) -> u32 {
+    let mut reductions = [(); 2000].map(|()| {
+        let reduction = pace.reduction(true, false, Instant::now());
+        pace.adapt(
+            Duration::from_millis(fixed_ms) + Duration::from_millis(pixels_ms) / reduction.pow(2),
+            pixels_per_point,
+        );
+        reduction
+    });
+    let later = &mut reductions[1000..];
+    later.sort_unstable();
+    assert_eq!(later[50], later[950], "the picture's size does not come to rest");
+    later[500]
 }
 
 #[test]
 fn a_slow_adapter_gets_a_coarser_picture_only_in_motion() {
-    let mut software = Pace::new(true);
-    assert_eq!(reductions(&mut software, 1500, 1.0), [4, 4, 1]);
-    assert_eq!(reductions(&mut software, 20, 1.0), [1, 1, 1]);
+    let (mut pace, now) = (Pace::new(true), Instant::now());
+    assert_eq!(usual_reduction(&mut pace, [0, 1500], 1.0), 4);
+    pace.note_motion(now);
+    let after_a_drag = [(Duration::ZERO, false), (REST, true), (REST, false)];
+    assert_eq!(after_a_drag.map(|(later, is_held)| pace.reduction(false, is_held, now + later)), [4, 4, 1]);
+    assert_eq!(usual_reduction(&mut pace, [0, 20], 1.0), 1);
+}
 
-    let mut gpu = Pace::new(false);
-    assert_eq!(reductions(&mut gpu, 25, 1.0), [1, 1, 1]);
-    assert_eq!(reductions(&mut gpu, 25, 2.0), [2, 2, 1]);
-    assert_eq!(reductions(&mut gpu, 200, 2.0), [3, 3, 1]);
-    assert_eq!(reductions(&mut gpu, 10, 2.0), [1, 1, 1]);
+#[test]
+fn a_gpu_gives_up_pixels_only_while_that_gains_time() {
+    let mut pace = Pace::new(false);
+    for (times, pixels_per_point, expected) in
+        [([0, 25], 1.0, 1), ([0, 25], 2.0, 2), ([0, 200], 2.0, 3), ([3, 7], 2.0, 1), ([50, 4], 1.0, 2)]
+    {
+        assert_eq!(usual_reduction(&mut pace, times, pixels_per_point), expected, "{times:?}");
+    }
 }
 
 /// Screenshots that are asked for in the very frames of an opening, a move and a cut, with the GPU so many frames behind.
