@@ -1,6 +1,6 @@
 //! Paths as scene files hold them, and the files that saving puts beside a scene.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use crate::error::{Error, Fault, Result, ensure, fault};
 use crate::files;
@@ -27,18 +27,28 @@ fn as_stored(path: &str, separator: char) -> Result<String, Fault> {
     Ok(path)
 }
 
+/// Only Windows has them.
+fn drive_letter(path: &Path) -> Option<u8> {
+    let Component::Prefix(prefix) = path.components().next()? else { return None };
+    let (Prefix::Disk(letter) | Prefix::VerbatimDisk(letter)) = prefix.kind() else { return None };
+    Some(letter)
+}
+
 /// Where a scene is being saved.
 pub(in crate::scene) struct Destination {
     /// Without links, so that `..` leads where it seems to.
     folder: PathBuf,
     side_folder: PathBuf,
+    /// Of its path as it was given.
+    drive_letter: Option<u8>,
 }
 
 impl Destination {
     pub fn of(scene: &Path) -> Result<Self> {
         let folder = files::folder_of(scene).canonicalize().map_err(|cause| Error::io(scene, cause))?;
         let stem = scene.file_stem().unwrap_or_default().to_string_lossy();
-        Ok(Self { side_folder: folder.join(format!("{stem}.files")), folder })
+        let drive_letter = drive_letter(&std::path::absolute(scene).map_err(|cause| Error::io(scene, cause))?);
+        Ok(Self { side_folder: folder.join(format!("{stem}.files")), folder, drive_letter })
     }
 
     /// The way from the scene to a file.
@@ -48,11 +58,11 @@ impl Destination {
         let real = real.or_else(|_| std::path::absolute(file)).map_err(|cause| Error::io(file, cause))?;
         let shared = real.components().zip(self.folder.components()).take_while(|(a, b)| a == b).count();
         let up = self.folder.components().skip(shared).map(|_| Component::ParentDir);
-        let path: PathBuf = match shared {
-            // It is on another drive. The path as it was given keeps a network drive's letter.
-            0 => std::path::absolute(file).map_err(|cause| Error::io(file, cause))?,
-            _ => up.chain(real.components().skip(shared)).collect(),
-        };
+        let given = std::path::absolute(file).map_err(|cause| Error::io(file, cause))?;
+        // Two letters may stand for folders of one share, and `..` does not lead from one to the other.
+        let is_on_other_drive =
+            shared == 0 || drive_letter(&given).is_some_and(|letter| Some(letter) != self.drive_letter);
+        let path = if is_on_other_drive { given } else { up.chain(real.components().skip(shared)).collect() };
         let text =
             path.to_str().ok_or_else(|| fault!("its path is not Unicode, so a scene cannot name it").in_file(file))?;
         as_stored(text, std::path::MAIN_SEPARATOR).map_err(|fault| fault.in_file(file))

@@ -241,9 +241,20 @@ impl Editor {
 
     /// For when the window cannot go on. Gives the file.
     pub fn rescue(&mut self) -> Result<PathBuf> {
-        let path = |name: &str| self.config.folder.join(format!("{name}.json"));
+        // A scene that names files on a share can be saved only there.
+        let scene = &self.document.scene;
+        let files =
+            self.document.file.as_deref().into_iter().chain(scene.meshes().filter_map(|mesh| scene.mesh_file(mesh)));
+        let own_folders: Vec<PathBuf> = files.filter_map(|file| Some(file.parent()?.to_owned())).collect();
+        let folder = self.config.folder.clone();
+        let made = std::fs::create_dir_all(&folder).map_err(Into::into);
+        made.and_then(|()| self.rescue_into(&folder))
+            .or_else(|error| own_folders.iter().find_map(|folder| self.rescue_into(folder).ok()).ok_or(error))
+    }
+
+    fn rescue_into(&mut self, folder: &Path) -> Result<PathBuf> {
+        let path = |name: &str| folder.join(format!("{name}.json"));
         let file = path(&free_name("rescued", |name| path(name).exists()));
-        std::fs::create_dir_all(&self.config.folder)?;
         self.document.save(&file).map(|()| file)
     }
 }

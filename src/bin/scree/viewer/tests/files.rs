@@ -59,6 +59,10 @@ fn a_failure_leaves_the_scene_alone() {
     assert!(desk.errors().len() == 1 && !desk.editor().screen.quits && desk.editor().document.is_unsaved());
     let rescued = Scene::open(desk.editor().rescue().unwrap()).unwrap();
     assert!(rescued.find("node").is_some());
+
+    desk.editor().config.folder = desk.path("crowd.json/not a folder");
+    desk.editor().document.file = Some(desk.path("a.json"));
+    assert_eq!(desk.editor().rescue().unwrap(), desk.path("rescued.json"));
 }
 
 #[test]
