@@ -30,13 +30,16 @@ jobs:
       - run: cargo build --locked --all-targets
       - run: target/debug/scree doctor --size 320x180
       - name: One picture of each view
+        if: ${{ !cancelled() }}
         shell: bash
         run: |
           for view in lit albedo normals depth velocity triangles clusters instances lod raster overdraw materials pages uvs; do
             target/debug/scree render --size 320x180 --view "$view" -o "$view.png"
           done
       - run: cargo test --locked --lib -- can_be_saved_over
+        if: ${{ !cancelled() }}
       - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
         with:
           name: views-${{ matrix.os }}
           path: "*.png"

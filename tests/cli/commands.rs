@@ -23,9 +23,10 @@ fn two_squares() -> Folder {
 #[test]
 fn render_writes_the_picture_depth_ids_and_statistics() {
     let folder = two_squares();
-    for (flags, distance) in
-        [("--no-shadows --aa none", 5.0), ("--frames 3 --atomics 32 --raster hardware --traversal levels", 9.0)]
-    {
+    for (flags, distance) in [
+        ("--no-shadows --aa none", 5.0),
+        ("--frames 3 --atomics 32 --default-limits --raster hardware --traversal levels", 9.0),
+    ] {
         folder
             .scree(&format!("render scene.json -o a.png --size 8x4 --depth d.npy --ids i.npy --stats s.json {flags}"))
             .succeeds();
