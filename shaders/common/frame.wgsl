@@ -61,6 +61,8 @@ struct Cascade {
 }
 
 struct Frame {
+    // Never read. Mesa 22.3's lavapipe folds a uniform's first word into the shaders, and compiles them again whenever it changes.
+    unchanging: vec4u,
     lens: Lens,
     previous_lens: Lens,
     // In the shadow pass, one for each view.

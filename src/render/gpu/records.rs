@@ -39,6 +39,7 @@ pub(crate) struct HostDepth {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Frame {
+    pub unchanging: [u32; 4],
     pub lens: Lens,
     pub previous_lens: Lens,
     pub shadow_lenses: [Lens; CASCADES as usize],

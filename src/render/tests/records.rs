@@ -48,7 +48,7 @@ fn structs_are_laid_out_like_their_wgsl_twins() {
         Lens: view_from_world eye_high focal eye_low near perspective error_per_depth stretch is_skewed;
         PyramidLevel: first_word width height stride;
         HostDepth: offset slope far keeps_background;
-        Frame: lens previous_lens shadow_lenses cascades previous_view_from_view world_from_view
+        Frame: unchanging lens previous_lens shadow_lenses cascades previous_view_from_view world_from_view
             pyramid_levels host_depth queue_starts queue_capacities size
             viewport_scale viewport_shift tiles jitter_motion history_weight is_still
             sun_direction exposure sun_color subpixels sky_color software_edge
