@@ -1,4 +1,5 @@
-// One lane to an instance, and a layer of the dispatch to a view.
+// One lane to an instance. A workgroup has a leaf of the hierarchy; without one, it has a run of slots, and a layer of the
+// dispatch has a view.
 //
 // The coarsest levels of a mesh are one cluster each. An instance that is far enough to show one of
 // those skips the queues. Any other seeds the node queue with its root, for the main pass or, if it
@@ -60,18 +61,18 @@ fn test_instance(entry: Entry, is_cluster: bool, box: Box, instance: Instance, p
         return ClusterVerdict();
     }
     // Before the vertices are looked at, so that the box need not be kept in registers meanwhile.
-    let seems_hidden = is_hidden(box, area, instance, placement, lens, MAIN_PASS);
+    let seems_hidden = is_hidden(box, area, instance, placement, lens, cull_pass);
     if is_cluster && !area.crosses_near && area.extent < TIGHTENED_PIXELS && field(load_header(address).shape, SHAPE_LAST_VERTEX) < SPECK_CLUSTER {
         area = tightened(area, address, placement, lens);
     }
-    if !area.on_screen {
+    if !area.on_screen || (seems_hidden && cull_pass == POST_PASS) {
         return ClusterVerdict();
     }
     if seems_hidden {
         return only_in_list(select(DEFERRED_SEEDS, DEFERRED, is_cluster));
     }
     if !is_cluster {
-        return only_in_list(SEEDS);
+        return only_in_list(SEEDS + cull_pass);
     }
     return binned_cluster(entry, area, instance, placement);
 }
@@ -84,15 +85,37 @@ fn may_be_in_view(box: Box, placement: Placement, lens: Lens) -> bool {
     return center.z + radius >= lens.near && all(abs(center.xy) - radius <= reach);
 }
 
+// What a lane is to test.
+struct Assignment {
+    instance: u32,
+    // The same for the whole workgroup.
+    view: u32,
+    exists: bool,
+}
+
+fn assignment(group: vec3u, lane: u32) -> Assignment {
+    let place = folded_index(group);
+    if frame.branch_count == 0u {
+        let slot = place * CULL_LANES + lane;
+        return Assignment(slot, group.z, slot < frame.instance_count && bits_of(frame.views, group.z, 1u) != 0u);
+    }
+    if place >= atomicLoad(&counters.leaves[cull_pass]) {
+        return Assignment();
+    }
+    let listed = Entry(atomicLoad(&lists[frame.leaves_start + place]), 0u);
+    let leaf = entry_instance(listed);
+    return Assignment(leaves[leaf].children[lane], entry_view(listed), lane < leaves[leaf].count);
+}
+
 @compute @workgroup_size(CULL_LANES)
 fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     clear_tallies(lane);
-    let index = folded_index(group) * CULL_LANES + lane;
-    var entry = Entry(entry_owner(index, group.z), 0u);
+    let own = assignment(group, lane);
+    var entry = Entry(entry_owner(own.instance, own.view), 0u);
     var verdict: ClusterVerdict;
-    if index < frame.instance_count && bits_of(frame.views, group.z, 1u) != 0u && instances[index].chunk != 0u {
-        let instance = instances[index];
-        let lens = lens_of(group.z);
+    if own.exists && instances[own.instance].chunk != 0u {
+        let instance = instances[own.instance];
+        let lens = lens_of(own.view);
         let placement = place(instance, lens);
         let mesh = mesh_of(instance);
         var box = Box(mesh.center, mesh.half_size);

@@ -44,6 +44,10 @@ fn plan() {
     if what == PLAN_LEFTOVER {
         counters.leftover += pending(NODE_QUEUE + in_pass) + pending(CLUSTER_QUEUE + in_pass);
     }
+    if what == PLAN_LEAVES {
+        arguments_out.leaves = folded(atomicLoad(&counters.leaves[in_pass]));
+        return;
+    }
     if what == PLAN_RASTER {
         plan_raster(in_pass == MAIN_PASS);
         return;

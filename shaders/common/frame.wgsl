@@ -123,6 +123,11 @@ struct Frame {
     layers: u32,
     // How many pages the frame may ask for.
     request_capacity: u32,
+    // Of the instance hierarchy. Zero if instances are tested one by one.
+    branch_count: u32,
+    // The words of the list of its leaves.
+    leaves_start: u32,
+    leaves_end: u32,
 }
 
 // The lens that a queue entry's view index stands for.

@@ -9,6 +9,16 @@ struct Instance {
     linear: vec4u,
 }
 
+// A leaf or a branch of the instance hierarchy. Its box lies along the world's axes, and its centre is the sum of the two parts.
+struct HierarchyNode {
+    center_high: vec3f,
+    count: u32,
+    center_low: vec3f,
+    @size(16) half_size: vec3f,
+    // Instances, or leaves.
+    children: array<u32, CULL_LANES>,
+}
+
 // Where an instance's mesh stands before a lens.
 struct Placement {
     view_from_grid: mat4x3f,

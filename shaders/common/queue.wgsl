@@ -18,6 +18,11 @@ struct Counters {
     queues: array<Queue, 4>,
     visible: atomic<u32>,
     @size(CACHE_LINE - 4u) bins: array<atomic<u32>, RASTER_BINS>,
+    // Of the instance hierarchy: those that each pass looks into, and those that seemed hidden.
+    leaves: array<atomic<u32>, 2>,
+    leaves_set_aside: atomic<u32>,
+    // Zero without a hierarchy.
+    instances_tested: atomic<u32>,
     nodes_tested: atomic<u32>,
     clusters_tested: atomic<u32>,
     triangles: atomic<u32>,

@@ -24,6 +24,7 @@ struct BinRange {
 
 // What the rasterisers are to draw, and the sizes of indirect calls.
 struct Arguments {
+    leaves: vec4u,
     nodes: vec4u,
     clusters: vec4u,
     // For each bin: a dispatch or a draw.

@@ -27,9 +27,10 @@ pub(super) fn record(
         let recorder = &mut parts.for_camera(commands, selection);
         let (culling, canvas) = (&selection.culling, &selection.targets.canvas);
         init::record(recorder, selection);
-        match kept_by.replace(selection) {
+        let frozen = kept_by.replace(selection);
+        match frozen {
             Some(frozen) => kept::record(recorder, &frozen.culling),
-            None => instance_cull::record(recorder, world.instance_slots(), 1),
+            None => instance_cull::record(recorder, world, MAIN_PASS, 1),
         }
         parts.cull(recorder, culling, MAIN_PASS);
         init::record_for_pixels(recorder, &selection.targets);
@@ -39,6 +40,9 @@ pub(super) fn record(
             pyramid::record(recorder, &selection.targets);
         }
         if selection.has_history {
+            if frozen.is_none() {
+                instance_cull::record(recorder, world, POST_PASS, 1);
+            }
             parts.cull(recorder, culling, POST_PASS);
             parts.rasterize(recorder, canvas, POST_PASS, false);
         }
@@ -58,7 +62,7 @@ pub(super) fn record(
     if let Some(canvas) = shadows.canvas_to_draw() {
         let recorder = &mut parts.for_shadows(commands);
         init::record_for_shadows(recorder, shadows);
-        instance_cull::record(recorder, world.instance_slots(), CASCADES);
+        instance_cull::record(recorder, world, MAIN_PASS, CASCADES);
         parts.cull(recorder, &shadows.culling, MAIN_PASS);
         parts.rasterize(recorder, canvas, MAIN_PASS, false);
     }
@@ -99,7 +103,7 @@ struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    fn bindings(&self, selection: &'a Selection, culling: &'a Culling) -> Bindings<'a> {
+    fn bindings(&self, selection: &'a Selection, culling: &'a Culling) -> Bindings {
         let mut bindings = self.fixtures.bindings();
         self.world.bind(&mut bindings, &self.fixtures.blank_layers);
         bindings.buffer(&[Slot::PageDemand], &self.view.page_demand.buffer);

@@ -6,7 +6,7 @@ use glam::{DAffine3, UVec2};
 use rustc_hash::FxHashSet;
 
 use super::frame;
-use super::gpu::{self, Commands, Fixtures, Pipelines, Profile, Timer, Uploader};
+use super::gpu::{self, AllKeptGroups, Bindings, Commands, Fixtures, Pipelines, Profile, Receipts, Timer, Uploader};
 use super::settings::{ColorTarget, RendererSettings};
 use super::view::{Statistics, View};
 use super::world::{Appearance, AssetId, InstanceId, Sides, World};
@@ -25,6 +25,8 @@ pub struct Renderer {
     pub(crate) world: World,
     pub(crate) pipelines: Pipelines,
     fixtures: Fixtures,
+    kept_groups: AllKeptGroups,
+    pub(crate) receipts: Receipts,
     /// For all views, since Metal allows a process only a few sets of queries.
     timer: Timer,
     timestamp_period: f32,
@@ -59,6 +61,8 @@ impl Renderer {
             world: World::new(device, profile, settings)?,
             pipelines: Pipelines::default(),
             fixtures: Fixtures::new(device, profile.has_anisotropy),
+            kept_groups: AllKeptGroups::default(),
+            receipts: Receipts::default(),
             timer: Timer::new(device),
             timestamp_period: queue.get_timestamp_period(),
         })
@@ -188,7 +192,7 @@ impl Renderer {
 
         let (device, pipelines) = (self.world.device.clone(), self.pipelines.clone());
         let mut unused = device.create_command_encoder(&Default::default());
-        let mut commands = Commands::new(&device, &mut unused, &pipelines, &mut self.timer);
+        let mut commands = Commands::new(&device, &mut unused, &pipelines, &stand_in.groups, &mut self.timer);
         commands.listed = Some(Vec::new());
         frame::record(&mut commands, &self.fixtures, &self.world, &stand_in, color.as_ref());
         let keys: FxHashSet<_> = commands.listed.into_iter().flatten().collect();
@@ -214,17 +218,20 @@ impl Renderer {
         let color = color.as_ref();
         self.validate(view, camera, color)?;
         self.receive_reports(view);
-        let Self { world, pipelines, fixtures, timer, .. } = self;
+        let Self { world, pipelines, fixtures, kept_groups, receipts, timer, .. } = self;
         world.prepare();
         view.prepare(world, camera, color);
 
         let device = world.device.clone();
-        let mut uploader = Uploader::new(&device);
+        let mut uploader = Uploader::new(&device, receipts);
         world.upload(&mut uploader, &mut view.drawn_in);
         view.upload(&mut uploader, world, camera, color);
-        let uploaded_bytes = uploader.finish(encoder, &mut world.receipts);
+        let uploaded_bytes = uploader.finish(encoder);
 
-        let mut commands = Commands::new(&device, encoder, pipelines, timer);
+        let mut shared = Bindings::default();
+        world.bind(&mut shared, &fixtures.blank_layers);
+        kept_groups.begin_frame(&view.groups, &shared);
+        let mut commands = Commands::new(&device, encoder, pipelines, &view.groups, timer);
         frame::record(&mut commands, fixtures, world, view, color);
         let known = Statistics {
             uploaded_bytes,
@@ -232,6 +239,7 @@ impl Renderer {
             dispatches: commands.dispatches,
             ..Statistics::default()
         };
+        view.groups.end_frame();
         view.request_report(encoder, timer, world, known);
         Ok(())
     }
@@ -268,7 +276,9 @@ impl Renderer {
     }
 
     fn receive_reports(&mut self, view: &mut View) {
-        self.world.check_receipts();
+        if self.receipts.check() {
+            self.world.note_dropped_encoder();
+        }
         view.receive_reports(&mut self.world, self.timestamp_period);
     }
 }

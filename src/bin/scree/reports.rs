@@ -8,6 +8,7 @@ pub fn statistics(statistics: &Statistics) -> Value {
         "instances": statistics.instances,
         "source_triangles": statistics.source_triangles,
         "dispatches": statistics.dispatches,
+        "instances_tested": statistics.instances_tested,
         "nodes_tested": statistics.nodes_tested,
         "clusters_tested": statistics.clusters_tested,
         "queue_leftover": statistics.queue_leftover,

@@ -1,9 +1,12 @@
 //! The sizes of a view's GPU lists. A list that overflows grows; one that cannot, raises the LOD error.
 
-use crate::render::gpu::layout::{MAX_VISIBLE_CLUSTERS, NODE_QUEUE, RASTER_BINS};
+use std::ops::Range;
+
+use crate::render::gpu::layout::{CASCADES, MAX_VISIBLE_CLUSTERS, NODE_QUEUE, RASTER_BINS};
 use crate::render::gpu::records::{Counters, VisibleCluster};
 use crate::render::gpu::{self, Profile};
 use crate::render::settings::Tuning;
+use crate::render::world::World;
 
 /// The four queues, then the visible clusters.
 const LISTS: usize = 5;
@@ -13,11 +16,17 @@ const ENTRY_BYTES: [u64; LISTS] = [8, 8, 8, 8, 4 * RASTER_BINS.div_ceil(2) as u6
 const FIRST_ENTRIES: u32 = 1 << 15;
 /// A batch of clusters must fit.
 const LEAST_ENTRIES: u32 = 64;
+/// This part of a binding is kept for the list of leaves. The most instances that fit a binding need most of it, in leaves that are a quarter full.
+const LEAVES_SHARE: u64 = 16;
 /// Past this error nothing gets simpler.
 const HIGHEST_ERROR: f32 = 65_536.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Capacities([u32; LISTS]);
+pub(crate) struct Capacities {
+    entries: [u32; LISTS],
+    /// Of the instance hierarchy. That list holds all of them for every view, so it cannot overflow.
+    leaves: u32,
+}
 
 impl Capacities {
     fn demand(counters: &Counters) -> [u32; LISTS] {
@@ -33,20 +42,20 @@ impl Capacities {
     }
 
     pub fn overflowed(&self, counters: &Counters) -> bool {
-        Self::demand(counters).iter().zip(self.0).any(|(&wanted, capacity)| wanted > capacity)
+        Self::demand(counters).iter().zip(self.entries).any(|(&wanted, capacity)| wanted > capacity)
     }
 
     pub fn queues(&self) -> [u32; 4] {
-        std::array::from_fn(|queue| self.0[queue])
+        std::array::from_fn(|queue| self.entries[queue])
     }
 
     pub fn visible(&self) -> u32 {
-        self.0[VISIBLE]
+        self.entries[VISIBLE]
     }
 
     /// The words before a queue, or before the bins for the list after the queues.
     fn start(&self, list: usize) -> u32 {
-        2 * self.0[..list].iter().sum::<u32>()
+        2 * self.entries[..list].iter().sum::<u32>()
     }
 
     pub fn queue_starts(&self) -> [u32; 4] {
@@ -57,14 +66,21 @@ impl Capacities {
         self.start(VISIBLE)
     }
 
-    fn shared_bytes(&self) -> u64 {
-        self.0.iter().zip(ENTRY_BYTES).map(|(&entries, bytes)| u64::from(entries) * bytes).sum()
+    /// The words of the list of leaves, which ends the shared buffer.
+    pub fn leaf_words(&self) -> Range<u32> {
+        let start = (self.entry_bytes() / 4) as u32;
+        start..start + self.leaves
+    }
+
+    fn entry_bytes(&self) -> u64 {
+        self.entries.iter().zip(ENTRY_BYTES).map(|(&entries, bytes)| u64::from(entries) * bytes).sum()
     }
 
     /// Grows one list toward `wanted`, as far as the limits let it.
     fn grow(&mut self, list: usize, wanted: u64, profile: &Profile, tuning: &Tuning) {
-        let spare = profile.binding_bytes.saturating_sub(self.shared_bytes()) / ENTRY_BYTES[list];
-        let mut most = (u64::from(self.0[list]) + spare)
+        let spare = (profile.binding_bytes - profile.binding_bytes / LEAVES_SHARE).saturating_sub(self.entry_bytes())
+            / ENTRY_BYTES[list];
+        let mut most = (u64::from(self.entries[list]) + spare)
             .min(tuning.most_list_entries.unwrap_or(u32::MAX).max(LEAST_ENTRIES).into());
         if list == VISIBLE {
             most =
@@ -73,7 +89,7 @@ impl Capacities {
             // No queue may starve the others.
             most = most.min(profile.binding_bytes / ENTRY_BYTES[list] * 3 / 8);
         }
-        self.0[list] = self.0[list].max(wanted.max(LEAST_ENTRIES.into()).min(most) as u32);
+        self.entries[list] = self.entries[list].max(wanted.max(LEAST_ENTRIES.into()).min(most) as u32);
     }
 }
 
@@ -101,7 +117,8 @@ impl Lists {
     }
 
     /// Makes the buffers for the next frame.
-    pub fn prepare(&mut self, device: &wgpu::Device, profile: &Profile, tuning: &Tuning, instances: u32) {
+    pub fn prepare(&mut self, world: &World, tuning: &Tuning) {
+        let (World { device, profile, .. }, instances) = (world, world.instance_slots());
         let sizes = |tuning: &Tuning| (tuning.first_list_entries, tuning.most_list_entries);
         if sizes(tuning) != sizes(&std::mem::replace(&mut self.tuning, *tuning)) {
             self.wanted = Capacities::default();
@@ -117,9 +134,13 @@ impl Lists {
                 tuning,
             );
         }
+        let leaves = CASCADES * world.instances.hierarchy.leaf_count();
+        if leaves > self.wanted.leaves {
+            self.wanted.leaves = leaves + leaves / 2;
+        }
         if self.wanted != self.capacities {
             // A new buffer is zeroed, as the queues must be.
-            self.shared = gpu::storage_buffer(device, "lists", self.wanted.shared_bytes());
+            self.shared = gpu::storage_buffer(device, "lists", 4 * u64::from(self.wanted.leaf_words().end));
             if self.wanted.visible() != self.capacities.visible() {
                 let bytes = u64::from(self.wanted.visible()) * size_of::<VisibleCluster>() as u64;
                 self.visible = gpu::storage_buffer(device, "visible clusters", bytes);
@@ -149,7 +170,7 @@ impl Lists {
     ) -> bool {
         for (list, wanted) in Capacities::demand_of_any_guess(counters).into_iter().enumerate() {
             // Ahead of need, so that a moving camera seldom overflows.
-            if 4 * wanted > 3 * u64::from(had.0[list]) {
+            if 4 * wanted > 3 * u64::from(had.entries[list]) {
                 self.wanted.grow(list, 2 * wanted, profile, &self.tuning);
             }
         }
@@ -159,7 +180,7 @@ impl Lists {
         }
         let load = Capacities::demand(counters)
             .iter()
-            .zip(self.wanted.0)
+            .zip(self.wanted.entries)
             .map(|(&wanted, capacity)| wanted as f32 / capacity as f32)
             .fold(0.0, f32::max);
         if load > 1.0 {

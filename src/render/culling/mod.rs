@@ -63,7 +63,7 @@ impl Culling {
         RunSetup { capacities: self.lists.capacities, asked_error, error: asked_error.max(self.lists.error_floor) }
     }
 
-    pub fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+    pub fn bind(&self, bindings: &mut Bindings) {
         bindings.buffer(&[Slot::Frame], &self.frame);
         bindings.buffer(&[Slot::Counters], &self.counters);
         bindings.buffer(&[Slot::Arguments, Slot::ArgumentsOut], &self.arguments);
@@ -94,6 +94,9 @@ impl Culling {
             subpixels: world.profile.subpixels,
             software_edge: constants.software_edge,
             instance_count: world.instance_slots(),
+            branch_count: world.instances.hierarchy.branch_count(),
+            leaves_start: capacities.leaf_words().start,
+            leaves_end: capacities.leaf_words().end,
             bins_start: capacities.bins_start(),
             visible_capacity: capacities.visible(),
             step_budget: constants.step_budget,

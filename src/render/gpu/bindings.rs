@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use wgpu::{BindingType, BufferBindingType};
 
+use super::kept_groups::{Resource, Resources};
 use super::layout::PAGE_WORDS;
 use super::variant::{Switch, Variant};
 
@@ -39,9 +40,11 @@ slots! {
     PlanCall Argument "plan_call: PlanCall",
     SourceLevel Argument "source_level: u32",
     Instances Read "instances: array<Instance>",
+    Leaves Read "leaves: array<HierarchyNode>",
+    Branches Read "branches: array<HierarchyNode>",
     Tables Read "tables: array<vec4u>",
     Counters Write "counters: Counters",
-    /// The queues, then the raster bins.
+    /// The queues, the raster bins, and the listed leaves.
     Lists Write "lists: array<atomic<u32>>",
     FinishedLists Read "finished_lists: array<u32>",
     PageDemand Write "page_demand: array<atomic<u32>>",
@@ -193,55 +196,40 @@ pub(super) fn layout(
 
 /// What is behind the slots in one frame. A later resource takes the place of an earlier one.
 #[derive(Clone, Default)]
-pub(crate) struct Bindings<'a> {
-    resources: Vec<(u32, wgpu::BindingResource<'a>)>,
+pub(crate) struct Bindings {
+    pub(super) resources: Resources,
 }
 
-impl<'a> Bindings<'a> {
-    pub fn buffer(&mut self, slots: &[Slot], buffer: &'a wgpu::Buffer) {
-        for &slot in slots {
-            self.resources.push((slot as u32, buffer.as_entire_binding()));
-        }
+impl Bindings {
+    pub fn buffer(&mut self, slots: &[Slot], buffer: &wgpu::Buffer) {
+        self.resources.extend(slots.iter().map(|&slot| (slot as u32, Resource::Buffer(buffer.clone()))));
     }
 
-    pub(super) fn arguments(&mut self, buffer: &'a wgpu::Buffer) {
-        let one_value = wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(16) };
+    pub(super) fn arguments(&mut self, buffer: &wgpu::Buffer) {
         for (slot, ..) in SLOTS.iter().filter(|(_, access, _)| *access == Access::Argument) {
-            self.resources.push((*slot as u32, wgpu::BindingResource::Buffer(one_value.clone())));
+            self.resources.push((*slot as u32, Resource::Argument(buffer.clone())));
         }
     }
 
-    pub fn texture(&mut self, slot: Slot, view: &'a wgpu::TextureView) {
-        self.resources.push((slot as u32, wgpu::BindingResource::TextureView(view)));
+    pub fn texture(&mut self, slot: Slot, view: &wgpu::TextureView) {
+        self.resources.push((slot as u32, Resource::Texture(view.clone())));
     }
 
-    pub fn sampler(&mut self, slot: Slot, sampler: &'a wgpu::Sampler) {
-        self.resources.push((slot as u32, wgpu::BindingResource::Sampler(sampler)));
+    pub fn sampler(&mut self, slot: Slot, sampler: &wgpu::Sampler) {
+        self.resources.push((slot as u32, Resource::Sampler(sampler.clone())));
     }
 
-    pub fn maps(&mut self, arrays: impl Iterator<Item = &'a wgpu::TextureView>) {
-        self.resources.extend((Slot::Maps.number(0)..).zip(arrays.map(wgpu::BindingResource::TextureView)));
+    pub fn maps<'a>(&mut self, arrays: impl Iterator<Item = &'a wgpu::TextureView>) {
+        self.resources.extend((Slot::Maps.number(0)..).zip(arrays.cloned().map(Resource::Texture)));
     }
 
-    pub fn pool(&mut self, banks: &'a [wgpu::Buffer]) {
-        self.resources.extend((Slot::Pool as u32..).zip(banks.iter().map(wgpu::Buffer::as_entire_binding)));
+    pub fn pool(&mut self, banks: &[wgpu::Buffer]) {
+        self.resources.extend((Slot::Pool as u32..).zip(banks.iter().cloned().map(Resource::Buffer)));
     }
 
-    pub(super) fn group(
-        &self,
-        device: &wgpu::Device,
-        layout: &wgpu::BindGroupLayout,
-        slots: &[Slot],
-        variant: Variant,
-    ) -> wgpu::BindGroup {
-        let entries = numbered(slots, variant).filter_map(|(_, binding)| {
-            let (_, resource) = self.resources.iter().rfind(|(number, _)| *number == binding)?;
-            Some(wgpu::BindGroupEntry { binding, resource: resource.clone() })
-        });
-        device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries.collect::<Vec<_>>(),
-        })
+    /// What a program that binds `slots` gets, besides the frame.
+    pub(super) fn of(&self, slots: &[Slot], variant: Variant) -> Resources {
+        let bound = |(_, binding)| self.resources.iter().rfind(|(number, _)| *number == binding).cloned();
+        numbered(slots, variant).filter_map(bound).collect()
     }
 }

@@ -56,7 +56,7 @@ impl Fixtures {
         }
     }
 
-    pub fn bindings(&self) -> Bindings<'_> {
+    pub fn bindings(&self) -> Bindings {
         let mut bindings = Bindings::default();
         bindings.arguments(&self.argument_values);
         bindings.sampler(Slot::MapSampler, &self.map_sampler);

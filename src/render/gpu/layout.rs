@@ -70,6 +70,7 @@ shared! {
     PLAN_NEXT_LEVEL = 2;
     PLAN_CLUSTERS = 3;
     PLAN_RASTER = 4;
+    PLAN_LEAVES = 5;
 
     INSTANCE_CHUNK_MASK = MAX_TABLE_ROWS - 1;
     /// Its side entry starts with a matrix: it is sheared, stretched or mirrored.

@@ -5,9 +5,6 @@ use bytemuck::Pod;
 use super::resources;
 use super::upload::Uploader;
 
-/// Changes are tracked in blocks of this many values.
-const BLOCK: usize = 64;
-
 pub(crate) struct MirroredBuffer<T> {
     label: &'static str,
     values: Vec<T>,
@@ -18,8 +15,11 @@ pub(crate) struct MirroredBuffer<T> {
 }
 
 impl<T: Pod> MirroredBuffer<T> {
+    /// Changes are tracked in blocks of this many values.
+    const BLOCK: usize = 1024usize.div_ceil(size_of::<T>());
+
     pub fn new(device: &wgpu::Device, label: &'static str, most_bytes: u64) -> Self {
-        let buffer = resources::storage_buffer(device, label, 0);
+        let buffer = resources::storage_buffer(device, label, size_of::<T>() as u64);
         Self { label, values: Vec::new(), buffer, most_bytes, is_changed: Vec::new(), changed: Vec::new() }
     }
 
@@ -46,9 +46,9 @@ impl<T: Pod> MirroredBuffer<T> {
         let end = start + count;
         if end > self.values.len() {
             self.values.resize(end, T::zeroed());
-            self.is_changed.resize(end.div_ceil(BLOCK), false);
+            self.is_changed.resize(end.div_ceil(Self::BLOCK), false);
         }
-        for block in start / BLOCK..end.div_ceil(BLOCK) {
+        for block in start / Self::BLOCK..end.div_ceil(Self::BLOCK) {
             if !std::mem::replace(&mut self.is_changed[block], true) {
                 self.changed.push(block);
             }
@@ -64,7 +64,7 @@ impl<T: Pod> MirroredBuffer<T> {
         }
         self.changed.sort_unstable();
         for run in self.changed.chunk_by(|a, b| a + 1 == *b) {
-            let (start, end) = (run[0] * BLOCK, ((run[0] + run.len()) * BLOCK).min(self.values.len()));
+            let (start, end) = (run[0] * Self::BLOCK, ((run[0] + run.len()) * Self::BLOCK).min(self.values.len()));
             uploader.write(&self.buffer, (start * size_of::<T>()) as u64, &self.values[start..end]);
         }
         self.changed.drain(..).for_each(|block| self.is_changed[block] = false);

@@ -5,6 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 
+use super::staging::{self, Staging};
+
 /// One copy on the GPU. To do it again, with all that followed it, gives the same contents.
 pub(super) enum Transfer {
     Buffer {
@@ -31,6 +33,13 @@ pub(super) enum Transfer {
 }
 
 impl Transfer {
+    fn into_staging(self) -> Option<wgpu::Buffer> {
+        match self {
+            Self::Buffer { from, .. } if from.usage() == staging::USAGE => Some(from),
+            _ => None,
+        }
+    }
+
     fn record(&self, encoder: &mut wgpu::CommandEncoder) {
         match *self {
             Self::Buffer { ref from, from_offset, ref to, to_offset, bytes } => {
@@ -78,13 +87,17 @@ pub(crate) struct Receipts {
     open: VecDeque<Receipt>,
     /// The transfers that the next frame starts with.
     to_repeat: Vec<Transfer>,
+    pub staging: Staging,
 }
 
 impl Receipts {
     /// Lets go of what has arrived. Tells whether an encoder has been dropped since the last call.
     pub fn check(&mut self) -> bool {
-        while self.open.front().is_some_and(|receipt| receipt.has_run.get() == Some(&true)) {
-            self.open.pop_front();
+        while let Some(receipt) = self.open.pop_front_if(|receipt| receipt.has_run.get() == Some(&true)) {
+            let mut sources: Vec<_> = receipt.transfers.into_iter().filter_map(Transfer::into_staging).collect();
+            // The transfers from one buffer follow each other.
+            sources.dedup();
+            sources.into_iter().for_each(|buffer| self.staging.recycle(buffer));
         }
         let Some(lost) = self.open.iter().position(|receipt| receipt.has_run.get() == Some(&false)) else {
             return false;
@@ -115,5 +128,6 @@ impl Receipts {
         let tag = Tag(has_run.clone());
         encoder.on_submitted_work_done(move || tag.confirm());
         self.open.push_back(Receipt { transfers, has_run });
+        self.staging.end_frame();
     }
 }

@@ -1,9 +1,8 @@
 //! Records compute and render passes from programs.
 
-use rustc_hash::FxHashMap;
-
 use super::argument::Argument;
 use super::bindings::Bindings;
+use super::kept_groups::KeptGroups;
 use super::layout::DISPATCH_WIDTH;
 use super::pipelines::{Formats, Pipeline, PipelineKey, Pipelines};
 use super::program::{Program, Stage};
@@ -41,6 +40,7 @@ pub(crate) struct Commands<'a> {
     device: &'a wgpu::Device,
     encoder: &'a mut wgpu::CommandEncoder,
     pipelines: &'a Pipelines,
+    groups: &'a KeptGroups,
     timer: &'a mut Timer,
     /// If it is there, no pass is recorded, and the pipelines that they would use are put here.
     pub listed: Option<Vec<PipelineKey>>,
@@ -55,38 +55,41 @@ impl<'a> Commands<'a> {
         device: &'a wgpu::Device,
         encoder: &'a mut wgpu::CommandEncoder,
         pipelines: &'a Pipelines,
+        groups: &'a KeptGroups,
         timer: &'a mut Timer,
     ) -> Self {
-        Self { device, encoder, pipelines, timer, listed: None, stalls: 0, dispatches: 0 }
+        Self { device, encoder, pipelines, groups, timer, listed: None, stalls: 0, dispatches: 0 }
     }
 }
 
 /// Records a part of the frame that has one set of bindings and one variant.
 pub(crate) struct Recorder<'a, 'frame> {
     commands: &'a mut Commands<'frame>,
-    pub bindings: Bindings<'a>,
+    pub bindings: Bindings,
     /// The sizes of indirect calls.
     indirect: &'a wgpu::Buffer,
     pub variant: Variant,
     /// If set, all its passes are timed as one of this name.
     pub name: Option<&'static str>,
-    /// They last for one frame, so that no buffer that grows can leave one stale.
-    groups: FxHashMap<&'static Program, wgpu::BindGroup>,
 }
 
 impl<'a, 'frame> Recorder<'a, 'frame> {
     pub fn new(
         commands: &'a mut Commands<'frame>,
-        bindings: Bindings<'a>,
+        bindings: Bindings,
         indirect: &'a wgpu::Buffer,
         variant: Variant,
     ) -> Self {
-        Self { commands, bindings, indirect, variant, name: None, groups: FxHashMap::default() }
+        Self { commands, bindings, indirect, variant, name: None }
     }
 
-    /// One that starts like this one, and whose bindings and variant may be changed before its first pass.
+    /// One that starts like this one, and whose bindings and variant may be changed.
     pub fn part(&mut self) -> Recorder<'_, 'frame> {
         Recorder { name: self.name, ..Recorder::new(self.commands, self.bindings.clone(), self.indirect, self.variant) }
+    }
+
+    pub fn only_lists_pipelines(&self) -> bool {
+        self.commands.listed.is_some()
     }
 
     /// Zeroes so many bytes from an offset on, or all.
@@ -101,15 +104,14 @@ impl<'a, 'frame> Recorder<'a, 'frame> {
             variant: program.narrow(self.variant),
             formats: formats.clone(),
         });
-        let Commands { device, pipelines, listed, stalls, .. } = &mut *self.commands;
+        let Commands { device, pipelines, groups, listed, stalls, .. } = &mut *self.commands;
         if let Some(listed) = listed {
             listed.extend(keys);
             return None;
         }
         let prepared = keys.map(|key| {
             let (pipeline, layout) = pipelines.get(device, &key, stalls);
-            let create = || self.bindings.group(device, &layout, key.program.slots, key.variant);
-            (pipeline, self.groups.entry(key.program).or_insert_with(create).clone())
+            (pipeline, groups.get(device, layout, self.bindings.of(key.program.slots, key.variant)))
         });
         Some(prepared.collect())
     }

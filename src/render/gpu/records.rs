@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::layout::{CACHE_LINE, CASCADES, PYRAMID_LEVELS, RASTER_BINS};
+use super::layout::{CACHE_LINE, CASCADES, CULL_LANES, PYRAMID_LEVELS, RASTER_BINS};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -84,6 +84,10 @@ pub(crate) struct Frame {
     pub target_origin: [u32; 2],
     pub layers: u32,
     pub request_capacity: u32,
+    pub branch_count: u32,
+    pub leaves_start: u32,
+    pub leaves_end: u32,
+    pub padding: u32,
 }
 
 #[repr(C)]
@@ -123,6 +127,9 @@ pub(crate) struct Counters {
     pub visible: u32,
     pub bins: [u32; RASTER_BINS as usize],
     pub padding: [u32; (CACHE_LINE / 4 - 1 - RASTER_BINS) as usize],
+    pub leaves: [u32; 2],
+    pub leaves_set_aside: u32,
+    pub instances_tested: u32,
     pub nodes_tested: u32,
     pub clusters_tested: u32,
     pub triangles: u32,
@@ -136,6 +143,7 @@ pub(crate) struct Counters {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Arguments {
+    pub leaves: [u32; 4],
     pub nodes: [u32; 4],
     pub clusters: [u32; 4],
     pub raster: [[u32; 4]; RASTER_BINS as usize],
@@ -168,6 +176,18 @@ pub(crate) struct Instance {
     pub translation: [f32; 3],
     pub chunk: u32,
     pub linear: [u32; 4],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct HierarchyNode {
+    pub center_high: [f32; 3],
+    pub count: u32,
+    pub center_low: [f32; 3],
+    pub padding: u32,
+    pub half_size: [f32; 3],
+    pub more_padding: u32,
+    pub children: [u32; CULL_LANES as usize],
 }
 
 /// In the tables: the instances of one mesh, in one style, in one cell of space.

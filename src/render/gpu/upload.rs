@@ -1,7 +1,7 @@
 //! Uploads that are recorded in the host's encoder, and so happen in order with the passes.
 
 use super::receipts::{Receipts, Transfer};
-use super::resources;
+use super::{resources, staging};
 
 /// Larger uploads are split, to stay well within any device's largest buffer.
 const STAGING_BYTES: usize = 32 << 20;
@@ -9,6 +9,7 @@ const STAGING_BYTES: usize = 32 << 20;
 /// Gathers writes into one staging buffer. [`Uploader::finish`] records them.
 pub(crate) struct Uploader<'a> {
     pub device: &'a wgpu::Device,
+    receipts: &'a mut Receipts,
     transfers: Vec<Transfer>,
     staged_bytes: u64,
     bytes: Vec<u8>,
@@ -17,8 +18,8 @@ pub(crate) struct Uploader<'a> {
 }
 
 impl<'a> Uploader<'a> {
-    pub fn new(device: &'a wgpu::Device) -> Self {
-        Self { device, transfers: Vec::new(), staged_bytes: 0, bytes: Vec::new(), writes: Vec::new() }
+    pub fn new(device: &'a wgpu::Device, receipts: &'a mut Receipts) -> Self {
+        Self { device, receipts, transfers: Vec::new(), staged_bytes: 0, bytes: Vec::new(), writes: Vec::new() }
     }
 
     pub fn write<T: bytemuck::Pod>(&mut self, destination: &wgpu::Buffer, offset: u64, values: &[T]) {
@@ -57,7 +58,8 @@ impl<'a> Uploader<'a> {
                 .chunks_mut(stride)
                 .zip(rows.chunks(row_bytes))
                 .for_each(|(padded, row)| padded[..row_bytes].copy_from_slice(row));
-            let from = self.staging(&padded);
+            self.staged_bytes += padded.len() as u64;
+            let from = staging::filled_anew(self.device, padded.len() as u64, &padded);
             self.transfers.push(Transfer::Rows {
                 from,
                 stride: stride as u32,
@@ -86,26 +88,10 @@ impl<'a> Uploader<'a> {
     }
 
     /// Gives the bytes that go from the CPU to the GPU.
-    pub fn finish(mut self, encoder: &mut wgpu::CommandEncoder, receipts: &mut Receipts) -> u64 {
+    pub fn finish(mut self, encoder: &mut wgpu::CommandEncoder) -> u64 {
         self.flush();
-        receipts.record(encoder, self.transfers);
+        self.receipts.record(encoder, self.transfers);
         self.staged_bytes
-    }
-
-    fn staging(&mut self, contents: &[u8]) -> wgpu::Buffer {
-        self.staged_bytes += contents.len() as u64;
-        let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
-        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("upload"),
-            size: contents.len() as u64,
-            usage,
-            mapped_at_creation: true,
-        });
-        // On a device that has just been lost there is nothing to write to, and the next frame says so.
-        if buffer.get_mapped_range_mut(..).map(|mut bytes| bytes.copy_from_slice(contents)).is_ok() {
-            buffer.unmap();
-        }
-        buffer
     }
 
     fn flush(&mut self) {
@@ -113,7 +99,8 @@ impl<'a> Uploader<'a> {
             return;
         }
         let contents = std::mem::take(&mut self.bytes);
-        let staging = self.staging(&contents);
+        self.staged_bytes += contents.len() as u64;
+        let staging = self.receipts.staging.filled(self.device, &contents);
         let mut from_offset = 0;
         for (to, to_offset, bytes) in self.writes.drain(..) {
             self.transfers.push(Transfer::Buffer { from: staging.clone(), from_offset, to, to_offset, bytes });

@@ -1,20 +1,52 @@
-//! Culls instances. Far ones go straight to a raster bin, and the others seed the node queue.
+//! Culls instances: their hierarchy first, if they have one. Far ones go straight to a raster bin, and the others seed the node queue.
 
-use super::shared::{CULL, CULL_SLOTS};
-use crate::render::gpu::layout::{CULL_LANES, MAIN_PASS};
-use crate::render::gpu::{Argument, Groups, Program, Recorder, Stage, Switch, shader};
+use std::mem::offset_of;
+
+use super::plan;
+use super::shared::CULL;
+use crate::render::gpu::layout::{CULL_LANES, MAIN_PASS, PLAN_LEAVES};
+use crate::render::gpu::records::Arguments;
+use crate::render::gpu::{Argument, Groups, Program, Recorder, Slot, Stage, Switch, shader};
+use crate::render::world::World;
 
 pub(crate) static PROGRAM: Program = Program {
     entry: "instance_cull",
     sources: &[CULL, shader!("instance_cull")],
-    slots: CULL_SLOTS,
+    slots: &[
+        Slot::CullPass,
+        Slot::Leaves,
+        Slot::Instances,
+        Slot::Tables,
+        Slot::Pool,
+        Slot::Counters,
+        Slot::Lists,
+        Slot::VisibleOut,
+        Slot::Pyramid,
+    ],
     switches: &[Switch::ShadowPass],
     stage: Stage::Compute,
 };
 
-pub(crate) fn record(recorder: &mut Recorder, instances: u32, views: u32) {
-    recorder.compute(
-        "instance_cull",
-        [(&PROGRAM, Argument::CullPass(MAIN_PASS), Groups::Layers(instances.div_ceil(CULL_LANES), views))],
-    );
+pub(crate) static HIERARCHY: Program = Program {
+    entry: "hierarchy_cull",
+    sources: &[shader!("hierarchy_cull")],
+    slots: &[Slot::CullPass, Slot::Branches, Slot::Leaves, Slot::Tables, Slot::Counters, Slot::Lists, Slot::Pyramid],
+    ..PROGRAM
+};
+
+/// Without a hierarchy the post pass has nothing to do here, since the main pass has queued all that it set aside.
+pub(crate) fn record(recorder: &mut Recorder, world: &World, pass: u32, views: u32) {
+    let (argument, branches) = (Argument::CullPass(pass), world.instances.hierarchy.branch_count());
+    // Instances may be added after pipelines have been compiled ahead.
+    if branches != 0 || recorder.only_lists_pipelines() {
+        let calls = [
+            (&HIERARCHY, argument, Groups::Layers(branches, views)),
+            plan::call(PLAN_LEAVES, pass),
+            (&PROGRAM, argument, Groups::Indirect(offset_of!(Arguments, leaves))),
+        ];
+        recorder.compute("instance_cull", calls);
+    } else if pass == MAIN_PASS {
+        let groups = Groups::Layers(world.instance_slots().div_ceil(CULL_LANES), views);
+        recorder.compute("instance_cull", [(&PROGRAM, argument, groups)]);
+    }
 }

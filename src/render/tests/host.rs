@@ -137,7 +137,7 @@ fn encoders_that_are_dropped_frame_after_frame_do_not_pile_up() {
             let mut encoder = stage.gpu.device.create_command_encoder(&Default::default());
             stage.renderer.draw(&mut encoder, &mut stage.view, &camera, None).unwrap();
         }
-        stage.renderer.world.receipts.kept_transfers()
+        stage.renderer.receipts.kept_transfers()
     });
     assert_eq!(kept[0], kept[1]);
     stage.settle(&camera);

@@ -54,15 +54,17 @@ fn structs_are_laid_out_like_their_wgsl_twins() {
             sun_direction exposure sun_color subpixels sky_color software_edge
             ground_color instance_count bins_start visible_capacity has_history step_budget idle_rounds polls
             debug_view encode_srgb all_opaque views cascade_count shadow_side light_count focus zero
-            error_per_depth target_origin layers request_capacity;
+            error_per_depth target_origin layers request_capacity branch_count leaves_start leaves_end;
         Cascade: from_eye texel error;
         Lamp: position inverse_squared_range color cone_scale direction cone_offset;
         Queue: head tail available pending;
-        Counters: queues visible bins nodes_tested clusters_tested triangles is_coarse repushed leftover level_first level_end;
+        Counters: queues visible bins leaves leaves_set_aside instances_tested nodes_tested clusters_tested
+            triangles is_coarse repushed leftover level_first level_end;
         BinRange: first end;
-        Arguments: nodes clusters raster ranges;
+        Arguments: leaves nodes clusters raster ranges;
         VisibleCluster: x_axis instance y_axis address z_axis materials translation nearest;
         Instance: translation chunk linear;
+        HierarchyNode: center_high count center_low half_size children;
     };
     let (module, _) = validated(&common_source(), false);
     let mut checked = BTreeSet::from(["MaterialWithMaps"]);

@@ -18,6 +18,7 @@ macro_rules! named {
 
 fn named_programs() -> impl Iterator<Item = (&'static str, &'static Program)> {
     let named = named![
+        instance_cull::HIERARCHY,
         instance_cull::PROGRAM,
         persistent_cull::PROGRAM,
         level_cull::NODES,

@@ -47,7 +47,7 @@ impl Lamps {
         }
     }
 
-    pub fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+    pub fn bind(&self, bindings: &mut Bindings) {
         bindings.buffer(&[Slot::Lamps], &self.buffer);
         if let Some((_, [sharp, blurred])) = &self.environment {
             bindings.texture(Slot::Environment, sharp);

@@ -15,6 +15,7 @@ use glam::{DVec2, UVec2, Vec2};
 
 use crate::camera::Camera;
 use crate::error::Result;
+use crate::render::gpu::KeptGroups;
 use crate::render::settings::{ColorTarget, DebugView, Output, ViewSettings};
 use crate::render::world::World;
 pub(crate) use page_demand::PageDemand;
@@ -38,6 +39,7 @@ pub struct View {
     pub(super) frozen: Option<Selection>,
     pub(super) shading: Shading,
     pub(super) page_demand: PageDemand,
+    pub(super) groups: KeptGroups,
     read_back: ReadBack,
     /// The world's frame that it was last drawn in, and the world's count of dropped encoders then.
     pub(super) drawn_in: Option<u64>,
@@ -67,6 +69,7 @@ impl View {
             frozen: None,
             shading: Shading::new(&world.device),
             page_demand: PageDemand::new(&world.device),
+            groups: KeptGroups::default(),
             read_back: ReadBack::default(),
             drawn_in: None,
             dropped_encoders: world.dropped_encoders,
@@ -120,6 +123,7 @@ impl View {
         }
         let Self { size, ref settings, ref mut selection, ref mut shading, .. } = *self;
         if selection.targets.size != size {
+            self.groups.clear();
             selection.targets = Targets::new(&world.device, &world.profile, size);
             selection.forget();
             shading.temporal.forget();

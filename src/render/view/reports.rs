@@ -17,10 +17,12 @@ impl View {
         known: Statistics,
     ) {
         let (settings, shadows) = (&self.settings, &self.shading.shadows);
+        let tests_each_instance = world.instances.hierarchy.branch_count() == 0 && self.frozen.is_none();
         let recorded = Recorded {
             statistics: Statistics {
                 frame: self.frames,
                 instances: world.instances.count(),
+                instances_tested: if tests_each_instance { world.instances.count() } else { 0 },
                 source_triangles: world.instances.source_triangles,
                 cascades_drawn: shadows.to_draw.count_ones(),
                 texture_bytes: world.textures.used_bytes,
@@ -68,6 +70,7 @@ impl View {
         let are_lists_final = camera.is_final && frozen.is_none_or(|run| run.is_final);
         let clusters_software = counters.bins[..SOFTWARE_BINS as usize].iter().sum();
         self.statistics = Some(Statistics {
+            instances_tested: recorded.statistics.instances_tested + counters.instances_tested,
             nodes_tested: counters.nodes_tested,
             clusters_tested: counters.clusters_tested,
             queue_leftover: counters.leftover,

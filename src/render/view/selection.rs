@@ -39,7 +39,7 @@ impl Selection {
     }
 
     pub fn prepare(&mut self, world: &World, settings: &ViewSettings, camera: &Camera, jitter: DVec2) {
-        self.culling.lists.prepare(&world.device, &world.profile, &settings.tuning, world.instance_slots());
+        self.culling.lists.prepare(world, &settings.tuning);
         let optics = Optics::of(camera, self.targets.size.y, jitter);
         self.previous_optics = if self.built_pyramid.is_some() { self.optics } else { optics };
         self.optics = optics;

@@ -40,7 +40,7 @@ impl Shading {
         shadows.to_draw = 0;
         if shadows.is_used {
             shadows.resize(device, profile, settings, size);
-            shadows.culling.lists.prepare(device, profile, &settings.tuning, world.instance_slots());
+            shadows.culling.lists.prepare(world, &settings.tuning);
             shadows.plan(camera, size, settings.shadows.distance, &world.instances.changes, frame);
         }
     }
@@ -101,7 +101,7 @@ impl Shading {
         chosen.chain(histories).chain(picture).collect()
     }
 
-    pub fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+    pub fn bind(&self, bindings: &mut Bindings) {
         bindings.buffer(&[Slot::ShadowMap], &self.shadows.depths);
         self.lamps.bind(bindings);
     }

@@ -12,6 +12,8 @@ pub struct Statistics {
     pub source_triangles: u64,
     /// Compute dispatches that were recorded for the camera. Those of shadows and of a frozen camera do not count.
     pub dispatches: u32,
+    /// Instances, and nodes of their hierarchy, whose bounds were tested for the camera, in both passes.
+    pub instances_tested: u32,
     /// Tree nodes whose children were tested, in both passes.
     pub nodes_tested: u32,
     /// Clusters that were tested, in both passes.

@@ -126,7 +126,7 @@ impl Targets {
         }
     }
 
-    pub fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+    pub fn bind(&self, bindings: &mut Bindings) {
         bindings.buffer(&[Slot::Visibility, Slot::VisibilityOut, Slot::Pyramid, Slot::PyramidOut], &self.visibility);
         bindings.buffer(&[Slot::Overdraw, Slot::OverdrawOut], &self.overdraw);
         bindings.buffer(&[Slot::TileBins, Slot::TileBinsOut], &self.tile_bins);

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::assets::{AssetId, LoadedMesh};
 use super::changes::Changes;
 use super::chunks::{self, Chunks};
+use super::hierarchy::Hierarchy;
 use super::linear::Linear;
 use super::styles::{self, Appearance, Styles};
 use crate::error::{Error, Result, ensure};
@@ -86,6 +87,7 @@ impl Pose {
 
 pub(crate) struct Instances {
     pub records: MirroredBuffer<Instance>,
+    pub hierarchy: Hierarchy,
     slots: Vec<Slot>,
     free: Vec<u32>,
     chunks: Chunks,
@@ -107,6 +109,7 @@ impl Instances {
         let most_bytes = binding_bytes.min(u64::from(MAX_INSTANCES) * size_of::<Instance>() as u64);
         Self {
             records: MirroredBuffer::new(device, "instances", most_bytes),
+            hierarchy: Hierarchy::new(device, binding_bytes),
             slots: Vec::new(),
             free: Vec::new(),
             chunks: Chunks::default(),
@@ -160,6 +163,7 @@ impl Instances {
         } else {
             self.slots.push(slot);
         }
+        self.hierarchy.touch(index, self.slots.len());
         *self.counts.entry(name.0).or_default() += 1;
         self.source_triangles += mesh.source_triangles;
         Ok(InstanceId { index, serial: slot.serial })
@@ -172,7 +176,7 @@ impl Instances {
             .moving
             .get(&id.index)
             .copied()
-            .unwrap_or_else(|| was_drawn.then(|| self.world_from_grid(&old, tables)));
+            .unwrap_or_else(|| was_drawn.then(|| world_from_grid(&old, &self.chunks, tables)));
         let record = self.record(mesh, pose, self.slots[id.index as usize], previous, tables)?;
         self.replace(id.index, record, mesh, tables);
         self.moving.insert(id.index, previous);
@@ -194,7 +198,7 @@ impl Instances {
             let old_chunk = record.chunk & INSTANCE_CHUNK_MASK;
             let joined = self.chunks.join(address, style, self.chunks.origin(old_chunk), tables);
             let chunk = joined.inspect_err(|_| self.styles.leave(style, tables))?;
-            self.changes.note(mesh.bounds, &self.world_from_grid(&record, tables));
+            self.changes.note(mesh.bounds, &world_from_grid(&record, &self.chunks, tables));
             self.chunks.leave(old_chunk, tables);
             self.records.edit(id.index as usize, 1)[0].chunk = record.chunk & !INSTANCE_CHUNK_MASK | chunk;
         }
@@ -237,23 +241,22 @@ impl Instances {
         self.drawn_slots = self.slots.len();
     }
 
-    /// Tightens the box around all instances, once there have been enough changes to pay for that.
-    pub fn refit(&mut self, tables: &Tables, bounds_of: impl Fn(AssetId, u32) -> Option<Bounds>) {
-        if self.changes.count - self.changes.fitted_at > 2 * self.slots.len() as u64 {
-            let drawn = self
-                .slots
-                .iter()
-                .zip(self.records.values())
-                .filter(|(slot, record)| record.chunk != 0 && !styles::is_hidden(slot.style, tables));
-            let boxes = drawn.filter_map(|(slot, record)| {
-                Some(
-                    slot.mesh
-                        .and_then(|(asset, mesh)| bounds_of(asset, mesh))?
-                        .transformed(&self.world_from_grid(record, tables)),
-                )
-            });
-            self.changes.bounds = boxes.fold(Bounds::EMPTY, Bounds::union);
-            self.changes.fitted_at = self.changes.count;
+    /// Updates the hierarchy. Also tightens the box around all instances, once there have been enough changes to pay for that.
+    pub fn refit(&mut self, tables: &Tables, mesh_bounds: impl Fn(AssetId, u32) -> Option<Bounds>) {
+        let Self { records, hierarchy, slots, chunks, changes, .. } = self;
+        let placed = |index: usize| {
+            let record = Some(&records.values()[index]).filter(|record| record.chunk != 0)?;
+            let (asset, mesh) = slots[index].mesh?;
+            Some((mesh_bounds(asset, mesh)?, world_from_grid(record, chunks, tables)))
+        };
+        hierarchy.update(slots.len(), |index| {
+            placed(index as usize).map_or(Bounds::EMPTY, |(on_grid, transform)| as_drawn(on_grid, &transform))
+        });
+        if changes.count - changes.fitted_at > 2 * slots.len() as u64 {
+            let drawn = (0..slots.len()).filter(|&index| !styles::is_hidden(slots[index].style, tables));
+            let boxes = drawn.filter_map(placed).map(|(on_grid, transform)| on_grid.transformed(&transform));
+            changes.bounds = boxes.fold(Bounds::EMPTY, Bounds::union);
+            changes.fitted_at = changes.count;
         }
     }
 
@@ -304,20 +307,26 @@ impl Instances {
 
     fn replace(&mut self, index: u32, record: Instance, mesh: &LoadedMesh, tables: &mut Tables) {
         let old = std::mem::replace(&mut self.records.edit(index as usize, 1)[0], record);
+        self.hierarchy.touch(index, self.slots.len());
         if old.chunk != 0 && !styles::is_hidden(self.slots[index as usize].style, tables) {
-            self.changes.note(mesh.bounds, &self.world_from_grid(&old, tables));
+            self.changes.note(mesh.bounds, &world_from_grid(&old, &self.chunks, tables));
         }
         self.chunks.leave(old.chunk & INSTANCE_CHUNK_MASK, tables);
         if side_rows(old.chunk) > 0 {
             tables.free(side_entry(&old)..side_entry(&old) + side_rows(old.chunk));
         }
     }
+}
 
-    fn world_from_grid(&self, record: &Instance, tables: &Tables) -> DAffine3 {
-        let translation =
-            self.chunks.origin(record.chunk & INSTANCE_CHUNK_MASK) + Vec3::from(record.translation).as_dvec3();
-        DAffine3::from_mat3_translation(stored_linear(record, tables).matrix(), translation)
-    }
+fn world_from_grid(record: &Instance, chunks: &Chunks, tables: &Tables) -> DAffine3 {
+    let translation = chunks.origin(record.chunk & INSTANCE_CHUNK_MASK) + Vec3::from(record.translation).as_dvec3();
+    DAffine3::from_mat3_translation(stored_linear(record, tables).matrix(), translation)
+}
+
+/// An instance's box in the world, with room for the GPU's rounding. That follows the size of a chunk, and the distance from the grid's origin.
+fn as_drawn(on_grid: Bounds, world_from_grid: &DAffine3) -> Bounds {
+    let bounds = on_grid.transformed(world_from_grid);
+    bounds.grown(1e-4 * (bounds.size() + (bounds.center() - world_from_grid.translation).abs()).max_element())
 }
 
 fn side_rows(flags: u32) -> u32 {

@@ -4,6 +4,7 @@ mod assets;
 mod changes;
 mod chunks;
 mod essentials;
+mod hierarchy;
 mod instances;
 pub(crate) mod linear;
 mod materials;
@@ -18,7 +19,7 @@ use rustc_hash::FxHashMap;
 use crate::asset::Asset;
 use crate::error::{Error, Result};
 use crate::mesh::Material;
-use crate::render::gpu::{AtomicLoads, Bindings, Profile, Receipts, Slot, Switch, Tables, Uploader, Variant};
+use crate::render::gpu::{AtomicLoads, Bindings, Profile, Slot, Switch, Tables, Uploader, Variant};
 use crate::render::settings::RendererSettings;
 use crate::render::streaming::Streamer;
 pub use assets::AssetId;
@@ -43,7 +44,6 @@ pub(crate) struct World {
     arrivals: Vec<(AssetId, Arrival)>,
     pub instances: Instances,
     pub streamer: Streamer,
-    pub receipts: Receipts,
     /// How often an encoder was found to have been dropped. A view that sees this change distrusts all that it has kept.
     pub dropped_encoders: u64,
     /// Views that are drawn one after another share a frame, and so see the same motion.
@@ -69,7 +69,6 @@ impl World {
             arrivals: Vec::new(),
             instances: Instances::new(device, profile.binding_bytes),
             streamer: Streamer::new(device, &profile, settings)?,
-            receipts: Receipts::default(),
             dropped_encoders: 0,
             frame: 0,
         })
@@ -180,16 +179,14 @@ impl World {
         self.streamer.has_retries_pending() || self.arrivals.iter().any(|(_, arrival)| arrival.is_retry_pending())
     }
 
-    /// Finds out whether the host has dropped an encoder. Frames that were recorded since may lack anything.
-    pub fn check_receipts(&mut self) {
-        if self.receipts.check() {
-            self.dropped_encoders += 1;
-            self.streamer.version += 1;
-            self.instances.changes.note_everything();
-        }
+    /// The host has dropped an encoder. Frames that were recorded since may lack anything.
+    pub fn note_dropped_encoder(&mut self) {
+        self.dropped_encoders += 1;
+        self.streamer.version += 1;
+        self.instances.changes.note_everything();
     }
 
-    /// Shows the assets that have arrived, and tightens the box around all instances.
+    /// Shows the assets that have arrived, and brings the boxes around instances up to date.
     pub fn prepare(&mut self) {
         let Self { arrivals, assets, instances, tables, streamer, textures, .. } = self;
         if streamer.retry_failed() {
@@ -215,14 +212,16 @@ impl World {
         self.streamer.upload(uploader, &mut self.tables);
         self.textures.upload(uploader);
         self.instances.records.upload(uploader);
+        self.instances.hierarchy.upload(uploader);
         self.tables.rows.upload(uploader);
     }
 
     /// `blank_layers` stands in for a texture array that holds nothing.
-    pub fn bind<'a>(&'a self, bindings: &mut Bindings<'a>, blank_layers: &'a wgpu::TextureView) {
+    pub fn bind(&self, bindings: &mut Bindings, blank_layers: &wgpu::TextureView) {
         bindings.pool(&self.streamer.pool.banks);
         bindings.maps(self.textures.views().map(|array| array.unwrap_or(blank_layers)));
         bindings.buffer(&[Slot::Instances], self.instances.records.buffer());
+        self.instances.hierarchy.bind(bindings);
         bindings.buffer(&[Slot::Tables], self.tables.rows.buffer());
     }
 

@@ -41,6 +41,7 @@ pub fn show(ui: &mut Ui, screen: &Screen) {
         ("Source triangles", grouped(latest.source_triangles)),
         ("Triangles drawn", grouped(latest.triangles_rasterized)),
         ("Triangles a pixel", format!("{:.2}", f64::from(latest.triangles_rasterized) / f64::from(*pixels))),
+        ("Instances tested", grouped(latest.instances_tested)),
         ("Nodes tested", grouped(latest.nodes_tested)),
         ("Clusters tested", grouped(latest.clusters_tested)),
         ("Clusters, compute", grouped(latest.clusters_software)),
