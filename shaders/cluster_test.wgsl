@@ -44,7 +44,7 @@ fn is_replaced(address: u32, mesh: MeshRecord, placement: Placement, lens: Lens)
     if !is_too_large(error, lens) {
         return false;
     }
-    let finer_page = header.finer_page;
+    let finer_page = field(header.finer_cone, FINER_PAGE);
     want_page(mesh, finer_page, error, lens);
     let is_resident = page_entry(mesh, finer_page) != 0u;
     if SHADOW_PASS && !is_resident {
@@ -84,7 +84,29 @@ fn finish_of(header: ClusterHeader, instance: Instance) -> Finish {
     return Finish(flags, address | VISIBLE_STYLED | attributes);
 }
 
-// For a cluster that is drawn.
+// Whether the eye is behind every triangle, wherever in the cluster's box it lies. That is decided on the grid, where the cone is round.
+fn faces_away(address: u32, placement: Placement, lens: Lens) -> bool {
+    let header = load_header(address);
+    let sine = f32(field(header.normal, NORMAL_CONE_SINE)) / f32(CONE_SINE_STEPS);
+    if sine == 0.0 {
+        return false;
+    }
+    let box = cluster_box(address);
+    let linear = linear_part(placement.view_from_grid) * (1.0 / placement.scale);
+    var toward = vec3f(0.0, 0.0, 1.0);
+    var radius = 0.0;
+    if lens.perspective != 0u {
+        toward = exact_transform(placement.view_from_grid, box.center) / placement.scale;
+        radius = length(box.half_size) * abs(determinant(linear));
+    }
+    // The inverse times the determinant, as the radius is, so that a flattened instance divides nothing by zero.
+    let ray = toward * cofactors(linear) * select(1.0, -1.0, placement.mirrored);
+    let folded = vec2u(field(header.finer_cone, CONE_AXIS_U), field(header.finer_cone, CONE_AXIS_V)) << vec2u(CONE_AXIS_SHIFT);
+    // The last term outweighs a ray that is all rounding.
+    return dot(ray, unit_normal(folded)) > sine * length(ray) + radius + 10.0 * ROUNDING * largest(abs(toward));
+}
+
+// For a cluster that is in view, of the right level, and not hidden.
 fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: Placement) -> ClusterVerdict {
     var verdict: ClusterVerdict;
     let address = header_address(entry);
@@ -94,6 +116,9 @@ fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: 
     // A wall with one side stops light from both.
     let two_sided = SHADOW_PASS || (instance.chunk & INSTANCE_TWO_SIDED) != 0u
         || ((finish.flags & MATERIAL_TWO_SIDED) != 0u && (instance.chunk & INSTANCE_ONE_SIDED) == 0u);
+    if !two_sided && faces_away(address, placement, lens) {
+        return verdict;
+    }
     // Off the axis, a change of depth also moves a point across the picture.
     let edge = pin(pin(upper_halves(header.size_z_edge).y * placement.scale) * pin(lens.focal * pin(lens.stretch + area.slope)));
     let is_small = area.extent <= frame.software_edge || edge <= pin(frame.software_edge * divisor(lens, area.nearest));
@@ -101,6 +126,7 @@ fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: 
     var bin = select(select(ONE_SIDED_BIN, TWO_SIDED_BIN, two_sided), SOFTWARE_BIN, is_software);
     verdict.triangle_count = field(header.shape, SHAPE_LAST_TRIANGLE) + 1u;
     let elements = max(verdict.triangle_count, field(header.shape, SHAPE_LAST_VERTEX) + 1u);
+    bin = select(bin, select(ONE_SIDED_SMALL_BIN, TWO_SIDED_SMALL_BIN, two_sided), !is_software && verdict.triangle_count <= SMALL_CLUSTER);
     bin = select(bin, SOFTWARE_SMALL_BIN, is_software && elements <= SMALL_CLUSTER);
     bin = select(bin, SOFTWARE_SPECK_BIN, is_software && elements <= SPECK_CLUSTER && area.extent < f32(SPECK_PIXELS));
     if frame.all_opaque == 0u {

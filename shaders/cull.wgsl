@@ -30,9 +30,9 @@ fn want_page(mesh: MeshRecord, page: u32, error: Deviation, lens: Lens) {
     request_page(mesh.first_page + page, priority);
 }
 
-// The item of a group's first cluster. `resident` is its page's entry.
-fn first_cluster_item(resident: u32, link: u32) -> u32 {
-    return cluster_item((resident - 1u) * PAGE_WORDS) + field(link, LINK_FIRST_CLUSTER);
+// `resident` is its page's entry.
+fn group_item(resident: u32, link: u32) -> u32 {
+    return run_item(resident - 1u, field(link, LINK_FIRST_CLUSTER), field(link, LINK_LAST_CLUSTER) + 1u);
 }
 
 // Of the simplified forms below a node's child. A shadow shows neither shading nor colours, so only distance counts there.
@@ -46,8 +46,7 @@ struct ChildVerdict {
     hidden: bool,
     // Zero, or the item to push.
     item: u32,
-    // Zero for a node.
-    cluster_count: u32,
+    is_group: bool,
 }
 
 fn test_child(entry: Entry, slot: u32) -> ChildVerdict {
@@ -86,8 +85,8 @@ fn test_child(entry: Entry, slot: u32) -> ChildVerdict {
     want_page(mesh, page, error, lens);
     let resident = page_entry(mesh, page);
     if resident != 0u {
-        verdict.item = first_cluster_item(resident, link);
-        verdict.cluster_count = field(link, LINK_LAST_CLUSTER) + 1u;
+        verdict.item = group_item(resident, link);
+        verdict.is_group = true;
     }
     return verdict;
 }
@@ -121,18 +120,15 @@ fn cull_nodes(first: u32, count: u32, lane: u32, may_wait: bool) {
         verdict = test_child(entry, child);
     }
     var list = TAKEN;
-    var pushes = 0u;
     if verdict.item != 0u {
-        list = select(CLUSTERS, NODES, verdict.cluster_count == 0u);
-        pushes = max(verdict.cluster_count, 1u);
+        list = select(NODES, CLUSTERS, verdict.is_group);
     } else if verdict.hidden && cull_pass == MAIN_PASS && atomicOr(&hidden_children[node], 1u << child) == 0u {
         // One entry defers all of a node's hidden children.
         list = DEFERRED;
-        pushes = 1u;
     }
     var slot = 0u;
-    if pushes != 0u {
-        slot = atomicAdd(&tallies[list], pushes);
+    if list != TAKEN {
+        slot = atomicAdd(&tallies[list], 1u);
     }
     workgroupBarrier();
 
@@ -151,8 +147,8 @@ fn cull_nodes(first: u32, count: u32, lane: u32, may_wait: bool) {
         queue = NODE_QUEUE + POST_PASS;
         verdict.item = (entry.item & ~ALL_CHILDREN) | atomicLoad(&hidden_children[node]);
     }
-    for (var pushed = 0u; pushed < pushes; pushed++) {
-        push(queue, firsts[list] + slot + pushed, Entry(entry.owner, verdict.item + pushed));
+    if list != TAKEN {
+        push(queue, firsts[list] + slot, Entry(entry.owner, verdict.item));
     }
     workgroupBarrier();
 
@@ -160,39 +156,89 @@ fn cull_nodes(first: u32, count: u32, lane: u32, may_wait: bool) {
         publish(nodes, tally(NODES));
         publish(CLUSTER_QUEUE + cull_pass, tally(CLUSTERS) - u32(abandons_a_slot()));
         publish(NODE_QUEUE + POST_PASS, tally(DEFERRED));
-        retire(nodes, first, count);
+        retire(nodes, first, count, tally(TAKEN));
         atomicAdd(&counters.nodes_tested, tally(TAKEN));
     }
 }
 
 // Marks a batch's entries as dealt with. Those that were dropped past the capacity count too.
-fn retire(queue: u32, first: u32, count: u32) {
+fn retire(queue: u32, first: u32, count: u32, taken: u32) {
     let dropped = first + count - clamp(frame.queue_capacities[queue], first, first + count);
-    atomicSub(&counters.queues[queue].pending, i32(tally(TAKEN) + dropped));
+    atomicSub(&counters.queues[queue].pending, i32(taken + dropped));
 }
 
+// A barrier must follow.
 fn clear_tallies(lane: u32) {
     if lane < TALLIES {
         atomicStore(&tallies[lane], 0u);
     }
-    workgroupBarrier();
 }
 
-// One lane to a cluster.
+// A batch's runs of clusters, and how many clusters come before each.
+var<workgroup> runs: array<Entry, CULL_LANES>;
+var<workgroup> run_starts: array<u32, CULL_LANES>;
+// The count of runs, and above it that of their clusters. One atomic keeps both in step.
+var<workgroup> run_totals: atomic<u32>;
+// Lane 0 decides.
+var<workgroup> has_more_clusters: bool;
+
+fn run_count() -> u32 {
+    return atomicLoad(&run_totals) % (1u << SUM_SHIFT);
+}
+
+fn batch_clusters() -> u32 {
+    return atomicLoad(&run_totals) >> SUM_SHIFT;
+}
+
+// The cluster at a place among all of the batch.
+fn cluster_at(place: u32) -> Entry {
+    let count = run_count();
+    var run = place;
+    if count != batch_clusters() {
+        run = 0u;
+        for (var step = CULL_LANES / 2u; step != 0u; step /= 2u) {
+            run += select(0u, step, run + step < count && run_starts[run + step] <= place);
+        }
+    }
+    return part_of_run(runs[run], place - run_starts[run]);
+}
+
+// One lane takes each run. Then their clusters are spread over all lanes, in as many rounds as that needs.
 fn cull_clusters(first: u32, count: u32, lane: u32, may_wait: bool) {
-    clear_tallies(lane);
-    var entry = Entry();
-    if lane < count {
-        entry = take(CLUSTER_QUEUE + cull_pass, first + lane, may_wait);
-    }
-    var verdict: ClusterVerdict;
-    if entry.item != 0u {
-        atomicAdd(&tallies[TAKEN], 1u);
-        verdict = test_cluster(entry);
-    }
-    file_verdicts(entry, verdict, lane);
     if lane == 0u {
-        retire(CLUSTER_QUEUE + cull_pass, first, count);
+        atomicStore(&run_totals, 0u);
+    }
+    workgroupBarrier();
+
+    if lane < count {
+        let run = take(CLUSTER_QUEUE + cull_pass, first + lane, may_wait);
+        if run.item != 0u {
+            let before = atomicAdd(&run_totals, 1u + (run_length(run) << SUM_SHIFT));
+            runs[before % (1u << SUM_SHIFT)] = run;
+            run_starts[before % (1u << SUM_SHIFT)] = before >> SUM_SHIFT;
+        }
+    }
+    workgroupBarrier();
+
+    for (var done = 0u; ; done += CULL_LANES) {
+        clear_tallies(lane);
+        if lane == 0u {
+            has_more_clusters = done < batch_clusters();
+        }
+        if workgroupUniformLoad(&has_more_clusters) == false {
+            break;
+        }
+        var entry = Entry();
+        var verdict: ClusterVerdict;
+        if done + lane < batch_clusters() {
+            entry = cluster_at(done + lane);
+            verdict = test_cluster(entry);
+        }
+        file_verdicts(entry, verdict, lane);
+    }
+    if lane == 0u {
+        atomicAdd(&counters.clusters_tested, batch_clusters());
+        retire(CLUSTER_QUEUE + cull_pass, first, count, run_count());
     }
 }
 
@@ -211,7 +257,7 @@ fn file_verdicts(entry: Entry, verdict: ClusterVerdict, lane: u32) {
     var record = 0u;
     if verdict.list >= BINNED {
         // One atomic for both counts.
-        record = atomicAdd(&tallies[CLUSTERS], 1u + (verdict.triangle_count << TRIANGLES_SHIFT)) % (1u << TRIANGLES_SHIFT);
+        record = atomicAdd(&tallies[CLUSTERS], 1u + (verdict.triangle_count << SUM_SHIFT)) % (1u << SUM_SHIFT);
     }
     workgroupBarrier();
 
@@ -220,7 +266,6 @@ fn file_verdicts(entry: Entry, verdict: ClusterVerdict, lane: u32) {
         reserve_later(SEEDS, NODE_QUEUE + MAIN_PASS);
         reserve_later(DEFERRED_SEEDS, NODE_QUEUE + POST_PASS);
         reserve_visible();
-        atomicAdd(&counters.clusters_tested, tally(TAKEN));
     }
     workgroupBarrier();
 
@@ -233,12 +278,13 @@ fn file_verdicts(entry: Entry, verdict: ClusterVerdict, lane: u32) {
     }
 }
 
-const TRIANGLES_SHIFT = 8u;
+// In a word that holds a count of lanes, and above it a sum.
+const SUM_SHIFT = 8u;
 const NO_ROOM = 0xffffffffu;
 
 // A batch fits whole or not at all, so that the bins have no gaps. The counter shows an overflow.
 fn reserve_visible() {
-    let count = tally(CLUSTERS) % (1u << TRIANGLES_SHIFT);
+    let count = tally(CLUSTERS) % (1u << SUM_SHIFT);
     firsts[CLUSTERS] = NO_ROOM;
     if count == 0u {
         return;
@@ -246,7 +292,7 @@ fn reserve_visible() {
     let first = atomicAdd(&counters.visible, count);
     if first + count <= frame.visible_capacity {
         firsts[CLUSTERS] = first;
-        atomicAdd(&counters.triangles, tally(CLUSTERS) >> TRIANGLES_SHIFT);
+        atomicAdd(&counters.triangles, tally(CLUSTERS) >> SUM_SHIFT);
         for (var bin = 0u; bin < RASTER_BINS; bin++) {
             if tally(BINNED + bin) != 0u {
                 firsts[BINNED + bin] = atomicAdd(&counters.bins[bin], tally(BINNED + bin));

@@ -11,7 +11,7 @@ fn only_cluster(mesh: MeshRecord, placement: Placement, lens: Lens) -> u32 {
         let finer = mesh.root + (level + 1u) * CHILD_SIZE;
         if !is_too_large(child_deviation(finer, placement, lens), lens) {
             let link = load_child(finer - CHILD_SIZE).link;
-            return first_cluster_item(page_entry(mesh, field(link, LINK_PAGE)), link);
+            return group_item(page_entry(mesh, field(link, LINK_PAGE)), link);
         }
     }
     return 0u;
@@ -110,6 +110,8 @@ fn assignment(group: vec3u, lane: u32) -> Assignment {
 @compute @workgroup_size(CULL_LANES)
 fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     clear_tallies(lane);
+    workgroupBarrier();
+
     let own = assignment(group, lane);
     var entry = Entry(entry_owner(own.instance, own.view), 0u);
     var verdict: ClusterVerdict;
@@ -132,4 +134,7 @@ fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
         }
     }
     file_verdicts(entry, verdict, lane);
+    if lane == 0u {
+        atomicAdd(&counters.clusters_tested, tally(TAKEN));
+    }
 }

@@ -51,6 +51,6 @@ fn sweep_nodes(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
 
 @compute @workgroup_size(CULL_LANES)
 fn level_clusters(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let slots = batch_of(group, CULL_LANES, 0u, used_slots(CLUSTER_QUEUE + cull_pass));
+    let slots = batch_of(group, batch_runs(cull_pass), 0u, used_slots(CLUSTER_QUEUE + cull_pass));
     cull_clusters(slots.first, slots.count, lane, false);
 }

@@ -8,6 +8,9 @@ const IDLE = 1u;
 const DO_NODES = 2u;
 const DO_CLUSTERS = 3u;
 
+// What a round of clusters may spend: on its own loop and the search for its runs, on a push, and on the bins.
+const ROUND_STEPS = 10u + PUSH_TRIES + RASTER_BINS;
+
 struct Work {
     what: u32,
     first: u32,
@@ -25,7 +28,7 @@ fn decide(idle_rounds: u32) -> Work {
             return Work(DO_NODES, nodes.first, nodes.count);
         }
     }
-    let clusters = claim(CLUSTER_QUEUE + cull_pass, CULL_LANES);
+    let clusters = claim(CLUSTER_QUEUE + cull_pass, batch_runs(cull_pass));
     if clusters.count != 0u {
         return Work(DO_CLUSTERS, clusters.first, clusters.count);
     }
@@ -59,10 +62,10 @@ fn persistent_cull(@builtin(local_invocation_index) lane: u32) {
         idle_rounds = select(0u, idle_rounds + 1u, work.what == IDLE);
         if work.what == DO_NODES {
             cull_nodes(work.first, work.count, lane, true);
-            steps += frame.polls + (1u + PUSH_TRIES) * clamp(tally(CLUSTERS), 1u, MAX_GROUP_CLUSTERS);
+            steps += frame.polls + PUSH_TRIES;
         } else if work.what == DO_CLUSTERS {
             cull_clusters(work.first, work.count, lane, true);
-            steps += frame.polls + PUSH_TRIES + RASTER_BINS;
+            steps += frame.polls + (1u + batch_clusters() / CULL_LANES) * ROUND_STEPS;
         }
     }
 }

@@ -18,10 +18,11 @@ fn plan_nodes(queue: u32, start: u32) {
 }
 
 // With `may_grow`, nodes are culled before the clusters are, and may fill any slot.
-fn plan_clusters(queue: u32, may_grow: bool) {
+fn plan_clusters(in_pass: u32, may_grow: bool) {
+    let queue = CLUSTER_QUEUE + in_pass;
     let used = select(0u, used_slots(queue), pending(queue) != 0u);
     let slots = select(used, frame.queue_capacities[queue], may_grow);
-    arguments_out.clusters = folded((slots + CULL_LANES - 1u) / CULL_LANES);
+    arguments_out.clusters = folded((slots + batch_runs(in_pass) - 1u) / batch_runs(in_pass));
 }
 
 fn plan_raster(from_start: bool) {
@@ -29,7 +30,7 @@ fn plan_raster(from_start: bool) {
         let first = select(arguments_out.ranges[bin].end, 0u, from_start);
         let end = atomicLoad(&counters.bins[bin]);
         arguments_out.ranges[bin] = BinRange(first, end);
-        var call = vec4u(3u * MAX_TRIANGLES, end - first, 0u, 0u);
+        var call = vec4u(3u * select(MAX_TRIANGLES, SMALL_CLUSTER, bin >= ONE_SIDED_SMALL_BIN), end - first, 0u, 0u);
         if bin < SOFTWARE_BINS {
             call = folded((end - first + clusters_per_group(bin) - 1u) / clusters_per_group(bin));
         }
@@ -56,5 +57,5 @@ fn plan() {
     if has_nodes {
         plan_nodes(NODE_QUEUE + in_pass, select(0u, counters.level_end, what == PLAN_NEXT_LEVEL));
     }
-    plan_clusters(CLUSTER_QUEUE + in_pass, has_nodes && counters.level_first != counters.level_end);
+    plan_clusters(in_pass, has_nodes && counters.level_first != counters.level_end);
 }

@@ -8,8 +8,8 @@ struct ClusterHeader {
     // The upper halves of floats.
     size_xy: u32,
     size_z_edge: u32,
-    // These three and `distance` are of the group that it was simplified from.
-    finer_page: u32,
+    // The page in it, the next two and `distance` are of the group that it was simplified from.
+    finer_cone: u32,
     sphere: vec4f,
     error: f32,
     normal: u32,
@@ -143,12 +143,16 @@ fn unfold_normal(folded: vec2f) -> vec3f {
     return vec3f(folded + select(vec2f(inward), vec2f(-inward), folded >= vec2f(0.0)), z);
 }
 
+fn unit_normal(folded: vec2u) -> vec3f {
+    return normalize(unfold_normal(vec2f(folded) / f32(NORMAL_ZERO) - 1.0));
+}
+
 fn cluster_normal(coding: AttributeCoding, vertex: u32) -> vec3f {
     let packed = stream_bits(coding.stream, vertex * coding.stride);
     let u_bits = field(coding.normal, NORMAL_U_BITS);
     let u = field(coding.normal, NORMAL_LOWEST_U) + bits_of(packed, 0u, u_bits);
     let v = field(coding.normal, NORMAL_LOWEST_V) + bits_of(packed, u_bits, field(coding.normal, NORMAL_V_BITS));
-    return normalize(unfold_normal(vec2f(vec2u(u, v)) / f32(NORMAL_ZERO) - 1.0));
+    return unit_normal(vec2u(u, v));
 }
 
 fn cluster_material(coding: AttributeCoding, vertex: u32) -> u32 {

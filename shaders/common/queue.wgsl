@@ -40,7 +40,7 @@ struct Counters {
 struct Entry {
     // The instance and the view.
     owner: u32,
-    // The node or the cluster.
+    // The node, or the run of clusters.
     item: u32,
 }
 
@@ -82,13 +82,37 @@ fn node_address(entry: Entry) -> u32 {
     return (entry.item >> TREE_WIDTH) * NODE_ALIGNMENT;
 }
 
-// The item of the cluster whose header is at this address in the pool.
-fn cluster_item(address: u32) -> u32 {
-    return 1u + address / HEADER_WORDS;
+// An item names a run of clusters in a page: a whole group, or one cluster. No slot of the pool has all bits set, so none is ABANDONED.
+const RUN_LAST = vec2u(0u, LINK_LAST_CLUSTER.y);
+const RUN_FIRST = vec2u(RUN_LAST.y, LINK_FIRST_CLUSTER.y);
+const RUN_SLOT = vec2u(RUN_FIRST.x + RUN_FIRST.y, 31u - RUN_FIRST.x - RUN_FIRST.y);
+
+fn run_item(slot: u32, first: u32, count: u32) -> u32 {
+    return WRITTEN | (slot << RUN_SLOT.x) | (first << RUN_FIRST.x) | (count - 1u);
 }
 
-fn header_address(entry: Entry) -> u32 {
-    return (entry.item - 1u) * HEADER_WORDS;
+fn run_length(run: Entry) -> u32 {
+    return field(run.item, RUN_LAST) + 1u;
+}
+
+// One of a run's clusters, as a run of its own.
+fn part_of_run(run: Entry, number: u32) -> Entry {
+    return Entry(run.owner, run.item - field(run.item, RUN_LAST) + (number << RUN_FIRST.x));
+}
+
+// The item of the cluster whose header is at this address in the pool.
+fn cluster_item(address: u32) -> u32 {
+    return run_item(address / PAGE_WORDS, address % PAGE_WORDS / HEADER_WORDS, 1u);
+}
+
+// Of a run's first cluster.
+fn header_address(run: Entry) -> u32 {
+    return field(run.item, RUN_SLOT) * PAGE_WORDS + field(run.item, RUN_FIRST) * HEADER_WORDS;
+}
+
+// The entries that a workgroup takes from a pass's cluster queue at once. The main pass's are whole groups, and most of the post pass's one cluster.
+fn batch_runs(in_pass: u32) -> u32 {
+    return select(CULL_LANES, CULL_LANES / 4u, in_pass == MAIN_PASS);
 }
 
 fn used_slots(queue: u32) -> u32 {

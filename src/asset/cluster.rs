@@ -123,7 +123,6 @@ impl GridBox {
 
 /// The octahedral map (Cigolle et al., "A survey of efficient representations for independent unit
 /// vectors", 2014). Any length will do; a zero or broken normal becomes +Z.
-#[cfg(feature = "bake")]
 pub(crate) fn encode_normal(normal: Vec3) -> [u16; 2] {
     let normal = normal / normal.abs().element_sum();
     let normal = if normal.is_finite() { normal } else { Vec3::Z };

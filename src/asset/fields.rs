@@ -27,6 +27,12 @@ fields! {
     NORMAL_LOWEST_V 10 10,
     NORMAL_U_BITS 20 4,
     NORMAL_V_BITS 24 4,
+    /// Of the cone around the faces' normals. Zero for none.
+    NORMAL_CONE_SINE 28 4,
+
+    FINER_PAGE 0 18,
+    CONE_AXIS_U 18 7,
+    CONE_AXIS_V 25 7,
 
     MATERIAL_LOWEST 0 16,
     MATERIAL_BITS 16 5,

@@ -3,6 +3,7 @@
 mod bits;
 pub(crate) mod cluster;
 pub(crate) mod codec;
+pub(crate) mod cone;
 mod directory;
 pub(crate) mod fields;
 mod format;

@@ -16,7 +16,6 @@ pub(crate) fn wgsl_constants() -> String {
         ("MAP_SIZE", rows::<MapRecord>()),
         ("MAX_TRIANGLES", MAX_TRIANGLES as u32),
         ("MAX_VERTICES", MAX_VERTICES as u32),
-        ("MAX_GROUP_CLUSTERS", asset::MAX_GROUP_CLUSTERS as u32),
         ("NORMAL_ZERO", NORMAL_ZERO as u32),
         ("TREE_WIDTH", asset::TREE_WIDTH as u32),
         ("CHILD_IS_GROUP", asset::CHILD_IS_GROUP),
@@ -27,6 +26,8 @@ pub(crate) fn wgsl_constants() -> String {
         ("CLUSTER_MASKED", asset::CLUSTER_MASKED),
         ("CLUSTER_SEE_THROUGH", asset::CLUSTER_SEE_THROUGH),
         ("COLOR_RANGE_WORDS", asset::COLOR_RANGE_WORDS as u32),
+        ("CONE_AXIS_SHIFT", asset::cone::CONE_AXIS_SHIFT),
+        ("CONE_SINE_STEPS", asset::cone::CONE_SINE_STEPS),
         ("HEADER_WORDS", asset::HEADER_WORDS as u32),
     ];
     let mut source = format!("const UV_STEPS = {UV_STEPS:?}f;\nconst ROOT_ERROR = {:e}f;\n", asset::ROOT_ERROR);

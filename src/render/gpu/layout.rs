@@ -54,7 +54,10 @@ shared! {
     TWO_SIDED_BIN = 5;
     MASKED_BIN = 6;
     SEE_THROUGH_BIN = 7;
-    RASTER_BINS = 8;
+    /// The hardware runs fewer vertices for the small clusters in these, which come last.
+    ONE_SIDED_SMALL_BIN = 8;
+    TWO_SIDED_SMALL_BIN = 9;
+    RASTER_BINS = 10;
 
     /// Materials that share a shader share a bin of the base pass.
     PLAIN_BIN = 0;

@@ -138,8 +138,8 @@ impl Profile {
     /// For queues that hold this many entries.
     pub fn workgroups(&self, settings: &ViewSettings, nodes: u32, clusters: u32) -> u32 {
         // On a CPU they run one after another, so their step budgets must add up, and each costs time even if it finds nothing.
-        // A budget lasts for over 2,000 nodes or 50,000 clusters.
-        let needed = (nodes / 512 + clusters / 8192).clamp(64, 2048);
+        // A budget lasts for over 8,000 nodes, or 6,000 groups of a dozen clusters.
+        let needed = ((nodes + clusters) / 4096).clamp(64, 2048);
         settings.tuning.workgroups.or(self.workgroups).unwrap_or(needed).clamp(1, 65_535)
     }
 

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use super::plan;
 use super::shared::{CULL, CULL_SLOTS};
-use crate::asset::{MAX_GROUP_CLUSTERS, TREE_WIDTH};
+use crate::asset::TREE_WIDTH;
 use crate::render::gpu::layout::{
     MOST_STEPS, PLAN_CLUSTERS, PLAN_FIRST_LEVEL, PLAN_LEFTOVER, PLAN_NEXT_LEVEL, SWEEP_LEVELS,
 };
@@ -23,9 +23,9 @@ pub(crate) static SWEEP: Program = Program { entry: "sweep_nodes", ..LEVEL };
 pub(crate) static CLUSTERS: Program = Program { entry: "level_clusters", ..LEVEL };
 
 const _: () = {
-    // Each batch of the sweep may push eight more, and a lane in it a group's clusters, with a loop for each push.
+    // Each batch of the sweep may push eight more, and its loops take up to 16 steps.
     let batches = (TREE_WIDTH.pow(SWEEP_LEVELS) - 1) / (TREE_WIDTH - 1);
-    assert!(batches * (2 * MAX_GROUP_CLUSTERS + 16) <= MOST_STEPS as usize);
+    assert!(batches * 16 <= MOST_STEPS as usize);
 };
 
 /// The whole traversal: one dispatch for each level of the trees, and one for clusters.

@@ -3,7 +3,9 @@
 use super::plan;
 use super::shared::{MASKED_SLOTS, RASTER_SLOTS, RASTER_SWITCHES};
 use crate::render::culling::Canvas;
-use crate::render::gpu::layout::{MASKED_BIN, ONE_SIDED_BIN, SEE_THROUGH_BIN, TWO_SIDED_BIN};
+use crate::render::gpu::layout::{
+    MASKED_BIN, ONE_SIDED_BIN, ONE_SIDED_SMALL_BIN, SEE_THROUGH_BIN, TWO_SIDED_BIN, TWO_SIDED_SMALL_BIN,
+};
 use crate::render::gpu::{Draw, Program, Recorder, Stage, Switch, shader};
 use crate::render::world::MaterialKinds;
 
@@ -36,7 +38,9 @@ pub(crate) fn record(recorder: &mut Recorder, canvas: &Canvas, kinds: MaterialKi
     let is_for_camera = !recorder.variant.has(Switch::ShadowPass);
     let bins = [
         (&ONE_SIDED, ONE_SIDED_BIN, is_for_camera),
+        (&ONE_SIDED, ONE_SIDED_SMALL_BIN, is_for_camera),
         (&TWO_SIDED, TWO_SIDED_BIN, true),
+        (&TWO_SIDED, TWO_SIDED_SMALL_BIN, true),
         (&MASKED, MASKED_BIN, kinds.masks),
         (&MASKED, SEE_THROUGH_BIN, kinds.layers),
     ];

@@ -31,7 +31,7 @@ fn loaded() -> impl Iterator<Item = (Layout, &'static str)> {
         PreviousTransform: x_axis x y_axis y z_axis z;
         MaterialRecord: base_color metallic roughness normal_scale occlusion_strength emissive flags solid_from transmission present_from;
         MapRecord: linear offset place flags;
-        ClusterHeader: corner shape streams size_xy size_z_edge finer_page sphere error normal material distance;
+        ClusterHeader: corner shape streams size_xy size_z_edge finer_cone sphere error normal material distance;
     };
     let loaders =
         ["chunk", "style", "mesh", "child", "general_linear", "previous_transform", "material", "map_record", "header"];
