@@ -107,6 +107,7 @@ impl Compiler {
         let options = spv::Options {
             lang_version: (1, 3),
             bounds_check_policies: BoundsCheckPolicies { index: BoundsCheckPolicy::Restrict, ..Default::default() },
+            force_loop_bounding: false,
             zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
             ..Default::default()
         };

@@ -47,7 +47,7 @@ fn base_plain(@builtin(position) pixel: vec4f) -> GBuffer {
 @fragment
 fn base_only_plain(@builtin(position) pixel: vec4f) -> GBuffer {
     if visibility_at(pixel.xy).depth == 0u {
-        return GBuffer();
+        discard;
     }
     return plain_at(pixel.xy);
 }

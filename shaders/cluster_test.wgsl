@@ -27,6 +27,10 @@ fn test_cluster(entry: Entry) -> ClusterVerdict {
     let lens = lens_of(entry_view(entry));
     let placement = place(instance, lens);
     let box = cluster_box(header_address(entry));
+    // First, so that the footprint is not in registers meanwhile.
+    if !SHADOW_PASS && faces_away(header_address(entry), box, placement, lens) && !is_two_sided(finish_of(load_header(header_address(entry)), instance), instance) {
+        return ClusterVerdict();
+    }
     let area = footprint(box, placement.view_from_grid, lens);
     if !area.on_screen || is_replaced(header_address(entry), mesh_of(instance), placement, lens) {
         return ClusterVerdict();
@@ -84,14 +88,19 @@ fn finish_of(header: ClusterHeader, instance: Instance) -> Finish {
     return Finish(flags, address | VISIBLE_STYLED | attributes);
 }
 
+fn is_two_sided(finish: Finish, instance: Instance) -> bool {
+    // A wall with one side stops light from both.
+    return SHADOW_PASS || (instance.chunk & INSTANCE_TWO_SIDED) != 0u
+        || ((finish.flags & MATERIAL_TWO_SIDED) != 0u && (instance.chunk & INSTANCE_ONE_SIDED) == 0u);
+}
+
 // Whether the eye is behind every triangle, wherever in the cluster's box it lies. That is decided on the grid, where the cone is round.
-fn faces_away(address: u32, placement: Placement, lens: Lens) -> bool {
+fn faces_away(address: u32, box: Box, placement: Placement, lens: Lens) -> bool {
     let header = load_header(address);
     let sine = f32(field(header.normal, NORMAL_CONE_SINE)) / f32(CONE_SINE_STEPS);
     if sine == 0.0 {
         return false;
     }
-    let box = cluster_box(address);
     let linear = linear_part(placement.view_from_grid) * (1.0 / placement.scale);
     var toward = vec3f(0.0, 0.0, 1.0);
     var radius = 0.0;
@@ -106,19 +115,14 @@ fn faces_away(address: u32, placement: Placement, lens: Lens) -> bool {
     return dot(ray, unit_normal(folded)) > sine * length(ray) + radius + 10.0 * ROUNDING * largest(abs(toward));
 }
 
-// For a cluster that is in view, of the right level, and not hidden.
+// For a cluster that is drawn.
 fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: Placement) -> ClusterVerdict {
     var verdict: ClusterVerdict;
     let address = header_address(entry);
     let lens = lens_of(entry_view(entry));
     let header = load_header(address);
     let finish = finish_of(header, instance);
-    // A wall with one side stops light from both.
-    let two_sided = SHADOW_PASS || (instance.chunk & INSTANCE_TWO_SIDED) != 0u
-        || ((finish.flags & MATERIAL_TWO_SIDED) != 0u && (instance.chunk & INSTANCE_ONE_SIDED) == 0u);
-    if !two_sided && faces_away(address, placement, lens) {
-        return verdict;
-    }
+    let two_sided = is_two_sided(finish, instance);
     // Off the axis, a change of depth also moves a point across the picture.
     let edge = pin(pin(upper_halves(header.size_z_edge).y * placement.scale) * pin(lens.focal * pin(lens.stretch + area.slope)));
     let is_small = area.extent <= frame.software_edge || edge <= pin(frame.software_edge * divisor(lens, area.nearest));

@@ -15,7 +15,7 @@ fn composite_at(place: vec2f) -> Composite {
     let z = frame.lens.near / depth;
     let host_depth = select(host.offset + host.slope * z, host.offset / z + host.slope, frame.lens.perspective != 0u);
     // The sky lies on the far plane, so it shows only where the host has drawn nothing.
-    return Composite(textureLoad(picture_texture, vec2u(pixel), 0), select(saturate(host_depth), host.far, depth == 0.0));
+    return Composite(textureLoad(picture_texture, texel_at(pixel), 0), select(saturate(host_depth), host.far, depth == 0.0));
 }
 
 @fragment

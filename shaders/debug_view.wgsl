@@ -41,9 +41,9 @@ fn uv_view(hit: Hit) -> vec3f {
 
 fn debug_color(pixel: vec2f, sample: Sample) -> vec3f {
     let hit = hit_at(pixel, sample.id);
-    let normal = decode_normal(textureLoad(normal_texture, vec2u(pixel), 0).xy);
+    let normal = decode_normal(textureLoad(normal_texture, texel_at(pixel), 0).xy);
     switch frame.debug_view {
-        case VIEW_ALBEDO: { return srgb_from_linear(textureLoad(albedo_texture, vec2u(pixel), 0).rgb); }
+        case VIEW_ALBEDO: { return srgb_from_linear(textureLoad(albedo_texture, texel_at(pixel), 0).rgb); }
         case VIEW_NORMALS: { return 0.5 + 0.5 * normal; }
         case VIEW_UVS: { return uv_view(hit); }
         // White at the near plane and black 2^20 times as far, with a band for each doubling.
@@ -53,7 +53,7 @@ fn debug_color(pixel: vec2f, sample: Sample) -> vec3f {
         }
         // Grey at rest, and saturated at 16 pixels a frame.
         case VIEW_VELOCITY: { return vec3f(saturate(0.5 + velocity_at(pixel, sample) / 32.0), 0.5); }
-        case VIEW_OVERDRAW: { return heat((f32(overdraw[pixel_index(vec2u(pixel))]) - 1.0) / 7.0); }
+        case VIEW_OVERDRAW: { return heat((f32(overdraw[pixel_index(texel_at(pixel))]) - 1.0) / 7.0); }
         // A light at the eye keeps the shape readable.
         default: { return label_view(hit, sample) * (0.6 + 0.4 * abs((frame.lens.view_from_world * normal).z)); }
     }

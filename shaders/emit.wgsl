@@ -13,7 +13,7 @@ fn emit_material_depth(@builtin(position) pixel: vec4f) -> @builtin(frag_depth) 
         return 0.0;
     }
     let bin = material_bin(sample.id);
-    let tile = vec2u(pixel.xy) / MATERIAL_TILE;
+    let tile = texel_at(pixel.xy) / MATERIAL_TILE;
     let index = tile.y * frame.tiles.x + tile.x;
     if (atomicLoad(&tile_bins_out[index]) & (1u << bin)) == 0u {
         atomicOr(&tile_bins_out[index], 1u << bin);
@@ -48,5 +48,5 @@ fn emit_instance(@builtin(position) pixel: vec4f) -> @location(0) u32 {
 
 @fragment
 fn emit_occlusion(@builtin(position) pixel: vec4f) -> @location(0) f32 {
-    return select(textureLoad(glow_texture, vec2u(pixel.xy), 0).a, 1.0, visibility_at(pixel.xy).depth == 0u);
+    return select(textureLoad(glow_texture, texel_at(pixel.xy), 0).a, 1.0, visibility_at(pixel.xy).depth == 0u);
 }

@@ -6,8 +6,9 @@
 const LISTED = 0u;
 const SET_ASIDE = 1u;
 const TESTED = 2u;
+const INSTANCES_SET_ASIDE = 3u;
 
-var<workgroup> tallies: array<atomic<u32>, 3>;
+var<workgroup> tallies: array<atomic<u32>, 4>;
 // Where the workgroup's share of each end of the list starts.
 var<workgroup> firsts: array<u32, 2>;
 
@@ -41,7 +42,7 @@ fn leaf_of_lane(branch: u32, view: u32, lane: u32) -> u32 {
 
 @compute @workgroup_size(CULL_LANES)
 fn hierarchy_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    if lane <= TESTED {
+    if lane <= INSTANCES_SET_ASIDE {
         atomicStore(&tallies[lane], 0u);
     }
     workgroupBarrier();
@@ -58,6 +59,7 @@ fn hierarchy_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
         is_listed = area.on_screen && !is_hidden(box, area, Instance(), placement, lens, cull_pass);
         is_set_aside = area.on_screen && !is_listed && cull_pass == MAIN_PASS;
         atomicAdd(&tallies[TESTED], 1u + select(0u, leaves[leaf].count, is_listed));
+        atomicAdd(&tallies[INSTANCES_SET_ASIDE], select(0u, leaves[leaf].count, is_set_aside));
     }
     var slot = 0u;
     if is_listed || is_set_aside {
@@ -68,6 +70,7 @@ fn hierarchy_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
     if lane == 0u && atomicLoad(&tallies[TESTED]) != 0u {
         firsts[LISTED] = atomicAdd(&counters.leaves[cull_pass], atomicLoad(&tallies[LISTED]));
         firsts[SET_ASIDE] = atomicAdd(&counters.leaves_set_aside, atomicLoad(&tallies[SET_ASIDE]));
+        atomicAdd(&counters.instances_set_aside, atomicLoad(&tallies[INSTANCES_SET_ASIDE]));
         atomicAdd(&counters.instances_tested, atomicLoad(&tallies[TESTED]));
     }
     workgroupBarrier();

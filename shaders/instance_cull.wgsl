@@ -38,8 +38,8 @@ fn tightened(area: Footprint, address: u32, placement: Placement, lens: Lens) ->
         high = max(high, slabs(point));
     }
     var result = area;
-    result.first = max(area.first, vec2i(ceil(low.xy / frame.subpixels + (half_size() - 0.5))));
-    result.last = min(area.last, vec2i(floor(high.xy / frame.subpixels + (half_size() - 0.5))));
+    result.first = max(area.first, whole2(ceil(low.xy / frame.subpixels + (half_size() - 0.5))));
+    result.last = min(area.last, whole2(floor(high.xy / frame.subpixels + (half_size() - 0.5))));
     let only = slabs((vec2f(result.first) - (half_size() - 0.5)) * frame.subpixels);
     result.on_screen = all(result.first <= result.last) && (any(result.first < result.last) || (all(low <= only) && all(only <= high)));
     return result;

@@ -4,7 +4,7 @@
 const BRIGHTEST = 60000.0;
 
 fn solid_color(pixel: vec2f) -> vec3f {
-    let texel = vec2u(pixel);
+    let texel = texel_at(pixel);
     let depth = visibility_at(pixel).depth;
     if depth == 0u {
         return developed(surroundings(ray_through(pixel), 0.0));
@@ -23,8 +23,8 @@ fn solid_color(pixel: vec2f) -> vec3f {
 fn light(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var color = solid_color(pixel.xy);
     if HAS_LAYERS {
-        let sum = textureLoad(layer_colors, vec2u(pixel.xy), 0);
-        let passing = exp2(-textureLoad(layer_densities, vec2u(pixel.xy), 0));
+        let sum = textureLoad(layer_colors, texel_at(pixel.xy), 0);
+        let passing = exp2(-textureLoad(layer_densities, texel_at(pixel.xy), 0));
         color = color * passing.rgb + sum.rgb / max(sum.a, 1e-6) * (1.0 - passing.a);
     }
     if LINEAR_LIGHT {

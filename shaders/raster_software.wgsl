@@ -1,10 +1,9 @@
 // Rasterises small triangles: a team of lanes to a cluster, a lane to a vertex and then to a triangle.
 // The pass defines `BIN`, which sets the size of a team.
 //
-// Coverage is decided by exact integer edge functions and the top-left rule, as the hardware does.
-// They fit 32 bits because no edge is longer than 128 pixels.
+// A triangle's box is walked in tiles, and only the pixels that it covers are visited. Coverage is decided
+// by exact integer edge functions and the top-left rule, as the hardware does. They fit 32 bits because no edge is longer than 128 pixels.
 
-const PIXEL = 256;
 const TEAM_LANES = CLUSTER_LANES[BIN];
 const TEAMS = RASTER_LANES / TEAM_LANES;
 
@@ -51,20 +50,23 @@ fn draw_triangle(corners: vec3u, visible: VisibleCluster, cluster: Cluster, id: 
     let least = vec3i(least_inside(a - c), least_inside(b - a), least_inside(c - b));
     let step_x = vec3i(c.y - a.y, a.y - b.y, b.y - c.y) * PIXEL;
     let step_y = vec3i(a.x - c.x, b.x - a.x, c.x - b.x) * PIXEL;
-    var row = vec3i(cross_2d(a - c, start - c), cross_2d(b - a, start - a), cross_2d(c - b, start - b));
-    var weights = row;
-    var pixel = first;
+    let at_first = vec3i(cross_2d(a - c, start - c), cross_2d(b - a, start - a), cross_2d(c - b, start - b));
+    let edges = edges_of(step_x, step_y);
+    var corner = first;
     // One loop for both axes, so that lanes with tall and with wide triangles do not wait for each other.
     loop {
-        if all(weights >= least) && passes_mask(mask, vec3f(weights.zxy)) {
-            let value = pin(pin(pin(f32(weights.x) * slopes.x) + pin(f32(weights.y) * slopes.y)) + level);
-            write_pixel(target_index(vec2u(pixel), view_of(visible)), select(value, lens_of(view_of(visible)).near / value, ORTHOGRAPHIC), id, writes_ids());
+        let at_corner = at_first + (corner.x - first.x) * step_x + (corner.y - first.y) * step_y;
+        // Each round of this loop has a pixel for every lane that is still in it.
+        for (var left = covered_in_tile(edges, least - at_corner, last - corner); any(left != vec2u(0u)); left = without_first(left)) {
+            let offset = first_in_tile(left);
+            let weights = at_corner + offset.x * step_x + offset.y * step_y;
+            if passes_mask(mask, vec3f(weights.zxy)) {
+                let value = pin(pin(pin(f32(weights.x) * slopes.x) + pin(f32(weights.y) * slopes.y)) + level);
+                write_pixel(target_index(vec2u(corner + offset), view_of(visible)), select(value, lens_of(view_of(visible)).near / value, ORTHOGRAPHIC), id, writes_ids());
+            }
         }
-        let row_ends = pixel.x == last.x;
-        row = select(row, row + step_y, row_ends);
-        weights = select(weights + step_x, row, row_ends);
-        pixel = select(vec2i(pixel.x + 1, pixel.y), vec2i(first.x, pixel.y + 1), row_ends);
-        if pixel.y > last.y {
+        corner = select(vec2i(corner.x + TILE, corner.y), vec2i(first.x, corner.y + TILE), corner.x + TILE > last.x);
+        if corner.y > last.y {
             break;
         }
     }

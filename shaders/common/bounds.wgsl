@@ -64,11 +64,11 @@ fn projected(hull: Hull, lens: Lens) -> Projected {
 
 // The first pixel whose centre is not before a point, which is measured from the picture's middle; and the last that is not past it.
 fn first_pixel(point: vec2f) -> vec2i {
-    return vec2i(clamp(ceil(pin2(point) + pin2(half_size() - 0.5)), vec2f(0.0), vec2f(frame.size)));
+    return whole2(clamp(ceil(pin2(point) + pin2(half_size() - 0.5)), vec2f(0.0), vec2f(frame.size)));
 }
 
 fn last_pixel(point: vec2f) -> vec2i {
-    return vec2i(clamp(floor(pin2(point) + pin2(half_size() - 0.5)), vec2f(-1.0), vec2f(frame.size) - 1.0));
+    return whole2(clamp(floor(pin2(point) + pin2(half_size() - 0.5)), vec2f(-1.0), vec2f(frame.size) - 1.0));
 }
 
 fn hull_of(box: Box, view_from_grid: mat4x3f) -> Hull {

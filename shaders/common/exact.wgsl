@@ -33,6 +33,23 @@ fn exact_transform(matrix: mat4x3f, point: vec3f) -> vec3f {
     return pin3(exact_product(mat3x3f(matrix[0], matrix[1], matrix[2]), point) + matrix[3]);
 }
 
+// From 2^23 on, a float's last bit counts ones.
+const ONES_PLACE = 1.5 * 0x1p23f;
+
+// Whole numbers within 2^22, as integers. A conversion must also saturate, and lavapipe does that one lane at a time.
+fn whole4(value: vec4f) -> vec4i {
+    return bitcast<vec4i>(value + ONES_PLACE) - 0x4b400000;
+}
+
+fn whole2(value: vec2f) -> vec2i {
+    return whole4(value.xyxy).xy;
+}
+
+// The pixel that a point lies in.
+fn texel_at(point: vec2f) -> vec2u {
+    return vec2u(whole2(floor(point)));
+}
+
 fn largest(value: vec3f) -> f32 {
     return max(value.x, max(value.y, value.z));
 }

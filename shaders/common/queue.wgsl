@@ -21,6 +21,8 @@ struct Counters {
     // Of the instance hierarchy: those that each pass looks into, and those that seemed hidden.
     leaves: array<atomic<u32>, 2>,
     leaves_set_aside: atomic<u32>,
+    // Those in the leaves that seemed hidden.
+    instances_set_aside: atomic<u32>,
     // Zero without a hierarchy.
     instances_tested: atomic<u32>,
     nodes_tested: atomic<u32>,

@@ -8,7 +8,7 @@ struct Sample {
 }
 
 fn visibility_at(pixel: vec2f) -> Sample {
-    return visibility[pixel_index(vec2u(pixel))];
+    return visibility[pixel_index(texel_at(pixel))];
 }
 
 fn material_bin(id: u32) -> u32 {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::render::gpu::layout::{CASCADES, MAX_VISIBLE_CLUSTERS, NODE_QUEUE, RASTER_BINS};
+use crate::render::gpu::layout::{CASCADES, CLUSTER_QUEUE, MAX_VISIBLE_CLUSTERS, NODE_QUEUE, RASTER_BINS};
 use crate::render::gpu::records::{Counters, VisibleCluster};
 use crate::render::gpu::{self, Profile};
 use crate::render::settings::Tuning;
@@ -38,7 +38,9 @@ impl Capacities {
     fn demand_of_any_guess(counters: &Counters) -> [u64; LISTS] {
         let [main_nodes, post_nodes, main_clusters, post_clusters, visible] = Self::demand(counters).map(u64::from);
         let (nodes, clusters) = (main_nodes + post_nodes, main_clusters + post_clusters);
-        [nodes, nodes, clusters, clusters.max(post_clusters + visible), visible]
+        // It can also look into a leaf, and then set aside each of its instances.
+        let in_leaves = u64::from(counters.instances_set_aside);
+        [nodes, nodes + in_leaves, clusters, clusters.max(post_clusters + visible) + in_leaves, visible]
     }
 
     pub fn overflowed(&self, counters: &Counters) -> bool {
@@ -147,6 +149,11 @@ impl Lists {
             }
             self.capacities = self.wanted;
         }
+    }
+
+    /// Before [`Lists::prepare`]. A frozen camera's clusters are queued one by one, and not as groups.
+    pub fn make_room_for_kept(&mut self, frozen: &Self, profile: &Profile) {
+        self.wanted.grow(CLUSTER_QUEUE as usize, frozen.capacities.visible().into(), profile, &self.tuning);
     }
 
     /// Makes the next frame start with new buffers, for when the queues may not be empty.

@@ -54,7 +54,7 @@ impl Culling {
                 device,
                 "arguments",
                 size_of::<Arguments>() as u64,
-                BufferUsages::STORAGE | BufferUsages::INDIRECT,
+                BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_SRC,
             ),
         }
     }

@@ -70,7 +70,12 @@ impl Pipelines {
 fn create(device: &wgpu::Device, key: &PipelineKey) -> Compiled {
     let PipelineKey { program, variant, formats } = key;
     let source = wgpu::ShaderSource::Wgsl(program.source(*variant).into());
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(program.entry), source });
+    // wgpu would count the rounds of every loop, which takes a tenth of the compute rasteriser's time. Bounds stay checked.
+    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(program.entry), source };
+    // SAFETY: every loop must end. The source is Scree's own, and each of its loops counts toward a limit that is fixed
+    // before it starts, or clears a bit each round. Those that wait for other workgroups have budgets: see `docs/culling.md`.
+    let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
     let group = bindings::layout(device, program.slots, *variant, program.stage == Stage::Compute);
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: None,

@@ -128,6 +128,6 @@ impl Receipts {
         let tag = Tag(has_run.clone());
         encoder.on_submitted_work_done(move || tag.confirm());
         self.open.push_back(Receipt { transfers, has_run });
-        self.staging.end_frame();
+        self.staging.end_draw();
     }
 }

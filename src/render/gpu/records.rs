@@ -129,6 +129,7 @@ pub(crate) struct Counters {
     pub padding: [u32; (CACHE_LINE / 4 - 1 - RASTER_BINS) as usize],
     pub leaves: [u32; 2],
     pub leaves_set_aside: u32,
+    pub instances_set_aside: u32,
     pub instances_tested: u32,
     pub nodes_tested: u32,
     pub clusters_tested: u32,

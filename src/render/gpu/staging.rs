@@ -8,8 +8,10 @@ use wgpu::BufferUsages;
 pub(super) const USAGE: BufferUsages = BufferUsages::MAP_WRITE.union(BufferUsages::COPY_SRC);
 /// Sizes are powers of two from this on, so that those of one frame fit the next.
 const LEAST_BYTES: u64 = 16 << 10;
-/// A spare that so many frames have not taken is dropped.
-const FRAMES_KEPT: u32 = 8;
+/// A spare is dropped once so many draws have not taken it. A host's frame may have many views.
+const DRAWS_KEPT: u32 = 64;
+/// Of all spares, since a host may stop drawing at any time.
+const MOST_SPARE_BYTES: u64 = 32 << 20;
 
 struct Spare {
     buffer: wgpu::Buffer,
@@ -39,15 +41,18 @@ impl Staging {
 
     /// Takes back a buffer that no command will read again.
     pub(super) fn recycle(&mut self, buffer: wgpu::Buffer) {
+        if self.spares.iter().map(|spare| spare.buffer.size()).sum::<u64>() + buffer.size() > MOST_SPARE_BYTES {
+            return;
+        }
         let is_mapped = Arc::new(AtomicBool::new(false));
         let theirs = is_mapped.clone();
         buffer.map_async(wgpu::MapMode::Write, .., move |result| theirs.store(result.is_ok(), Ordering::Release));
         self.spares.push(Spare { buffer, is_mapped, age: 0 });
     }
 
-    pub(super) fn end_frame(&mut self) {
+    pub(super) fn end_draw(&mut self) {
         self.spares.iter_mut().for_each(|spare| spare.age += 1);
-        self.spares.retain(|spare| spare.age <= FRAMES_KEPT);
+        self.spares.retain(|spare| spare.age <= DRAWS_KEPT);
     }
 }
 

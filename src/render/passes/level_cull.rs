@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use super::plan;
-use super::shared::{CULL, CULL_SLOTS};
+use super::shared::{BATCHES, CULL, CULL_SLOTS};
 use crate::asset::TREE_WIDTH;
 use crate::render::gpu::layout::{
     MOST_STEPS, PLAN_CLUSTERS, PLAN_FIRST_LEVEL, PLAN_LEFTOVER, PLAN_NEXT_LEVEL, SWEEP_LEVELS,
@@ -13,7 +13,7 @@ use crate::render::gpu::{Argument, Call, Groups, Program, Recorder, Stage, Switc
 
 const LEVEL: Program = Program {
     entry: "level_nodes",
-    sources: &[CULL, shader!("level_cull")],
+    sources: &[CULL, BATCHES, shader!("level_cull")],
     slots: CULL_SLOTS,
     switches: &[Switch::ShadowPass],
     stage: Stage::Compute,

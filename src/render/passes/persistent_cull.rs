@@ -1,11 +1,11 @@
 //! Culls nodes and clusters in one dispatch.
 
-use super::shared::{CULL, CULL_SLOTS};
+use super::shared::{BATCHES, CULL, CULL_SLOTS};
 use crate::render::gpu::{Argument, Groups, Program, Recorder, Stage, Switch, shader};
 
 pub(crate) static PROGRAM: Program = Program {
     entry: "persistent_cull",
-    sources: &[CULL, shader!("persistent_cull")],
+    sources: &[CULL, BATCHES, shader!("persistent_cull")],
     slots: CULL_SLOTS,
     switches: &[Switch::ShadowPass, Switch::AbandonsSlots, Switch::CoherentQueues],
     stage: Stage::Compute,

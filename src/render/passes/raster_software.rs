@@ -8,7 +8,7 @@ use crate::render::gpu::layout::{
 use crate::render::gpu::{Program, Recorder, Slot, Stage, shader};
 use crate::render::world::MaterialKinds;
 
-const RASTER: &str = shader!("raster_software");
+const RASTER: &str = concat!(shader!("raster_spans"), shader!("raster_software"));
 const NO_MASK: &str = shader!("raster_software_solid");
 
 const fn program(sources: &'static [&'static str], slots: &'static [Slot]) -> Program {

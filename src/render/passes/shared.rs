@@ -2,8 +2,10 @@
 
 use crate::render::gpu::{Slot, Switch, shader};
 
-/// The batches that both traversals are made of, and what they bind.
+/// The tests and the lists.
 pub(super) const CULL: &str = concat!(shader!("common/requests"), shader!("cull"), shader!("cluster_test"));
+/// The batches that both traversals are made of, and what they bind.
+pub(super) const BATCHES: &str = concat!(shader!("cull_nodes"), shader!("cull_clusters"));
 pub(super) const CULL_SLOTS: &[Slot] = &[
     Slot::CullPass,
     Slot::Instances,

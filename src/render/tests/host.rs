@@ -145,6 +145,27 @@ fn encoders_that_are_dropped_frame_after_frame_do_not_pile_up() {
 }
 
 #[test]
+fn frames_that_are_alike_make_no_new_bind_group_or_staging_buffer() {
+    let mut stage = Stage::new(16, 16).with_picture(wgpu::TextureFormat::Rgba8UnormSrgb);
+    let rock = stage.add(&ROCK, &[DAffine3::IDENTITY], Sides::Front)[0];
+    stage.load_everything();
+    let [first, later] = [(); 2].map(|()| {
+        for step in 0..7 {
+            stage.renderer.set_transform(rock, DAffine3::from_rotation_y(step.into())).unwrap();
+            stage.draw(&looking([step.into(), 0.0, 3.0], [0.0; 3]));
+        }
+        (stage.view.groups.all(), stage.renderer.receipts.staging.buffers_made)
+    });
+    assert!(first == later && first.0.len() > 10 && first.1 > 0);
+
+    // Another view makes the table of instances grow, and the idle one lets go of the old table.
+    let idle = std::mem::replace(&mut stage.view, stage.renderer.create_view(glam::UVec2::splat(16)));
+    stage.add(&ROCK, &heap(300), Sides::Front);
+    stage.draw(&looking([0.0, 0.0, 3.0], [0.0; 3]));
+    assert!(idle.groups.all().is_empty() && !stage.view.groups.all().is_empty());
+}
+
+#[test]
 fn a_hidden_instance_that_moves_redraws_no_shadow() {
     let (mut stage, camera) = (Stage::new(32, 32), looking([0.0, 0.0, 4.0], [0.0; 3]));
     stage.view.settings.shadows.enabled = true;

@@ -3,6 +3,8 @@
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3};
 
 use super::stage::*;
+use crate::render::gpu::layout::SOFTWARE_BINS;
+use crate::render::gpu::records::Arguments;
 use crate::testing::{ROCK, Random, baked, clusters_of, cut, triangles_of};
 use crate::*;
 
@@ -51,6 +53,54 @@ fn pixels_on_shared_edges_are_drawn_once() {
         stage.settle(&camera);
         assert_eq!(stage.read_buffer::<u32>(&stage.view.selection.targets.overdraw), [1; 99 * 99], "{raster:?}");
     }
+}
+
+#[test]
+fn both_rasterisers_cover_the_same_pixels_of_triangles_of_any_shape() {
+    // Slivers, level and upright edges, and corners on pixel centres and one step beside them, up to the longest edge.
+    let mut random = Random(4);
+    let mut mesh = Mesh::default();
+    for number in 0..1500u32 {
+        let center = (random.point() * 64.0).round();
+        let size = DVec3::from(
+            [[2.0, 0.0, 2.0], [55.0, 0.0, 1.0], [1.0, 0.0, 55.0], [9.0, 0.0, 9.0], [40.0, 0.0, 40.0]]
+                [number as usize % 5],
+        );
+        let step = [0.0, 1.0 / 256.0, 0.5][number as usize % 3];
+        let corners = [(); 3].map(|()| center + (random.point() * size).round() + random.point().round() * step);
+        mesh.positions.extend(corners.map(|corner| [corner.x as f32, (number % 64) as f32, corner.z as f32]));
+        mesh.triangles.push([0, 1, 2].map(|corner| 3 * number + corner));
+    }
+    let camera =
+        Camera { projection: Projection::Orthographic { height: 131.0 }, ..looking([0.0, 99.0, 0.0], [0.0; 3]) };
+    let mut stage = Stage::new(131, 131);
+    stage.add(&baked(mesh), &[DAffine3::IDENTITY], Sides::Both);
+    let [by_compute, by_hardware] = [Raster::Software, Raster::Hardware].map(|raster| {
+        let settings = &mut stage.view.settings;
+        (settings.raster, settings.error_px, settings.occlusion) = (raster, 0.0, false);
+        settings.debug_view = DebugView::Overdraw;
+        let statistics = stage.settle(&camera);
+        assert_eq!(statistics.clusters_hardware == 0, raster == Raster::Software);
+        stage.read_buffer::<u32>(&stage.view.selection.targets.overdraw)
+    });
+    assert_same(&by_compute, &by_hardware, "how often each pixel is covered");
+}
+
+#[test]
+fn the_hardware_runs_few_vertices_for_a_small_cluster() {
+    let (mut stage, camera) = (Stage::new(40, 40), from_above());
+    stage.view.settings.raster = Raster::Hardware;
+    stage.view.settings.error_px = 0.0;
+    // 32 triangles, and 50.
+    for (cells, corner) in [(4, -1.0), (5, 0.0)] {
+        stage.add(&baked(crate::testing::terrain(cells, [corner; 2], |_, _| 0.0)), &[DAffine3::IDENTITY], Sides::Front);
+    }
+    stage.view.settings.occlusion = false;
+    stage.settle(&camera);
+    assert_eq!(covered(&stage.depth()), 2 * 20 * 20);
+    let arguments: Vec<Arguments> = stage.read_buffer(&stage.view.selection.culling.arguments);
+    let draws = &arguments[0].raster[SOFTWARE_BINS as usize..];
+    assert_eq!(draws.iter().map(|[vertices, clusters, ..]| vertices * clusters).sum::<u32>(), 3 * (32 + 128));
 }
 
 /// For each pixel, the distance along the axis to the nearest triangle, and its normal toward the eye.

@@ -58,7 +58,7 @@ fn structs_are_laid_out_like_their_wgsl_twins() {
         Cascade: from_eye texel error;
         Lamp: position inverse_squared_range color cone_scale direction cone_offset;
         Queue: head tail available pending;
-        Counters: queues visible bins leaves leaves_set_aside instances_tested nodes_tested clusters_tested
+        Counters: queues visible bins leaves leaves_set_aside instances_set_aside instances_tested nodes_tested clusters_tested
             triangles is_coarse repushed leftover level_first level_end;
         BinRange: first end;
         Arguments: leaves nodes clusters raster ranges;

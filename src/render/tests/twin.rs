@@ -53,15 +53,29 @@ impl Twin<'_> {
     }
 }
 
+/// Of the rock's clusters, in their order.
+fn headers() -> Vec<[u32; HEADER_WORDS]> {
+    let of_pages = (0..ROCK.directory().pages.len()).flat_map(|page| {
+        let packed = pollster::block_on(ROCK.packed_page(page)).unwrap();
+        packed.as_chunks::<HEADER_WORDS>().0[..ROCK.read_page(page).unwrap().len()].to_vec()
+    });
+    of_pages.collect()
+}
+
+/// Draws a frame, and gives the instance and the header of each cluster in it.
+fn drawn<'a>(stage: &mut Stage, camera: &Camera, pool: &'a [u32]) -> FxHashSet<(u32, &'a [u32])> {
+    let statistics = stage.draw(camera);
+    let mut visible: Vec<VisibleCluster> = stage.read_buffer(&stage.view.selection.culling.lists.visible);
+    visible.truncate((statistics.clusters_software + statistics.clusters_hardware) as usize);
+    let header = |cluster: &VisibleCluster| &pool[cluster.address as usize..][..HEADER_WORDS];
+    let selected: FxHashSet<_> = visible.iter().map(|cluster| (cluster.instance, header(cluster))).collect();
+    assert_eq!(selected.len(), visible.len(), "a cluster is drawn twice");
+    selected
+}
+
 #[test]
 fn the_gpu_selects_the_clusters_that_the_twin_does() {
-    let (transforms, clusters, directory) = (heap(40), clusters_of(&ROCK), ROCK.directory());
-    let headers = (0..directory.pages.len()).flat_map(|page| {
-        pollster::block_on(ROCK.packed_page(page)).unwrap().as_chunks::<HEADER_WORDS>().0
-            [..ROCK.read_page(page).unwrap().len()]
-            .to_vec()
-    });
-    let headers: Vec<_> = headers.collect();
+    let (transforms, clusters, directory, headers) = (heap(40), clusters_of(&ROCK), ROCK.directory(), headers());
     let mut stage = Stage::new(203, 151);
     stage.add(&ROCK, &transforms, Sides::Both);
     stage.load_everything();
@@ -107,14 +121,7 @@ fn the_gpu_selects_the_clusters_that_the_twin_does() {
         let selections = [Traversal::Persistent, Traversal::Levels].map(|traversal| {
             let settings = &mut stage.view.settings;
             (settings.traversal, settings.occlusion, settings.error_px) = (traversal, false, error_px as f32);
-            let statistics = stage.draw(&camera);
-            let mut visible: Vec<VisibleCluster> = stage.read_buffer(&stage.view.selection.culling.lists.visible);
-            visible.truncate((statistics.clusters_software + statistics.clusters_hardware) as usize);
-            let selected: FxHashSet<_> = visible
-                .iter()
-                .map(|cluster| (cluster.instance, &pool[cluster.address as usize..][..HEADER_WORDS]))
-                .collect();
-            assert_eq!(selected.len(), visible.len(), "a cluster is drawn twice");
+            let selected = drawn(&mut stage, &camera, &pool);
             assert_eq!(
                 (certain.difference(&selected).count(), selected.difference(&possible).count()),
                 (0, 0),
@@ -123,5 +130,38 @@ fn the_gpu_selects_the_clusters_that_the_twin_does() {
             selected
         });
         assert!(selections[0] == selections[1]);
+    }
+}
+
+#[test]
+fn cones_drop_many_clusters_and_none_with_a_triangle_that_faces_the_eye() {
+    let (mut transforms, clusters, headers) = (heap(40), clusters_of(&ROCK), headers());
+    transforms.push(DAffine3::from_scale(DVec3::new(2.0, 1e-6, 2.0)));
+    let mut stages = [Sides::Both, Sides::Front].map(|sides| {
+        let mut stage = Stage::new(203, 151);
+        stage.add(&ROCK, &transforms, sides);
+        stage.load_everything();
+        (stage.view.settings.occlusion, stage.view.settings.error_px) = (false, 0.02);
+        let pool: Vec<u32> = stage.read_buffer(&stage.renderer.world.streamer.pool.banks[0]);
+        (stage, pool)
+    });
+    let orthographic = Projection::Orthographic { height: 9.0 };
+    for camera in [
+        looking([1.0, 2.0, 9.0], [0.0; 3]),
+        looking([0.2, 1.2, 0.3], [0.0, 0.5, -1.0]),
+        Camera { projection: orthographic, ..looking([9.0, -3.0, 9.0], [0.0; 3]) },
+    ] {
+        let [all, kept] = stages.each_mut().map(|(stage, pool)| drawn(stage, &camera, pool));
+        assert!(kept.is_subset(&all) && 20 * kept.len() < 19 * all.len(), "{} of {}", kept.len(), all.len());
+        for &(instance, header) in all.difference(&kept) {
+            let world_from_grid = transforms[instance as usize] * ROCK.directory().meshes[0].grid.mesh_from_grid();
+            let [eye, target] =
+                [camera.eye, camera.target].map(|point| world_from_grid.inverse().transform_point3(point));
+            let (_, cluster) = &clusters[headers.iter().position(|other| other == header).unwrap()];
+            for [a, b, c] in cluster.corner_points().map(|corners| corners.map(DVec3::from)) {
+                let ray = if camera.projection == orthographic { target - eye } else { a - eye };
+                assert!((b - a).cross(c - a).dot(ray) >= 0.0, "a front face of instance {instance} is dropped");
+            }
+        }
     }
 }

@@ -130,18 +130,16 @@ impl View {
         }
         shading.plan_shadows(world, settings, camera, size, self.frames);
         shading.plan_light(world, settings, camera, color.is_some());
+        if let Some(camera) = &settings.frozen_camera {
+            let frozen = self.frozen.get_or_insert_with(|| Selection::new(world, size));
+            frozen.prepare(world, settings, camera, DVec2::ZERO);
+            selection.culling.lists.make_room_for_kept(&frozen.culling.lists, &world.profile);
+        } else {
+            self.frozen = None;
+        }
         selection.prepare(world, settings, camera, shading.temporal.jitter);
         let counts_overdraw = settings.debug_view == DebugView::Overdraw;
         selection.targets.provide(&world.device, &shading.textures(settings, color, size), counts_overdraw);
-        match &settings.frozen_camera {
-            Some(camera) => self.frozen.get_or_insert_with(|| Selection::new(world, size)).prepare(
-                world,
-                settings,
-                camera,
-                DVec2::ZERO,
-            ),
-            None => self.frozen = None,
-        }
         self.page_demand.prepare(world, &settings.tuning);
     }
 

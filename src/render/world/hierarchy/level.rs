@@ -1,7 +1,7 @@
 //! One level of the hierarchy: boxes that each hold up to 64 children. The children are numbers, of instances or of leaves.
 
 use bytemuck::Zeroable;
-use glam::Vec3;
+use glam::DVec3;
 
 use crate::render::gpu::MirroredBuffer;
 use crate::render::gpu::layout::CULL_LANES;
@@ -21,7 +21,7 @@ const NO_PARENT: u32 = u32::MAX;
 struct Node {
     /// It holds all children, and maybe places where one has been.
     bounds: Bounds,
-    /// The diagonal that its children needed when they joined it.
+    /// The shortest diagonal that it has had. Children that join do not raise it, or a crowd that mingles would widen it for ever.
     span: f64,
     /// Since `bounds` was last tight.
     changes: usize,
@@ -85,10 +85,10 @@ impl Level {
         node
     }
 
-    /// Of these nodes, the one that suits a child best: one that is small, and that the child enlarges little.
+    /// Of these nodes, the one that suits a child best: one that it enlarges little and, among those, a small one.
     pub fn nearest(&self, nodes: impl Iterator<Item = u32>, child: Bounds) -> Option<u32> {
         let used = nodes.map(|node| (node, self.bounds(node))).filter(|(_, bounds)| !bounds.is_empty());
-        let costs = used.map(|(node, bounds)| (node, diagonal(bounds.union(child)) - 0.9 * diagonal(bounds)));
+        let costs = used.map(|(node, bounds)| (node, diagonal(bounds.union(child)) - 0.97 * diagonal(bounds)));
         costs.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(node, _)| node)
     }
 
@@ -109,10 +109,7 @@ impl Level {
 
     /// Makes room in a node for what has joined it, or has joined one of its children.
     pub fn widen(&mut self, node: u32, joined: Bounds) {
-        let bounds = self.bounds(node).union(joined);
-        self.set_bounds(node, bounds);
-        let span = &mut self.nodes[node as usize].span;
-        *span = span.max(diagonal(bounds));
+        self.set_bounds(node, self.bounds(node).union(joined));
     }
 
     /// Keeps up with children that have come, moved or gone. Those that are gone have empty bounds.
@@ -196,24 +193,17 @@ fn diagonal(bounds: Bounds) -> f64 {
     bounds.size().length()
 }
 
-/// A child, and roughly where it is.
+/// A child, and where it is.
 #[derive(Clone, Copy)]
 pub(super) struct Placed {
-    center: Vec3,
+    center: DVec3,
     child: u32,
 }
 
 /// Those that have bounds.
 pub(super) fn placed(children: impl Iterator<Item = u32>, bounds_of: impl Fn(u32) -> Bounds) -> Vec<Placed> {
-    // From the first one, so that floats tell them apart also far from the origin.
-    let mut origin = None;
     let boxes = children.map(|child| (child, bounds_of(child))).filter(|(_, bounds)| !bounds.is_empty());
-    boxes
-        .map(|(child, bounds)| {
-            let center = bounds.center() - *origin.get_or_insert(bounds.center());
-            Placed { center: center.as_vec3(), child }
-        })
-        .collect()
+    boxes.map(|(child, bounds)| Placed { center: bounds.center(), child }).collect()
 }
 
 /// In their own order, in which the GPU reads their records fastest.
@@ -225,9 +215,7 @@ pub(super) fn numbers(children: &[Placed]) -> Vec<u32> {
 
 /// Cuts across the longest axis, so that the first part has `count`.
 pub(super) fn divide(children: &mut [Placed], count: usize) -> (&mut [Placed], &mut [Placed]) {
-    let ends = |(low, high): (Vec3, Vec3), placed: &Placed| (low.min(placed.center), high.max(placed.center));
-    let (low, high) = children.iter().fold((Vec3::MAX, Vec3::MIN), ends);
-    let axis = (high - low).max_position();
+    let axis = children.iter().map(|placed| placed.center).collect::<Bounds>().size().max_position();
     children.select_nth_unstable_by(count, |a, b| a.center[axis].total_cmp(&b.center[axis]));
     children.split_at_mut(count)
 }

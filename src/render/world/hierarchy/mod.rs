@@ -11,8 +11,8 @@ use level::{Level, MOST_CHILDREN, Placed};
 
 /// In a full branch. No more than these are tested one by one sooner than the hierarchy's own dispatches would run.
 const BRANCH_INSTANCES: usize = MOST_CHILDREN * MOST_CHILDREN;
-/// To find a leaf for one instance takes up to this many times as long as its share of a new build.
-const INSERTION_COST: usize = 16;
+/// An instance's share of a new build takes as long as to compare about this many boxes.
+const BUILD_COST: u64 = 32;
 
 pub(crate) struct Hierarchy {
     leaves: Level,
@@ -56,7 +56,9 @@ impl Hierarchy {
         }
         let Some(touched) = self.touched.replace(Vec::new()) else { return self.build(slots, bounds_of) };
         let of_leaves = self.leaves.follow(touched, &bounds_of);
-        if INSERTION_COST * of_leaves.strays.len() > slots {
+        // A stray looks at every branch and at one branch's leaves, and has its share of a split.
+        let insertion_cost = u64::from(self.branches.len()) + 2 * MOST_CHILDREN as u64;
+        if insertion_cost * of_leaves.strays.len() as u64 > BUILD_COST * slots as u64 {
             return self.build(slots, bounds_of);
         }
         let of_branches = self.branches.follow(of_leaves.changed, |leaf| self.leaves.bounds(leaf));

@@ -78,8 +78,9 @@ impl Crowd {
 #[test]
 fn instances_that_jump_one_after_another_find_new_leaves() {
     let mut crowd = Crowd::new();
+    // Too few for a new build.
     for frame in 0..120 {
-        for instance in (frame % 60..COUNT).step_by(60) {
+        for instance in (frame % 12..COUNT).step_by(60) {
             let place = crowd.anywhere();
             crowd.set(instance, place);
         }
@@ -92,11 +93,13 @@ fn instances_that_jump_one_after_another_find_new_leaves() {
 fn instances_that_walk_their_own_ways_do_not_drag_their_leaves_apart() {
     let mut crowd = Crowd::new();
     let steps: Vec<DVec3> = (0..COUNT).map(|_| crowd.random.point() * DVec3::new(0.6, 0.0, 0.6)).collect();
-    for _ in 0..100 {
+    for frame in 0..100 {
         steps.iter().enumerate().for_each(|(instance, &step)| crowd.shift(instance, step));
         crowd.update();
+        if frame % 7 == 0 {
+            crowd.assert_nearly_as_tight_as_new();
+        }
     }
-    crowd.assert_nearly_as_tight_as_new();
 }
 
 #[test]
@@ -114,6 +117,16 @@ fn all_may_go_and_come_back_few_at_a_time_or_at_once() {
         }
         crowd.assert_nearly_as_tight_as_new();
     }
+}
+
+#[test]
+fn one_instance_on_another_planet_does_not_scatter_the_others() {
+    let mut crowd = Crowd::new();
+    let near = crowd.visits(&crowd.hierarchy);
+    crowd.boxes[0] = Bounds::from_iter([DVec3::splat(1e12)]).grown(1.0);
+    crowd.hierarchy.touched = None;
+    crowd.update();
+    assert!(crowd.visits(&crowd.hierarchy) < 2 * near);
 }
 
 #[test]
