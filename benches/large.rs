@@ -3,12 +3,15 @@
 //!
 //! `cargo bench --bench large [-- MILLIONS...]`
 
+mod common;
+
 use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use common::{peak_megabytes, process_figure};
 use scree::glam::{DAffine3, DVec3, UVec2};
 use scree::{Asset, BakeSettings, Camera, Mesh, Output, Renderer, RendererSettings, Sides, Statistics, View, wgpu};
 
@@ -54,16 +57,6 @@ fn write_ply(mesh: &Mesh, path: &Path) -> Result<()> {
         file.write_all(&[3]).and_then(|()| file.write_all(bytemuck::cast_slice(corners)))?;
     }
     Ok(file.flush()?)
-}
-
-/// A number from one of Linux's files on this process, or NaN.
-fn process_figure(file: &str, key: &str) -> f64 {
-    let text = std::fs::read_to_string(format!("/proc/self/{file}")).unwrap_or_default();
-    text.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next()?.parse().ok()).unwrap_or(f64::NAN)
-}
-
-fn peak_megabytes() -> f64 {
-    process_figure("status", "VmHWM:") * 1024.0 / 1e6
 }
 
 fn bake(ply: &str, baked: &str) -> Result<()> {

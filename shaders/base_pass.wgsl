@@ -63,6 +63,11 @@ fn base_vertex_color(@builtin(position) pixel: vec4f) -> GBuffer {
 
 @fragment
 fn base_mapped(@builtin(position) pixel: vec4f) -> GBuffer {
-    let hit = hit_at(pixel.xy, visibility_at(pixel.xy).id);
+    // This shader asks for tiles, so the depth test comes only after it.
+    let sample = visibility_at(pixel.xy);
+    if sample.depth == 0u || material_bin(sample.id) != MAPPED_BIN {
+        return GBuffer();
+    }
+    let hit = hit_at(pixel.xy, sample.id);
     return g_buffer(hit, mapped_surface(hit, attribute_coding(hit.visible.address, hit.cluster)));
 }

@@ -27,7 +27,8 @@ fn want_page(mesh: MeshRecord, page: u32, error: Deviation, lens: Lens) {
 
 // `resident` is its page's entry.
 fn group_item(resident: u32, link: u32) -> u32 {
-    return run_item(resident - 1u, field(link, LINK_FIRST_CLUSTER), field(link, LINK_LAST_CLUSTER) + 1u);
+    let first = resident - 1u + field(link, LINK_FIRST_CLUSTER);
+    return run_item(first >> RUN_FIRST.y, bits_of(first, 0u, RUN_FIRST.y), field(link, LINK_LAST_CLUSTER) + 1u);
 }
 
 // Of the simplified forms below a node's child. A shadow shows neither shading nor colours, so only distance counts there.

@@ -27,6 +27,19 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Changes with any write to a file. On Unix, also with one that puts its time of modification back.
+#[cfg(feature = "cache")]
+pub(crate) fn stamp(metadata: &fs::Metadata) -> String {
+    #[cfg(unix)]
+    let origin = {
+        use std::os::unix::fs::MetadataExt;
+        (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+    };
+    #[cfg(not(unix))]
+    let origin = metadata.created().ok();
+    format!("{} {:?} {origin:?}", metadata.len(), metadata.modified().ok())
+}
+
 /// The folder that holds a file; never an empty path.
 pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))

@@ -9,6 +9,7 @@ use scree::*;
 const FRAMES: u32 = 10_000;
 const FRAMES_PER_ROUND: u32 = 1000;
 const POOL_BYTES: u64 = 1 << 20;
+const TEXTURE_POOL_BYTES: u64 = 512 << 10;
 const MOST_INSTANCES: usize = 48;
 
 static HEAP_BYTES: AtomicUsize = AtomicUsize::new(0);
@@ -68,7 +69,7 @@ struct Host {
 impl Host {
     fn new(device: &wgpu::Device, queue: &wgpu::Queue, assets: &[Asset]) -> Self {
         let mut settings = RendererSettings::default();
-        settings.pool_bytes = POOL_BYTES;
+        (settings.pool_bytes, settings.texture_bytes) = (POOL_BYTES, TEXTURE_POOL_BYTES);
         let renderer = Renderer::new(device, queue, &settings).unwrap();
         Self {
             device: device.clone(),
@@ -142,6 +143,17 @@ impl Host {
     }
 }
 
+/// Its texture is laid over it from the side.
+fn painted_rock(size: UVec2, alpha: Alpha) -> Asset {
+    let mut model = Model::from(Mesh::rock(5, 6));
+    model.meshes[0].uvs = model.meshes[0].positions.iter().map(|&[x, y, _]| [x / 64.0, y / 64.0]).collect();
+    let texels =
+        (0..size.element_product()).map(|index| [index, index / 7, index / 300, index * 16].map(|own| own as u8));
+    model.images.push(Image::from_pixels(size, texels.collect()).unwrap());
+    (model.materials[0].base_color_map, model.materials[0].alpha) = (Some(Map::new(0)), alpha);
+    bake(&model, &Default::default()).unwrap()
+}
+
 #[test]
 #[ignore = "it takes minutes; .ci/run runs it"]
 fn ten_thousand_frames_leak_nothing_and_end_like_a_fresh_renderer() {
@@ -155,7 +167,13 @@ fn ten_thousand_frames_leak_nothing_and_end_like_a_fresh_renderer() {
         pollster::block_on(adapter.request_device(&RendererSettings::default().device_descriptor(&adapter))).unwrap();
     let rocks = [(1, 4), (2, 40), (3, 72), (4, 96)]
         .map(|(seed, resolution)| bake(&Mesh::rock(seed, resolution).into(), &Default::default()).unwrap());
-    let assets = [&rocks[..], &[Asset::from_bytes(include_bytes!("formats/1/model.scree").to_vec()).unwrap()]].concat();
+    let textured = [
+        Asset::from_bytes(include_bytes!("formats/1/model.scree").to_vec()).unwrap(),
+        painted_rock(UVec2::new(700, 500), Alpha::Opaque),
+        painted_rock(UVec2::new(333, 900), Alpha::Blend),
+    ];
+    let assets = [&rocks[..], &textured].concat();
+    let mut full_frames = 0;
     let (mut host, mut dice, mut rounds, mut starved_frames) =
         (Host::new(&device, &queue, &assets), Dice(fastrand::Rng::with_seed(1)), Vec::new(), 0);
 
@@ -167,7 +185,8 @@ fn ten_thousand_frames_leak_nothing_and_end_like_a_fresh_renderer() {
             let wanted = if frame % 100 < 4 { 0.02 } else { 1.0 };
             host.view.settings.error_px = wanted;
             let statistics = host.draw(frame % 10 == 0).unwrap();
-            assert!(statistics.resident_bytes <= POOL_BYTES);
+            assert!(statistics.resident_bytes <= POOL_BYTES && statistics.texture_bytes <= TEXTURE_POOL_BYTES);
+            full_frames += u32::from(statistics.texture_bytes == TEXTURE_POOL_BYTES);
             starved_frames += u32::from(statistics.error_px > wanted);
             let on_gpu = device.generate_allocator_report().map_or(0, |report| report.total_allocated_bytes);
             peaks = [peaks[0].max(HEAP_BYTES.load(Relaxed) as u64), peaks[1].max(on_gpu)];
@@ -176,6 +195,7 @@ fn ten_thousand_frames_leak_nothing_and_end_like_a_fresh_renderer() {
     }
     let statistics = host.draw(false).unwrap();
     assert!(starved_frames > 100 && statistics.streamed_bytes > 10 * POOL_BYTES, "the pool was not small");
+    assert!(full_frames > 100, "the texture pool was not small");
     // The first rounds find the tables' sizes. Peaks still vary by a few pages that are on their way.
     let (early, late) = rounds.split_at(rounds.len() / 2);
     for kind in 0..2 {
@@ -186,6 +206,10 @@ fn ten_thousand_frames_leak_nothing_and_end_like_a_fresh_renderer() {
     let mut fresh = Host::new(&device, &queue, &assets);
     fresh.renderer.reuse_shaders(&host.renderer).unwrap();
     host.instances.iter().for_each(|&(_, asset, transform)| fresh.spawn(asset, transform));
+    // Which tiles a pool that is too small holds depends on its past, and with them where a surface is solid.
+    for host in [&mut host, &mut fresh] {
+        host.view.settings.all_opaque = true;
+    }
     let depth = host.settled_depth();
     assert!(depth == fresh.settled_depth() && depth.iter().filter(|&&byte| byte != 0).count() > 400);
     assert!(host.renderer.take_streaming_error().is_none());

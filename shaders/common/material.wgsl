@@ -114,7 +114,7 @@ fn mapped_surface(hit: Hit, coding: AttributeCoding) -> Draft {
         slots = 0u;
     }
     let first_uvs = triangle_uvs(hit.cluster, coding, hit.corners, false);
-    // One loop, so that the code that picks an array is compiled once.
+    // One loop, so that the filter is compiled once.
     for (; slots != 0u; slots &= slots - 1u) {
         let slot = firstTrailingBit(slots);
         let map = load_map(draft.material, slot);

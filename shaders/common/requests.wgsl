@@ -1,4 +1,4 @@
-// The pages that a frame asks for. `page_demand` holds their count, then their list, and then a word for each page
+// The pages that a frame asks for. `page_demand` holds their count, a flag, their list, and then a word for each page
 // that there is: its priority while the frame runs, and zero between frames.
 
 // Of a request: the page, and its priority.
@@ -8,6 +8,13 @@ fn request_word(slot: u32) -> u32 {
 
 fn priority_word(page: u32) -> u32 {
     return request_word(frame.request_capacity) + page;
+}
+
+// Shadows that were drawn through a mask that is too coarse must be drawn again once its tile has come.
+fn note_coarse_mask() {
+    if SHADOW_PASS && atomicLoad(&page_demand[1]) == 0u {
+        atomicStore(&page_demand[1], 1u);
+    }
 }
 
 // Whoever is first to want a page lists it.

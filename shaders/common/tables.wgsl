@@ -61,7 +61,7 @@ fn load_mesh(address: u32) -> MeshRecord {
     return MeshRecord(bitcast<vec3f>(center.xyz), center.w, bitcast<vec3f>(size.xyz), size.w, links.x, links.y, links.z, links.w);
 }
 
-// A page's slot in the pool plus one, or zero if it is absent.
+// Zero if the page is absent. Else one more than its slot in the pool, above the bits that number its first cluster there.
 fn page_entry(mesh: MeshRecord, page: u32) -> u32 {
     return tables[mesh.page_table + page / 4u][page % 4u];
 }
@@ -143,9 +143,9 @@ fn load_material(address: u32) -> MaterialRecord {
 struct MapRecord {
     linear: mat2x2f,
     offset: vec2f,
-    // The array in the low byte, and the layer above it.
-    place: u32,
-    // The texture's side, and flags.
+    // The address of its texture's largest level.
+    levels: u32,
+    // How many levels there are, and how to sample them.
     flags: u32,
 }
 
@@ -153,6 +153,19 @@ fn load_map_record(address: u32) -> MapRecord {
     let linear = table_floats(address);
     let rest = tables[address + 1u];
     return MapRecord(mat2x2f(linear.xy, linear.zw), bitcast<vec2f>(rest.xy), rest.z, rest.w);
+}
+
+// One of a texture's mip levels. Its tiles are numbered in rows.
+struct LevelRecord {
+    size: vec2f,
+    // In words from the start of the tables.
+    first_entry: u32,
+    first_page: u32,
+}
+
+fn load_level(address: u32) -> LevelRecord {
+    let row = tables[address];
+    return LevelRecord(bitcast<vec2f>(row.xy), row.z, row.w);
 }
 
 fn load_map(material: u32, slot: u32) -> MapRecord {

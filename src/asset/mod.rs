@@ -6,15 +6,18 @@ pub(crate) mod codec;
 pub(crate) mod cone;
 mod directory;
 pub(crate) mod fields;
+mod file_source;
 mod format;
 mod pack;
 mod page;
 pub(crate) mod paint;
 mod source;
+#[cfg(feature = "bake")]
+mod spool;
 mod storage;
 #[cfg(test)]
 mod tests;
-mod texture;
+pub(crate) mod texture;
 mod tree;
 mod unbake;
 mod validate;
@@ -34,12 +37,14 @@ use crate::mesh::{self, Material, Node, Parts, Placement};
 use crate::spatial::Bounds;
 use cluster::Cluster;
 pub(crate) use directory::*;
+pub use file_source::FileSource;
 pub(crate) use pack::*;
 #[cfg(feature = "bake")]
 pub(crate) use page::append_cluster;
-pub use source::{FileSource, Reading, Source, SourceRange};
+pub use source::{Reading, Source, SourceRange};
+#[cfg(feature = "bake")]
+pub(crate) use spool::Spool;
 use storage::Storage;
-pub(crate) use texture::{TEXTURE_SIDES, Texture};
 pub(crate) use tree::*;
 
 /// A baked model. Clones share their data.
@@ -55,6 +60,8 @@ struct Contents {
     /// Only if a mesh has parts within it.
     by_parts: Option<Asset>,
     tree_of_nodes: OnceLock<Parts>,
+    /// For each texture that is not stored in tiles, its bytes once a tile has been asked for.
+    blocks: Vec<OnceLock<Vec<u8>>>,
 }
 
 /// Counts and sizes of an [`Asset`].
@@ -69,7 +76,7 @@ pub struct AssetInfo {
     pub file_bytes: u64,
     /// Pages and trees on the GPU, with every page resident.
     pub gpu_bytes: u64,
-    /// Textures, in the file and on a GPU that has block compression.
+    /// Textures, in the file.
     pub texture_bytes: u64,
     /// Clusters of all meshes and levels.
     pub clusters: u64,
@@ -86,7 +93,7 @@ pub struct AssetInfo {
 }
 
 impl Asset {
-    /// Opens a `.scree` file, and keeps it open for as long as the asset lives.
+    /// Opens a `.scree` file, which is [read](FileSource) for as long as the asset lives.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         pollster::block_on(Self::from_source(FileSource::open(path)?))
     }
@@ -107,7 +114,8 @@ impl Asset {
                 "the section PART does not match the nodes"
             );
             let (storage, pages) = (storage.clone(), pages.clone());
-            Ok(Self(Arc::new(Contents { directory, storage, pages, by_parts, tree_of_nodes: OnceLock::new() })))
+            let blocks = vec![OnceLock::new(); directory.textures.len()];
+            Ok(Self(Arc::new(Contents { directory, storage, pages, by_parts, tree_of_nodes: OnceLock::new(), blocks })))
         };
         let by_parts = directory.split_off_parts().map(|parts| checked(parts, None)).transpose();
         let by_parts = by_parts.map_err(|fault: Fault| storage.blame(fault.at("the section PART")))?;
@@ -116,9 +124,8 @@ impl Asset {
 
     /// Joins a directory and the pages that it describes.
     #[cfg(feature = "bake")]
-    pub(crate) fn assemble(directory: &Directory, mut pages: Vec<u8>) -> Result<Self> {
-        pages.splice(..0, format::write_front(directory));
-        Self::from_bytes(pages)
+    pub(crate) fn assemble(directory: &Directory, pages: Spool) -> Result<Self> {
+        pollster::block_on(Self::from_source(pages.behind(format::write_front(directory))))
     }
 
     /// Writes a `.scree` file under a temporary name and renames it, so that a failure leaves an
@@ -152,7 +159,7 @@ impl Asset {
             let pages = (0..asset.directory().pages.len()).into_par_iter();
             pages.find_map_first(|page| pollster::block_on(asset.packed_page(page)).err()).map_or(Ok(()), Err)?;
         }
-        self.verify_textures()
+        self.verify_textures(true)
     }
 
     /// Like [`Asset::verify`] but much faster, since it decodes nothing. It finds damage, and not a faulty writer.
@@ -161,18 +168,13 @@ impl Asset {
             (0..asset.directory().pages.len())
                 .try_for_each(|page| pollster::block_on(asset.fetch_page(page)).map(drop))?;
         }
-        self.verify_textures()
+        self.verify_textures(false)
     }
 
     /// Itself, and its parts if they have pages of their own.
     fn with_other_pages(&self) -> impl Iterator<Item = &Self> {
         let others = Some(self.by_parts()).filter(|parts| parts.directory().pages != self.directory().pages);
         [self].into_iter().chain(others)
-    }
-
-    fn verify_textures(&self) -> Result<()> {
-        (0..self.directory().textures.len())
-            .try_for_each(|texture| pollster::block_on(self.fetch_texture(texture)).map(drop))
     }
 
     /// What [`BakeSettings::source_tag`](crate::BakeSettings::source_tag) was.
@@ -290,12 +292,6 @@ impl Asset {
     pub(crate) async fn packed_page(&self, number: usize) -> Result<Vec<u32>> {
         let bytes = self.fetch_page(number).await?;
         Ok(pack::pack_page(&self.decode_page(number, &bytes)?, self.directory()))
-    }
-
-    /// All levels of a texture.
-    pub(crate) async fn fetch_texture(&self, number: usize) -> Result<Vec<u8>> {
-        let texture = &self.directory().textures[number];
-        self.fetch_checked(&texture.bytes, texture.checksum).await.map_err(|fault| self.blame(fault, "texture", number))
     }
 
     async fn fetch_page(&self, number: usize) -> Result<Vec<u8>> {

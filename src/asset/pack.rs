@@ -123,6 +123,13 @@ pub(super) fn pack_page(clusters: &[Cluster], directory: &Directory) -> Vec<u32>
     page
 }
 
+/// Tells a packed page's headers that all their data lies this many words further on.
+pub(crate) fn move_data(headers: &mut [u32], words: u32) {
+    for header in bytemuck::cast_slice_mut::<u32, ClusterHeader>(headers) {
+        header.streams += STREAMS_OFFSET.holding(words);
+    }
+}
+
 fn header(cluster: &Cluster, widths: &Widths, data_offset: u32, directory: &Directory) -> ClusterHeader {
     let [x, y, z, nu, nv, material, ..] = widths.lowest;
     let [x_bits, y_bits, z_bits, nu_bits, nv_bits, material_bits, ..] = widths.bits;

@@ -1,14 +1,12 @@
 //! Where an asset's bytes come from.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use crate::error::{Result, ensure};
-use crate::files;
 
 /// A read of a [`Source`] that is under way. Dropping it gives it up.
 pub type Reading<'a> = Pin<Box<dyn Future<Output = io::Result<Vec<u8>>> + Send + 'a>>;
@@ -45,46 +43,6 @@ impl Source for Vec<u8> {
     fn read(&self, range: Range<u64>) -> Reading<'_> {
         let bytes = self.get(range.start as usize..range.end as usize);
         Box::pin(async move { bytes.map(<[u8]>::to_vec).ok_or_else(|| io::ErrorKind::UnexpectedEof.into()) })
-    }
-
-    fn is_local(&self) -> bool {
-        true
-    }
-}
-
-/// A file as a [`Source`]. It is held open, so that one that is renamed or replaced goes on serving its own bytes.
-#[derive(Debug)]
-pub struct FileSource {
-    file: Mutex<File>,
-    path: PathBuf,
-    length: u64,
-}
-
-impl FileSource {
-    /// Opens a regular file.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let (file, length) = files::open(path.as_ref())?;
-        Ok(Self { file: Mutex::new(file), path: path.as_ref().to_owned(), length })
-    }
-}
-
-impl Source for FileSource {
-    fn length(&self) -> u64 {
-        self.length
-    }
-
-    fn read(&self, range: Range<u64>) -> Reading<'_> {
-        Box::pin(async move {
-            let mut bytes = vec![0; range.end.saturating_sub(range.start) as usize];
-            let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-            file.seek(SeekFrom::Start(range.start))?;
-            file.read_exact(&mut bytes)?;
-            Ok(bytes)
-        })
-    }
-
-    fn name(&self) -> Option<&Path> {
-        Some(&self.path)
     }
 
     fn is_local(&self) -> bool {

@@ -145,10 +145,9 @@ fn a_wrong_directory_with_right_checksums_is_refused() {
     for (number, change) in changes.into_iter().enumerate() {
         let mut directory = ROCK.directory().clone();
         change(&mut directory);
-        assert!(
-            Asset::assemble(&directory, pages.clone()).and_then(|asset| asset.verify()).is_err(),
-            "change {number}"
-        );
+        let mut spool = Spool::new();
+        spool.append(&pages).unwrap();
+        assert!(Asset::assemble(&directory, spool).and_then(|asset| asset.verify()).is_err(), "change {number}");
     }
 }
 
@@ -188,4 +187,46 @@ fn a_remote_read_that_is_cut_is_tried_again_and_one_without_an_answer_fails() {
     assert_eq!(pollster::block_on(storage.read(0..1)).unwrap(), [7]);
     let silence = pollster::block_on(storage.read(1..2));
     assert!(matches!(silence, Err(Fault::Io(cause)) if cause.kind() == io::ErrorKind::TimedOut));
+}
+
+#[test]
+fn a_file_beyond_those_that_may_stay_open_is_read_by_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rock.scree");
+    ROCK.save(&path).unwrap();
+    let [held, by_name] = [u64::MAX, 0]
+        .map(|most| pollster::block_on(Asset::from_source(FileSource::open_within(&path, most).unwrap())).unwrap());
+    by_name.verify().unwrap();
+    baked(Mesh::rock(1, 5)).save(&path).unwrap();
+    held.verify().unwrap();
+    assert_fails(by_name.verify_checksums(), "rock.scree: the file has changed");
+    assert!(FileSource::would_miss(&path));
+    drop(by_name);
+    assert!(!FileSource::would_miss(&path));
+}
+
+#[test]
+fn a_wrong_texture_with_right_checksums_is_refused() {
+    use texture::{Form, Texture};
+
+    let asset = baked(card(1, picture(glam::UVec2::new(130, 40), |at| [at.x as u8; 4]), |_| {}));
+    let changes: [fn(&mut Vec<Texture>); 6] = [
+        |textures| textures.push(textures[0].clone()),
+        |textures| textures[0].size.x = 0,
+        |textures| textures[0].size.x = 241,
+        |textures| textures[0].size.y -= 1,
+        |textures| textures[0].size.y += 1,
+        |textures| {
+            if let Form::Tiles(tiles) = &mut textures[0].form {
+                tiles[1].end = tiles[0].end;
+            }
+        },
+    ];
+    let pages = pollster::block_on(asset.0.storage.read(asset.0.pages.clone())).unwrap();
+    for (number, change) in changes.into_iter().enumerate() {
+        let (mut directory, mut spool) = (asset.directory().clone(), Spool::new());
+        change(&mut directory.textures);
+        spool.append(&pages).unwrap();
+        assert!(Asset::assemble(&directory, spool).and_then(|asset| asset.verify()).is_err(), "change {number}");
+    }
 }

@@ -1,10 +1,10 @@
 //! From an asset back to a model.
 
-use glam::{IVec2, UVec2};
+use glam::IVec2;
 use rustc_hash::FxHashMap;
 
+use super::Asset;
 use super::cluster::{Cluster, UV_STEPS, Vertex, decode_normal};
-use super::{Asset, Texture};
 use crate::error::Result;
 use crate::mesh::{Image, Mesh, Model};
 
@@ -39,10 +39,10 @@ impl Asset {
             mesh.append(&on_grid, &baked.grid.mesh_from_grid());
             mesh
         });
-        let images = directory.textures.iter().enumerate().map(|(number, texture)| {
-            let largest = Texture::levels(texture.side).next().map_or(0, |(_, bytes)| bytes);
-            let texels = Texture::decompress(texture.side, &pollster::block_on(self.fetch_texture(number))?[..largest]);
-            Image::from_pixels(UVec2::splat(texture.side), texels.as_chunks().0.to_vec())
+        let images = (0..directory.textures.len()).map(|number| {
+            // Before it is decoded, since a small file may hold a vast texture.
+            Image::check_dimensions(&format!("texture {number}"), directory.textures[number].size)?;
+            self.read_texture(number).and_then(|texels| Image::from_pixels(texels.size, texels.values))
         });
         Ok(Model {
             meshes: meshes.collect(),

@@ -3,7 +3,6 @@
 use super::cluster::GRID_LIMIT;
 use super::directory::{Child, Directory, MAX_GROUP_CLUSTERS, MAX_TREE_DEPTH, TREE_WIDTH};
 use super::page::MAX_STORED_BYTES;
-use super::texture::{TEXTURE_SIDES, Texture};
 use super::{CHILD_PAGE_BITS, MAX_PAGE_CLUSTERS};
 use crate::error::{Fault, ensure};
 use crate::mesh::{Material, validate_nodes};
@@ -39,14 +38,12 @@ impl Directory {
                 && (group.error.is_finite() || (group.distance.is_infinite() && group.page < self.root_pages));
             ensure!(valid, "group {number} is broken");
         }
-        for (number, Texture { side, bytes, .. }) in self.textures.iter().enumerate() {
-            let length = || Texture::levels(*side).map(|(_, bytes)| bytes as u64).sum();
-            let valid = side.is_power_of_two()
-                && TEXTURE_SIDES.contains(side)
-                && bytes.end <= page_bytes
-                && bytes.end.checked_sub(bytes.start) == Some(length());
-            ensure!(valid, "the table's entry for texture {number} is broken");
+        for (number, texture) in self.textures.iter().enumerate() {
+            texture.validate(page_bytes).map_err(|fault| fault.at(format_args!("texture {number}")))?;
         }
+        // Or a small file could name the same bytes any number of times.
+        let are_apart = self.textures.is_sorted_by(|a, b| a.bytes.end <= b.bytes.start);
+        ensure!(are_apart, "its textures overlap, or are out of order");
         ensure!(self.is_painted.len() == self.materials.len(), "the section PANT does not match the materials");
         let mut maps = self.materials.iter().flat_map(Material::maps).flatten();
         ensure!(maps.all(|map| map.image < self.textures.len()), "a material's texture does not exist");

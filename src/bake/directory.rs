@@ -6,7 +6,7 @@ use super::materials::Materials;
 use super::pages::{self, BakedGraph};
 use super::pieces::{Member, Piece};
 use super::tree;
-use crate::asset::{BakedMesh, Directory, Grid, PagedMeshes};
+use crate::asset::{BakedMesh, Directory, Grid, PagedMeshes, Spool};
 use crate::error::{Result, ensure};
 use crate::mesh::Model;
 use crate::spatial::Bounds;
@@ -32,9 +32,9 @@ pub(super) fn lay_out(
     materials: Materials,
     meshes: Vec<BakedMesh>,
     graphs: Vec<BakedGraph>,
-) -> Result<(Directory, Vec<u8>)> {
-    let mut bytes = Vec::new();
-    let PagedMeshes { meshes, groups, tree, pages, root_pages } = paged_meshes(meshes, graphs, &mut bytes)?;
+) -> Result<(Directory, Spool)> {
+    let mut spool = Spool::new();
+    let PagedMeshes { meshes, groups, tree, pages, root_pages } = paged_meshes(meshes, graphs, &mut spool)?;
     let directory = Directory {
         source_tag: String::new(),
         warnings: Vec::new(),
@@ -50,16 +50,16 @@ pub(super) fn lay_out(
         root_pages,
         parts: None,
     };
-    Ok((directory, bytes))
+    Ok((directory, spool))
 }
 
-/// Gives the meshes their trees, and appends their pages to `bytes`.
+/// Gives the meshes their trees, and appends their pages to `spool`.
 pub(super) fn paged_meshes(
     mut meshes: Vec<BakedMesh>,
     graphs: Vec<BakedGraph>,
-    bytes: &mut Vec<u8>,
+    spool: &mut Spool,
 ) -> Result<PagedMeshes> {
-    let paged = pages::paginate(graphs, meshes.len(), bytes);
+    let paged = pages::paginate(graphs, meshes.len(), spool)?;
     ensure!(!paged.groups.is_empty(), "all of its triangles are degenerate");
     let mut tree = Vec::new();
     for (mesh, groups) in meshes.iter_mut().zip(paged.groups_of_mesh) {

@@ -53,10 +53,10 @@ pub use settings::BakeSettings;
 pub(crate) use tile::{GivenLevel, Switch, Tile, bake_tile};
 
 /// Changes whenever the bake makes other bytes of the same model. Put it in the key of any cache of baked assets.
-pub const BAKE_REVISION: u32 = 2;
+pub const BAKE_REVISION: u32 = 3;
 
 /// About as much work, for the progress.
-const TEXELS_PER_TRIANGLE: u64 = 16;
+const TEXELS_PER_TRIANGLE: u64 = 128;
 
 /// Bakes a model on rayon's current thread pool. The result is the same at any thread count.
 ///
@@ -107,7 +107,7 @@ fn bake_in_regions(
 
     let mut materials = Materials::of(model);
     paint::apply(&mut pieces, whole_pieces, &mut materials, &model.images);
-    let recipes = textures::plan(&mut materials.materials, &model.images);
+    let recipes = textures::plan(&mut materials.materials, &model.images, settings.lossless_textures);
     let texels: u64 = recipes.iter().map(|recipe| recipe.texels(&model.images)).sum();
     let triangles: u64 = model.meshes.iter().chain(&parts.meshes).map(|mesh| mesh.triangles.len() as u64).sum();
     let total = triangles + texels / TEXELS_PER_TRIANGLE;
@@ -128,15 +128,15 @@ fn bake_in_regions(
     warnings.extend(warnings::of_coarse_grids(own_pieces().map(|(piece, _)| piece), settings.precision));
     warnings.extend(warnings::of_closed_gaps(own_pieces()));
     let meshes = directory::baked_meshes(pieces, model);
-    let (mut directory, mut bytes) = directory::lay_out(&whole, bounds, materials, meshes, graphs)?;
+    let (mut directory, mut spool) = directory::lay_out(&whole, bounds, materials, meshes, graphs)?;
     if !by_parts.nodes.is_empty() {
         let meshes = directory::baked_meshes(pieces_of_parts, &parts);
-        let geometry = (!meshes.is_empty()).then(|| directory::paged_meshes(meshes, graphs_of_parts, &mut bytes));
+        let geometry = (!meshes.is_empty()).then(|| directory::paged_meshes(meshes, graphs_of_parts, &mut spool));
         directory.parts = Some(PartDirectory { nodes: by_parts.nodes.clone(), geometry: geometry.transpose()? });
     }
-    directory.textures = textures::bake(&recipes, &model.images, &mut bytes, &mut warnings, &|texels| {
+    directory.textures = textures::bake(&recipes, &model.images, &mut spool, &mut warnings, &|texels| {
         advance((texels / TEXELS_PER_TRIANGLE) as f32)
     })?;
     progress.report(1.0)?;
-    Asset::assemble(&Directory { source_tag: settings.source_tag.clone(), warnings, ..directory }, bytes)
+    Asset::assemble(&Directory { source_tag: settings.source_tag.clone(), warnings, ..directory }, spool)
 }

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use super::graph::BakedGroup;
 use super::partition::Weight;
 use super::spatial;
-use crate::asset::{Group, Page, append_cluster};
+use crate::asset::{Group, Page, Spool, append_cluster};
+use crate::error::Result;
 
 /// How far ahead to look for a group that fills the end of a page.
 const LOOKAHEAD: usize = 12;
@@ -36,8 +37,8 @@ impl BakedGraph {
     }
 }
 
-/// Appends the pages to `bytes`.
-pub(super) fn paginate(mut graphs: Vec<BakedGraph>, mesh_count: usize, bytes: &mut Vec<u8>) -> Paged {
+/// Appends the pages to `spool`.
+pub(super) fn paginate(mut graphs: Vec<BakedGraph>, mesh_count: usize, spool: &mut Spool) -> Result<Paged> {
     let contents = fill_pages(&graphs);
     let mut paged = Paged {
         groups: Vec::new(),
@@ -72,12 +73,12 @@ pub(super) fn paginate(mut graphs: Vec<BakedGraph>, mesh_count: usize, bytes: &m
         paged.pages[page as usize].groups = first..paged.groups.len() as u32;
     }
     for (page, addresses) in contents.iter().enumerate() {
-        let start = bytes.len();
+        let mut bytes = Vec::new();
         for &(graph, index) in addresses {
             let shares = std::mem::take(&mut graphs[graph].groups[index].shares);
             for (finer, code) in shares.into_iter().flat_map(|share| share.clusters) {
                 let finer = finer.map(|finer| first_shares[graph][finer as usize]);
-                append_cluster(bytes, finer, &code);
+                append_cluster(&mut bytes, finer, &code);
                 let finer_page = finer.map_or(page, |finer| paged.groups[finer as usize].page as usize);
                 let dependencies = &mut paged.pages[finer_page].dependencies;
                 if finer_page != page && dependencies.last() != Some(&(page as u32)) {
@@ -85,10 +86,11 @@ pub(super) fn paginate(mut graphs: Vec<BakedGraph>, mesh_count: usize, bytes: &m
                 }
             }
         }
-        paged.pages[page].bytes = start as u64..bytes.len() as u64;
-        paged.pages[page].checksum = crc32fast::hash(&bytes[start..]);
+        paged.pages[page].bytes = spool.length()..spool.length() + bytes.len() as u64;
+        paged.pages[page].checksum = crc32fast::hash(&bytes);
+        spool.append(&bytes)?;
     }
-    paged
+    Ok(paged)
 }
 
 fn fill_pages(graphs: &[BakedGraph]) -> Vec<Vec<Address>> {

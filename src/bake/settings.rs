@@ -13,4 +13,7 @@ pub struct BakeSettings {
     /// Leaves out the [parts within meshes](crate::Mesh::parts). A mesh that has several is otherwise baked twice, whole
     /// and part by part, which takes twice the time and bytes, or more if the parts are tiny.
     pub keeps_meshes_whole: bool,
+    /// Keeps all that a map reads of its image exactly. Opaque colours are otherwise stored as JPEG, at 36 dB or better, which
+    /// takes several times fewer bytes. All other maps are exact either way.
+    pub lossless_textures: bool,
 }

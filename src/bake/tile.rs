@@ -21,7 +21,7 @@ use crate::spatial::Bounds;
 use crate::task::Progress;
 
 /// Decides between two levels. From level to level, the spheres must nest and the errors must rise.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Switch {
     pub center: DVec3,
     pub radius: f64,
@@ -83,8 +83,8 @@ pub(crate) fn bake_tile(tile: &Tile, progress: &Progress) -> Result<Asset> {
 
     let graph = BakedGraph { groups, meshes: vec![0], resident_level };
     let meshes = directory::baked_meshes(vec![piece], tile.model);
-    let (directory, bytes) = directory::lay_out(tile.model, bounds, materials, meshes, vec![graph])?;
-    Asset::assemble(&directory, bytes)
+    let (directory, spool) = directory::lay_out(tile.model, bounds, materials, meshes, vec![graph])?;
+    Asset::assemble(&directory, spool)
 }
 
 impl Switch {

@@ -7,12 +7,15 @@
 //! # Ok::<(), scree::Error>(())
 //! ```
 
+mod notes;
 mod recipe;
 #[cfg(test)]
 mod tests;
+mod trim;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 pub use recipe::{BakeTimes, Recipe};
@@ -22,18 +25,19 @@ use crate::bake::bake_with_progress;
 use crate::error::{Error, Result};
 use crate::mesh::Model;
 use crate::task::Progress;
+use notes::Stamps;
+use trim::Trimmer;
 
 const DEFAULT_LIMIT_MIB: u64 = 10 << 10;
-/// A temporary file this old was left by a process that was killed.
-const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
 
 /// A folder of baked assets, which any number of processes may share.
 ///
-/// An entry that is damaged is baked again. A folder that cannot be written costs only a warning in the log.
+/// Large files are read whole only if their sizes or times have changed since. An entry that is damaged is baked again. A folder that cannot be written costs only a warning in the log.
 #[derive(Clone, Debug)]
 pub struct Cache {
     folder: Option<PathBuf>,
     limit_bytes: u64,
+    trimmer: Arc<Mutex<Trimmer>>,
     /// Whether all is baked anew, and takes the place of its entry.
     pub ignores_entries: bool,
 }
@@ -41,7 +45,7 @@ pub struct Cache {
 impl Cache {
     /// In this folder. Past the limit, the least recently used entries go.
     pub fn new(folder: impl Into<PathBuf>, limit_bytes: u64) -> Self {
-        Self { folder: Some(folder.into()), limit_bytes, ignores_entries: false }
+        Self { folder: Some(folder.into()), limit_bytes, trimmer: Arc::default(), ignores_entries: false }
     }
 
     /// The one that the `scree` program uses, as `SCREE_CACHE` and `SCREE_CACHE_MB` set it.
@@ -52,15 +56,45 @@ impl Cache {
         Ok(Self {
             folder: variable("SCREE_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("scree"))),
             limit_bytes: limit.saturating_mul(1 << 20),
+            trimmer: Arc::default(),
             ignores_entries: false,
         })
     }
 
     /// The asset of a mesh file, with the times that it took unless it was there already. Its warnings are logged either way.
     pub fn load(&self, mesh_file: &Path, recipe: &Recipe, progress: &Progress) -> Result<(Asset, Option<BakeTimes>)> {
+        self.load_after(mesh_file, recipe, progress, |_| {})
+    }
+
+    /// Like [`Cache::load`]. Before a bake that will take long, `show` gets a rough asset to draw meanwhile: the model's shape and
+    /// vertex colours as one mesh.
+    pub fn load_with_preview(
+        &self,
+        mesh_file: &Path,
+        recipe: &Recipe,
+        progress: &Progress,
+        show: impl FnOnce(Asset),
+    ) -> Result<(Asset, Option<BakeTimes>)> {
+        self.load_after(mesh_file, recipe, progress, |model| {
+            // If nothing is left of it, the wait is blank.
+            if recipe::is_worth_a_preview(model)
+                && let Ok(rough) = bake_with_progress(&model.rough(), &Default::default(), &progress.stage(0.0..0.0))
+            {
+                show(rough);
+            }
+        })
+    }
+
+    fn load_after(
+        &self,
+        mesh_file: &Path,
+        recipe: &Recipe,
+        progress: &Progress,
+        look: impl FnOnce(&Model),
+    ) -> Result<(Asset, Option<BakeTimes>)> {
         let mut times = None;
-        let asset = self.get_or_bake(&recipe.key(mesh_file)?, || {
-            let (asset, taken) = recipe.bake_file(mesh_file, progress)?;
+        let asset = self.get_or_bake(&self.key_of(mesh_file, recipe)?, || {
+            let (asset, taken) = recipe.bake_file_after(mesh_file, progress, look)?;
             times = Some(taken);
             Ok(asset)
         })?;
@@ -80,14 +114,46 @@ impl Cache {
         self.get_or_bake(&key, || bake_with_progress(&model(), &recipe.bake, progress))
     }
 
+    /// The asset of a terrain's tile. `inputs` is all that its bake is given.
+    #[cfg(feature = "scene")]
+    pub(crate) fn load_tile(&self, inputs: &[&[u8]], bake: impl FnOnce() -> Result<Asset>) -> Result<Asset> {
+        let mut hasher = Recipe::default().hasher();
+        inputs.iter().for_each(|input| _ = hasher.update(&input.len().to_le_bytes()).update(input));
+        self.get_or_bake(&hasher.finalize().to_string(), bake)
+    }
+
+    /// The [recipe's](Recipe::key), without reading files that are as they were the last time.
+    fn key_of(&self, mesh_file: &Path, recipe: &Recipe) -> Result<String> {
+        let (Some(folder), Ok(absolute)) = (&self.folder, std::path::absolute(mesh_file)) else {
+            return recipe.key(mesh_file);
+        };
+        let name = recipe.hasher().update(absolute.as_os_str().as_encoded_bytes()).finalize();
+        let note = folder.join(format!("{name}.{}", notes::EXTENSION));
+        let is_key = |text: &String| !self.ignores_entries && blake3::Hash::from_hex(text).is_ok();
+        if let Some(key) = notes::recall(&note).filter(is_key) {
+            mark_as_used(&note);
+            return Ok(key);
+        }
+        let files = recipe::files_of(mesh_file)?;
+        let absolute: Vec<PathBuf> = files.iter().flat_map(std::path::absolute).collect();
+        let stamps = Stamps::of(&absolute).filter(|_| absolute.iter().all(|file| has_come_to_rest(file)));
+        let key = recipe.key_of(&files)?;
+        if let Some(stamps) = stamps.filter(|_| fs::create_dir_all(folder).is_ok()) {
+            notes::keep(&note, stamps, &key);
+        }
+        Ok(key)
+    }
+
     fn get_or_bake(&self, key: &str, bake: impl FnOnce() -> Result<Asset>) -> Result<Asset> {
         let Some(folder) = &self.folder else { return bake() };
         let entry = folder.join(format!("{key}.scree"));
+        let is_known_whole = || notes::recall(&entry.with_extension(notes::EXTENSION)).is_some();
         if !self.ignores_entries
-            && let Ok(asset) = Asset::open(&entry).and_then(|asset| asset.verify_checksums().map(|()| asset))
+            && let Ok(asset) = Asset::open(&entry)
+            && (is_known_whole() || asset.verify_checksums().is_ok())
         {
-            // The time orders entries for trimming; a cache that is read-only still works.
-            _ = File::options().append(true).open(&entry).and_then(|file| file.set_modified(SystemTime::now()));
+            mark_as_used(&entry);
+            note_as_whole(&entry);
             return Ok(asset);
         }
         let asset = bake()?;
@@ -97,37 +163,29 @@ impl Cache {
             log::warn!("the bake is not cached: {error}");
             return Ok(asset);
         }
-        self.trim(folder, &entry);
+        note_as_whole(&entry);
         // From the file, so that its pages take no memory.
-        Ok(Asset::open(&entry).unwrap_or(asset))
+        let asset = Asset::open(&entry).unwrap_or(asset);
+        let mut trimmer = self.trimmer.lock().unwrap_or_else(PoisonError::into_inner);
+        trimmer.note_entry(folder, &entry, asset.info().file_bytes, self.limit_bytes);
+        Ok(asset)
     }
+}
 
-    /// Removes the least recently used entries until the rest fit. Files that it did not write are left alone.
-    fn trim(&self, folder: &Path, keep: &Path) {
-        let mut entries = Vec::new();
-        for file in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let (name, path) = (file.file_name().to_string_lossy().into_owned(), file.path());
-            let Ok((used, bytes)) = file.metadata().and_then(|metadata| Ok((metadata.modified()?, metadata.len())))
-            else {
-                continue;
-            };
-            if name.strip_suffix(".scree").is_some_and(|stem| blake3::Hash::from_hex(stem).is_ok()) {
-                entries.push((path == keep, used, bytes, path));
-            } else if name.starts_with(".scree-")
-                && name.ends_with(".partial")
-                && used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)
-            {
-                _ = fs::remove_file(path);
-            }
-        }
-        entries.sort();
-        let mut total = 0;
-        for (is_kept, _, bytes, path) in entries.into_iter().rev() {
-            total += bytes;
-            if total > self.limit_bytes && !is_kept {
-                // Another process may have been first, or may hold it open.
-                _ = fs::remove_file(path);
-            }
-        }
+/// The time orders files for trimming. A cache that is read-only still works.
+fn mark_as_used(file: &Path) {
+    _ = File::options().append(true).open(file).and_then(|file| file.set_modified(SystemTime::now()));
+}
+
+fn note_as_whole(entry: &Path) {
+    if let Some(stamps) = std::path::absolute(entry).ok().and_then(|absolute| Stamps::of(&[absolute])) {
+        notes::keep(&entry.with_extension(notes::EXTENSION), stamps, "whole");
     }
+}
+
+/// Whether a further write would get another time. File systems count in ticks, and some in steps of two seconds.
+fn has_come_to_rest(file: &Path) -> bool {
+    let Ok(modified) = fs::metadata(file).and_then(|metadata| metadata.modified()) else { return false };
+    let counts_finely = modified.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|time| time.subsec_nanos() != 0);
+    modified.elapsed().is_ok_and(|age| age > Duration::from_millis(if counts_finely { 50 } else { 2000 }))
 }

@@ -39,3 +39,108 @@ fn a_full_cache_keeps_its_newest_entry_and_files_that_are_not_its_own() {
     assert_eq!(["first", "first", "second", "second", "first"].map(is_baked), [true, false, true, false, true]);
     assert!(folder.path().join("mine.scree").exists());
 }
+
+#[test]
+fn large_files_are_read_again_only_when_they_have_been_touched() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mesh, cache) = (folder.path().join("a.obj"), Cache::new(folder.path().join("cache"), u64::MAX));
+    let write = |text: &str| {
+        fs::write(&mesh, text.replace("mtllib a.mtl", &format!("#{}\n", "-".repeat(999)).repeat(5000))).unwrap();
+        File::options().append(true).open(&mesh).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    };
+    let load = || cache.load(&mesh, &Recipe::default(), &Progress::default()).unwrap();
+    write(TRIANGLE);
+    assert!(load().1.is_some() && load().1.is_none());
+
+    // Only one who goes by the note follows it to another entry.
+    let other = cache.load_generated("rock", &Recipe::default(), &Progress::default(), || Mesh::rock(1, 4).into());
+    let other_key = Recipe::default().hasher().update(b"rock").finalize().to_string();
+    let files = fs::read_dir(folder.path().join("cache")).unwrap().map(|file| file.unwrap().path());
+    let [note] = &files.filter(|file| file.extension().unwrap() == "note").collect::<Vec<_>>()[..] else { panic!() };
+    fs::write(note, fs::read_to_string(note).unwrap().replace(&Recipe::default().key(&mesh).unwrap(), &other_key))
+        .unwrap();
+    assert_eq!(load().0.info(), other.unwrap().info());
+
+    // The same length, and the same time of modification.
+    if cfg!(unix) {
+        write(&TRIANGLE.replace("0 2 0", "0 3 0"));
+        assert_eq!(load().0.info().bounds.max.y, 3.0);
+    }
+}
+
+#[test]
+fn a_large_entry_that_is_damaged_is_baked_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let (cache, mut recipe) = (Cache::new(folder.path(), u64::MAX), Recipe::default());
+    recipe.bake.source_tag = "-".repeat(5 << 20);
+    let is_baked = || {
+        let mut was_asked = false;
+        let model = || {
+            was_asked = true;
+            Mesh::rock(1, 4).into()
+        };
+        cache.load_generated("rock", &recipe, &Progress::default(), model).unwrap().verify().unwrap();
+        was_asked
+    };
+    assert!(is_baked() && !is_baked());
+    let entry = folder.path().join(format!("{}.scree", recipe.hasher().update(b"rock").finalize()));
+    assert!(notes::recall(&entry.with_extension("note")).is_some());
+    let mut bytes = fs::read(&entry).unwrap();
+    *bytes.last_mut().unwrap() ^= 1;
+    fs::write(&entry, bytes).unwrap();
+    assert!(is_baked() && !is_baked());
+}
+
+#[test]
+fn the_folder_is_listed_only_when_its_room_is_used_up() {
+    let (folder, mut trimmer) = (tempfile::tempdir().unwrap(), Trimmer::default());
+    let mut add = |number: u32| {
+        let entry = folder.path().join(format!("{}.scree", blake3::hash(&number.to_le_bytes())));
+        fs::write(&entry, [0; 10]).unwrap();
+        trimmer.note_entry(folder.path(), &entry, 10, 1000);
+        fs::read_dir(folder.path()).unwrap().count()
+    };
+    let counts: Vec<usize> = (0..300).map(&mut add).collect();
+    assert_eq!(counts.iter().max(), Some(&100));
+    assert_eq!(counts.windows(2).filter(|pair| pair[1] <= pair[0]).count(), 19);
+}
+
+#[cfg(feature = "scene")]
+#[test]
+fn a_terrains_tiles_are_baked_only_where_it_is_new() {
+    use crate::scene::{Heightmap, Node, Scene, Terrain};
+
+    let folder = tempfile::tempdir().unwrap();
+    let entries_after = |peak: u16, cell_size: f64| {
+        let heights = Heightmap::from_fn(glam::UVec2::new(33, 17), |at| if at.to_array() == [4, 4] { peak } else { 7 });
+        let (mut scene, mut terrain) = (Scene::new(), Terrain::new(heights.unwrap(), cell_size, 1.0));
+        terrain.tile_cells = 16;
+        scene.add(Node { terrain: Some(terrain.into()), ..Node::default() }).unwrap();
+        scene.cache_terrain_in(Cache::new(folder.path(), u64::MAX));
+        scene.wait_for_terrain().unwrap();
+        fs::read_dir(folder.path()).unwrap().count()
+    };
+    assert_eq!(
+        [(7, 1.0), (7, 1.0), (900, 1.0), (900, 2.0)].map(|(peak, size)| entries_after(peak, size)),
+        [2, 2, 3, 5]
+    );
+}
+
+#[test]
+fn an_image_that_joins_a_udim_set_or_changes_its_number_is_noticed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, cache) = (|name: &str| folder.path().join(name), Cache::new(folder.path().join("cache"), u64::MAX));
+    let obj = format!("{TRIANGLE}{}", format!("#{}\n", "-".repeat(999)).repeat(5000));
+    for (name, contents) in
+        [("a.obj", obj.as_str()), ("a.mtl", "newmtl paint\nmap_Kd a.<UDIM>.png"), ("a.1001.png", "")]
+    {
+        fs::write(path(name), contents).unwrap();
+        File::options().append(true).open(path(name)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    }
+    let is_baked = || cache.load(&path("a.obj"), &Recipe::default(), &Progress::default()).unwrap().1.is_some();
+    assert!(is_baked() && !is_baked());
+    fs::write(path("a.1002.png"), "").unwrap();
+    assert!(is_baked() && !is_baked());
+    fs::rename(path("a.1002.png"), path("a.1003.png")).unwrap();
+    assert!(is_baked());
+}

@@ -76,12 +76,11 @@ impl Renderer {
     pub fn capture(&mut self, queue: &wgpu::Queue, view: &mut View, camera: &Camera) -> Result<Image> {
         settle(self, |renderer| draw(queue, renderer, view, camera, None))?;
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
-        let target = gpu::texture(&self.world.device, view.size, None, 1, TextureFormat::Rgba8UnormSrgb, usage);
+        let target = gpu::texture(&self.world.device, view.size, None, TextureFormat::Rgba8UnormSrgb, usage);
         settle(self, |renderer| draw(queue, renderer, view, camera, Some((&target).into())))?;
         self.take_streaming_error().map_or(Ok(()), Err)?;
         if self.world.has_retries_pending() {
-            let cause =
-                std::io::Error::other("a read has failed, so the picture lacks geometry; it will be tried again");
+            let cause = std::io::Error::other("a read has failed, so the picture lacks detail; it will be tried again");
             return Err(Error::io(NAMELESS_ASSET.as_ref(), cause));
         }
         read_picture(&self.world.device, queue, target.texture())

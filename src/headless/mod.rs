@@ -121,7 +121,7 @@ impl Gpu {
     /// A texture to draw into, sample and read.
     pub fn create_picture(&self, size: UVec2, format: wgpu::TextureFormat) -> wgpu::TextureView {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC | TextureUsages::TEXTURE_BINDING;
-        gpu::texture(&self.device, size, None, 1, format, usage)
+        gpu::texture(&self.device, size, None, format, usage)
     }
 
     /// Draws one frame, and waits for it.

@@ -1,15 +1,16 @@
 //! The files that a mesh file refers to, and the warnings about all that is left out of it or repaired.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::flaws::Flaws;
-use super::folder::Folder;
+use super::folder::{Folder, ImageFiles, UdimSet};
 use crate::error::{Error, Fault, fault};
-use crate::mesh::Image;
+use crate::mesh::{Image, Map};
 
 const MOST_NAMED_OMISSIONS: usize = 8;
 
@@ -19,8 +20,20 @@ pub(super) struct Companions<'a> {
     by_path: FxHashMap<PathBuf, Option<usize>>,
     /// Images that were made of two others, by what they are for and by those.
     pub merged: FxHashMap<(String, [Option<usize>; 2]), Option<usize>>,
+    /// The square of all UDIM sets that a material is being read for. Without one, the sets that it names are noted.
+    pub udim_square: Option<u32>,
+    pub sets_met: Vec<SetMet>,
+    pub listed_sets: BTreeMap<ImageFiles, Rc<UdimSet>>,
     pub flaws: Flaws,
     omissions: BTreeSet<String>,
+}
+
+/// A UDIM set that a material names.
+pub(super) struct SetMet {
+    /// All but its image.
+    pub map: Map,
+    pub files: Rc<UdimSet>,
+    pub is_sure: bool,
 }
 
 impl<'a> Companions<'a> {
@@ -30,6 +43,9 @@ impl<'a> Companions<'a> {
             images: Vec::new(),
             by_path: FxHashMap::default(),
             merged: FxHashMap::default(),
+            udim_square: None,
+            sets_met: Vec::new(),
+            listed_sets: BTreeMap::new(),
             flaws: Flaws::default(),
             omissions: BTreeSet::new(),
         }

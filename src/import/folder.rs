@@ -1,6 +1,7 @@
 //! Where a mesh file's side files are looked for: on disk, or among bytes that the host has given.
 
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -15,6 +16,20 @@ pub(super) struct Folder<'a> {
     /// With these, each under its path, the disk is never looked at.
     pub given: Option<&'a [(&'a str, &'a [u8])]>,
 }
+
+/// What the name of an image stands for.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct ImageFiles {
+    /// It may not exist.
+    pub path: PathBuf,
+    /// If it may name a UDIM set: what comes before and after the number, in lower case.
+    pub pattern: Option<[String; 2]>,
+    /// The name has a place for the number. Otherwise it holds 1001, which may be chance.
+    pub is_surely_set: bool,
+}
+
+/// The file for each number.
+pub(super) type UdimSet = BTreeMap<u32, PathBuf>;
 
 impl<'a> Folder<'a> {
     pub fn on_disk(mesh_file: &'a Path) -> Self {
@@ -55,6 +70,35 @@ impl<'a> Folder<'a> {
         found.or_else(in_textures).unwrap_or_else(|| folder.join(parts.join("/")))
     }
 
+    /// The first place that exists, of those that each name means when each file says it; or else the first.
+    pub fn locate_image(&self, from: &[&Path], names: &[&str]) -> Option<ImageFiles> {
+        let tried = || names.iter().flat_map(|name| from.iter().map(move |from| (self.locate(from, name), name)));
+        let (path, name) = tried().find(|(path, _)| self.has_file(path)).or_else(|| tried().next())?;
+        let name = name.trim_matches('"').rsplit(['/', '\\', ':']).next().unwrap_or_default().to_lowercase();
+        let pattern =
+            around_token(&name).or(name.rsplit_once("1001")).map(|(before, after)| [before, after].map(str::to_owned));
+        Some(ImageFiles { path, pattern, is_surely_set: around_token(&name).is_some() })
+    }
+
+    /// Empty for a single image.
+    pub fn udim_set(&self, files: &ImageFiles) -> UdimSet {
+        let Some(([before, after], folder)) = files.pattern.as_ref().zip(files.path.parent()) else {
+            return UdimSet::new();
+        };
+        let mut names = self.names_in(folder);
+        names.sort_unstable();
+        let numbered = |own: OsString| {
+            Some((udim_number(&own.to_string_lossy().to_lowercase(), (before, after))?, folder.join(own)))
+        };
+        names.into_iter().filter_map(numbered).collect()
+    }
+
+    /// All that these may stand for.
+    pub fn paths_of(&self, images: impl Iterator<Item = ImageFiles>) -> BTreeSet<PathBuf> {
+        let distinct: BTreeSet<ImageFiles> = images.collect();
+        distinct.into_iter().flat_map(|files| self.udim_set(&files).into_values().chain([files.path])).collect()
+    }
+
     fn entry(&self, folder: &Path, name: &str) -> Option<PathBuf> {
         let exact = folder.join(name);
         if self.given.map_or_else(|| exact.exists(), |_| name == ".." || self.has_file(&exact)) {
@@ -62,7 +106,10 @@ impl<'a> Folder<'a> {
         }
         let wanted = name.to_lowercase();
         let mut alike = self.names_in(folder);
-        alike.retain(|own| may_be(&own.to_string_lossy().to_lowercase(), &wanted));
+        alike.retain(|own| {
+            let own = own.to_string_lossy().to_lowercase();
+            may_be(&own, &wanted) || around_token(&wanted).is_some_and(|pattern| udim_number(&own, pattern).is_some())
+        });
         alike.sort_unstable();
         alike.dedup();
         let is_ambiguous = alike.len() > 1 && wanted.contains(char::REPLACEMENT_CHARACTER);
@@ -83,6 +130,19 @@ impl<'a> Folder<'a> {
             |name: &str| Some(without_dots(Path::new(name)).strip_prefix(&folder).ok()?.iter().next()?.to_owned());
         given.iter().filter_map(|(name, _)| first_below(name)).collect()
     }
+}
+
+/// What comes before and after the place for a UDIM number, in a name in lower case.
+fn around_token(name: &str) -> Option<(&str, &str)> {
+    ["<udim>", "%(udim)d"].into_iter().find_map(|token| name.split_once(token))
+}
+
+/// A longer run of digits is some other number, such as a photograph's.
+fn udim_number(name: &str, (before, after): (&str, &str)) -> Option<u32> {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let stands_alone = !before.ends_with(is_digit) && !after.starts_with(is_digit);
+    let digits = name.strip_prefix(before)?.strip_suffix(after).filter(|digits| stands_alone && digits.len() == 4)?;
+    digits.parse().ok().filter(|number| (1001..2000).contains(number))
 }
 
 /// A letter of `wanted` that was not UTF-8 may be any but an ASCII one.

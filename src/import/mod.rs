@@ -18,6 +18,7 @@ mod stl;
 mod tests;
 mod text;
 mod three_mf;
+mod udim;
 
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -34,7 +35,7 @@ pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "off", "gltf", "glb"
 
 /// Changes whenever the same file gives another model, so that caches bake it again.
 #[cfg(feature = "cache")]
-pub(crate) const IMPORT_REVISION: u32 = 1;
+pub(crate) const IMPORT_REVISION: u32 = 2;
 
 /// What a user may choose for an import.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -11,6 +11,8 @@ mod model;
 pub(crate) mod normals;
 mod parts;
 mod rock;
+#[cfg(feature = "cache")]
+mod rough;
 mod shapes;
 
 pub use edit::{BakedMaps, EditableMesh, MapSettings, PointId, TriangleId};

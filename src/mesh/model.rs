@@ -118,7 +118,7 @@ impl Model {
         });
     }
 
-    fn placed_meshes(&self) -> impl Iterator<Item = (&Mesh, DAffine3)> {
+    pub(super) fn placed_meshes(&self) -> impl Iterator<Item = (&Mesh, DAffine3)> {
         let placed = placements(&self.nodes).into_iter();
         placed.filter_map(|placement| Some((self.meshes.get(placement.mesh)?, placement.transform)))
     }

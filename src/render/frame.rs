@@ -67,8 +67,6 @@ pub(super) fn record(
         parts.rasterize(recorder, canvas, MAIN_PASS, false);
     }
 
-    requests::record(&mut parts.for_camera(commands, &view.selection), &view.page_demand);
-
     // The picture: lit for display, in linear light, or both.
     let own_picture = color.and_then(|color| targets.textures.get(&ViewTexture::Picture(color.format)));
     let picture = own_picture.map(ColorTarget::from).or(color.copied());
@@ -93,6 +91,8 @@ pub(super) fn record(
     if let Some(color) = color.filter(|_| own_picture.is_some()) {
         composite::record(&mut parts.for_camera(commands, &view.selection), color, targets.size);
     }
+
+    requests::record(&mut parts.for_camera(commands, &view.selection), &view.page_demand);
 }
 
 /// Sets up the parts of a frame, and has the steps that several of them take.
@@ -105,7 +105,7 @@ struct Parts<'a> {
 impl<'a> Parts<'a> {
     fn bindings(&self, selection: &'a Selection, culling: &'a Culling) -> Bindings {
         let mut bindings = self.fixtures.bindings();
-        self.world.bind(&mut bindings, &self.fixtures.blank_layers);
+        self.world.bind(&mut bindings);
         bindings.buffer(&[Slot::PageDemand], &self.view.page_demand.buffer);
         self.view.shading.bind(&mut bindings);
         selection.targets.bind(&mut bindings);

@@ -60,7 +60,7 @@ impl Renderer {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             world: World::new(device, profile, settings)?,
             pipelines: Pipelines::default(),
-            fixtures: Fixtures::new(device, profile.has_anisotropy),
+            fixtures: Fixtures::new(device),
             kept_groups: AllKeptGroups::default(),
             receipts: Receipts::default(),
             timer: Timer::new(device),
@@ -85,10 +85,10 @@ impl Renderer {
         self.world.instances.records.limit()
     }
 
-    /// Loads an asset's textures, trees and root pages. Its other pages are streamed when a view wants them.
+    /// Loads an asset's trees, its root pages and its textures' smallest levels. The rest is streamed when a view wants it.
     ///
     /// If its source is not [local](crate::Source::is_local), nothing is waited for. Its instances may be added at once,
-    /// and show when the roots and textures have arrived.
+    /// and show when those have arrived.
     pub fn add_asset(&mut self, asset: &Asset) -> Result<AssetId> {
         self.world.add_asset(asset)
     }
@@ -178,8 +178,8 @@ impl Renderer {
 
     /// Compiles, in the background, the pipelines that [`Renderer::draw`] would need for the same arguments.
     ///
-    /// They depend on the view's settings, the camera's kind of projection, the target's format, and the kinds of materials
-    /// and sizes of textures. So add the assets first. A frame that is drawn meanwhile waits only for those that it needs.
+    /// They depend on the view's settings, the camera's kind of projection, the target's format, and the kinds of
+    /// materials. So add the assets first. A frame that is drawn meanwhile waits only for those that it needs.
     pub fn compile_pipelines(&mut self, view: &View, camera: &Camera, color: Option<ColorTarget>) -> Result<Task<()>> {
         self.validate(view, camera, color.as_ref())?;
         // A stand-in is prepared, so that the view's history stays as it is.
@@ -229,7 +229,7 @@ impl Renderer {
         let uploaded_bytes = uploader.finish(encoder);
 
         let mut shared = Bindings::default();
-        world.bind(&mut shared, &fixtures.blank_layers);
+        world.bind(&mut shared);
         kept_groups.begin_frame(&view.groups, &shared);
         let mut commands = Commands::new(&device, encoder, pipelines, &view.groups, timer);
         frame::record(&mut commands, fixtures, world, view, color);
@@ -262,7 +262,7 @@ impl Renderer {
         self.world.streamer.loader.pause(paused);
     }
 
-    /// The oldest failure to read a page that has not been taken yet. Coarser geometry stays in its place.
+    /// The oldest failure to read a page, or a texture's tile, that has not been taken yet. A coarser one stays in its place.
     ///
     /// A page that is damaged is not read again. One whose source failed is, at growing intervals, and is reported once.
     pub fn take_streaming_error(&mut self) -> Option<Error> {

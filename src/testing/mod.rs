@@ -113,3 +113,20 @@ pub fn assert_fails<T>(result: crate::Result<T>, expected: &str) {
     let message = result.err().unwrap_or_else(|| panic!("no error; expected {expected:?}")).to_string();
     assert!(message.contains(expected), "{message:?} does not say {expected:?}");
 }
+
+pub fn picture(size: glam::UVec2, mut pixel: impl FnMut(glam::UVec2) -> [u8; 4]) -> crate::Image {
+    let places = (0..size.y).flat_map(|y| (0..size.x).map(move |x| glam::UVec2::new(x, y)));
+    crate::Image::from_pixels(size, places.map(&mut pixel).collect()).unwrap()
+}
+
+/// A unit square that faces up. From above, with -z at the top, its texture coordinates run as the picture's do.
+pub fn card(cells: u32, image: crate::Image, change: impl FnOnce(&mut crate::Material)) -> Model {
+    let mut mesh = terrain(cells, [-0.5; 2], |_, _| 0.0);
+    mesh.uvs = mesh.positions.iter().map(|[x, _, z]| [x + 0.5, z + 0.5]).collect();
+    mesh.second_uvs = mesh.uvs.iter().map(|[u, v]| [1.0 - u, *v]).collect();
+    let mut model = Model { images: vec![image], ..mesh.into() };
+    model.materials[0] =
+        crate::Material { base_color: [1.0; 4], base_color_map: Some(crate::Map::new(0)), ..Default::default() };
+    change(&mut model.materials[0]);
+    model
+}

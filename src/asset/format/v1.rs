@@ -123,6 +123,11 @@ records! {
 }
 
 pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
+    read_with(sections, sections.list(TEXTURES, Texture::load)?)
+}
+
+/// All sections but that of the textures, whose records are others in later versions.
+pub(super) fn read_with(sections: &Sections, textures: Vec<asset::texture::Texture>) -> Result<Directory, Fault> {
     let [min, max] = sections.value::<[[f64; 3]; 2]>(BOUNDS)?;
     let materials = sections.list(MATERIALS, Material::load)?;
     let groups = sections.list(GROUPS, Group::load)?;
@@ -133,7 +138,7 @@ pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
         bounds: Bounds { min: min.into(), max: max.into() },
         is_painted: vec![false; materials.len()],
         materials,
-        textures: sections.list(TEXTURES, Texture::load)?,
+        textures,
         nodes: sections.list(NODES, Node::load)?,
         meshes: sections.list(MESHES, Mesh::load)?,
         root_pages: last_root.map_or(0, |group| group.page.saturating_add(1)),
@@ -193,8 +198,9 @@ impl Map {
 }
 
 impl Texture {
-    fn load(self) -> Result<asset::Texture, Fault> {
-        Ok(asset::Texture { side: self.side, bytes: self.bytes, checksum: self.checksum })
+    fn load(self) -> Result<asset::texture::Texture, Fault> {
+        let form = asset::texture::Form::Blocks { checksum: self.checksum };
+        Ok(asset::texture::Texture { size: glam::UVec2::splat(self.side), bytes: self.bytes, form })
     }
 }
 

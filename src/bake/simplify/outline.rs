@@ -2,6 +2,8 @@
 //!
 //! A few triangles cut every corner. Each stays within the error, but a crowd of far instances would thin out.
 
+use std::sync::LazyLock;
+
 use glam::{Vec2, Vec3A};
 
 use super::topology::Topology;
@@ -24,41 +26,52 @@ const DIRECTIONS: [[i8; 3]; 13] = [
     [1, -1, -1],
 ];
 
+/// The picture's two for each direction, turned a little, so that no box lines up with the samples.
+static AXES: LazyLock<[(Vec3A, Vec3A); 13]> = LazyLock::new(|| {
+    let turned = |direction: [i8; 3]| Vec3A::from(direction.map(f32::from)) + Vec3A::new(0.03, 0.05, 0.07);
+    DIRECTIONS.map(|direction| turned(direction).normalize().any_orthonormal_pair())
+});
+
 fn triangles(topology: &Topology) -> impl Iterator<Item = [Vec3A; 3]> {
     topology.living().map(|triangle| topology.locate(topology.triangles[triangle]))
 }
 
 /// The area of its outline, summed over the directions.
 pub(super) fn area(topology: &Topology) -> f32 {
-    let seen_along = |direction: [i8; 3]| {
-        // Turned a little, so that no box lines up with the samples.
-        let (right, up) =
-            (Vec3A::from(direction.map(f32::from)) + Vec3A::new(0.03, 0.05, 0.07)).normalize().any_orthonormal_pair();
-        let flat: Vec<[Vec2; 3]> = triangles(topology)
-            .map(|corners| corners.map(|corner| Vec2::new(corner.dot(right), corner.dot(up))))
-            .collect();
-        let (low, high) = flat
-            .as_flattened()
-            .iter()
-            .fold((Vec2::MAX, Vec2::MIN), |(low, high), &point| (low.min(point), high.max(point)));
+    let corners: Vec<[Vec3A; 3]> = triangles(topology).collect();
+    let mut flat = Vec::with_capacity(corners.len());
+    let seen_along = |&(right, up): &(Vec3A, Vec3A)| {
+        flat.clear();
+        flat.extend(corners.iter().map(|corners| corners.map(|corner| Vec2::new(corner.dot(right), corner.dot(up)))));
+        let points = flat.as_flattened().iter();
+        let (low, high) = points.fold((Vec2::MAX, Vec2::MIN), |(low, high), &point| (low.min(point), high.max(point)));
         let cell = ((high - low) / SAMPLES_ACROSS as f32).max(Vec2::splat(1e-3));
-        let mut rows = [0u32; SAMPLES_ACROSS];
-        for [a, b, c] in flat.iter().map(|corners| corners.map(|corner| (corner - low) / cell - 0.5)) {
-            let (first, end) = (
-                a.min(b).min(c).ceil().as_uvec2(),
-                (a.max(b).max(c) + 1.0).as_uvec2().min(glam::UVec2::splat(SAMPLES_ACROSS as u32)),
-            );
-            for (x, y) in (first.y..end.y).flat_map(|y| (first.x..end.x).map(move |x| (x, y))) {
-                let sides = Vec3A::from(
-                    [(a, b), (b, c), (c, a)]
-                        .map(|(from, to)| (to - from).perp_dot(Vec2::new(x as f32, y as f32) - from)),
-                );
-                rows[y as usize] |= u32::from(sides.min_element() >= 0.0 || sides.max_element() <= 0.0) << x;
-            }
+        let (mut rows, scale) = ([0; SAMPLES_ACROSS], cell.recip());
+        for corners in &flat {
+            cover(&mut rows, corners.map(|corner| (corner - low) * scale + 0.5));
         }
         rows.iter().map(|row| row.count_ones()).sum::<u32>() as f32 * cell.element_product()
     };
-    DIRECTIONS.into_iter().map(seen_along).sum()
+    AXES.iter().map(seen_along).sum()
+}
+
+/// Sets the bit of each sample within a triangle. Sample 0 lies at 1, so that the whole part of a coordinate counts those before it.
+fn cover(rows: &mut [u32; SAMPLES_ACROSS], [a, b, c]: [Vec2; 3]) {
+    let ordered = |first: Vec2, second: Vec2| if first.y <= second.y { (first, second) } else { (second, first) };
+    let (upper, lower) = ordered(a, b);
+    let (top, rest) = ordered(upper, c);
+    let (middle, bottom) = ordered(rest, lower);
+    let slope = |from: Vec2, to: Vec2| (to.x - from.x) / (to.y - from.y);
+    let samples_before = |x: f32| (1u64 << (x as i32 & 63)) - 1;
+    let long_slope = slope(top, bottom);
+    for (from, to) in [(top, middle), (middle, bottom)] {
+        let short_slope = slope(from, to);
+        for (number, row) in rows.iter_mut().enumerate().take(to.y as usize).skip(from.y as usize) {
+            let y = (number + 1) as f32;
+            let ends = [top.x + long_slope * (y - top.y), from.x + short_slope * (y - from.y)];
+            *row |= (samples_before(ends[0]) ^ samples_before(ends[1])) as u32;
+        }
+    }
 }
 
 /// Grows the mesh toward the area that it had, moving no point further than `error`.

@@ -83,7 +83,9 @@ fn nearest_weights(corners @ [a, b, c]: [Vec3A; 3], point: Vec3A) -> Vec3A {
 
 /// Whether a level of this many triangles is coarse enough to be settled.
 pub(super) fn is_worthwhile(witnesses: &[&[Vec3]], triangle_count: usize) -> bool {
-    witnesses.iter().map(|block| block.len()).sum::<usize>() >= LEAST_WITNESSES_PER_TRIANGLE * triangle_count
+    // The smallest levels cost as much as one that has the fewest guides. For a small mesh that would be most of its bake.
+    let as_costly_as = triangle_count.max(FEWEST_GUIDES / GUIDES_PER_TRIANGLE);
+    witnesses.iter().map(|block| block.len()).sum::<usize>() >= LEAST_WITNESSES_PER_TRIANGLE * as_costly_as
 }
 
 /// An even sample of the witnesses, less `origin`, for a level of this many triangles.

@@ -2,6 +2,7 @@ mod geometry;
 mod normals;
 mod parts;
 mod revision;
+mod textures;
 
 use glam::{DVec3, IVec3, Vec3};
 

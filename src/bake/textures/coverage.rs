@@ -3,7 +3,7 @@
 
 use glam::Vec2;
 
-use super::texels::Texels;
+use crate::asset::texture::Texels;
 
 const SAMPLES: u32 = 8192;
 /// Averaging leaves alphas close together. This spreads them, so that compression cannot reorder them.

@@ -1,25 +1,26 @@
-//! Images to textures: square, mipmapped and block-compressed.
+//! Images to textures: mipmapped, cut into tiles and encoded.
 
-mod blocks;
 mod coverage;
-mod texels;
+mod halving;
+mod tiles;
 
+use glam::UVec2;
 use rayon::prelude::*;
 
 use super::numbering::Numbering;
-use crate::asset::{TEXTURE_SIDES, Texture};
+use crate::asset::Spool;
+use crate::asset::texture::{Form, MipChain, StoredTile, Texels, Texture};
 use crate::error::Result;
 use crate::mesh::{Alpha, Image, Material, Wrap};
-use texels::{Filter, Texels};
+use halving::Filter;
+use tiles::Cutter;
 
-/// An image may shrink to this share of its side, rather than nearly double it.
-const LEAST_SHARE: f32 = 0.9;
-/// Textures are baked together while they have fewer texels than this.
+/// Images are decoded together while they have no more texels than this.
 const BATCH_TEXELS: u64 = 1 << 26;
 
-/// An image, and all of its use that changes its texture.
+/// An image, and all of its use that calls for a texture of its own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Recipe {
+struct Usage {
     image: usize,
     filter: Filter,
     /// The alpha from which a texel is there.
@@ -28,14 +29,21 @@ pub(super) struct Recipe {
     plain: [u8; 4],
 }
 
+pub(super) struct Recipe {
+    usage: Usage,
+    /// Whether any of its maps tiles it along u, and along v.
+    repeats: [bool; 2],
+    may_lose: bool,
+}
+
 /// Lists the textures that the materials need, and makes their maps name those.
-pub(super) fn plan(materials: &mut [Material], images: &[Image]) -> Vec<Recipe> {
+pub(super) fn plan(materials: &mut [Material], images: &[Image], are_lossless: bool) -> Vec<Recipe> {
     const BASE_COLOR: usize = 0;
     const EMISSIVE: usize = 4;
     // By slot: white, no metal, a flat normal, no occlusion, no glow. Metal and occlusion often share an image, and a texture.
     const PLAIN: [[u8; 4]; 5] =
         [[255; 4], [255, 255, 0, 255], [128, 128, 255, 255], [255, 255, 0, 255], [0, 0, 0, 255]];
-    let mut recipes = Numbering::with_capacity(images.len());
+    let (mut usages, mut recipes) = (Numbering::with_capacity(images.len()), Vec::new());
     for material in materials {
         let (alpha, factor) = (material.alpha, material.base_color[3]);
         for (slot, map) in
@@ -47,81 +55,93 @@ pub(super) fn plan(materials: &mut [Material], images: &[Image]) -> Vec<Recipe> 
             } else {
                 None
             };
-            // Only an image that is resized shows how it wraps.
-            let is_resized = images[map.image].size() != glam::UVec2::splat(side_for(&images[map.image]));
-            let repeats = map.wrap.map(|wrap| is_resized && wrap == Wrap::Repeat);
-            let filter = Filter {
-                is_srgb: matches!(slot, BASE_COLOR | EMISSIVE),
-                has_alpha,
-                repeats,
-                nearest: map.nearest && is_resized,
-            };
-            let plain = PLAIN[slot];
-            map.image = recipes.number(Recipe { image: map.image, filter, cutoff, plain }) as usize;
+            let filter = Filter { is_srgb: matches!(slot, BASE_COLOR | EMISSIVE), has_alpha };
+            let usage = Usage { image: map.image, filter, cutoff, plain: PLAIN[slot] };
+            map.image = usages.number(usage) as usize;
+            if map.image == recipes.len() {
+                // What the eye forgives in a colour, a highlight or a mask's edge would show.
+                let may_lose = !are_lossless && filter.is_srgb && !has_alpha;
+                recipes.push(Recipe { usage, repeats: [false; 2], may_lose });
+            }
+            let recipe = &mut recipes[map.image];
+            recipe.repeats = [0, 1].map(|axis| recipe.repeats[axis] || map.wrap[axis] == Wrap::Repeat);
+            // Each texel is meant to be seen as it is.
+            recipe.may_lose &= !map.nearest;
         }
     }
-    recipes.values
-}
-
-fn side_for(image: &Image) -> u32 {
-    ((image.size().max_element() as f32 * LEAST_SHARE) as u32)
-        .next_power_of_two()
-        .clamp(*TEXTURE_SIDES.start(), *TEXTURE_SIDES.end())
+    recipes
 }
 
 impl Recipe {
+    /// Of all levels, about.
     pub fn texels(&self, images: &[Image]) -> u64 {
-        u64::from(side_for(&images[self.image])).pow(2)
+        images[self.usage.image].size().as_u64vec2().element_product() * 4 / 3
     }
 }
 
-/// Appends the textures to `bytes`. `advance` is told of the texels that are done.
+/// Appends the textures to `spool`. `advance` is told of the texels that are done.
 pub(super) fn bake(
     mut recipes: &[Recipe],
     images: &[Image],
-    bytes: &mut Vec<u8>,
+    spool: &mut Spool,
     warnings: &mut Vec<String>,
     advance: &(dyn Fn(u64) -> Result<()> + Sync),
 ) -> Result<Vec<Texture>> {
     let mut textures = Vec::new();
     while !recipes.is_empty() {
-        let totals =
-            recipes.iter().scan(0, |total, recipe| Some(std::mem::replace(total, *total + recipe.texels(images))));
-        let batch = recipes.split_off(..totals.take_while(|&before| before < BATCH_TEXELS).count()).unwrap_or_default();
-        let baked = batch.par_iter().map(|recipe| {
-            let levels = advance(0).map(|()| levels(recipe, &images[recipe.image]))?;
-            advance(recipe.texels(images)).map(|()| levels)
+        let totals = recipes.iter().scan(0, |total, recipe| {
+            *total += recipe.texels(images);
+            Some(*total)
         });
-        for ((levels, warning), recipe) in baked.collect::<Result<Vec<_>>>()?.into_iter().zip(batch) {
+        let count = totals.take_while(|&total| total <= BATCH_TEXELS).count().max(1);
+        let baked = recipes.split_off(..count).unwrap_or_default().par_iter().map(|recipe| {
+            advance(0)?;
+            let (texels, warning) = match images[recipe.usage.image].decode() {
+                Ok(image) => (image.into(), None),
+                Err(fault) => (
+                    Texels { size: UVec2::ONE, values: vec![recipe.usage.plain] },
+                    Some(format!("{}; it is left plain", crate::Error::from(fault))),
+                ),
+            };
+            Ok((texels.size, encode(recipe, texels, advance)?, warning))
+        });
+        for (size, tiles, warning) in baked.collect::<Result<Vec<_>>>()? {
             warnings.extend(warning.filter(|warning| !warnings.contains(warning)));
-            let start = bytes.len() as u64;
-            textures.push(Texture {
-                side: side_for(&images[recipe.image]),
-                bytes: start..start + levels.len() as u64,
-                checksum: crc32fast::hash(&levels),
-            });
-            bytes.extend(levels);
+            textures.push(store(size, tiles, spool)?);
         }
     }
     Ok(textures)
 }
 
-/// With a warning if the image is broken.
-fn levels(recipe: &Recipe, image: &Image) -> (Vec<u8>, Option<String>) {
-    let mut warning = None;
-    let mut texels = image.decode().map(Texels::from).unwrap_or_else(|fault| {
-        warning = Some(format!("{}; it is left plain", crate::Error::from(fault)));
-        Texels { size: glam::UVec2::ONE, values: vec![recipe.plain] }
-    });
-    let (mut bytes, mut coverage) = (Vec::new(), None);
-    for (side, _) in Texture::levels(side_for(image)) {
-        texels = texels.resized(side, recipe.filter);
-        let level = match (recipe.cutoff, coverage) {
-            (Some(cutoff), Some(coverage)) => &coverage::restored(&texels, cutoff, coverage),
-            _ => &texels,
-        };
-        bytes.extend(blocks::compress(level, recipe.filter.has_alpha));
-        coverage = coverage.or_else(|| recipe.cutoff.map(|cutoff| coverage::measure(&texels, cutoff)));
+/// The contents of all tiles, by their numbers.
+fn encode(recipe: &Recipe, mut texels: Texels, advance: &(dyn Fn(u64) -> Result<()> + Sync)) -> Result<Vec<Vec<u8>>> {
+    let Recipe { usage: Usage { filter, cutoff, .. }, repeats, may_lose } = *recipe;
+    let chain = MipChain::of(texels.size);
+    let mask = cutoff.map(|cutoff| (cutoff, coverage::measure(&texels, cutoff)));
+    let (mut levels, mut tail) = (Vec::new(), Vec::new());
+    for level in 0..chain.levels.len() {
+        let mut restored = None;
+        if level > 0 {
+            texels = halving::halved(&texels, filter, repeats);
+            restored = mask.map(|(cutoff, coverage)| coverage::restored(&texels, cutoff, coverage));
+        }
+        let texels = restored.as_ref().unwrap_or(&texels);
+        if level < chain.tiled_levels {
+            let cutter = Cutter { chain: &chain, texels, repeats, has_alpha: filter.has_alpha };
+            levels.push(cutter.encode(level, may_lose, advance)?);
+        } else {
+            tail.push(texels.clone());
+        }
     }
-    (bytes, warning)
+    levels.push(vec![tiles::without_loss(&Texels::tail(&chain, &tail, repeats), filter.has_alpha)?]);
+    Ok(levels.into_iter().rev().flatten().collect())
+}
+
+fn store(size: UVec2, tiles: Vec<Vec<u8>>, spool: &mut Spool) -> Result<Texture> {
+    let (start, mut stored) = (spool.length(), Vec::with_capacity(tiles.len()));
+    for tile in tiles {
+        spool.append(&tile)?;
+        stored.push(StoredTile { end: spool.length() - start, checksum: crc32fast::hash(&tile) });
+    }
+    Ok(Texture { size, bytes: start..spool.length(), form: Form::Tiles(stored) })
 }

@@ -69,15 +69,24 @@ pub fn within<T>(path: &Path, result: Result<T>) -> Result<T> {
     }
 }
 
+fn cache_for(drawing: &Drawing) -> Result<Cache> {
+    let mut cache = Cache::of_user()?;
+    cache.ignores_entries = drawing.no_cache;
+    Ok(cache)
+}
+
+/// Takes a rough asset to draw while the real one is baked.
+type Show<'a> = &'a dyn Fn(Asset);
+
 /// Opens each file, from the cache if it is there. Gives the times of those that were not.
 pub fn open_meshes(
     files: &[impl AsRef<Path>],
     drawing: &Drawing,
     needs_parts: bool,
+    preview: Option<Show>,
     progress: &Progress,
 ) -> Result<(Vec<Asset>, Option<BakeTimes>)> {
-    let (mut cache, mut recipe, mut times) = (Cache::of_user()?, drawing.baking.recipe(), Vec::new());
-    cache.ignores_entries = drawing.no_cache;
+    let (cache, mut recipe, mut times) = (cache_for(drawing)?, drawing.baking.recipe(), Vec::new());
     // The scene holds the turn, so one bake serves both ways up.
     recipe.is_z_up = false;
     let assets = files.iter().map(AsRef::as_ref).enumerate().map(|(index, file)| {
@@ -88,7 +97,10 @@ pub fn open_meshes(
         // No other format has parts within its meshes, so one entry serves each of those.
         recipe.bake.keeps_meshes_whole =
             !needs_parts && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj"));
-        let (asset, taken) = cache.load(file, &recipe, &stage)?;
+        let (asset, taken) = match preview {
+            Some(show) => cache.load_with_preview(file, &recipe, &stage, show)?,
+            None => cache.load(file, &recipe, &stage)?,
+        };
         times.extend(taken);
         Ok(asset)
     });
@@ -101,21 +113,25 @@ impl Content {
         let label = format!("loading {}", path.and_then(Path::file_name).unwrap_or("the demo".as_ref()).display());
         let (path, drawing) = (path.map(Path::to_owned), drawing.clone());
         terminal::with_progress(label, move |progress| {
-            let mut content = Self::load(path.as_deref(), &drawing, progress)?;
+            let mut content = Self::load(path.as_deref(), &drawing, None, progress)?;
             content.scene.wait_for_terrain().with_context(|| content.name.clone()).map(|()| content)
         })
     }
 
-    /// Without a path, the demo.
-    pub fn load(path: Option<&Path>, drawing: &Drawing, progress: &Progress) -> Result<Self> {
+    /// Without a path, the demo. Only a mesh file has a preview.
+    pub fn load(path: Option<&Path>, drawing: &Drawing, preview: Option<Show>, progress: &Progress) -> Result<Self> {
         let Some(path) = path else {
             let mut scene = demo::load(&drawing.baking.recipe(), progress)?;
+            scene.cache_terrain_in(cache_for(drawing)?);
             parts::follow_flags(&mut scene, drawing, None)?;
             return Ok(Self { name: "demo".to_owned(), scene, times: None });
         };
         let (name, mut scene) = (path.display().to_string(), scene_of(path, drawing.baking.recipe().is_z_up)?);
+        scene.cache_terrain_in(cache_for(drawing)?);
         let needs_parts = parts::are_needed(&scene, drawing);
-        let (assets, times) = within(path, open_meshes(&scene.missing_meshes(), drawing, needs_parts, progress))?;
+        let preview = preview.filter(|_| Kind::of(path) == Some(Kind::Mesh));
+        let (assets, times) =
+            within(path, open_meshes(&scene.missing_meshes(), drawing, needs_parts, preview, progress))?;
         let mut assets = assets.into_iter();
         scene.load_meshes(|_| assets.next().context("a mesh is missing"))?;
         let model_node = scene.roots().next().filter(|_| matches!(Kind::of(path), Some(Kind::Mesh | Kind::Baked)));

@@ -1,15 +1,13 @@
 //! An FBX file's materials, in the physical terms that ufbx gives to each exporter's own.
 
-use std::path::PathBuf;
-
 use glam::{Affine2, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::error::{Fault, fault};
 use crate::import::companions::Companions;
-use crate::import::folder::Folder;
-use crate::import::maps;
-use crate::mesh::{Alpha, Map, Material, Wrap};
+use crate::import::folder::{Folder, ImageFiles};
+use crate::import::{maps, udim};
+use crate::mesh::{Alpha, Map, Material, Mesh, Wrap};
 
 #[derive(Default)]
 pub(super) struct Materials {
@@ -17,6 +15,7 @@ pub(super) struct Materials {
     numbers: FxHashMap<(Option<u32>, bool, Vec<String>), u16>,
     /// By the number of the file that it was.
     embedded: FxHashMap<u32, Option<usize>>,
+    udim_sets: udim::Sets,
 }
 
 impl Materials {
@@ -28,7 +27,7 @@ impl Materials {
         all: &mut Vec<Material>,
         companions: &mut Companions,
     ) -> Result<Vec<u16>, Fault> {
-        let sets: Vec<String> = mesh.uv_sets.iter().take(2).map(|set| set.name.to_string()).collect();
+        let sets: Vec<String> = uv_sets(mesh);
         let colors = &mesh.vertex_color;
         let is_painted = colors.exists && colors.values.iter().any(|color| color.x.min(color.y).min(color.z) < 1.0);
         let mut numbers = Vec::new();
@@ -39,6 +38,7 @@ impl Materials {
                 let number = u16::try_from(all.len()).map_err(|_| fault!("it has more than 65,536 materials"))?;
                 let mut material =
                     source.map_or(Ok(Material::default()), |source| self.read(source, &sets, companions))?;
+                self.udim_sets.note(number, companions);
                 // The programs that write vertex colours show them in place of a grey default.
                 let [red, green, blue, _] = material.base_color;
                 let is_default_grey = red == green && green == blue && red >= 0.35;
@@ -51,6 +51,25 @@ impl Materials {
             numbers.push(self.numbers[&key]);
         }
         Ok(numbers)
+    }
+
+    /// `read` is what has become of the node's mesh, and `numbers` are those of its slots.
+    pub fn spread_over_udim_sets(
+        &mut self,
+        node: &ufbx::Node,
+        mesh: &ufbx::Mesh,
+        numbers: &[u16],
+        read: &mut Mesh,
+        all: &mut Vec<Material>,
+        companions: &mut Companions,
+    ) -> Result<(), Fault> {
+        let mut udim_sets = std::mem::take(&mut self.udim_sets);
+        udim_sets.apply(read, all, companions, |number, companions| {
+            let source = numbers.iter().position(|&own| own == number).and_then(|slot| node.materials.get(slot));
+            source.map_or(Ok(Material::default()), |source| self.read(source, &uv_sets(mesh), companions))
+        })?;
+        self.udim_sets = udim_sets;
+        Ok(())
     }
 
     fn read(
@@ -116,8 +135,21 @@ impl Materials {
             companions.omit("procedural textures, and all but one layer of layered ones");
         }
         let Some(texture) = linked.file_textures.first() else { return Ok(None) };
-        let image = match file_of(texture, companions.folder) {
-            Some(path) => companions.image_file(path)?,
+        let ufbx::Matrix { m00, m10, m01, m11, m03, m13, .. } = texture.texture_to_uv;
+        let transform = Affine2::from_cols_array(&[m00, m10, m01, m11, m03, m13].map(|value| value as f32));
+        // The file's v runs up.
+        let flip = Affine2::from_cols_array(&[1.0, 0.0, 0.0, -1.0, 0.0, 1.0]);
+        let transform =
+            Some(flip * transform * flip).filter(|transform| texture.has_uv_transform && transform.is_finite());
+        let map = Map {
+            uses_second_uvs: sets.iter().position(|set| *set == *texture.uv_set) == Some(1),
+            transform: transform.unwrap_or_default(),
+            wrap: [texture.wrap_u, texture.wrap_v]
+                .map(|wrap| if wrap == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat }),
+            ..Map::new(0)
+        };
+        let image = match files_of(texture, companions.folder) {
+            Some(files) => return udim::load(&files, map, companions),
             None if self.embedded.contains_key(&texture.file_index) => self.embedded[&texture.file_index],
             None => {
                 let name = texture.relative_filename.rsplit(['/', '\\']).next().unwrap_or_default();
@@ -126,28 +158,19 @@ impl Materials {
                 image
             }
         };
-        let ufbx::Matrix { m00, m10, m01, m11, m03, m13, .. } = texture.texture_to_uv;
-        let transform = Affine2::from_cols_array(&[m00, m10, m01, m11, m03, m13].map(|value| value as f32));
-        // The file's v runs up.
-        let flip = Affine2::from_cols_array(&[1.0, 0.0, 0.0, -1.0, 0.0, 1.0]);
-        let transform =
-            Some(flip * transform * flip).filter(|transform| texture.has_uv_transform && transform.is_finite());
-        Ok(image.map(|image| Map {
-            uses_second_uvs: sets.iter().position(|set| *set == *texture.uv_set) == Some(1),
-            transform: transform.unwrap_or_default(),
-            wrap: [texture.wrap_u, texture.wrap_v]
-                .map(|wrap| if wrap == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat }),
-            ..Map::new(image)
-        }))
+        Ok(image.map(|image| Map { image, ..map }))
     }
 }
 
+fn uv_sets(mesh: &ufbx::Mesh) -> Vec<String> {
+    mesh.uv_sets.iter().take(2).map(|set| set.name.to_string()).collect()
+}
+
 /// None for one that is embedded, or has no name.
-pub(super) fn file_of(texture: &ufbx::Texture, folder: Folder) -> Option<PathBuf> {
-    let names = [&texture.relative_filename, &texture.absolute_filename];
-    let names = names.into_iter().filter(|name| !name.is_empty() && texture.content.is_empty());
-    let paths: Vec<PathBuf> = names.map(|name| folder.locate(folder.mesh_file, name)).collect();
-    paths.iter().find(|path| folder.has_file(path)).or(paths.first()).cloned()
+pub(super) fn files_of(texture: &ufbx::Texture, folder: Folder) -> Option<ImageFiles> {
+    let names = [&*texture.relative_filename, &*texture.absolute_filename];
+    let names: Vec<&str> = names.into_iter().filter(|name| !name.is_empty() && texture.content.is_empty()).collect();
+    folder.locate_image(&[folder.mesh_file], &names)
 }
 
 fn factor(of: &ufbx::MaterialMap) -> Option<f32> {

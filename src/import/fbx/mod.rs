@@ -99,6 +99,7 @@ pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Mod
         if mesh == model.meshes.len() {
             let (mut read, continues_face) = geometry::read(source, &numbers, companions)
                 .map_err(|fault| fault.at(format_args!("the mesh of {:?}", &*node.element.name)))?;
+            materials.spread_over_udim_sets(node, source, &numbers, &mut read, &mut model.materials, companions)?;
             sides::separate(&mut read, &continues_face, &mut model.materials);
             model.meshes.push(read);
         }
@@ -121,11 +122,8 @@ pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Mod
 
 pub(super) fn side_files(reader: impl Read, folder: Folder) -> Result<Vec<PathBuf>, Fault> {
     let scene = load(reader, false)?;
-    let mut files: Vec<PathBuf> =
-        scene.textures.iter().filter_map(|texture| materials::file_of(texture, folder)).collect();
-    files.sort();
-    files.dedup();
-    Ok(files)
+    let images = scene.textures.iter().filter_map(|texture| materials::files_of(texture, folder));
+    Ok(folder.paths_of(images).into_iter().collect())
 }
 
 fn affine(matrix: &ufbx::Matrix) -> DAffine3 {

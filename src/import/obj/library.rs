@@ -7,7 +7,7 @@ use super::map_statement::MapStatement;
 use crate::error::{Fault, ensure};
 use crate::files;
 use crate::import::companions::Companions;
-use crate::import::folder::Folder;
+use crate::import::folder::{Folder, ImageFiles};
 use crate::import::maps;
 use crate::import::text::{self, Lines};
 use crate::mesh::color::linear_from_srgb;
@@ -130,8 +130,8 @@ fn read(bytes: &[u8], path: &Path, companions: &mut Companions) -> Result<Vec<De
 }
 
 impl Definition {
-    pub fn images(&self) -> impl Iterator<Item = PathBuf> {
-        self.maps.values().map(|map| map.path.clone())
+    pub fn images(&self) -> impl Iterator<Item = ImageFiles> {
+        self.maps.values().map(|map| map.files.clone())
     }
 
     pub fn material(&self, plain: &Material, has_uvs: bool, companions: &mut Companions) -> Result<Material, Fault> {

@@ -1,16 +1,17 @@
 //! An MTL's statement about a map.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use glam::{Affine2, Vec2};
 
 use crate::error::Fault;
 use crate::import::companions::Companions;
-use crate::import::folder::Folder;
+use crate::import::folder::{Folder, ImageFiles};
+use crate::import::udim;
 use crate::mesh::{Map, Wrap};
 
 pub(super) struct MapStatement {
-    pub path: PathBuf,
+    pub files: ImageFiles,
     /// All but its image.
     map: Map,
 }
@@ -44,15 +45,10 @@ impl MapStatement {
         map.transform =
             Affine2::from_scale_angle_translation(scale, 0.0, Vec2::new(offset.x, 1.0 - scale.y - offset.y));
         let name = Some(name.join(" ").trim().to_owned()).filter(|name| !name.is_empty())?;
-        Some(Self {
-            path: Some(folder.locate(library, &name))
-                .filter(|path| folder.has_file(path))
-                .unwrap_or_else(|| folder.locate(folder.mesh_file, &name)),
-            map,
-        })
+        Some(Self { files: folder.locate_image(&[library, folder.mesh_file], &[&name])?, map })
     }
 
     pub fn load(&self, companions: &mut Companions) -> Result<Option<Map>, Fault> {
-        Ok(companions.image_file(self.path.clone())?.map(|image| Map { image, ..self.map }))
+        udim::load(&self.files, self.map, companions)
     }
 }

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::companions::Companions;
 use super::folder::Folder;
 use super::text::Lines;
-use super::{repairs, sides};
+use super::{repairs, sides, udim};
 use crate::error::{Fault, ensure, fault};
 use crate::mesh::Model;
 use geometry::Geometry;
@@ -72,17 +72,23 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
     let (plain, has_uvs) = (model.materials[0].clone(), !model.meshes[0].uvs.is_empty());
     let mut used: Vec<(Vec<u8>, u16)> = numbers.into_iter().collect();
     used.sort_by_key(|&(_, number)| number);
-    for (bytes, _) in used {
-        let name = String::from_utf8_lossy(&bytes).into_owned();
-        let definition = library::find(&definitions, &bytes);
+    let read_material = |number: u16, companions: &mut Companions| {
+        let (bytes, _) = &used[usize::from(number) - 1];
+        let (name, definition) = (String::from_utf8_lossy(bytes).into_owned(), library::find(&definitions, bytes));
         // A library that cannot be read has a warning of its own.
         if definition.is_none() && is_any_read {
             companions.omit(format!("the material {name:?}, which no library has"));
         }
         let material =
             definition.map_or(Ok(plain.clone()), |definition| definition.material(&plain, has_uvs, companions))?;
-        model.materials.push(crate::Material { name, ..material });
+        Ok(crate::Material { name, ..material })
+    };
+    let mut udim_sets = udim::Sets::default();
+    for &(_, number) in &used {
+        model.materials.push(read_material(number, companions)?);
+        udim_sets.note(number, companions);
     }
+    udim_sets.apply(&mut model.meshes[0], &mut model.materials, companions, read_material)?;
     repairs::prefer_textures(&mut model);
     sides::separate(&mut model.meshes[0], &continues_face, &mut model.materials);
     Ok(model)
@@ -95,13 +101,7 @@ pub(super) fn side_files(reader: impl BufRead, folder: Folder) -> Result<Vec<Pat
         libraries.extend(lines.starts_with("mtllib").then(|| lines.rest(1)));
     }
     let (definitions, _) = library::read_all(&libraries, &mut Companions::new(folder));
-    let mut files: Vec<PathBuf> = definitions
-        .values()
-        .flatten()
-        .flat_map(library::Definition::images)
-        .chain(library::paths(&libraries, folder))
-        .collect();
-    files.sort();
-    files.dedup();
-    Ok(files)
+    let mut files = folder.paths_of(definitions.values().flatten().flat_map(library::Definition::images));
+    files.extend(library::paths(&libraries, folder));
+    Ok(files.into_iter().collect())
 }

@@ -3,6 +3,7 @@ mod containers;
 mod flaws;
 mod parts;
 mod sharing;
+mod udim;
 
 use base64::Engine;
 use glam::{DVec3, Vec3};

@@ -121,7 +121,10 @@ impl Image {
     }
 
     pub(crate) fn check_size(&self) -> Result<(), Fault> {
-        let Self { name, size, .. } = self;
+        Self::check_dimensions(&self.name, self.size)
+    }
+
+    pub(crate) fn check_dimensions(name: &str, size: UVec2) -> Result<(), Fault> {
         let fits = size.min_element() > 0
             && size.max_element() <= LONGEST_SIDE
             && size.as_u64vec2().element_product() <= MOST_PIXELS;

@@ -23,7 +23,7 @@ impl Canvas {
         let viewport = size.map(|length| (length + 2 * VIEWPORT_MARGIN).next_power_of_two().min(profile.largest_side));
         let corner = -((viewport - size) / 2).as_vec2();
         Self {
-            placeholder: gpu::texture(device, size, None, 1, TextureFormat::R8Unorm, TextureUsages::RENDER_ATTACHMENT),
+            placeholder: gpu::texture(device, size, None, TextureFormat::R8Unorm, TextureUsages::RENDER_ATTACHMENT),
             viewport: [corner.x, corner.y, viewport.x as f32, viewport.y as f32],
         }
     }

@@ -76,36 +76,21 @@ slots! {
     BlurredEnvironment Layers "blurred_environment: texture_2d_array<f32>",
     /// It repeats across, and clamps at the top and the bottom.
     PanoramaSampler Sampler "panorama_sampler: sampler",
-    MapSampler Sampler "map_sampler: sampler",
-    /// One binding for each bank.
+    Atlas Layers "atlas: texture_2d_array<f32>",
+    AtlasSampler Sampler "atlas_sampler: sampler",
+    /// One binding for each bank, so it comes last.
     Pool Read "",
-    /// One binding for each array.
-    Maps Layers "",
 }
-
-/// More binding numbers than the pool can take.
-const NUMBERS: u32 = 16;
 
 impl Slot {
-    fn number(self, index: u32) -> u32 {
-        match self {
-            Self::Maps => self as u32 + NUMBERS + index,
-            _ => self as u32 + index,
-        }
-    }
-
     fn count(self, variant: Variant) -> u32 {
-        match self {
-            Self::Pool => variant.pool_banks,
-            Self::Maps => variant.map_arrays,
-            _ => 1,
-        }
+        if self == Self::Pool { variant.pool_banks } else { 1 }
     }
 }
 
-/// The declarations of all slots, and the functions that read the pool's banks and the maps' arrays.
+/// The declarations of all slots, and the function that reads the pool's banks.
 pub(super) fn declarations(variant: Variant) -> String {
-    let Variant { pool_banks: banks, bank_pages, map_arrays, .. } = variant;
+    let Variant { pool_banks: banks, bank_pages, .. } = variant;
     let mut source = format!("const VISIBILITY_OUT = {}u;\n", Slot::VisibilityOut as u32);
     for (slot, access, declaration) in SLOTS.iter().filter(|(.., declaration)| !declaration.is_empty()) {
         let space = match access {
@@ -127,25 +112,6 @@ pub(super) fn declarations(variant: Variant) -> String {
             first => write!(body, "if address >= {first}u {{ return pool_{bank}[address - {first}u]; }} "),
         };
     }
-    for array in 0..map_arrays {
-        _ = writeln!(
-            source,
-            "@group(0) @binding({}) var maps_{array}: texture_2d_array<f32>;",
-            Slot::Maps.number(array)
-        );
-    }
-    for (name, parameters, builtin, arguments) in
-        [("filtered", "dx: vec2f, dy: vec2f", "Grad", "dx, dy"), ("level", "level: f32", "Level", "level")]
-    {
-        _ = write!(source, "fn sample_{name}(place: u32, uv: vec2f, {parameters}) -> vec4f {{ switch place & 255u {{ ");
-        for array in 0..map_arrays {
-            _ = write!(
-                source,
-                "case {array}u: {{ return textureSample{builtin}(maps_{array}, map_sampler, uv, place >> 8u, {arguments}); }} "
-            );
-        }
-        source += "default: { return vec4f(1.0); } } }\n";
-    }
     source + &format!("fn pool_word(address: u32) -> u32 {{ {body} }}\n")
 }
 
@@ -154,7 +120,7 @@ fn numbered(slots: &[Slot], variant: Variant) -> impl Iterator<Item = (Slot, u32
     [Slot::Frame]
         .iter()
         .chain(slots)
-        .flat_map(move |&slot| (0..slot.count(variant)).map(move |index| (slot, slot.number(index))))
+        .flat_map(move |&slot| (0..slot.count(variant)).map(move |index| (slot, slot as u32 + index)))
 }
 
 /// The layout for a program that binds `slots`, besides the frame.
@@ -185,6 +151,8 @@ pub(super) fn layout(
         };
         let visibility = match access {
             _ if is_compute => wgpu::ShaderStages::COMPUTE,
+            // A stage may have only eight storage buffers.
+            _ if matches!(slot, Slot::Arguments | Slot::FinishedLists) => wgpu::ShaderStages::VERTEX,
             Access::Write | Access::Texture | Access::Layers | Access::Sampler => wgpu::ShaderStages::FRAGMENT,
             Access::Uniform | Access::Argument | Access::Read => wgpu::ShaderStages::VERTEX_FRAGMENT,
         };
@@ -217,10 +185,6 @@ impl Bindings {
 
     pub fn sampler(&mut self, slot: Slot, sampler: &wgpu::Sampler) {
         self.resources.push((slot as u32, Resource::Sampler(sampler.clone())));
-    }
-
-    pub fn maps<'a>(&mut self, arrays: impl Iterator<Item = &'a wgpu::TextureView>) {
-        self.resources.extend((Slot::Maps.number(0)..).zip(arrays.cloned().map(Resource::Texture)));
     }
 
     pub fn pool(&mut self, banks: &[wgpu::Buffer]) {

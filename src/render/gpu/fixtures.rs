@@ -6,20 +6,19 @@ use wgpu::{AddressMode, FilterMode};
 
 use super::argument::Argument;
 use super::bindings::{Bindings, Slot};
-use super::layout::MOST_TAPS;
 use super::resources;
 
 pub(crate) struct Fixtures {
     argument_values: wgpu::Buffer,
-    map_sampler: wgpu::Sampler,
-    panorama_sampler: wgpu::Sampler,
+    /// It repeats across, and clamps at the top and the bottom.
+    sampler: wgpu::Sampler,
     /// These stand in for textures that a frame lacks, and that its shaders then do not read.
     blank: wgpu::TextureView,
-    pub blank_layers: wgpu::TextureView,
+    blank_layers: wgpu::TextureView,
 }
 
 impl Fixtures {
-    pub fn new(device: &wgpu::Device, is_anisotropic: bool) -> Self {
+    pub fn new(device: &wgpu::Device) -> Self {
         let words = Argument::all_values();
         let argument_values = wgpu::util::BufferInitDescriptor {
             label: Some("argument values"),
@@ -38,19 +37,13 @@ impl Fixtures {
                 device,
                 UVec2::ONE,
                 layers,
-                1,
                 wgpu::TextureFormat::Rgba8Unorm,
                 wgpu::TextureUsages::TEXTURE_BINDING,
             )
         };
         Self {
             argument_values: device.create_buffer_init(&argument_values),
-            panorama_sampler: device.create_sampler(&linear),
-            map_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_v: AddressMode::Repeat,
-                anisotropy_clamp: if is_anisotropic { MOST_TAPS as u16 } else { 1 },
-                ..linear
-            }),
+            sampler: device.create_sampler(&linear),
             blank: blank(None),
             blank_layers: blank(Some(1)),
         }
@@ -59,8 +52,9 @@ impl Fixtures {
     pub fn bindings(&self) -> Bindings {
         let mut bindings = Bindings::default();
         bindings.arguments(&self.argument_values);
-        bindings.sampler(Slot::MapSampler, &self.map_sampler);
-        bindings.sampler(Slot::PanoramaSampler, &self.panorama_sampler);
+        bindings.sampler(Slot::AtlasSampler, &self.sampler);
+        bindings.sampler(Slot::PanoramaSampler, &self.sampler);
+        bindings.texture(Slot::Atlas, &self.blank_layers);
         bindings.texture(Slot::BlurredEnvironment, &self.blank_layers);
         for slot in [Slot::Glow, Slot::LayerColors, Slot::LayerDensities, Slot::Environment] {
             bindings.texture(slot, &self.blank);

@@ -110,7 +110,12 @@ shared! {
     OCCLUSION_MAP = 3;
     /// Of anisotropic filtering.
     MOST_TAPS = 8;
-    MAP_SIDE_MASK = 0xffff;
+    TILE_SIDE = asset::texture::TILE_SIDE;
+    /// Of each of its layers.
+    ATLAS_SIDE_BITS = 10;
+    ATLAS_SIDE = 1 << ATLAS_SIDE_BITS;
+    /// A map's flags start with two levels: the first of its texture's tail, and the last.
+    MAP_LEVEL_BITS = 5;
     /// Two bits for u, and two for v.
     MAP_WRAP_SHIFT = 16;
     MAP_NEAREST = 1 << 20;

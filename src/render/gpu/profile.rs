@@ -22,6 +22,7 @@ impl RendererSettings {
         let mut descriptor = wgpu::DeviceDescriptor { label: Some("scree"), ..Default::default() };
         if !self.asks_for_defaults {
             let (features, limits) = (adapter.features(), adapter.limits());
+            // Scree has no use for block compression, but a host may count on it being asked for.
             descriptor.required_features = features & (Features::TIMESTAMP_QUERY | Features::TEXTURE_COMPRESSION_BC);
             if features.contains(WIDE_ATOMICS) && self.atomics != Atomics::Bits32 {
                 descriptor.required_features |= WIDE_ATOMICS;
@@ -65,10 +66,6 @@ pub(crate) struct Profile {
     pub pool_banks: u32,
     pub largest_side: u32,
     pub most_layers: u32,
-    /// Whether textures stay in BC7.
-    pub keeps_blocks: bool,
-    /// Whether an anisotropic sampler can be trusted with explicit gradients.
-    pub has_anisotropy: bool,
     /// Steps per pixel that the hardware rasteriser is known to resolve.
     pub subpixels: f32,
     /// Of the persistent kernel. None for as many as its queues may need.
@@ -121,11 +118,6 @@ impl Profile {
             pool_banks: (limits.max_storage_buffers_per_shader_stage - STORAGE_BUFFERS + 1).min(MOST_POOL_BANKS),
             largest_side: limits.max_texture_dimension_2d.min(1 << 15),
             most_layers: limits.max_texture_array_layers,
-            // A software driver decodes a whole block for each tap.
-            keeps_blocks: device.features().contains(Features::TEXTURE_COMPRESSION_BC)
-                && info.device_type != wgpu::DeviceType::Cpu,
-            // lavapipe's smears texels across the edges of triangles.
-            has_anisotropy: info.device_type != wgpu::DeviceType::Cpu,
             subpixels: if has_8_bits { 256.0 } else { 16.0 },
             workgroups,
             idle_rounds,

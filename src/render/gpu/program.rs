@@ -60,7 +60,6 @@ impl Program {
         Variant {
             switches: variant.switches & self.switches.iter().fold(0, |mask, &switch| mask | 1 << switch as u32),
             pool_banks: if self.slots.contains(&Slot::Pool) { variant.pool_banks } else { 1 },
-            map_arrays: if self.slots.contains(&Slot::Maps) { variant.map_arrays } else { 0 },
             ..variant
         }
     }

@@ -18,24 +18,22 @@ pub(super) enum Transfer {
     },
     Rows {
         from: wgpu::Buffer,
-        stride: u32,
+        layout: wgpu::TexelCopyBufferLayout,
         to: wgpu::Texture,
-        mip_level: u32,
         origin: wgpu::Origin3d,
         size: wgpu::Extent3d,
     },
-    Level {
+    /// All of `from`.
+    Layers {
         from: wgpu::Texture,
         to: wgpu::Texture,
-        mip_level: u32,
-        size: wgpu::Extent3d,
     },
 }
 
 impl Transfer {
     fn into_staging(self) -> Option<wgpu::Buffer> {
         match self {
-            Self::Buffer { from, .. } if from.usage() == staging::USAGE => Some(from),
+            Self::Buffer { from, .. } | Self::Rows { from, .. } if from.usage() == staging::USAGE => Some(from),
             _ => None,
         }
     }
@@ -45,16 +43,12 @@ impl Transfer {
             Self::Buffer { ref from, from_offset, ref to, to_offset, bytes } => {
                 encoder.copy_buffer_to_buffer(from, from_offset, to, to_offset, bytes);
             }
-            Self::Rows { ref from, stride, ref to, mip_level, origin, size } => {
-                let layout =
-                    wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
-                let to = wgpu::TexelCopyTextureInfo { mip_level, origin, ..to.as_image_copy() };
+            Self::Rows { ref from, layout, ref to, origin, size } => {
+                let to = wgpu::TexelCopyTextureInfo { origin, ..to.as_image_copy() };
                 encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer: from, layout }, to, size);
             }
-            Self::Level { ref from, ref to, mip_level, size } => {
-                let [from, to] =
-                    [from, to].map(|texture| wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() });
-                encoder.copy_texture_to_texture(from, to, size);
+            Self::Layers { ref from, ref to } => {
+                encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
             }
         }
     }

@@ -280,8 +280,16 @@ pub(crate) struct MaterialWithMaps {
 pub(crate) struct MapRecord {
     pub linear: [f32; 4],
     pub offset: [f32; 2],
-    pub place: u32,
+    pub levels: u32,
     pub flags: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct LevelRecord {
+    pub size: [f32; 2],
+    pub first_entry: u32,
+    pub first_page: u32,
 }
 
 /// An f64 vector as the sum of two f32 ones.

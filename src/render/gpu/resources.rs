@@ -9,19 +9,18 @@ pub(crate) fn storage_buffer(device: &wgpu::Device, label: &str, bytes: u64) -> 
     buffer(device, label, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
 }
 
-/// A texture of one sample. With `layers` its view is an array.
+/// A texture of one sample and one level. With `layers` its view is an array.
 pub(crate) fn texture(
     device: &wgpu::Device,
     size: glam::UVec2,
     layers: Option<u32>,
-    levels: u32,
     format: wgpu::TextureFormat,
     usage: wgpu::TextureUsages,
 ) -> wgpu::TextureView {
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: layers.unwrap_or(1) },
-        mip_level_count: levels,
+        mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,

@@ -57,7 +57,7 @@ impl Staging {
 }
 
 /// A new buffer of this size that starts with these bytes.
-pub(super) fn filled_anew(device: &wgpu::Device, size: u64, contents: &[u8]) -> wgpu::Buffer {
+fn filled_anew(device: &wgpu::Device, size: u64, contents: &[u8]) -> wgpu::Buffer {
     let descriptor = wgpu::BufferDescriptor { label: Some("upload"), size, usage: USAGE, mapped_at_creation: true };
     fill(device.create_buffer(&descriptor), contents)
 }

@@ -1,7 +1,9 @@
 //! Uploads that are recorded in the host's encoder, and so happen in order with the passes.
 
+use glam::{UVec2, UVec3};
+
 use super::receipts::{Receipts, Transfer};
-use super::{resources, staging};
+use super::resources;
 
 /// Larger uploads are split, to stay well within any device's largest buffer.
 const STAGING_BYTES: usize = 32 << 20;
@@ -13,8 +15,13 @@ pub(crate) struct Uploader<'a> {
     transfers: Vec<Transfer>,
     staged_bytes: u64,
     bytes: Vec<u8>,
-    /// Each write's destination, its offset there, and its length.
-    writes: Vec<(wgpu::Buffer, u64, u64)>,
+    /// Each with where it starts in `bytes`.
+    writes: Vec<(u64, Destination)>,
+}
+
+enum Destination {
+    Buffer { to: wgpu::Buffer, to_offset: u64, bytes: u64 },
+    Rows { to: wgpu::Texture, stride: u32, origin: wgpu::Origin3d, size: wgpu::Extent3d },
 }
 
 impl<'a> Uploader<'a> {
@@ -28,8 +35,9 @@ impl<'a> Uploader<'a> {
             if self.bytes.len() + piece.len() > STAGING_BYTES {
                 self.flush();
             }
+            let to = Destination::Buffer { to: destination.clone(), to_offset: offset, bytes: piece.len() as u64 };
+            self.writes.push((self.bytes.len() as u64, to));
             self.bytes.extend_from_slice(piece);
-            self.writes.push((destination.clone(), offset, piece.len() as u64));
         }
     }
 
@@ -46,45 +54,34 @@ impl<'a> Uploader<'a> {
         });
     }
 
-    /// Writes all of one level of one layer.
-    pub fn write_texture(&mut self, texture: &wgpu::Texture, layer: u32, mip_level: u32, bytes: &[u8]) {
-        let (size, block) = (level_size(texture, mip_level), texture.format().block_dimensions().1);
-        let row_bytes = bytes.len() / (size.height / block) as usize;
+    /// Writes a rectangle. Its corner is a column, a row and a layer.
+    pub fn write_texture(&mut self, texture: &wgpu::Texture, corner: UVec3, size: UVec2, bytes: &[u8]) {
+        // Direct3D copies from other offsets in pieces.
+        const ALIGNMENT: usize = 512;
+        let row_bytes = bytes.len() / size.y as usize;
         let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         let rows_at_once = STAGING_BYTES / stride;
-        for (rows, y) in bytes.chunks(rows_at_once * row_bytes).zip((0..).step_by(rows_at_once * block as usize)) {
-            let mut padded = vec![0; rows.len() / row_bytes * stride];
-            padded
-                .chunks_mut(stride)
-                .zip(rows.chunks(row_bytes))
-                .for_each(|(padded, row)| padded[..row_bytes].copy_from_slice(row));
-            self.staged_bytes += padded.len() as u64;
-            let from = staging::filled_anew(self.device, padded.len() as u64, &padded);
-            self.transfers.push(Transfer::Rows {
-                from,
-                stride: stride as u32,
-                to: texture.clone(),
-                mip_level,
-                origin: wgpu::Origin3d { x: 0, y, z: layer },
-                size: wgpu::Extent3d {
-                    height: (rows.len() / row_bytes) as u32 * block,
-                    depth_or_array_layers: 1,
-                    ..size
-                },
-            });
+        for (rows, y) in bytes.chunks(rows_at_once * row_bytes).zip((corner.y..).step_by(rows_at_once)) {
+            let height = rows.len() / row_bytes;
+            if self.bytes.len().next_multiple_of(ALIGNMENT) + height * stride > STAGING_BYTES {
+                self.flush();
+            }
+            let start = self.bytes.len().next_multiple_of(ALIGNMENT);
+            self.bytes.resize(start + height * stride, 0);
+            for (padded, row) in self.bytes[start..].chunks_mut(stride).zip(rows.chunks(row_bytes)) {
+                padded[..row_bytes].copy_from_slice(row);
+            }
+            let origin = wgpu::Origin3d { x: corner.x, y, z: corner.z };
+            let size = wgpu::Extent3d { width: size.x, height: height as u32, depth_or_array_layers: 1 };
+            let to = Destination::Rows { to: texture.clone(), stride: stride as u32, origin, size };
+            self.writes.push((start as u64, to));
         }
     }
 
-    /// Copies every layer and level into a texture with more layers.
+    /// Copies every layer into a texture that has more.
     pub fn copy_texture(&mut self, old: &wgpu::Texture, new: &wgpu::Texture) {
-        for mip_level in 0..old.mip_level_count() {
-            self.transfers.push(Transfer::Level {
-                from: old.clone(),
-                to: new.clone(),
-                mip_level,
-                size: level_size(old, mip_level),
-            });
-        }
+        self.flush();
+        self.transfers.push(Transfer::Layers { from: old.clone(), to: new.clone() });
     }
 
     /// Gives the bytes that go from the CPU to the GPU.
@@ -101,15 +98,14 @@ impl<'a> Uploader<'a> {
         let contents = std::mem::take(&mut self.bytes);
         self.staged_bytes += contents.len() as u64;
         let staging = self.receipts.staging.filled(self.device, &contents);
-        let mut from_offset = 0;
-        for (to, to_offset, bytes) in self.writes.drain(..) {
-            self.transfers.push(Transfer::Buffer { from: staging.clone(), from_offset, to, to_offset, bytes });
-            from_offset += bytes;
-        }
+        self.transfers.extend(self.writes.drain(..).map(|(offset, destination)| match destination {
+            Destination::Buffer { to, to_offset, bytes } => {
+                Transfer::Buffer { from: staging.clone(), from_offset: offset, to, to_offset, bytes }
+            }
+            Destination::Rows { to, stride, origin, size } => {
+                let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(stride), rows_per_image: None };
+                Transfer::Rows { from: staging.clone(), layout, to, origin, size }
+            }
+        }));
     }
-}
-
-/// In whole blocks.
-fn level_size(texture: &wgpu::Texture, level: u32) -> wgpu::Extent3d {
-    texture.size().mip_level_size(level, wgpu::TextureDimension::D2).physical_size(texture.format())
 }

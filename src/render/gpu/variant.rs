@@ -24,8 +24,6 @@ switches! {
     Glow "HAS_GLOW",
     /// A material is see-through.
     Layers "HAS_LAYERS",
-    /// The sampler is not anisotropic, so the shader takes several taps.
-    OwnAnisotropy "OWN_ANISOTROPY",
     /// The lit picture goes to anti-aliasing, and not to the host.
     FeedsHistory "FEEDS_HISTORY",
     /// The picture is not tone-mapped.
@@ -42,7 +40,6 @@ pub(crate) struct Variant {
     pub switches: u32,
     pub pool_banks: u32,
     pub bank_pages: u32,
-    pub map_arrays: u32,
     pub raster_lanes: u32,
 }
 

@@ -1,5 +1,6 @@
 //! Fills the G-buffer, one material bin at a time.
 
+use super::shared::MAPS;
 use crate::render::gpu::layout::{MAPPED_BIN, PLAIN_BIN, VERTEX_COLOR_BIN};
 use crate::render::gpu::{Argument, Draw, Groups, Program, Recorder, Slot, Stage, Switch, shader};
 use crate::render::settings::Output;
@@ -13,17 +14,18 @@ const SLOTS: &[Slot] = &[
     Slot::Visible,
     Slot::Pool,
     Slot::Tables,
-    Slot::Maps,
-    Slot::MapSampler,
+    Slot::Atlas,
+    Slot::AtlasSampler,
+    Slot::PageDemand,
 ];
 const WITHOUT_MAPS: &[Slot] = SLOTS.split_at(6).0;
 
 const fn program(entry: &'static str, slots: &'static [Slot]) -> Program {
     Program {
         entry,
-        sources: &[shader!("common/maps"), shader!("common/material"), shader!("base_pass")],
+        sources: &[MAPS, shader!("common/material"), shader!("base_pass")],
         slots,
-        switches: &[Switch::Glow, Switch::OwnAnisotropy],
+        switches: &[Switch::Glow],
         stage: Stage::Render {
             vertex: "tile_vertex",
             cull: None,

@@ -15,7 +15,7 @@ pub(crate) fn record(recorder: &mut Recorder, selection: &Selection) {
 }
 
 pub(crate) fn record_for_requests(recorder: &mut Recorder, demand: &PageDemand) {
-    recorder.clear(&demand.buffer, 0, Some(size_of::<u32>() as u64));
+    recorder.clear(&demand.buffer, 0, Some(PageDemand::HEAD_BYTES));
 }
 
 pub(crate) fn record_for_shadows(recorder: &mut Recorder, map: &ShadowMap) {

@@ -1,7 +1,7 @@
 //! Rasterises clusters of large or near-clipped triangles with the hardware.
 
 use super::plan;
-use super::shared::{MASKED_SLOTS, RASTER_SLOTS, RASTER_SWITCHES};
+use super::shared::{MAPS, MASKED_SLOTS, RASTER_SLOTS, RASTER_SWITCHES};
 use crate::render::culling::Canvas;
 use crate::render::gpu::layout::{
     MASKED_BIN, ONE_SIDED_BIN, ONE_SIDED_SMALL_BIN, SEE_THROUGH_BIN, TWO_SIDED_BIN, TWO_SIDED_SMALL_BIN,
@@ -23,12 +23,7 @@ pub(crate) static ONE_SIDED: Program = program(Some(wgpu::Face::Back));
 pub(crate) static TWO_SIDED: Program = program(None);
 pub(crate) static MASKED: Program = Program {
     entry: "raster_hardware_masked",
-    sources: &[
-        shader!("common/cluster_vertex"),
-        shader!("common/maps"),
-        shader!("raster_hardware"),
-        shader!("raster_hardware_masked"),
-    ],
+    sources: &[shader!("common/cluster_vertex"), MAPS, shader!("raster_hardware"), shader!("raster_hardware_masked")],
     slots: MASKED_SLOTS,
     switches: RASTER_SWITCHES,
     stage: Stage::Render { vertex: "masked_vertex", cull: None, depth: None, adds: false },

@@ -1,7 +1,7 @@
 //! Rasterises clusters of small triangles in a compute shader.
 
 use super::plan;
-use super::shared::{MASKED_SLOTS, RASTER_SLOTS, RASTER_SWITCHES};
+use super::shared::{MAPS, MASKED_SLOTS, RASTER_SLOTS, RASTER_SWITCHES};
 use crate::render::gpu::layout::{
     PLAN_RASTER, SOFTWARE_BIN, SOFTWARE_MASKED_BIN, SOFTWARE_SMALL_BIN, SOFTWARE_SPECK_BIN,
 };
@@ -18,10 +18,8 @@ const fn program(sources: &'static [&'static str], slots: &'static [Slot]) -> Pr
 pub(crate) static SOLID: Program = program(&["const BIN = SOFTWARE_BIN;", RASTER, NO_MASK], RASTER_SLOTS);
 pub(crate) static SMALL: Program = program(&["const BIN = SOFTWARE_SMALL_BIN;", RASTER, NO_MASK], RASTER_SLOTS);
 pub(crate) static SPECKS: Program = program(&["const BIN = SOFTWARE_SPECK_BIN;", RASTER, NO_MASK], RASTER_SLOTS);
-pub(crate) static MASKED: Program = program(
-    &["const BIN = SOFTWARE_MASKED_BIN;", RASTER, shader!("raster_software_masked"), shader!("common/maps")],
-    MASKED_SLOTS,
-);
+pub(crate) static MASKED: Program =
+    program(&["const BIN = SOFTWARE_MASKED_BIN;", RASTER, shader!("raster_software_masked"), MAPS], MASKED_SLOTS);
 
 /// Also plans the hardware's draws. The main pass starts at each bin's first cluster, and the post
 /// pass where that one ended.

@@ -1,4 +1,4 @@
-//! Completes the list of the pages that the frame's runs of culling have asked for.
+//! Completes the list of the pages that the frame's culling and its maps have asked for.
 
 use crate::render::gpu::layout::CULL_LANES;
 use crate::render::gpu::{Argument, Groups, Program, Recorder, Slot, Stage, shader};

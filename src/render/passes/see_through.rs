@@ -1,6 +1,7 @@
 //! Shades blended and transmissive clusters into two sums, which the light pass lays over the picture.
 
 use super::plan;
+use super::shared::MAPS;
 use crate::render::gpu::layout::{MAIN_PASS, PLAN_RASTER, SEE_THROUGH_BIN};
 use crate::render::gpu::{Draw, Program, Recorder, Slot, Stage, Switch, shader};
 use crate::render::view::targets::{Targets, ViewTexture};
@@ -9,7 +10,7 @@ pub(crate) static PROGRAM: Program = Program {
     entry: "see_through",
     sources: &[
         shader!("common/cluster_vertex"),
-        shader!("common/maps"),
+        MAPS,
         shader!("common/material"),
         shader!("common/shadow"),
         shader!("common/lighting"),
@@ -22,8 +23,9 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::Visible,
         Slot::Pool,
         Slot::Tables,
-        Slot::Maps,
-        Slot::MapSampler,
+        Slot::Atlas,
+        Slot::AtlasSampler,
+        Slot::PageDemand,
         Slot::Visibility,
         Slot::ShadowMap,
         Slot::Lamps,
@@ -31,14 +33,7 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::BlurredEnvironment,
         Slot::PanoramaSampler,
     ],
-    switches: &[
-        Switch::Shadows,
-        Switch::Lamps,
-        Switch::Environment,
-        Switch::Glow,
-        Switch::OwnAnisotropy,
-        Switch::LinearLight,
-    ],
+    switches: &[Switch::Shadows, Switch::Lamps, Switch::Environment, Switch::Glow, Switch::LinearLight],
     stage: Stage::Render { vertex: "cluster_vertex", cull: None, depth: None, adds: true },
 };
 

@@ -1,4 +1,4 @@
-//! What the culling passes have in common, and what the rasterisers have.
+//! What the culling passes have in common, what the rasterisers have, and those that read maps.
 
 use crate::render::gpu::{Slot, Switch, shader};
 
@@ -18,6 +18,9 @@ pub(super) const CULL_SLOTS: &[Slot] = &[
     Slot::PageDemand,
 ];
 
+/// They bind the tables, the atlas, its sampler and the page demand.
+pub(super) const MAPS: &str = concat!(shader!("common/requests"), shader!("common/tiles"), shader!("common/maps"));
+
 /// What both rasterisers bind, without an alpha test and with one.
 pub(super) const RASTER_SLOTS: &[Slot] = MASKED_SLOTS.split_at(7).0;
 pub(super) const MASKED_SLOTS: &[Slot] = &[
@@ -29,8 +32,9 @@ pub(super) const MASKED_SLOTS: &[Slot] = &[
     Slot::VisibilityOut,
     Slot::OverdrawOut,
     Slot::Tables,
-    Slot::Maps,
-    Slot::MapSampler,
+    Slot::Atlas,
+    Slot::AtlasSampler,
+    Slot::PageDemand,
 ];
 pub(super) const RASTER_SWITCHES: &[Switch] =
     &[Switch::WideAtomics, Switch::Orthographic, Switch::CountsOverdraw, Switch::ShadowPass];

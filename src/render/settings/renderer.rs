@@ -9,10 +9,11 @@ pub struct RendererSettings {
     /// The most GPU memory for geometry: resident pages and trees together. The device's limits
     /// may lower it. Memory is taken as it is needed.
     pub pool_bytes: u64,
-    /// The most bytes of pages that one draw uploads; at least one page goes.
+    /// The most bytes of pages and texture tiles that one draw uploads; at least one goes.
     pub upload_bytes_per_frame: u64,
-    /// The most GPU memory for textures. An asset that would pass it loses its textures' largest mip levels.
-    /// Room that an array keeps for later textures of its size does not count.
+    /// The most GPU memory for textures, which is taken as it is needed, in whole layers of 4 MiB. The device's limits may
+    /// lower it. If what is in view needs more, it is blurrier. Each texture's smallest levels take 8 KiB, and are kept
+    /// even beyond this.
     pub texture_bytes: u64,
     /// Makes [`RendererSettings::device_descriptor`] ask for the default limits and no optional feature, which is the
     /// least that any device has. For trying out how a scene fares there.

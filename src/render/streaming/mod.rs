@@ -1,87 +1,62 @@
-//! Brings the pages that views ask for from their assets into the pool.
+//! Brings what views ask for from their assets to the GPU: pages of clusters, and tiles of textures.
+//!
+//! Each kind has a pool of its own. Both are *pages* to the shaders that ask for them, with one range of numbers.
 
+mod atlas;
 mod backoff;
+mod cells;
+mod geometry;
 mod loader;
 mod pool;
 mod residency;
 #[cfg(test)]
 mod tests;
+mod textures;
+mod traffic;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Arc, Weak};
-
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 use crate::asset::{Asset, PAGE_BYTES};
 use crate::error::{Error, Result};
 use crate::render::gpu::{Profile, Ranges, Tables, Uploader};
 use crate::render::settings::RendererSettings;
 pub(crate) use backoff::Backoff;
+use geometry::Geometry;
 pub(crate) use loader::{Load, Loader};
-use pool::Pool;
 pub(crate) use residency::Request;
-use residency::{Residency, State};
+pub(crate) use textures::TexturePlace;
+use textures::Textures;
 
-/// What one view's latest report asked for.
-pub(crate) type Demand = Arc<Vec<Request>>;
-
-struct StreamedAsset {
-    asset: Asset,
-    page_table: u32,
-    tree_bytes: u64,
-    has_roots: bool,
+/// What one report of a view asked for. It is heeded for as long as it is held.
+#[derive(Clone, Default)]
+pub(crate) struct Demand {
+    pub pages: Arc<Vec<Request>>,
+    pub tiles: Arc<Vec<Request>>,
 }
 
 pub(crate) struct Streamer {
-    pub pool: Pool,
-    residency: Residency,
-    /// Pages are numbered across all assets.
+    pub geometry: Geometry,
+    pub textures: Textures,
     numbers: Ranges,
-    /// By the number of their first page.
-    assets: BTreeMap<u32, StreamedAsset>,
-    /// Of all assets.
-    tree_bytes: u64,
-    root_pages: usize,
     pub loader: Loader,
-    /// The pages on their way, each after those that it depends on.
-    loading: Vec<(u32, Load<Vec<u32>>)>,
-    failures: FxHashMap<u32, Backoff>,
-    /// Root pages that are read and not yet uploaded, each with its number and its slot.
-    roots: Vec<(u32, u32, Vec<u32>)>,
-    /// A view holds its own, so it lapses with the view or with its next report.
-    demands: Vec<Weak<Vec<Request>>>,
-    pool_bytes: u64,
     pages_per_frame: usize,
-    /// Counts changes to what is resident.
-    pub version: u64,
-    has_more_to_load: bool,
-    pub unmet_error: f32,
+    /// Takes turns, where a frame's budget cannot be halved.
+    favors_tiles: bool,
     pub errors: VecDeque<Error>,
-    pub read_bytes: u64,
 }
 
 impl Streamer {
     pub fn new(device: &wgpu::Device, profile: &Profile, settings: &RendererSettings) -> Result<Self> {
         Ok(Self {
-            pool: Pool::new(device, profile, settings.pool_bytes),
-            residency: Residency::default(),
+            geometry: Geometry::new(device, profile, settings.pool_bytes),
+            textures: Textures::new(profile, settings.texture_bytes),
             numbers: Ranges::default(),
-            assets: BTreeMap::new(),
-            tree_bytes: 0,
-            root_pages: 0,
             loader: Loader::spawn()?,
-            loading: Vec::new(),
-            failures: FxHashMap::default(),
-            roots: Vec::new(),
-            demands: Vec::new(),
-            pool_bytes: settings.pool_bytes,
             pages_per_frame: (settings.upload_bytes_per_frame / PAGE_BYTES as u64).clamp(1, 1 << 20) as usize,
-            version: 0,
-            has_more_to_load: false,
-            unmet_error: 0.0,
+            favors_tiles: false,
             errors: VecDeque::new(),
-            read_bytes: 0,
         })
     }
 
@@ -90,168 +65,99 @@ impl Streamer {
         self.numbers.end()
     }
 
-    /// Slots that are kept for pages on their way count too.
-    pub fn resident_bytes(&self) -> u64 {
-        u64::from(self.residency.used_slots()) * PAGE_BYTES as u64 + self.tree_bytes
+    /// Rises with each change to what is resident.
+    pub fn version(&self) -> u64 {
+        self.geometry.version + self.textures.version
+    }
+
+    /// Frames that have been recorded may lack what is resident.
+    pub fn note_lost_uploads(&mut self) {
+        self.geometry.version += 1;
+    }
+
+    pub fn read_bytes(&self) -> u64 {
+        self.geometry.read_bytes + self.textures.read_bytes
     }
 
     /// No page that is wanted and fits is still to come.
     pub fn is_settled(&self) -> bool {
-        self.loading.is_empty() && !self.has_more_to_load
+        self.geometry.traffic.is_settled() && self.textures.traffic.is_settled()
     }
 
     pub fn has_retries_pending(&self) -> bool {
-        self.failures.values().any(Backoff::is_pausing)
-    }
-
-    fn capacity(&self, tree_bytes: u64) -> u32 {
-        (self.pool_bytes.saturating_sub(tree_bytes) / PAGE_BYTES as u64).min(self.pool.most_pages.into()) as u32
-    }
-
-    /// Registers an asset and keeps slots for its root pages, which [`Streamer::install_roots`] fills.
-    pub fn add(&mut self, asset: &Asset, page_table: u32, tree_bytes: u64, tables: &mut Tables) -> Result<Range<u32>> {
-        let directory = asset.directory();
-        let all_roots = self.root_pages + asset.root_pages();
-        let all_trees = self.tree_bytes + tree_bytes;
-        let capacity = self.capacity(all_trees);
-        if all_roots > capacity as usize {
-            let needed = (all_trees + (all_roots * PAGE_BYTES) as u64) as f64 / f64::from(1 << 20);
-            return Err(Error::Device(format!(
-                "the geometry pool is too small: trees and root pages alone need {needed:.2} MiB"
-            )));
-        }
-        let pages = self.numbers.allocate(directory.pages.len() as u32, 1 << 24);
-        let pages = pages.ok_or_else(|| Error::Device("the assets have more than 2^24 pages together".to_owned()))?;
-
-        if self.residency.used_slots() as usize + asset.root_pages() > capacity as usize {
-            self.abandon_loads();
-        }
-        self.assets
-            .insert(pages.start, StreamedAsset { asset: asset.clone(), page_table, tree_bytes, has_roots: false });
-        self.tree_bytes = all_trees;
-        self.root_pages = all_roots;
-        let dependencies =
-            directory.pages.iter().map(|page| page.dependencies.iter().map(|other| pages.start + other).collect());
-        self.residency.add(pages.start, dependencies, asset.root_pages());
-        self.residency.capacity = capacity;
-        // With no loads allowed, only roots are planned.
-        self.plan_loads(0, tables);
-        Ok(pages)
-    }
-
-    /// Takes the root pages of the asset that has these pages. The next upload has them all, whatever its budget.
-    pub fn install_roots(&mut self, pages: &Range<u32>, roots: Vec<Vec<u32>>, tables: &mut Tables) {
-        if let Some(owner) = self.assets.get_mut(&pages.start) {
-            owner.has_roots = true;
-        }
-        for (page, words) in pages.clone().zip(roots) {
-            if let Some(slot) = self.install(page, tables) {
-                self.roots.push((page, slot, words));
-            }
-        }
-    }
-
-    /// Frees the slots that are kept for pages on their way.
-    fn abandon_loads(&mut self) {
-        self.loading.drain(..).for_each(|(page, _)| self.residency.abandon(page));
-    }
-
-    pub fn remove(&mut self, pages: Range<u32>) {
-        self.loading.retain(|(page, _)| !pages.contains(page));
-        self.failures.retain(|page, _| !pages.contains(page));
-        self.roots.retain(|(page, ..)| !pages.contains(page));
-        if let Some(owner) = self.assets.remove(&pages.start) {
-            self.tree_bytes -= owner.tree_bytes;
-            self.root_pages -= owner.asset.root_pages();
-        }
-        self.residency.remove(pages.clone());
-        self.residency.capacity = self.capacity(self.tree_bytes);
-        self.numbers.free(pages);
-        self.version += 1;
+        self.geometry.traffic.has_retries_pending() || self.textures.traffic.has_retries_pending()
     }
 
     /// Lets the pages be read again whose pause after a failure is over. Tells whether there were any.
     pub fn retry_failed(&mut self) -> bool {
-        let due: Vec<u32> =
-            self.failures.iter_mut().filter_map(|(&page, backoff)| backoff.take_due().then_some(page)).collect();
-        if !due.is_empty() {
-            self.residency.try_again(&due);
-        }
-        !due.is_empty()
+        self.geometry.traffic.retry_failed() | self.textures.traffic.retry_failed()
     }
 
-    /// Takes in a view's report, and starts the loads that it calls for.
-    pub fn request(&mut self, demand: &Demand, tables: &mut Tables) {
-        self.demands.push(Arc::downgrade(demand));
+    fn new_numbers(&mut self, count: u32) -> Result<Range<u32>> {
+        let numbers = self.numbers.allocate(count, 1 << 24);
+        numbers.ok_or_else(|| Error::Device("the assets have more than 2^24 pages and tiles together".to_owned()))
+    }
+
+    /// Gives the numbers of the asset's pages.
+    pub fn add_geometry(
+        &mut self,
+        asset: &Asset,
+        page_table: u32,
+        tree_bytes: u64,
+        tables: &mut Tables,
+    ) -> Result<Range<u32>> {
+        let pages = self.new_numbers(asset.directory().pages.len() as u32)?;
+        let added = self.geometry.add(asset, pages.start, page_table, tree_bytes, tables);
+        added.inspect_err(|_| self.numbers.free(pages.clone())).map(|()| pages)
+    }
+
+    pub fn remove_geometry(&mut self, pages: Range<u32>) {
+        self.geometry.remove(pages.clone());
+        self.numbers.free(pages);
+    }
+
+    /// All of an asset's, or none.
+    pub fn add_textures(&mut self, asset: &Asset, tables: &mut Tables) -> Result<Vec<TexturePlace>> {
+        let mut places = Vec::new();
+        for (number, texture) in asset.directory().textures.iter().enumerate() {
+            let added = self.new_numbers(texture.chain().tile_count()).and_then(|pages| {
+                self.textures.add(asset, number, pages.start, tables).inspect_err(|_| self.numbers.free(pages))
+            });
+            places.push(added.inspect_err(|_| self.remove_textures(&places, tables))?);
+        }
+        Ok(places)
+    }
+
+    pub fn remove_textures(&mut self, places: &[TexturePlace], tables: &mut Tables) {
+        for pages in places.iter().filter_map(|&place| self.textures.remove(place, tables)) {
+            self.numbers.free(pages);
+        }
+    }
+
+    /// Takes in what a view asks for. A tile that is listed twice keeps its higher priority.
+    pub fn heed(&mut self, requests: Vec<Request>) -> Demand {
+        let (mut tiles, pages): (Vec<_>, _) = requests.into_iter().partition(|own| self.textures.has_page(own.page));
+        tiles.sort_unstable_by(|a, b| a.page.cmp(&b.page).then(b.priority.total_cmp(&a.priority)));
+        tiles.dedup_by_key(|request| request.page);
+        let demand = Demand { pages: Arc::new(pages), tiles: Arc::new(tiles) };
+        self.geometry.traffic.heed(&demand.pages);
+        self.textures.traffic.heed(&demand.tiles);
+        demand
+    }
+
+    /// Starts the loads that the views' demands call for.
+    pub fn start_loads(&mut self, tables: &mut Tables) {
         // Twice a frame's uploads keep the loader busy, and few enough are queued to follow the camera.
-        for page in self.plan_loads((2 * self.pages_per_frame).saturating_sub(self.loading.len()), tables) {
-            if let Some((owner, within)) = self.owner_of(page) {
-                let asset = owner.asset.clone();
-                self.loading.push((page, self.loader.start(async move { asset.packed_page(within as usize).await })));
-            }
-        }
+        self.geometry.start_loads(2 * self.pages_per_frame, &self.loader, tables);
+        self.textures.start_loads(2 * self.pages_per_frame, &self.loader, tables);
     }
 
-    fn plan_loads(&mut self, most_loads: usize, tables: &mut Tables) -> Vec<u32> {
-        let demands: Vec<Demand> = self.demands.iter().filter_map(Weak::upgrade).collect();
-        self.demands.retain(|demand| demand.strong_count() > 0);
-        // A late report may ask for the numbers of an asset that has gone, and that one without roots has now.
-        let has_roots = |request: &Request| {
-            self.assets.range(..=request.page).next_back().is_some_and(|(_, owner)| owner.has_roots)
-        };
-        let requests = demands.iter().flat_map(|demand| demand.iter().copied()).filter(has_roots);
-        let plan = self.residency.plan(requests, most_loads);
-        plan.evictions.iter().for_each(|&page| self.write_entry(page, tables));
-        self.has_more_to_load = plan.is_partial;
-        self.unmet_error = plan.unmet_error;
-        plan.loads
-    }
-
-    /// Uploads pages that have arrived, within the frame's budget.
+    /// Uploads what has arrived, within the frame's budget. Each kind is sure of half of it.
     pub fn upload(&mut self, uploader: &mut Uploader, tables: &mut Tables) {
-        for (_, slot, words) in std::mem::take(&mut self.roots) {
-            self.pool.write(uploader, slot, &words);
-        }
-        let mut budget = self.pages_per_frame;
-        for (page, load) in std::mem::take(&mut self.loading) {
-            // One that has overtaken a page that it depends on waits for that.
-            let is_next = budget > 0 && !self.residency.awaits_dependency(page);
-            match is_next.then(|| load.take()).flatten() {
-                None => self.loading.push((page, load)),
-                Some(Ok(words)) => {
-                    budget -= 1;
-                    self.failures.remove(&page);
-                    if let Some(slot) = self.install(page, tables) {
-                        self.pool.write(uploader, slot, &words);
-                    }
-                }
-                Some(Err(error)) => {
-                    self.residency.arrive(page, false);
-                    self.errors.extend(self.failures.entry(page).or_default().fail(error));
-                }
-            }
-        }
-    }
-
-    fn install(&mut self, page: u32, tables: &mut Tables) -> Option<u32> {
-        let slot = self.residency.arrive(page, true);
-        self.write_entry(page, tables);
-        let stored =
-            self.owner_of(page).map(|(owner, within)| owner.asset.directory().pages[within as usize].bytes.clone());
-        self.read_bytes += stored.map_or(0, |bytes| bytes.end - bytes.start);
-        slot
-    }
-
-    fn write_entry(&mut self, page: u32, tables: &mut Tables) {
-        let entry = if let State::Resident(slot) = self.residency.state(page) { slot + 1 } else { 0 };
-        if let Some((owner, within)) = self.owner_of(page) {
-            tables.write_word(owner.page_table, within, entry);
-        }
-        self.version += 1;
-    }
-
-    /// A page's asset, and its number there.
-    fn owner_of(&self, page: u32) -> Option<(&StreamedAsset, u32)> {
-        self.assets.range(..=page).next_back().map(|(first, owner)| (owner, page - first))
+        self.favors_tiles = !self.favors_tiles;
+        let half = (self.pages_per_frame + usize::from(self.favors_tiles)) / 2;
+        let for_geometry = self.pages_per_frame - half.min(self.textures.traffic.loading.len());
+        let spent = self.geometry.upload(for_geometry, uploader, tables, &mut self.errors);
+        self.textures.upload(self.pages_per_frame - spent, uploader, tables, &mut self.errors);
     }
 }

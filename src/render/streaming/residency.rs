@@ -1,4 +1,4 @@
-//! Decides which pages are in the pool. It knows nothing of files or of the GPU.
+//! Decides which pages are in a pool. It knows nothing of files or of the GPU.
 //!
 //! A page is loaded after the pages that it depends on, and evicted before them, so the resident
 //! pages always hold a whole cut. Pages that no view wants go first, least recently used first.
@@ -29,6 +29,8 @@ pub(super) enum State {
     /// With the slot that is kept for it.
     Loading(u32),
     Resident(u32),
+    /// A root that lies in a part of a pinned slot.
+    Shared,
     /// It could not be read.
     Failed,
     /// A page that it depends on could not be read.
@@ -67,15 +69,34 @@ pub(super) struct Plan {
     pub unmet_error: f32,
     /// There were more loads than allowed.
     pub is_partial: bool,
+    /// A wanted page found no room.
+    pub is_full: bool,
+}
+
+/// What differs from pool to pool.
+#[derive(Clone, Copy)]
+pub(super) struct Policy {
+    /// A page is wanted this many times as much as those that depend on it. At least one.
+    pub gain_of_dependencies: f32,
+    /// The pool does not grow to keep more pages than these that no view wants.
+    pub most_unwanted: u32,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { gain_of_dependencies: 1.0, most_unwanted: u32::MAX }
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Residency {
+    policy: Policy,
     pages: Vec<Page>,
     /// The most slots in use at once.
     pub capacity: u32,
-    /// The page that each slot was last given to.
-    slot_pages: Vec<u32>,
+    /// The page that each slot was last given to, unless it was pinned.
+    slot_pages: Vec<Option<u32>>,
+    pinned_slots: u32,
     free_slots: BinaryHeap<Reverse<u32>>,
     /// Roots that have no slot yet.
     new_roots: Vec<u32>,
@@ -88,6 +109,10 @@ pub(super) struct Residency {
 type Victims = BinaryHeap<Reverse<(u32, u64, Reverse<u32>)>>;
 
 impl Residency {
+    pub fn new(policy: Policy) -> Self {
+        Self { policy, ..Self::default() }
+    }
+
     pub fn used_slots(&self) -> u32 {
         (self.slot_pages.len() - self.free_slots.len()) as u32
     }
@@ -114,6 +139,31 @@ impl Residency {
         }
     }
 
+    /// Takes a slot that no page has, even beyond the capacity.
+    pub fn pin_slot(&mut self) -> u32 {
+        self.pinned_slots += 1;
+        self.take_slot(None)
+    }
+
+    pub fn unpin_slot(&mut self, slot: u32) {
+        self.pinned_slots -= 1;
+        self.free_slots.push(Reverse(slot));
+    }
+
+    /// Frees the slot of a resident root, which stays resident.
+    pub fn share(&mut self, root: u32) {
+        self.release(root, State::Shared);
+    }
+
+    fn take_slot(&mut self, page: Option<u32>) -> u32 {
+        let slot = self.free_slots.pop().map_or(self.slot_pages.len() as u32, |Reverse(slot)| slot);
+        match self.slot_pages.get_mut(slot as usize) {
+            Some(holder) => *holder = page,
+            None => self.slot_pages.push(page),
+        }
+        slot
+    }
+
     /// Gives up a load. Those that depend on it must be given up too.
     pub fn abandon(&mut self, page: u32) {
         self.release(page, State::Absent);
@@ -137,8 +187,10 @@ impl Residency {
     /// Ends a load, after those of the pages that it depends on. Gives the slot if the page is now resident.
     pub fn arrive(&mut self, page: u32, was_read: bool) -> Option<u32> {
         let State::Loading(slot) = self.state(page) else { return None };
-        let is_supported =
-            self.pages[page as usize].dependencies.iter().all(|&other| matches!(self.state(other), State::Resident(_)));
+        let is_supported = self.pages[page as usize]
+            .dependencies
+            .iter()
+            .all(|&other| matches!(self.state(other), State::Resident(_) | State::Shared));
         if !(was_read && is_supported) {
             self.release(page, if was_read { State::Absent } else { State::Failed });
             return None;
@@ -153,10 +205,12 @@ impl Residency {
         self.visit(requests);
         let wanted = self.prioritize(&mut plan);
         let mut victims = Victims::new();
-        if self.used_slots() as usize + wanted.len() > self.capacity as usize {
-            victims.extend(self.slot_pages.iter().filter_map(|&page| self.as_victim(page)));
+        let worth_having = (self.pinned_slots + self.visited.len() as u32).saturating_add(self.policy.most_unwanted);
+        let capacity = self.capacity.min(worth_having.max(self.used_slots()));
+        if self.used_slots() as usize + wanted.len() > capacity as usize {
+            victims.extend(self.slot_pages.iter().filter_map(|&page| self.as_victim(page?)));
         }
-        while self.used_slots() > self.capacity && self.evict(&mut victims, f32::INFINITY, &mut plan) {}
+        while self.used_slots() > capacity && self.evict(&mut victims, f32::INFINITY, &mut plan) {}
 
         for page in wanted {
             let priority = self.pages[page as usize].priority;
@@ -169,18 +223,14 @@ impl Residency {
             let is_supported =
                 self.pages[page as usize].dependencies.iter().all(|&other| self.state(other) != State::Absent);
             if !is_supported
-                || (self.used_slots() >= self.capacity && !self.evict(&mut victims, priority / HYSTERESIS, &mut plan))
+                || (self.used_slots() >= capacity && !self.evict(&mut victims, priority / HYSTERESIS, &mut plan))
             {
                 self.count_dependent(page, -1);
                 plan.unmet_error = plan.unmet_error.max(priority);
+                plan.is_full = true;
                 break;
             }
-            let slot = self.free_slots.pop().map_or(self.slot_pages.len() as u32, |Reverse(slot)| slot);
-            match self.slot_pages.get_mut(slot as usize) {
-                Some(holder) => *holder = page,
-                None => self.slot_pages.push(page),
-            }
-            self.pages[page as usize].state = State::Loading(slot);
+            self.pages[page as usize].state = State::Loading(self.take_slot(Some(page)));
             plan.loads.push(page);
         }
         plan
@@ -214,7 +264,7 @@ impl Residency {
                 page.state = State::CutOff;
             }
             if page.state.is_unavailable() {
-                plan.unmet_error = plan.unmet_error.max(std::mem::take(&mut page.priority));
+                plan.unmet_error = plan.unmet_error.max(page.priority);
             }
         }
         let mut wanted = Vec::new();
@@ -222,8 +272,10 @@ impl Residency {
             let (coarser, [page, ..]) = self.pages.split_at_mut(number) else { continue };
             if page.priority > 0.0 {
                 page.last_used = self.clock;
+                // Also from a page that cannot be read, since they stand in for it.
+                let passed_on = page.priority * self.policy.gain_of_dependencies;
                 for &other in &page.dependencies {
-                    coarser[other as usize].priority = coarser[other as usize].priority.max(page.priority);
+                    coarser[other as usize].priority = coarser[other as usize].priority.max(passed_on);
                 }
                 wanted.extend((page.state == State::Absent).then_some(number as u32));
             }

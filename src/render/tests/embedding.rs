@@ -207,7 +207,6 @@ fn a_lost_device_is_an_error() {
         &gpu.device,
         stage.view.size,
         None,
-        1,
         TextureFormat::Rgba8Unorm,
         TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
     );
@@ -242,7 +241,7 @@ fn a_viewport_may_have_any_colour_format() {
     let (Gpu { device, queue, .. }, usage) = (stage.gpu, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
     for format in [Rgba32Float, R32Float, Rgba16Float, Bgra8UnormSrgb, Rgb10a2Unorm] {
         let (color, mut encoder) = (
-            gpu::texture(device, UVec2::splat(12), None, 1, format, usage),
+            gpu::texture(device, UVec2::splat(12), None, format, usage),
             device.create_command_encoder(&Default::default()),
         );
         stage.renderer.draw(&mut encoder, &mut stage.view, &camera, Some((&color).into())).unwrap();

@@ -13,24 +13,12 @@ const BLUE: [u8; 4] = [0, 0, 255, 255];
 const WHITE: [u8; 4] = [255; 4];
 
 fn image(side: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Image {
-    Image::from_pixels(UVec2::splat(side), (0..side * side).map(|index| pixel(index % side, index / side)).collect())
-        .unwrap()
+    picture(UVec2::splat(side), |at| pixel(at.x, at.y))
 }
 
 /// Red and green above, blue and white below.
 fn quarters(side: u32) -> Image {
     image(side, |x, y| [RED, GREEN, BLUE, WHITE][(2 * x / side + 2 * y / side * 2) as usize])
-}
-
-/// A unit square that faces up. From [`above`], its texture coordinates run as the picture's do.
-fn card(cells: u32, image: Image, change: impl FnOnce(&mut Material)) -> Model {
-    let mut mesh = terrain(cells, [-0.5; 2], |_, _| 0.0);
-    mesh.uvs = mesh.positions.iter().map(|[x, _, z]| [x + 0.5, z + 0.5]).collect();
-    mesh.second_uvs = mesh.uvs.iter().map(|[u, v]| [1.0 - u, *v]).collect();
-    let mut model = Model { images: vec![image], ..mesh.into() };
-    model.materials[0] = Material { base_color: [1.0; 4], base_color_map: Some(Map::new(0)), ..Material::default() };
-    change(&mut model.materials[0]);
-    model
 }
 
 fn above(height: f64) -> Camera {
@@ -95,7 +83,6 @@ fn maps_follow_their_coordinates_transforms_and_sampler_modes() {
             );
             assert_eq!(letters(&stage.output(Output::Albedo)), expected);
         }
-        // A second texture of its size makes the array grow, and the first must come along.
         stage.add(
             &baked(card(1, image(64, |_, _| RED), |_| {})),
             &[DAffine3::from_translation(DVec3::new(0.75, 0.1, 0.0))],
@@ -345,7 +332,7 @@ fn see_through_layers_show_what_is_behind_them() {
 }
 
 #[test]
-fn textures_that_pass_the_budget_lose_their_largest_levels() {
+fn a_texture_shows_in_a_budget_that_holds_no_tile() {
     let mut stage = Stage::with(&RendererSettings { texture_bytes: 100_000, ..Default::default() }, 64, 64);
     stage.view.settings.outputs.g_buffer = true;
     show(&mut stage, card(1, quarters(512), |_| {}), DAffine3::IDENTITY, &above(1.0));

@@ -21,4 +21,5 @@ mod shaders;
 mod sources;
 pub(super) mod stage;
 mod streaming;
+mod textures;
 mod twin;

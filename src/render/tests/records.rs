@@ -30,11 +30,22 @@ fn loaded() -> impl Iterator<Item = (Layout, &'static str)> {
         GeneralLinear: x_axis stretch y_axis handedness z_axis;
         PreviousTransform: x_axis x y_axis y z_axis z;
         MaterialRecord: base_color metallic roughness normal_scale occlusion_strength emissive flags solid_from transmission present_from;
-        MapRecord: linear offset place flags;
+        MapRecord: linear offset levels flags;
+        LevelRecord: size first_entry first_page;
         ClusterHeader: corner shape streams size_xy size_z_edge finer_cone sphere error normal material distance;
     };
-    let loaders =
-        ["chunk", "style", "mesh", "child", "general_linear", "previous_transform", "material", "map_record", "header"];
+    let loaders = [
+        "chunk",
+        "style",
+        "mesh",
+        "child",
+        "general_linear",
+        "previous_transform",
+        "material",
+        "map_record",
+        "level",
+        "header",
+    ];
     layouts.into_iter().zip(loaders)
 }
 

@@ -54,11 +54,11 @@ pub fn programs() -> Vec<&'static Program> {
     named_programs().map(|(_, program)| program).collect()
 }
 
-/// Every setting of its switches, with the fewest bindings of each kind and with more.
+/// Every setting of its switches, with one bank in the pool and with more.
 pub fn variants(program: &Program) -> Vec<Variant> {
     let all = (0..1u32 << program.switches.len()).flat_map(|bits| {
-        [(1, 2), (3, 0)].map(|(pool_banks, map_arrays)| {
-            let plain = Variant { switches: 0, pool_banks, bank_pages: 2048, raster_lanes: 64, map_arrays };
+        [1, 3].map(|pool_banks| {
+            let plain = Variant { switches: 0, pool_banks, bank_pages: 2048, raster_lanes: 64 };
             program.narrow(
                 program
                     .switches
@@ -116,13 +116,12 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
 /// For `scripts/check-tint` and the benchmark `registers`, which give them to other compilers.
 fn write_shader(folder: &Path, name: &str, program: &Program, variant: Variant) {
     let is_portable = !variant.has(Switch::WideAtomics) && !variant.has(Switch::CoherentQueues);
-    let camera = program
-        .narrow(Variant { switches: 0, pool_banks: 1, map_arrays: 2, ..variant }.with(Switch::WideAtomics, true));
+    let camera = program.narrow(Variant { switches: 0, pool_banks: 1, ..variant }.with(Switch::WideAtomics, true));
     let vertex = if let Stage::Render { vertex, .. } = program.stage { vertex } else { "" };
     let source = format!("// {} {vertex}\n{}", program.entry, program.source(variant));
     let name = name.to_lowercase().replace("-program", "");
-    let Variant { switches, pool_banks, map_arrays, .. } = variant;
-    let portable = is_portable.then(|| format!("portable/{name}-{switches:x}-{pool_banks}-{map_arrays}.wgsl"));
+    let Variant { switches, pool_banks, .. } = variant;
+    let portable = is_portable.then(|| format!("portable/{name}-{switches:x}-{pool_banks}.wgsl"));
     let typical = (variant == camera).then(|| format!("typical/{name}.wgsl"));
     for file in portable.into_iter().chain(typical).map(|file| folder.join(file)) {
         std::fs::create_dir_all(file.parent().unwrap()).unwrap();

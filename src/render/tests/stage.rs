@@ -49,10 +49,7 @@ impl Stage {
     /// With the constants that a GPU gets, whatever the adapter.
     pub fn like_a_gpu(width: u32, height: u32) -> Self {
         let settings = RendererSettings::default();
-        let keeps_blocks = BEST.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC);
         let profile = Profile {
-            keeps_blocks,
-            has_anisotropy: true,
             raster_lanes: 64,
             workgroups: Some(1024),
             idle_rounds: 256,
@@ -84,7 +81,7 @@ impl Stage {
 
     pub fn with_picture(mut self, format: wgpu::TextureFormat) -> Self {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        self.picture = Some(crate::render::gpu::texture(&self.gpu.device, self.view.size, None, 1, format, usage));
+        self.picture = Some(crate::render::gpu::texture(&self.gpu.device, self.view.size, None, format, usage));
         self
     }
 

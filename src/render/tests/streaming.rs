@@ -72,7 +72,7 @@ fn a_pool_may_span_several_bindings() {
         stage.load_everything();
         stage
     });
-    assert_eq!(banked.renderer.world.streamer.pool.banks.len(), 2);
+    assert_eq!(banked.renderer.world.streamer.geometry.pool.banks.len(), 2);
     assert_same(&banked.depth(), &plain.depth(), "two banks");
 }
 
@@ -142,4 +142,28 @@ fn a_list_of_requests_that_overflows_grows_to_what_is_wanted_and_no_further() {
     stage.settle(&looking([0.0, 1.0, 9.0], [0.0; 3]));
     let (wanted, demand) = (stage.read_buffer::<u32>(&stage.view.page_demand.buffer)[0], &stage.view.page_demand);
     assert!(wanted > 4 && (wanted..=4 * wanted).contains(&demand.capacity), "{} for {wanted}", demand.capacity);
+}
+
+#[test]
+fn small_assets_share_slots_and_draw_as_they_do_alone() {
+    let rocks: Vec<Asset> = (1..=12).map(|resolution| baked(Mesh::rock(1, resolution))).collect();
+    let place = |number: usize| {
+        DAffine3::from_translation(glam::DVec3::new((number % 8) as f64, (number / 8) as f64, 0.0) * 2.5)
+    };
+    let camera = looking([9.0, 6.0, 16.0], [9.0, 6.0, 0.0]);
+    let (mut stage, mut alone) = (Stage::with(&with_pool(24), 96, 64), Stage::new(96, 64));
+    let (mut expected, mut ids) = (vec![0; PIXELS], Vec::new());
+    for (number, rock) in rocks.iter().cycle().take(48).enumerate() {
+        for stage in [&mut stage, &mut alone] {
+            ids.push(stage.renderer.add_asset(rock).unwrap());
+            stage.renderer.add_instance(ids[ids.len() - 1], 0, place(number), Sides::Front).unwrap();
+        }
+        alone.draw(&camera);
+        alone.renderer.remove_asset(ids.pop().unwrap()).unwrap();
+        expected.iter_mut().zip(alone.depth()).for_each(|(nearest, own)| *nearest = own.max(*nearest));
+    }
+    stage.settle(&camera);
+    assert_same(&stage.depth(), &expected, "in shared slots");
+    ids.into_iter().for_each(|id| stage.renderer.remove_asset(id).unwrap());
+    assert_eq!(stage.draw(&camera).resident_bytes, 0);
 }

@@ -79,7 +79,7 @@ fn the_gpu_selects_the_clusters_that_the_twin_does() {
     let mut stage = Stage::new(203, 151);
     stage.add(&ROCK, &transforms, Sides::Both);
     stage.load_everything();
-    let pool: Vec<u32> = stage.read_buffer(&stage.renderer.world.streamer.pool.banks[0]);
+    let pool: Vec<u32> = stage.read_buffer(&stage.renderer.world.streamer.geometry.pool.banks[0]);
 
     let orthographic =
         Camera { projection: Projection::Orthographic { height: 5.0 }, ..looking([9.0, 3.0, 9.0], [0.0; 3]) };
@@ -142,7 +142,7 @@ fn cones_drop_many_clusters_and_none_with_a_triangle_that_faces_the_eye() {
         stage.add(&ROCK, &transforms, sides);
         stage.load_everything();
         (stage.view.settings.occlusion, stage.view.settings.error_px) = (false, 0.02);
-        let pool: Vec<u32> = stage.read_buffer(&stage.renderer.world.streamer.pool.banks[0]);
+        let pool: Vec<u32> = stage.read_buffer(&stage.renderer.world.streamer.geometry.pool.banks[0]);
         (stage, pool)
     });
     let orthographic = Projection::Orthographic { height: 9.0 };

@@ -1,6 +1,6 @@
 //! A view's lamps and environment on the GPU.
 
-use glam::{DVec3, UVec2};
+use glam::{DVec3, UVec2, UVec3};
 use wgpu::{TextureFormat, TextureUsages};
 
 use crate::environment::{BLURRED_SIZE, Environment, LAYERS};
@@ -32,15 +32,24 @@ impl Lamps {
                         uploader.device,
                         size,
                         layers,
-                        1,
                         TextureFormat::Rgba16Float,
                         TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
                     )
                 };
                 let [sharp, blurred] = [create(environment.0.size, None), create(BLURRED_SIZE, Some(LAYERS as u32))];
-                uploader.write_texture(sharp.texture(), 0, 0, bytemuck::cast_slice(&environment.0.sharp));
+                uploader.write_texture(
+                    sharp.texture(),
+                    UVec3::ZERO,
+                    environment.0.size,
+                    bytemuck::cast_slice(&environment.0.sharp),
+                );
                 environment.0.blurred.iter().zip(0..).for_each(|(texels, layer)| {
-                    uploader.write_texture(blurred.texture(), layer, 0, bytemuck::cast_slice(texels))
+                    uploader.write_texture(
+                        blurred.texture(),
+                        UVec3::Z * layer,
+                        BLURRED_SIZE,
+                        bytemuck::cast_slice(texels),
+                    )
                 });
                 (environment, [sharp, blurred])
             });

@@ -1,5 +1,6 @@
 //! The pages that a view asks for. `shaders/common/requests.wgsl` writes them.
 
+use super::read_back::Recorded;
 use crate::render::gpu;
 use crate::render::settings::Tuning;
 use crate::render::streaming::{Demand, Request};
@@ -13,15 +14,17 @@ const MOST_REQUESTS: u32 = 1 << 22;
 /// What one frame has asked for.
 pub(crate) struct Requests {
     count: u32,
+    /// A shadow was drawn through a mask that lacked a tile.
+    pub has_coarse_mask: bool,
     listed: Vec<Request>,
 }
 
 impl Requests {
     /// From a copy of the first [`PageDemand::list_bytes`] of the buffer.
     pub fn decode(bytes: &[u8]) -> Self {
-        let count: u32 = bytemuck::pod_read_unaligned(&bytes[..4]);
+        let [count, flag]: [u32; 2] = bytemuck::pod_read_unaligned(&bytes[..PageDemand::HEAD_BYTES as usize]);
         let listed = bytes.chunks_exact(size_of::<Request>()).skip(1).take(count as usize);
-        Self { count, listed: listed.map(bytemuck::pod_read_unaligned).collect() }
+        Self { count, has_coarse_mask: flag != 0, listed: listed.map(bytemuck::pod_read_unaligned).collect() }
     }
 
     pub fn are_all_listed(&self) -> bool {
@@ -42,6 +45,9 @@ pub(crate) struct PageDemand {
 }
 
 impl PageDemand {
+    /// Of the count and the flag before the list. They take as much room as a request.
+    pub const HEAD_BYTES: u64 = size_of::<Request>() as u64;
+
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
             buffer: gpu::storage_buffer(device, "page demand", 0),
@@ -62,9 +68,9 @@ impl PageDemand {
         }
     }
 
-    /// Of the count and the list, with which the buffer starts. The count takes as much room as a request.
+    /// Of the head and the list, with which the buffer starts.
     pub fn list_bytes(&self) -> u64 {
-        (1 + u64::from(self.capacity)) * size_of::<Request>() as u64
+        Self::HEAD_BYTES + u64::from(self.capacity) * size_of::<Request>() as u64
     }
 
     /// Grows the list ahead of need. One that overflowed has counted a page each time that it was wanted, so its count is
@@ -75,16 +81,22 @@ impl PageDemand {
     }
 
     /// Hands a finished frame's requests to the streamer.
-    pub fn request(&mut self, world: &mut World, mut requests: Requests, drew_cascades: bool, has_all_cascades: bool) {
+    pub fn request(&mut self, world: &mut World, mut requests: Requests, frame: &Recorded, has_all_cascades: bool) {
         self.make_room(&requests);
         if !requests.are_all_listed() && requests.listed.len() < MOST_REQUESTS as usize {
             // Or pages that are shown, and did not fit the list, would be evicted as unwanted.
-            requests.listed.extend(self.latest.iter());
+            requests.listed.extend(self.latest.pages.iter().chain(self.latest.tiles.iter()));
         }
-        self.latest = Demand::new(requests.listed);
+        if frame.is_unmoved {
+            // In a full pool these would come and go for ever: a tile that only some samples of anti-aliasing touch, and
+            // a mask that loses its place to what it reveals.
+            requests.listed.extend(self.latest.tiles.iter());
+        }
+        self.latest = world.streamer.heed(requests.listed);
+        let drew_cascades = frame.shadows.is_some();
         if drew_cascades || has_all_cascades {
             self.of_shadows = drew_cascades.then(|| self.latest.clone());
         }
-        world.streamer.request(&self.latest, &mut world.tables);
+        world.streamer.start_loads(&mut world.tables);
     }
 }

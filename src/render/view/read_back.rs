@@ -26,6 +26,8 @@ pub(crate) struct Recorded {
     pub frozen: Option<RunSetup>,
     /// Anti-aliasing had all its samples.
     pub has_converged: bool,
+    /// See [`Shading::is_unmoved`](super::shading::Shading::is_unmoved).
+    pub is_unmoved: bool,
     pub residency_version: u64,
 }
 

@@ -25,16 +25,17 @@ impl View {
                 instances_tested: if tests_each_instance { world.instances.count() } else { 0 },
                 source_triangles: world.instances.source_triangles,
                 cascades_drawn: shadows.to_draw.count_ones(),
-                texture_bytes: world.textures.used_bytes,
-                resident_bytes: world.streamer.resident_bytes(),
-                streamed_bytes: world.streamer.read_bytes,
+                texture_bytes: world.streamer.textures.resident_bytes(),
+                resident_bytes: world.streamer.geometry.resident_bytes(),
+                streamed_bytes: world.streamer.read_bytes(),
                 ..known
             },
             camera: self.selection.culling.setup(settings.error_px),
             shadows: (shadows.to_draw != 0).then(|| shadows.culling.setup(settings.shadows.error_texels)),
             frozen: self.frozen.as_ref().map(|frozen| frozen.culling.setup(settings.error_px)),
             has_converged: self.shading.temporal.has_converged(),
-            residency_version: world.streamer.version,
+            is_unmoved: self.shading.is_unmoved,
+            residency_version: world.streamer.version(),
         };
         let runs =
             [&self.selection.culling, &shadows.culling, &self.frozen.as_ref().unwrap_or(&self.selection).culling];
@@ -53,16 +54,16 @@ impl View {
     fn act_on(&mut self, report: Report, world: &mut World) {
         let Report { recorded, counters: [counters, of_shadows, of_frozen], requests } = report;
         let shadow_map = &mut self.shading.shadows;
-        let has_all_requests = requests.are_all_listed();
-        self.page_demand.request(world, requests, recorded.shadows.is_some(), shadow_map.is_complete());
+        let (has_all_requests, has_coarse_mask) = (requests.are_all_listed(), requests.has_coarse_mask);
+        self.page_demand.request(world, requests, &recorded, shadow_map.is_complete());
         let has_all_pages =
-            has_all_requests && world.is_settled() && world.streamer.version == recorded.residency_version;
+            has_all_requests && world.is_settled() && world.streamer.version() == recorded.residency_version;
 
         let camera = self.selection.culling.adapt(recorded.camera, &counters, &world.profile);
         let frozen = self.frozen.as_mut().zip(recorded.frozen);
         let frozen = frozen.map(|(frozen, setup)| frozen.culling.adapt(setup, &of_frozen, &world.profile));
         let shadows = recorded.shadows.map(|setup| shadow_map.culling.adapt(setup, &of_shadows, &world.profile));
-        let has_all_casters = has_all_pages || of_shadows.is_coarse == 0;
+        let has_all_casters = has_all_pages || (of_shadows.is_coarse == 0 && !has_coarse_mask);
         shadow_map
             .confirm(recorded.statistics.frame, has_all_casters && shadows.as_ref().is_some_and(|run| run.is_final));
 
@@ -79,7 +80,7 @@ impl View {
             clusters_hardware: counters.bins.iter().sum::<u32>() - clusters_software,
             triangles_rasterized: counters.triangles,
             shadow_triangles: shadows.map_or(0, |_| of_shadows.triangles),
-            error_px: recorded.camera.error.max(world.streamer.unmet_error),
+            error_px: recorded.camera.error.max(world.streamer.geometry.unmet_error),
             overflow,
             overflowed_frames: self.statistics.as_ref().map_or(0, |earlier| earlier.overflowed_frames)
                 + u64::from(overflow),

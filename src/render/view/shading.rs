@@ -19,6 +19,10 @@ pub(crate) struct Shading {
     pub ranges: Vec<LightRange>,
     /// What the frame's materials need.
     pub kinds: MaterialKinds,
+    /// The frame differs from the one before in at most its sample and the tiles that are resident.
+    pub is_unmoved: bool,
+    /// Of the frame before, but for those.
+    inputs: Option<PictureInputs>,
 }
 
 impl Shading {
@@ -29,6 +33,8 @@ impl Shading {
             temporal: Temporal::default(),
             ranges: Vec::new(),
             kinds: MaterialKinds::default(),
+            is_unmoved: false,
+            inputs: None,
         }
     }
 
@@ -57,13 +63,15 @@ impl Shading {
             self.temporal.forget();
         }
         self.ranges = ranges;
+        let inputs = PictureInputs {
+            camera: *camera,
+            settings: settings.clone(),
+            instance_changes: world.instances.changes.count,
+            residency_version: world.streamer.geometry.version,
+        };
+        self.is_unmoved = self.inputs.replace(inputs.clone()) == self.inputs;
         if !self.ranges.is_empty() && settings.anti_aliasing == AntiAliasing::Temporal {
-            let inputs = PictureInputs {
-                camera: *camera,
-                settings: settings.clone(),
-                instance_changes: world.instances.changes.count,
-                residency_version: world.streamer.version,
-            };
+            let inputs = PictureInputs { residency_version: world.streamer.version(), ..inputs };
             self.temporal.advance(inputs, self.shadows.to_draw != 0);
         } else {
             self.temporal = Temporal::default();

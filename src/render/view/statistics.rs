@@ -36,7 +36,7 @@ pub struct Statistics {
     pub texture_bytes: u64,
     /// Pages and trees on the GPU.
     pub resident_bytes: u64,
-    /// Bytes of pages read from assets since the renderer was made.
+    /// Bytes of pages and tiles read from assets since the renderer was made.
     pub streamed_bytes: u64,
     /// Bytes that this frame sent to the GPU: pages, textures, changed instances and its own constants.
     pub uploaded_bytes: u64,

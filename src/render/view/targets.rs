@@ -117,7 +117,7 @@ impl Targets {
                     ViewTexture::MaterialDepth => TextureUsages::empty(),
                     _ => TextureUsages::TEXTURE_BINDING,
                 };
-                gpu::texture(device, self.size, None, 1, texture.format(), TextureUsages::RENDER_ATTACHMENT | usage)
+                gpu::texture(device, self.size, None, texture.format(), TextureUsages::RENDER_ATTACHMENT | usage)
             });
         }
         let overdraw_bytes = 4 * u64::from(self.size.element_product());

@@ -7,14 +7,13 @@ use glam::DAffine3;
 
 use super::essentials::Essentials;
 use super::materials::{self, MaterialKinds};
-use super::textures::{Place, Textures};
 use crate::asset::{Asset, TreeNode};
 use crate::error::{Result, ensure};
 use crate::mesh::{Map, Material};
 use crate::render::gpu::Tables;
 use crate::render::gpu::layout::{MATERIAL_PAINTED, NODE_ALIGNMENT, Row, rows};
 use crate::render::gpu::records::{MaterialWithMaps, MeshRecord};
-use crate::render::streaming::Streamer;
+use crate::render::streaming::{Streamer, TexturePlace};
 use crate::spatial::Bounds;
 
 /// An asset that a [`Renderer`](crate::Renderer) holds.
@@ -55,7 +54,7 @@ pub(crate) struct LoadedAsset {
     material_kinds: Vec<MaterialKinds>,
     pub kinds: MaterialKinds,
     pub tree_depth: u32,
-    pub textures: Vec<Place>,
+    textures: Vec<TexturePlace>,
 }
 
 /// What an instance needs of its mesh.
@@ -74,16 +73,17 @@ pub(crate) struct LoadedMesh {
 
 impl LoadedAsset {
     /// Takes room for it, and reads nothing. It shows from [`LoadedAsset::complete`] on.
-    pub fn new(asset: &Asset, tables: &mut Tables, streamer: &mut Streamer, textures: &mut Textures) -> Result<Self> {
-        let places = textures.add(asset)?;
-        Self::with_textures(asset, tables, streamer, places.clone()).inspect_err(|_| textures.remove(&places))
+    pub fn new(asset: &Asset, tables: &mut Tables, streamer: &mut Streamer) -> Result<Self> {
+        let places = streamer.add_textures(asset, tables)?;
+        Self::with_textures(asset, tables, streamer, places.clone())
+            .inspect_err(|_| streamer.remove_textures(&places, tables))
     }
 
     fn with_textures(
         asset: &Asset,
         tables: &mut Tables,
         streamer: &mut Streamer,
-        textures: Vec<Place>,
+        textures: Vec<TexturePlace>,
     ) -> Result<Self> {
         let directory = asset.directory();
         let tree_depth = directory.tree_depth()?;
@@ -103,7 +103,7 @@ impl LoadedAsset {
         });
         tables.write(nodes_at, &nodes);
         tables.write(page_table_at, &page_table);
-        let added = streamer.add(asset, page_table_at, size_of_val(nodes.as_slice()) as u64, tables);
+        let added = streamer.add_geometry(asset, page_table_at, size_of_val(nodes.as_slice()) as u64, tables);
         let pages = added.inspect_err(|_| tables.free(all_rows.clone()))?;
 
         let mut mesh_records = Vec::new();
@@ -156,15 +156,11 @@ impl LoadedAsset {
         Ok(loaded)
     }
 
-    pub fn complete(
-        &mut self,
-        essentials: Essentials,
-        tables: &mut Tables,
-        streamer: &mut Streamer,
-        textures: &mut Textures,
-    ) {
-        streamer.install_roots(&self.pages, essentials.roots, tables);
-        textures.fill(&self.textures, essentials.textures);
+    pub fn complete(&mut self, essentials: Essentials, tables: &mut Tables, streamer: &mut Streamer) {
+        streamer.geometry.install_roots(self.pages.start, essentials.roots, tables);
+        for (&place, tail) in self.textures.iter().zip(essentials.tails) {
+            streamer.textures.install_tail(place, tail);
+        }
         self.is_ready = true;
         self.write_meshes(tables);
     }
@@ -220,9 +216,9 @@ impl LoadedAsset {
         }
     }
 
-    pub fn unload(self, tables: &mut Tables, streamer: &mut Streamer, textures: &mut Textures) {
-        textures.remove(&self.textures);
-        streamer.remove(self.pages);
+    pub fn unload(self, tables: &mut Tables, streamer: &mut Streamer) {
+        streamer.remove_textures(&self.textures, tables);
+        streamer.remove_geometry(self.pages);
         tables.free(self.rows);
     }
 }

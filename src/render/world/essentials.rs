@@ -1,53 +1,52 @@
-//! What must be read before an asset shows: its root pages and its textures.
+//! What must be read before an asset shows: its root pages and its textures' tails.
 
 use futures_util::future::{try_join, try_join_all};
 use rayon::prelude::*;
 
-use super::textures::Place;
 use crate::asset::Asset;
+use crate::asset::texture::Texels;
 use crate::error::Result;
 use crate::render::streaming::{Backoff, Load, Streamer};
 
 pub(crate) struct Essentials {
     pub roots: Vec<Vec<u32>>,
-    pub textures: Vec<Vec<u8>>,
+    pub tails: Vec<Texels>,
 }
 
 impl Essentials {
     /// Waits for the source, and decodes on all cores.
-    pub fn read_now(asset: &Asset, places: &[Place]) -> Result<Self> {
+    pub fn read_now(asset: &Asset) -> Result<Self> {
         let roots = (0..asset.root_pages()).into_par_iter().map(|page| pollster::block_on(asset.packed_page(page)));
-        let textures = places.iter().enumerate().map(|(number, place)| pollster::block_on(place.read(asset, number)));
-        Ok(Self { textures: textures.collect::<Result<_>>()?, roots: roots.collect::<Result<_>>()? })
+        let textures = (0..asset.directory().textures.len()).into_par_iter();
+        let tails = textures.map(|texture| pollster::block_on(asset.tile(texture, 0)));
+        Ok(Self { tails: tails.collect::<Result<_>>()?, roots: roots.collect::<Result<_>>()? })
     }
 
-    async fn read(asset: Asset, places: Vec<Place>) -> Result<Self> {
+    async fn read(asset: Asset) -> Result<Self> {
         let roots = try_join_all((0..asset.root_pages()).map(|page| asset.packed_page(page)));
-        let textures = try_join_all((0..places.len()).map(|number| places[number].read(&asset, number)));
-        let (roots, textures) = try_join(roots, textures).await?;
-        Ok(Self { roots, textures })
+        let tails = try_join_all((0..asset.directory().textures.len()).map(|texture| asset.tile(texture, 0)));
+        let (roots, tails) = try_join(roots, tails).await?;
+        Ok(Self { roots, tails })
     }
 }
 
 /// Essentials that are read in the background.
 pub(crate) struct Arrival {
     asset: Asset,
-    places: Vec<Place>,
     /// None after a failure.
     load: Option<Load<Essentials>>,
     backoff: Backoff,
 }
 
 impl Arrival {
-    pub fn start(asset: &Asset, places: &[Place], streamer: &Streamer) -> Self {
-        let mut arrival =
-            Self { asset: asset.clone(), places: places.to_vec(), load: None, backoff: Backoff::default() };
+    pub fn start(asset: &Asset, streamer: &Streamer) -> Self {
+        let mut arrival = Self { asset: asset.clone(), load: None, backoff: Backoff::default() };
         arrival.start_load(streamer);
         arrival
     }
 
     fn start_load(&mut self, streamer: &Streamer) {
-        self.load = Some(streamer.loader.start(Essentials::read(self.asset.clone(), self.places.clone())));
+        self.load = Some(streamer.loader.start(Essentials::read(self.asset.clone())));
     }
 
     pub fn is_under_way(&self) -> bool {

@@ -2,12 +2,12 @@
 
 use bytemuck::Zeroable;
 
-use super::textures::Place;
 use crate::mesh::{Alpha, Map, Material, Opacity};
 use crate::render::gpu::layout::*;
 use crate::render::gpu::records::{MapRecord, MaterialRecord, MaterialWithMaps};
+use crate::render::streaming::TexturePlace;
 
-/// A blended surface with this alpha is solid, and so is sorted exactly. Compression may leave an opaque texel just short of 1.
+/// A blended surface with this alpha is solid, and so is sorted exactly. A lossy image may leave an opaque texel just short of 1.
 const NEARLY_OPAQUE: f32 = 0.98;
 
 /// What any of some materials needs. A frame leaves out the passes for the rest.
@@ -53,7 +53,7 @@ pub(crate) fn opacity_flags(material: &Material) -> u32 {
 }
 
 /// `flags` are those that the material does not tell. `places` has one for each of the asset's textures.
-pub(crate) fn record(material: &Material, flags: u32, places: &[Place]) -> MaterialWithMaps {
+pub(crate) fn record(material: &Material, flags: u32, places: &[TexturePlace]) -> MaterialWithMaps {
     let within = |value: f32, low: f32, high: f32| if value.is_nan() { 0.0 } else { value.clamp(low, high) };
     let unit = |value: f32| within(value, 0.0, 1.0);
     let maps = material.maps().iter().zip(0..).fold(0, |bits, (map, slot)| bits | u32::from(map.is_some()) << slot);
@@ -86,13 +86,14 @@ pub(crate) fn record(material: &Material, flags: u32, places: &[Place]) -> Mater
     }
 }
 
-fn map_record(map: &Map, place: Place) -> MapRecord {
+fn map_record(map: &Map, place: TexturePlace) -> MapRecord {
     let wraps = (map.wrap[0] as u32 | (map.wrap[1] as u32) << 2) << MAP_WRAP_SHIFT;
     MapRecord {
         linear: map.transform.matrix2.to_cols_array(),
         offset: map.transform.translation.into(),
-        place: place.array | place.layer << 8,
-        flags: place.side
+        levels: place.levels,
+        flags: place.first_in_tail
+            | place.last_level << MAP_LEVEL_BITS
             | wraps
             | (u32::from(map.nearest) * MAP_NEAREST)
             | (u32::from(map.uses_second_uvs) * MAP_SECOND_UVS),

@@ -1,4 +1,4 @@
-//! What a renderer holds for all its views: assets, instances, materials and textures.
+//! What a renderer holds for all its views: assets, instances and materials.
 
 mod assets;
 mod changes;
@@ -9,7 +9,6 @@ mod instances;
 pub(crate) mod linear;
 mod materials;
 mod styles;
-mod textures;
 
 use std::sync::OnceLock;
 
@@ -30,13 +29,11 @@ pub use instances::{InstanceId, Sides};
 use instances::{Instances, Pose};
 pub(crate) use materials::MaterialKinds;
 pub use styles::{Appearance, Visibility};
-use textures::Textures;
 
 pub(crate) struct World {
     pub device: wgpu::Device,
     pub profile: Profile,
     pub tables: Tables,
-    pub textures: Textures,
     pub assets: FxHashMap<AssetId, LoadedAsset>,
     /// Worked out when a frame first needs it after a change to the assets.
     summary: OnceLock<AssetSummary>,
@@ -63,7 +60,6 @@ impl World {
             device: device.clone(),
             profile,
             tables: Tables::new(device, profile.binding_bytes),
-            textures: Textures::new(&profile, settings.texture_bytes),
             assets: FxHashMap::default(),
             summary: OnceLock::new(),
             arrivals: Vec::new(),
@@ -75,18 +71,18 @@ impl World {
     }
 
     pub fn add_asset(&mut self, asset: &Asset) -> Result<AssetId> {
-        let Self { tables, streamer, textures, .. } = self;
-        let (id, mut loaded) = (AssetId::next(), LoadedAsset::new(asset, tables, streamer, textures)?);
+        let Self { tables, streamer, .. } = self;
+        let (id, mut loaded) = (AssetId::next(), LoadedAsset::new(asset, tables, streamer)?);
         if asset.is_local() {
-            match Essentials::read_now(asset, &loaded.textures) {
-                Ok(essentials) => loaded.complete(essentials, tables, streamer, textures),
+            match Essentials::read_now(asset) {
+                Ok(essentials) => loaded.complete(essentials, tables, streamer),
                 Err(error) => {
-                    loaded.unload(tables, streamer, textures);
+                    loaded.unload(tables, streamer);
                     return Err(error);
                 }
             }
         } else {
-            self.arrivals.push((id, Arrival::start(asset, &loaded.textures, streamer)));
+            self.arrivals.push((id, Arrival::start(asset, streamer)));
         }
         self.assets.insert(id, loaded);
         self.summary.take();
@@ -100,7 +96,7 @@ impl World {
         for (instance, mesh) in self.instances.of_asset(id) {
             self.instances.remove(instance, &asset.meshes[mesh as usize], &mut self.tables);
         }
-        asset.unload(&mut self.tables, &mut self.streamer, &mut self.textures);
+        asset.unload(&mut self.tables, &mut self.streamer);
         Ok(())
     }
 
@@ -182,20 +178,20 @@ impl World {
     /// The host has dropped an encoder. Frames that were recorded since may lack anything.
     pub fn note_dropped_encoder(&mut self) {
         self.dropped_encoders += 1;
-        self.streamer.version += 1;
+        self.streamer.note_lost_uploads();
         self.instances.changes.note_everything();
     }
 
     /// Shows the assets that have arrived, and brings the boxes around instances up to date.
     pub fn prepare(&mut self) {
-        let Self { arrivals, assets, instances, tables, streamer, textures, .. } = self;
+        let Self { arrivals, assets, instances, tables, streamer, .. } = self;
         if streamer.retry_failed() {
             // Shadows that were finished without those pages must be drawn again, and so ask for them.
             instances.changes.note_everything();
         }
         arrivals.retain_mut(|(id, arrival)| {
             let Some((asset, essentials)) = assets.get_mut(id).zip(arrival.poll(streamer)) else { return true };
-            asset.complete(essentials, tables, streamer, textures);
+            asset.complete(essentials, tables, streamer);
             instances.changes.note_everything();
             false
         });
@@ -210,16 +206,16 @@ impl World {
         }
         *drawn_in = Some(self.frame);
         self.streamer.upload(uploader, &mut self.tables);
-        self.textures.upload(uploader);
         self.instances.records.upload(uploader);
         self.instances.hierarchy.upload(uploader);
         self.tables.rows.upload(uploader);
     }
 
-    /// `blank_layers` stands in for a texture array that holds nothing.
-    pub fn bind(&self, bindings: &mut Bindings, blank_layers: &wgpu::TextureView) {
-        bindings.pool(&self.streamer.pool.banks);
-        bindings.maps(self.textures.views().map(|array| array.unwrap_or(blank_layers)));
+    pub fn bind(&self, bindings: &mut Bindings) {
+        bindings.pool(&self.streamer.geometry.pool.banks);
+        if let Some(atlas) = &self.streamer.textures.atlas.view {
+            bindings.texture(Slot::Atlas, atlas);
+        }
         bindings.buffer(&[Slot::Instances], self.instances.records.buffer());
         self.instances.hierarchy.bind(bindings);
         bindings.buffer(&[Slot::Tables], self.tables.rows.buffer());
@@ -227,17 +223,15 @@ impl World {
 
     /// What shaders are specialised for, whatever the view.
     pub fn variant(&self) -> Variant {
-        let pool = &self.streamer.pool;
+        let pool = &self.streamer.geometry.pool;
         let plain = Variant {
             switches: 0,
             pool_banks: pool.banks.len() as u32,
             bank_pages: pool.bank_pages,
             raster_lanes: self.profile.raster_lanes,
-            map_arrays: self.textures.views().len() as u32,
         };
         plain
             .with(Switch::WideAtomics, self.profile.wide_atomics)
-            .with(Switch::OwnAnisotropy, !self.profile.has_anisotropy)
             .with(Switch::CoherentQueues, self.profile.atomic_loads == AtomicLoads::FreshIfDeclared)
     }
 }

@@ -39,7 +39,7 @@ impl Scene {
         scene.pose().map(|()| scene)
     }
 
-    /// Replaces all but the task kinds with a scene file's contents, and checks every reference and binding in it.
+    /// Replaces all but the task kinds and the terrain's cache with a scene file's contents, and checks every reference and binding in it.
     ///
     /// Its prefabs and heightmaps are read. Its meshes are left to [`Scene::load_meshes`].
     pub fn read(&mut self, path: impl AsRef<Path>) -> Result<()> {
@@ -49,6 +49,7 @@ impl Scene {
         source
             .and_then(|source| scene.fill(source, path.parent().unwrap_or(Path::new(""))))
             .map_err(|fault| fault.in_file(path))?;
+        scene.tile_cache = self.tile_cache.take();
         *self = scene;
         Ok(())
     }
@@ -243,11 +244,12 @@ impl Names {
 
 fn terrain(source: &json::Terrain, folder: &Path) -> Result<Box<Terrain>, Fault> {
     let heightmap = Heightmap::open(local_path(folder, &source.heightmap)?).map_err(|error| fault!("{error}"))?;
+    let plain = Terrain::new(heightmap, source.cell_size, source.height);
     Ok(Box::new(Terrain {
-        tile_cells: source.tile_cells.map_or(Terrain::TILE_CELLS, |Whole(cells)| cells.try_into().unwrap_or(u32::MAX)),
+        tile_cells: source.tile_cells.map_or(plain.tile_cells, |Whole(cells)| cells.try_into().unwrap_or(u32::MAX)),
         color: source.color.map_or(Terrain::COLOR, Vec3::from),
         slope_color: source.slope_color.map_or(Terrain::SLOPE_COLOR, Vec3::from),
-        ..Terrain::new(heightmap, source.cell_size, source.height)
+        ..plain
     }))
 }
 

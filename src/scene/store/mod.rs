@@ -28,7 +28,7 @@ use super::node::Node;
 use super::record::{Entry, Record};
 use super::spring_arm::arm::ArmState;
 use super::state_tree::signature::Signatures;
-use super::terrain::tiles::Tiles;
+use super::terrain::tiles::{TileCache, Tiles};
 use super::trace::index::Index;
 use crate::error::{Error, Result};
 
@@ -47,6 +47,7 @@ pub struct Scene {
     pub(super) posed: BTreeMap<NodeId, [NodeId; 3]>,
     pub(super) arms: FxHashMap<NodeId, ArmState>,
     pub(super) tiles: FxHashMap<NodeId, Tiles>,
+    pub(super) tile_cache: Option<TileCache>,
     /// Of the nodes that have a list of parts, and whose mesh is loaded.
     by_parts: FxHashMap<NodeId, Arc<Geometry>>,
     pub(super) task_kinds: Signatures,
@@ -78,6 +79,7 @@ impl Scene {
             posed: BTreeMap::new(),
             arms: FxHashMap::default(),
             tiles: FxHashMap::default(),
+            tile_cache: None,
             by_parts: FxHashMap::default(),
             task_kinds,
             runners: FxHashMap::default(),

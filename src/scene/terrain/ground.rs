@@ -38,20 +38,26 @@ pub enum Sculpt {
 }
 
 impl Terrain {
-    pub(in crate::scene) const TILE_CELLS: u32 = 128;
     pub(in crate::scene) const COLOR: Vec3 = Vec3::new(0.15, 0.21, 0.07);
     pub(in crate::scene) const SLOPE_COLOR: Vec3 = Vec3::new(0.27, 0.24, 0.2);
 
-    /// Green with grey slopes, in tiles of 128 cells.
+    /// Green with grey slopes, in tiles of 128 cells; or of 256, where those would be more than 4,096.
     pub fn new(heightmap: Heightmap, cell_size: f64, height: f64) -> Self {
         Self {
+            tile_cells: Self::usual_tile_cells(&heightmap),
             heightmap,
             cell_size,
             height,
-            tile_cells: Self::TILE_CELLS,
             color: Self::COLOR,
             slope_color: Self::SLOPE_COLOR,
         }
+    }
+
+    /// Each tile keeps a page resident, and this many take half of the usual pool.
+    pub(in crate::scene) fn usual_tile_cells(heightmap: &Heightmap) -> u32 {
+        const MOST_TILES: u32 = 4096;
+        let tiles = (heightmap.size() - 1).map(|cells| cells.div_ceil(128)).element_product();
+        if tiles <= MOST_TILES { 128 } else { 256 }
     }
 
     /// Two for each cell.

@@ -44,6 +44,13 @@ impl Scene {
         self.commit_one(id, record)
     }
 
+    /// From now on, a terrain's tiles come from this cache if they are there, and go into it if not. Those that are baked again
+    /// after a change do not.
+    #[cfg(feature = "cache")]
+    pub fn cache_terrain_in(&mut self, cache: crate::cache::Cache) {
+        self.tile_cache = Some(std::sync::Arc::new(move |inputs, bake| cache.load_tile(inputs, bake)));
+    }
+
     /// Whether any terrain is not yet drawn as it is. [`Link::update`](crate::scene::Link::update) moves that work on.
     pub fn is_baking_terrain(&self) -> bool {
         self.having(|node| node.terrain.is_some()).any(|id| {
@@ -68,7 +75,7 @@ impl Scene {
         for id in self.having(|node| node.terrain.is_some()).collect::<Vec<NodeId>>() {
             let Some(entry) = self.graph.entries.get(&id) else { continue };
             let Some(terrain) = &entry.record.node.terrain else { continue };
-            let polled = self.tiles.entry(id).or_default().poll(terrain, waits);
+            let polled = self.tiles.entry(id).or_default().poll(terrain, self.tile_cache.as_ref(), waits);
             if polled.map_err(|error| Error::Invalid(format!("{}: baking its terrain: {error}", self.label(id))))? {
                 self.announce(id);
             }

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::far::Deviations;
 use super::ground::{Terrain, encoded};
 use super::heightmap::Region;
+use crate::asset::Asset;
 use crate::bake::{Switch, Tile, bake_tile};
 use crate::error::Result;
 use crate::mesh::{Mesh, Model};
@@ -18,6 +19,9 @@ use crate::scene::meshes::geometry::Geometry;
 use crate::task::{Progress, Task};
 
 const STEPS_PER_CELL: f64 = 256.0;
+
+/// Gives the asset that it has kept for these inputs, or else bakes it.
+pub(in crate::scene) type TileCache = Arc<dyn Fn(&[&[u8]], &dyn Fn() -> Result<Asset>) -> Result<Asset> + Send + Sync>;
 
 struct Baked {
     /// Those that have changed, each with its number.
@@ -55,7 +59,13 @@ impl Terrain {
     }
 
     /// Bakes the tiles that differ from those of `shown`, which has these deviations.
-    fn bake_changes(&self, shown: Option<&Self>, known: &[Deviations], progress: &Progress) -> Result<Baked> {
+    fn bake_changes(
+        &self,
+        shown: Option<&Self>,
+        known: &[Deviations],
+        cache: Option<&TileCache>,
+        progress: &Progress,
+    ) -> Result<Baked> {
         let tiles: Vec<Region> = self.tiles().collect();
         let is_same: Vec<bool> =
             tiles.iter().map(|&tile| shown.is_some_and(|shown| shown.has_same_tile(self, tile))).collect();
@@ -68,12 +78,18 @@ impl Terrain {
             .into_par_iter()
             .filter(|&number| !is_same[number] || switches[number] != old_switches[number]);
         // A tile's progress is not the whole's, but it still brings word of a cancel.
-        let baked =
-            stale.map(|number| Ok((number, self.bake(tiles[number], &switches[number], &progress.stage(0.0..0.0))?)));
+        let baked = stale
+            .map(|number| Ok((number, self.bake(tiles[number], &switches[number], cache, &progress.stage(0.0..0.0))?)));
         Ok(Baked { geometries: baked.collect::<Result<_>>()?, deviations })
     }
 
-    fn bake(&self, tile: Region, switches: &[Vec<Switch>], progress: &Progress) -> Result<Arc<Geometry>> {
+    fn bake(
+        &self,
+        tile: Region,
+        switches: &[Vec<Switch>],
+        cache: Option<&TileCache>,
+        progress: &Progress,
+    ) -> Result<Arc<Geometry>> {
         let index = |sample: UVec2| (sample - tile.first).dot(UVec2::new(1, tile.last.x - tile.first.x + 1));
         let cells = Region { last: tile.last - 1, ..tile }.samples();
         let mut mesh = Mesh::new(
@@ -100,8 +116,26 @@ impl Terrain {
             border: &border,
             coarse_levels: &self.coarse_levels(tile, switches),
         };
-        Ok(Geometry::new(bake_tile(&tile, progress)?, DAffine3::IDENTITY))
+        let bake = || bake_tile(&tile, progress);
+        let asset = match cache {
+            Some(cache) => progress.report(0.0).and_then(|()| with_inputs(&tile, |inputs| cache(inputs, &bake))),
+            None => bake(),
+        };
+        Ok(Geometry::new(asset?, DAffine3::IDENTITY))
     }
+}
+
+/// Hands over all that a tile's bake is given, as bytes.
+fn with_inputs<T>(tile: &Tile, take: impl FnOnce(&[&[u8]]) -> T) -> T {
+    let Tile { model, whole, step, border, coarse_levels } = tile;
+    let switches: Vec<_> = coarse_levels.iter().map(|level| &level.switches).collect();
+    let described = format!("{:?} {whole:?} {step:?} {switches:?}", model.materials);
+    let mut inputs = vec![described.as_bytes(), bytemuck::cast_slice(border)];
+    for mesh in model.meshes.iter().chain(coarse_levels.iter().flat_map(|level| &level.parts)) {
+        inputs.extend([&mesh.positions, &mesh.normals].map(|vectors| bytemuck::cast_slice::<_, u8>(vectors)));
+        inputs.extend([mesh.colors.as_flattened(), bytemuck::cast_slice(&mesh.triangles)]);
+    }
+    take(&inputs)
 }
 
 impl Tiles {
@@ -111,7 +145,7 @@ impl Tiles {
     }
 
     /// Takes a finished bake, and starts one if the terrain is another. Tells whether any tile has changed.
-    pub(super) fn poll(&mut self, terrain: &Terrain, waits: bool) -> Result<bool> {
+    pub(super) fn poll(&mut self, terrain: &Terrain, cache: Option<&TileCache>, waits: bool) -> Result<bool> {
         let finished = self.baking.take_if(|task| waits || task.is_finished()).map(Task::wait).transpose()?;
         let has_changed = finished.is_some();
         if let Some(Baked { geometries, deviations }) = finished {
@@ -128,7 +162,11 @@ impl Tiles {
         if self.baking.is_none() && self.attempted.as_ref() != Some(terrain) {
             let (terrain, shown, known) = (terrain.clone(), self.shown.clone(), self.deviations.clone());
             self.attempted = Some(terrain.clone());
-            self.baking = Some(Task::spawn(move |progress| terrain.bake_changes(shown.as_ref(), &known, progress)));
+            // What a brush leaves behind is soon replaced.
+            let cache = cache.filter(|_| shown.is_none()).cloned();
+            let bake =
+                move |progress: &Progress| terrain.bake_changes(shown.as_ref(), &known, cache.as_ref(), progress);
+            self.baking = Some(Task::spawn(bake));
         }
         Ok(has_changed)
     }

@@ -1,4 +1,4 @@
-//! Version 2 of the file: the sections of version 1, and more that say what its records have no room for.
+//! Version 2 of the file: the sections of version 1 with textures in tiles, and more that say what its records have no room for.
 
 #[cfg(feature = "bake")]
 pub(super) mod write;
@@ -6,6 +6,7 @@ pub(super) mod write;
 use super::bytes::records;
 use super::sections::{Sections, Tag};
 use super::v1;
+use crate::asset::texture::{self, Form, StoredTile};
 use crate::asset::{BakedMesh, Directory, Group, PagedMeshes, PartDirectory};
 use crate::error::{Fault, ensure};
 
@@ -24,6 +25,18 @@ pub(super) const TAGS: [Tag; 14] = {
 };
 
 records! {
+    struct Texture {
+        size: [u32; 2],
+        /// Within the section of pages.
+        start: u64,
+        tiles: Vec<Tile>,
+    }
+
+    struct Tile {
+        length: u32,
+        checksum: u32,
+    }
+
     struct Levels {
         root_pages: u32,
         /// One for each mesh.
@@ -47,7 +60,7 @@ records! {
 }
 
 pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
-    let mut directory = v1::read(sections)?;
+    let mut directory = v1::read_with(sections, sections.list(v1::TEXTURES, Texture::load)?)?;
     let levels: Levels = sections.value(LEVELS)?;
     levels.apply(&mut directory.meshes, &mut directory.groups).map_err(|fault| fault.at("the section LODS"))?;
     let parts = sections.has(PARTS).then(|| sections.value::<Parts>(PARTS)).transpose()?;
@@ -58,6 +71,18 @@ pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
         parts: parts.map(Parts::load).transpose().map_err(|fault| fault.at("the section PART"))?,
         ..directory
     })
+}
+
+impl Texture {
+    fn load(self) -> Result<texture::Texture, Fault> {
+        let mut end = 0;
+        let stored = |Tile { length, checksum }| {
+            end += u64::from(length);
+            StoredTile { end, checksum }
+        };
+        let form = Form::Tiles(self.tiles.into_iter().map(stored).collect());
+        Ok(texture::Texture { size: self.size.into(), bytes: self.start..self.start.saturating_add(end), form })
+    }
 }
 
 impl Levels {

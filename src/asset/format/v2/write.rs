@@ -1,6 +1,6 @@
 //! From a directory to the records of the latest version.
 
-use super::{Geometry, LEVELS, Levels, PAINT, PARTS, Parts, VERSION, WARNINGS};
+use super::{Geometry, LEVELS, Levels, PAINT, PARTS, Parts, Texture, Tile, VERSION, WARNINGS};
 use crate::asset::format::bytes::{Index, Short, Stored};
 use crate::asset::format::{sections, v1};
 use crate::asset::{self, Child, Directory};
@@ -93,8 +93,10 @@ fn map(map: crate::Map) -> v1::Map {
     }
 }
 
-fn texture(texture: &asset::Texture) -> v1::Texture {
-    v1::Texture { side: texture.side, bytes: texture.bytes.clone(), checksum: texture.checksum }
+fn texture(texture: &asset::texture::Texture) -> Texture {
+    let stored = (0..texture.chain().tile_count()).map_while(|tile| texture.stored_tile(tile));
+    let tiles = stored.map(|(bytes, checksum)| Tile { length: (bytes.end - bytes.start) as u32, checksum });
+    Texture { size: texture.size.into(), start: texture.bytes.start, tiles: tiles.collect() }
 }
 
 fn node(node: &crate::Node) -> v1::Node {

@@ -95,6 +95,9 @@ pub struct Drawing {
     /// The most GPU memory for geometry, in MiB [default: 512]
     #[arg(long, value_name = "N", value_parser = values::positive)]
     pool_mb: Option<f64>,
+    /// The most GPU memory for textures, in MiB [default: what the picture needs, up to 1536]
+    #[arg(long, value_name = "N", value_parser = values::positive)]
+    texture_pool_mb: Option<f64>,
     /// What the picture shows
     #[arg(long, value_name = "NAME", default_value = "lit", value_parser = choice(DebugView::ALL.iter().map(|&view| (view.name(), view))))]
     view: DebugView,
@@ -125,8 +128,9 @@ impl Drawing {
         let mut settings = RendererSettings::default();
         settings.atomics = self.atomics;
         settings.asks_for_defaults = self.default_limits;
-        settings.pool_bytes =
-            self.pool_mb.map_or(settings.pool_bytes, |mebibytes| (mebibytes * f64::from(1 << 20)) as u64);
+        let bytes = |mebibytes: f64| (mebibytes * f64::from(1 << 20)) as u64;
+        settings.pool_bytes = self.pool_mb.map_or(settings.pool_bytes, bytes);
+        settings.texture_bytes = self.texture_pool_mb.map_or(settings.texture_bytes, bytes);
         settings
     }
 

@@ -211,6 +211,9 @@ pub struct Baking {
     /// The largest step that positions are rounded to, in the mesh's units [default: chosen from the mesh]
     #[arg(long, value_name = "STEP", value_parser = values::positive)]
     precision: Option<f64>,
+    /// Keep every texel exactly; colour textures are otherwise stored as JPEG
+    #[arg(long)]
+    lossless_textures: bool,
 }
 
 impl Baking {
@@ -218,6 +221,7 @@ impl Baking {
         let mut recipe = Recipe::default();
         (recipe.import.scene, recipe.bake.precision) = (self.gltf_scene, self.precision);
         recipe.is_z_up = self.is_z_up;
+        recipe.bake.lossless_textures = self.lossless_textures;
         recipe
     }
 }

@@ -109,8 +109,8 @@ fn all_may_go_and_come_back_few_at_a_time_or_at_once() {
     for at_a_time in [1000, COUNT] {
         for comes in [false, true] {
             for first in (0..COUNT).step_by(at_a_time) {
-                for instance in first..first + at_a_time {
-                    crowd.set(instance, if comes { places[instance] } else { Bounds::EMPTY });
+                for (instance, &place) in places.iter().enumerate().skip(first).take(at_a_time) {
+                    crowd.set(instance, if comes { place } else { Bounds::EMPTY });
                 }
                 crowd.update();
             }

@@ -61,7 +61,6 @@ fn describe(gpu: &Gpu) -> String {
             .to_owned(),
         ),
         ("Timestamps", has(Features::TIMESTAMP_QUERY)),
-        ("BC textures", has(Features::TEXTURE_COMPRESSION_BC)),
         (
             "Storage",
             format!(

@@ -25,6 +25,7 @@ impl Editor {
         let is_loose = is_free && self.selection.is_some_and(|node| !scene.is_component(node));
         let has_parent = self.selection.is_some_and(|node| scene.parent(node).is_some());
         match command {
+            _ if self.has_stand_in() => matches!(command, New | Open | OpenDemo | Screenshot | CancelJob | Quit),
             Undo => is_free && self.document.can_undo(),
             Redo => is_free && self.document.can_redo(),
             Duplicate | Delete | Attach => is_loose,

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 
 use anyhow::{Context, Result, bail, ensure};
 use scree::glam::UVec2;
@@ -9,6 +10,7 @@ use scree::scene::{Heightmap, Node, Prefab, Scene};
 use scree::{AntiAliasing, Asset, Progress, Task};
 
 use super::Editor;
+use super::stand_in::StandIn;
 use crate::content::{self, Content};
 use crate::inputs::{Kind, is_heightmap};
 use crate::viewer::core::background;
@@ -30,6 +32,9 @@ pub struct Job {
     /// Whether cancelling it would lose a file that the user counts on.
     writes: bool,
     pub task: Task<Result<Finish>>,
+    /// Brings what an opening has to show meanwhile, with the revision of the document that it is to hide.
+    pub coming: Option<(mpsc::Receiver<StandIn>, u64)>,
+    pub stand_in: Option<StandIn>,
 }
 
 impl Editor {
@@ -38,13 +43,33 @@ impl Editor {
         F: FnOnce(&mut Self) -> Result<()> + Send + 'static,
     {
         let task = background::spawn(|progress| Ok(work(progress).map(|finish| Box::new(finish) as Finish)));
-        self.job = Some(Job { label, writes: false, task });
+        self.job = Some(Job { label, writes: false, task, coming: None, stand_in: None });
     }
 
     pub fn finish_job(&mut self) -> Result<()> {
         // A preview or a question is about the scene as it is.
         let is_free = self.draft.is_none() && self.dialog.is_none();
-        self.job.take_if(|job| is_free && job.task.is_finished()).map_or(Ok(()), |job| job.task.wait()??(self))
+        if is_free {
+            self.receive_stand_in();
+        }
+        let Some(job) = self.job.take_if(|job| is_free && job.task.is_finished()) else { return Ok(()) };
+        job.task.wait()??(self)?;
+        if let Some(stand_in) = job.stand_in.filter(StandIn::has_been_steered) {
+            self.rig = stand_in.rig;
+        }
+        Ok(())
+    }
+
+    fn receive_stand_in(&mut self) {
+        let Some(job) = &mut self.job else { return };
+        // Someone who has gone on working is not interrupted.
+        if let Some((coming, _)) = job.coming.as_ref().filter(|(_, revision)| *revision == self.document.revision)
+            && let Ok(stand_in) = coming.try_recv()
+        {
+            job.label += " (a rough preview)";
+            (job.stand_in, self.selection, self.awaited, self.settings.frozen_camera) =
+                (Some(stand_in), None, None, None);
+        }
     }
 
     pub fn choose_file(&mut self, purpose: Purpose) {
@@ -141,14 +166,16 @@ impl Editor {
         let (drawing, revision) = (self.drawing.clone(), self.document.revision);
         let size = UVec2::new((1000.0 * self.aspect()).max(1.0) as u32, 1000);
         self.drawing.forget_file();
+        let (sender, coming) = mpsc::channel();
         self.start(format!("Opening {name}"), move |progress| {
-            let content = Content::load(file.as_deref(), &drawing, progress)?;
+            let show = |rough: Asset| _ = StandIn::of(rough, &drawing, size).map(|stand_in| sender.send(stand_in));
+            let content = Content::load(file.as_deref(), &drawing, Some(&show), progress)?;
             let (mut settings, camera) =
                 (drawing.view_settings(&content.scene)?, content.camera_path(&drawing, size)?.start);
             let mut scene = content.scene;
             // So that the panels can offer them.
             scene.load_unused_meshes(|file| {
-                content::open_meshes(&[file], &drawing, true, progress).map(|(mut assets, _)| assets.remove(0))
+                content::open_meshes(&[file], &drawing, true, None, progress).map(|(mut assets, _)| assets.remove(0))
             });
             scene.wait_for_terrain()?;
             let (mut rig, instances) = (Rig::new(camera, drawing.near), instance_count(&scene));
@@ -173,6 +200,9 @@ impl Editor {
                 Ok(())
             })
         });
+        if let Some(job) = &mut self.job {
+            job.coming = Some((coming, revision));
+        }
     }
 
     /// Places a mesh, a prefab or a terrain at the pivot.
@@ -194,7 +224,8 @@ impl Editor {
             let prefab = (Kind::of(&file) == Some(Kind::Prefab)).then(|| Prefab::open(&file)).transpose()?;
             let added = content::scene_of(&file, false)?;
             let (files, needs_parts) = (added.missing_meshes(), crate::parts::are_needed(&added, &drawing));
-            let (assets, _) = content::within(&file, content::open_meshes(&files, &drawing, needs_parts, progress))?;
+            let (assets, _) =
+                content::within(&file, content::open_meshes(&files, &drawing, needs_parts, None, progress))?;
             let assets = files.into_iter().zip(assets).collect();
             Ok(move |editor: &mut Self| editor.place(&name, &file, prefab, &assets))
         });

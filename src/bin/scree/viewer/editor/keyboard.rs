@@ -42,7 +42,8 @@ impl Editor {
         }
         if let Some(direction) = self.flight.iter().map(|(_, direction)| *direction).sum::<DVec3>().try_normalize() {
             let is_fast = context.input(|input| input.modifiers.shift);
-            self.rig.fly(direction * self.time_step * FLIGHT_SPEEDS[usize::from(is_fast)]);
+            let step = direction * self.time_step * FLIGHT_SPEEDS[usize::from(is_fast)];
+            self.shown().1.fly(step);
             context.request_repaint();
         }
         // Afterwards, so that a tap within one frame still moves.

@@ -17,7 +17,7 @@ use crate::viewer::tools::pointer::Hand;
 impl Editor {
     pub(super) fn lay_out(&mut self, ui: &mut Ui, picker: Picker) {
         let mut requests = Vec::new();
-        if !self.panels.are_hidden {
+        if !self.panels.are_hidden && !self.has_stand_in() {
             self.show_panels(ui, &mut requests);
             self.grant_all(ui, &mut requests);
         }
@@ -90,14 +90,19 @@ impl Editor {
         if !rect.is_positive() {
             return;
         }
+        let mut unheard = Vec::new();
+        let (scene, rig, mode, requests) = match self.job.as_mut().and_then(|job| job.stand_in.as_mut()) {
+            Some(stand_in) => (&mut stand_in.scene, &mut stand_in.rig, Mode::Select, &mut unheard),
+            None => (&mut self.document.scene, &mut self.rig, self.mode, requests),
+        };
         let mut hand = Hand {
             pointer: &mut self.pointer,
-            scene: &mut self.document.scene,
-            rig: &mut self.rig,
+            scene,
+            rig,
             gizmo: &self.gizmo,
             brushes: &mut self.brushes,
             draft: self.draft.as_mut(),
-            mode: self.mode,
+            mode,
             selection: self.selection,
             awaits_node: self.awaited.is_some(),
             time_step: self.time_step,

@@ -4,15 +4,16 @@ mod actions;
 mod files;
 mod keyboard;
 mod layout;
+mod stand_in;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use egui::{Context, Key, Rect, Ui};
-use scree::ViewSettings;
 use scree::glam::DVec3;
-use scree::scene::{AttachRule, NodeId, Target};
+use scree::scene::{AttachRule, NodeId, Scene, Target};
+use scree::{Camera, ViewSettings};
 
 use files::Job;
 
@@ -114,6 +115,23 @@ impl Editor {
         self.screen.rect.filter(Rect::is_positive).map_or(1.5, |rect| rect.aspect_ratio().into())
     }
 
+    /// Whether a rough model shows in place of the document.
+    pub fn has_stand_in(&self) -> bool {
+        self.job.as_ref().is_some_and(|job| job.stand_in.is_some())
+    }
+
+    /// What the picture shows, and what steers its camera.
+    pub fn shown(&mut self) -> (&mut Scene, &mut Rig) {
+        match self.job.as_mut().and_then(|job| job.stand_in.as_mut()) {
+            Some(stand_in) => (&mut stand_in.scene, &mut stand_in.rig),
+            None => (&mut self.document.scene, &mut self.rig),
+        }
+    }
+
+    pub fn camera(&self) -> Camera {
+        self.job.as_ref().and_then(|job| job.stand_in.as_ref()).map_or(&self.rig, |stand_in| &stand_in.rig).camera
+    }
+
     /// For a click on a node, or on nothing.
     pub fn choose(&mut self, clicked: Option<NodeId>) -> Result<()> {
         let scene = &mut self.document.scene;
@@ -170,7 +188,9 @@ impl Editor {
         if let Some(node) = self.draft.as_mut().and_then(|draft| draft.update(&mut self.document)) {
             self.selection = Some(node);
         }
-        self.rig.update(&self.document.scene, self.time);
+        let time = self.time;
+        let (scene, rig) = self.shown();
+        rig.update(scene, time);
         Ok(())
     }
 }

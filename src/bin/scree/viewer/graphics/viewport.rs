@@ -117,9 +117,9 @@ impl Viewport {
     ) -> Option<Duration> {
         // After an error the rest has still been handed over, but the same error must not keep the frames going.
         let is_revised = std::mem::replace(&mut self.revision, editor.document.revision) != editor.document.revision;
-        let handed_over = self.link.update(&mut editor.document.scene, &mut self.renderer);
+        let handed_over = self.link.update(editor.shown().0, &mut self.renderer);
         let has_edits = editor.notices.report(handed_over).unwrap_or(is_revised);
-        let (start, shot) = (Instant::now(), Some((editor.rig.camera, full_size)));
+        let (start, shot) = (Instant::now(), Some((editor.camera(), full_size)));
         let has_moved = has_edits || shot != self.drawn;
         let is_hurried = editor.screen.screenshot.is_none();
         let reduction =
@@ -179,7 +179,7 @@ impl Viewport {
     /// Gives the GPU's time for a frame of the present size, if one has newly reported it.
     fn draw(&mut self, gpu: &Gpu, editor: &mut Editor) -> Result<Option<Duration>> {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        self.renderer.draw(&mut encoder, &mut self.view, &editor.rig.camera, Some((&self.picture.texture).into()))?;
+        self.renderer.draw(&mut encoder, &mut self.view, &editor.camera(), Some((&self.picture.texture).into()))?;
         (self.submit)(gpu, encoder.finish());
         // On the CPU, frames that queue up would only make the window lag.
         _ = gpu.device.poll(if gpu.is_software() { wgpu::PollType::wait_indefinitely() } else { wgpu::PollType::Poll });

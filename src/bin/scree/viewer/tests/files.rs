@@ -112,3 +112,45 @@ fn a_prefab_is_placed_duplicated_and_exported() {
             && (model.bounds().size().y - desk.scene().bounds_of(desk.node("boulder")).size().y - 2.0).abs() < 0.01
     );
 }
+
+#[test]
+fn a_large_file_can_be_orbited_while_it_is_baked() {
+    let mut desk = Desk::new();
+    let (before, camera, file) = (desk.contents(), desk.editor().camera(), desk.path("large.glb"));
+    scree::Model::from(Mesh::rock(1, 200)).save_glb(&file).unwrap();
+    for is_cancelled in [true, false] {
+        desk.editor().drawing.no_cache = true;
+        desk.editor().dropped(file.clone(), false).unwrap();
+        // The editor watches another task meanwhile, so that the job cannot end too soon.
+        let endless = scree::Task::spawn(|progress| {
+            loop {
+                progress.report(0.0)?;
+                std::thread::sleep(Duration::from_millis(2));
+            }
+        });
+        let opening = std::mem::replace(&mut desk.editor().job.as_mut().unwrap().task, endless);
+        while !desk.editor().has_stand_in() {
+            let had_finished = opening.is_finished();
+            std::thread::sleep(Duration::from_millis(20));
+            desk.harness.step();
+            assert!(!had_finished || desk.editor().has_stand_in());
+        }
+        desk.frames();
+        assert!(desk.editor().shown().0.mesh_asset("rough").is_some_and(|rough| rough.info().triangles <= 100_000));
+        let framed = desk.editor().camera();
+        desk.drag(Pos2::new(600.0, 400.0), Pos2::new(700.0, 450.0));
+        desk.editor().run(Command::AddNode);
+        let steered = desk.editor().camera();
+        assert!(steered.eye.distance(framed.eye) > 0.1 && desk.contents() == before);
+        if is_cancelled {
+            desk.editor().run(Command::CancelJob);
+            assert!(desk.editor().camera().eye == camera.eye && desk.contents() == before);
+        } else {
+            desk.editor().job.as_mut().unwrap().task = opening;
+            desk.wait();
+            assert_eq!(desk.scene().mesh_asset("large").unwrap().info().triangles, 320_000);
+            assert_eq!(desk.editor().camera().eye, steered.eye);
+        }
+    }
+    assert_eq!(desk.errors(), [""; 0]);
+}

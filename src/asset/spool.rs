@@ -1,0 +1,71 @@
+//! The bytes of an asset that is being baked, which move from memory to a nameless file once they are many.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use tempfile::SpooledTempFile;
+
+use super::source::{Reading, Source};
+use crate::error::{Error, Result};
+
+const MOST_BYTES_IN_MEMORY: usize = 128 << 20;
+
+/// The file's section of pages. The system removes its file however the process ends.
+pub(crate) struct Spool {
+    bytes: SpooledTempFile,
+    length: u64,
+}
+
+impl Spool {
+    pub fn new() -> Self {
+        Self { bytes: SpooledTempFile::new(MOST_BYTES_IN_MEMORY), length: 0 }
+    }
+
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        self.bytes.write_all(bytes).map_err(|cause| {
+            let cause = io::Error::new(cause.kind(), format!("{cause}; the bake keeps large results in this folder"));
+            Error::io(&tempfile::env::temp_dir(), cause)
+        })?;
+        self.length += bytes.len() as u64;
+        Ok(())
+    }
+
+    /// The whole file, given all that comes before its pages.
+    pub(super) fn behind(self, front: Vec<u8>) -> impl Source {
+        Joined { length: front.len() as u64 + self.length, front, rest: Mutex::new(self.bytes) }
+    }
+}
+
+struct Joined {
+    front: Vec<u8>,
+    rest: Mutex<SpooledTempFile>,
+    length: u64,
+}
+
+impl Source for Joined {
+    fn length(&self) -> u64 {
+        self.length
+    }
+
+    fn read(&self, range: Range<u64>) -> Reading<'_> {
+        Box::pin(async move {
+            let seam = self.front.len() as u64;
+            let mut bytes = self.front[range.start.min(seam) as usize..range.end.min(seam) as usize].to_vec();
+            let from_front = bytes.len();
+            bytes.resize((range.end - range.start) as usize, 0);
+            let mut rest = self.rest.lock().unwrap_or_else(PoisonError::into_inner);
+            rest.seek(SeekFrom::Start(range.start.saturating_sub(seam)))?;
+            rest.read_exact(&mut bytes[from_front..])?;
+            Ok(bytes)
+        })
+    }
+
+    fn is_local(&self) -> bool {
+        true
+    }
+}
