@@ -29,7 +29,8 @@ fn label_view(hit: Hit, sample: Sample) -> vec3f {
         case VIEW_INSTANCES: { return label_color(visible.instance); }
         case VIEW_LOD: { return heat(f32(field(coding.material, MATERIAL_LEVEL)) / 12.0); }
         case VIEW_RASTER: { return select(vec3f(0.95, 0.5, 0.15), vec3f(0.2, 0.55, 0.95), (visible.materials & VISIBLE_SOFTWARE) != 0u); }
-        case VIEW_PAGES: { return label_color(visible.address / PAGE_WORDS); }
+        // Small assets share slots.
+        case VIEW_PAGES: { return label_color(scramble(mesh_of(instances[visible.instance]).page_table) + visible.address / PAGE_WORDS); }
         default: { return label_color(material_address(visible, coding, hit.corners.x)); }
     }
 }

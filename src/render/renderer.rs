@@ -230,7 +230,7 @@ impl Renderer {
 
         let mut shared = Bindings::default();
         world.bind(&mut shared);
-        kept_groups.begin_frame(&view.groups, &shared);
+        kept_groups.begin_frame(&view.groups, shared.resources);
         let mut commands = Commands::new(&device, encoder, pipelines, &view.groups, timer);
         frame::record(&mut commands, fixtures, world, view, color);
         let known = Statistics {

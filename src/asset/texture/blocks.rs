@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use block_compression::{BC7Settings, CompressionVariant, decode};
 use glam::UVec2;
 
-use super::chain::{MipChain, Patch};
-use super::texels::{BORDER, Texels};
+use super::chain::{BORDER, MipChain, Patch};
+use super::texels::Texels;
 
 pub(super) const SIDES: RangeInclusive<u32> = 64..=8192;
 const BLOCK_SIDE: u32 = 4;

@@ -4,6 +4,8 @@ use glam::UVec2;
 
 /// A multiple of JPEG's blocks, which fits 128 texels with its border.
 pub(crate) const TILE_SIDE: u32 = 120;
+/// The texels around a tile on the GPU, so that filtering needs no other tile.
+pub(crate) const BORDER: u32 = 1;
 /// The levels that have no longer side than this make up the tail.
 const LONGEST_TAIL_SIDE: u32 = 24;
 /// Holds the levels of any tail side by side, with their borders.
@@ -84,7 +86,7 @@ impl MipChain {
 
     /// For each level of the tail: the column at which it starts there, and its size. Both count its border.
     pub fn tail(&self) -> impl Iterator<Item = (u32, UVec2)> {
-        let sizes = self.levels[self.tiled_levels..].iter().map(|level| level.size + 2 * super::BORDER);
+        let sizes = self.levels[self.tiled_levels..].iter().map(|level| level.size + 2 * BORDER);
         sizes.scan(0, |next, size| Some((std::mem::replace(next, *next + size.x), size)))
     }
 

@@ -10,10 +10,10 @@ use std::ops::Range;
 use glam::UVec2;
 
 use crate::error::{Fault, ensure};
-pub(crate) use chain::{MipChain, TAIL_ROOM, TILE_SIDE};
+pub(crate) use chain::{BORDER, MipChain, TAIL_ROOM, TILE_SIDE};
 #[cfg(feature = "bake")]
 pub(crate) use reading::{Codec, decode};
-pub(crate) use texels::{BORDER, Texels};
+pub(crate) use texels::Texels;
 
 pub(crate) const LONGEST_TEXTURE_SIDE: u32 = 1 << 16;
 /// Several times what noise takes in either codec.

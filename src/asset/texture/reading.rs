@@ -6,7 +6,8 @@ use glam::UVec2;
 use image::{ImageFormat, ImageReader};
 use rayon::prelude::*;
 
-use super::texels::{BORDER, Texels};
+use super::chain::BORDER;
+use super::texels::Texels;
 use super::{Form, blocks};
 use crate::asset::Asset;
 use crate::error::{Error, Fault, Result, ensure, fault};

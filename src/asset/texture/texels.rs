@@ -2,10 +2,7 @@
 
 use glam::{IVec2, UVec2};
 
-use super::chain::MipChain;
-
-/// The texels around a tile on the GPU, so that filtering needs no other tile.
-pub(crate) const BORDER: u32 = 1;
+use super::chain::{BORDER, MipChain};
 
 /// RGBA in rows, top first.
 #[derive(Clone)]

@@ -165,7 +165,7 @@ pub(super) fn layout(
 /// What is behind the slots in one frame. A later resource takes the place of an earlier one.
 #[derive(Clone, Default)]
 pub(crate) struct Bindings {
-    pub(super) resources: Resources,
+    pub resources: Resources,
 }
 
 impl Bindings {

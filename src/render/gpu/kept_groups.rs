@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 /// What a bind group has at one binding.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Resource {
+pub(crate) enum Resource {
     Buffer(wgpu::Buffer),
     /// One value of the buffer of arguments.
     Argument(wgpu::Buffer),
@@ -30,7 +30,7 @@ impl Resource {
 }
 
 /// Each with its binding number.
-pub(super) type Resources = Vec<(u32, Resource)>;
+pub(crate) type Resources = Vec<(u32, Resource)>;
 
 /// Anti-aliasing's two histories take turns.
 const FRAMES_KEPT: u32 = 2;
@@ -99,11 +99,11 @@ pub(crate) struct AllKeptGroups {
 
 impl AllKeptGroups {
     /// Before a view's frame. `shared` is what all views bind.
-    pub fn begin_frame(&mut self, of_view: &KeptGroups, shared: &super::Bindings) {
+    pub fn begin_frame(&mut self, of_view: &KeptGroups, shared: Resources) {
         self.of_views.retain(|other| other.strong_count() > 0 && other.as_ptr() != Arc::as_ptr(&of_view.0));
         self.of_views.push(Arc::downgrade(&of_view.0));
-        if self.shared != shared.resources {
-            self.shared.clone_from(&shared.resources);
+        if self.shared != shared {
+            self.shared = shared;
             self.of_views.iter().filter_map(Weak::upgrade).for_each(|groups| KeptGroups(groups).clear());
         }
     }

@@ -1,6 +1,5 @@
 //! The pages that a view asks for. `shaders/common/requests.wgsl` writes them.
 
-use super::read_back::Recorded;
 use crate::render::gpu;
 use crate::render::settings::Tuning;
 use crate::render::streaming::{Demand, Request};
@@ -30,6 +29,13 @@ impl Requests {
     pub fn are_all_listed(&self) -> bool {
         self.listed.len() == self.count as usize
     }
+}
+
+/// What matters here of the frame that has asked.
+#[derive(Clone, Copy)]
+pub(crate) struct Asker {
+    pub drew_cascades: bool,
+    pub is_unmoved: bool,
 }
 
 pub(crate) struct PageDemand {
@@ -81,7 +87,7 @@ impl PageDemand {
     }
 
     /// Hands a finished frame's requests to the streamer.
-    pub fn request(&mut self, world: &mut World, mut requests: Requests, frame: &Recorded, has_all_cascades: bool) {
+    pub fn request(&mut self, world: &mut World, mut requests: Requests, frame: Asker, has_all_cascades: bool) {
         self.make_room(&requests);
         if !requests.are_all_listed() && requests.listed.len() < MOST_REQUESTS as usize {
             // Or pages that are shown, and did not fit the list, would be evicted as unwanted.
@@ -93,9 +99,8 @@ impl PageDemand {
             requests.listed.extend(self.latest.tiles.iter());
         }
         self.latest = world.streamer.heed(requests.listed);
-        let drew_cascades = frame.shadows.is_some();
-        if drew_cascades || has_all_cascades {
-            self.of_shadows = drew_cascades.then(|| self.latest.clone());
+        if frame.drew_cascades || has_all_cascades {
+            self.of_shadows = frame.drew_cascades.then(|| self.latest.clone());
         }
         world.streamer.start_loads(&mut world.tables);
     }

@@ -26,7 +26,7 @@ pub(crate) struct Recorded {
     pub frozen: Option<RunSetup>,
     /// Anti-aliasing had all its samples.
     pub has_converged: bool,
-    /// See [`Shading::is_unmoved`](super::shading::Shading::is_unmoved).
+    /// Since the frame before, only the sample and the resident tiles had changed.
     pub is_unmoved: bool,
     pub residency_version: u64,
 }

@@ -1,6 +1,7 @@
 //! Asks for a report on each frame, and acts on those that come back.
 
 use super::View;
+use super::page_demand::Asker;
 use super::read_back::{Recorded, Report};
 use super::statistics::Statistics;
 use crate::render::gpu::Timer;
@@ -55,7 +56,8 @@ impl View {
         let Report { recorded, counters: [counters, of_shadows, of_frozen], requests } = report;
         let shadow_map = &mut self.shading.shadows;
         let (has_all_requests, has_coarse_mask) = (requests.are_all_listed(), requests.has_coarse_mask);
-        self.page_demand.request(world, requests, &recorded, shadow_map.is_complete());
+        let asker = Asker { drew_cascades: recorded.shadows.is_some(), is_unmoved: recorded.is_unmoved };
+        self.page_demand.request(world, requests, asker, shadow_map.is_complete());
         let has_all_pages =
             has_all_requests && world.is_settled() && world.streamer.version() == recorded.residency_version;
 

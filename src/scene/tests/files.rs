@@ -81,7 +81,7 @@ fn a_save_that_fails_leaves_the_earlier_file_whole() {
     let (mut scene, folder) = playground();
     let before = records(&folder.reloaded(&scene));
     scene.sculpt(scene.find("hills").unwrap(), DVec3::ZERO, 2.0, Sculpt::Raise(1.0)).unwrap();
-    PEBBLE.save(folder.path("lost.scree")).unwrap();
+    crate::testing::ROCK.save(folder.path("lost.scree")).unwrap();
     scene.add_mesh("lost", Asset::open(folder.path("lost.scree")).unwrap()).unwrap();
     scene.add(Node::of_mesh("lost")).unwrap();
     folder.write("lost.scree", "");

@@ -168,7 +168,8 @@ impl Editor {
         self.drawing.forget_file();
         let (sender, coming) = mpsc::channel();
         self.start(format!("Opening {name}"), move |progress| {
-            let show = |rough: Asset| _ = StandIn::of(rough, &drawing, size).map(|stand_in| sender.send(stand_in));
+            let show =
+                |rough: Asset| _ = StandIn::of(rough, &drawing, size).map(|stand_in| sender.send(stand_in).is_ok());
             let content = Content::load(file.as_deref(), &drawing, Some(&show), progress)?;
             let (mut settings, camera) =
                 (drawing.view_settings(&content.scene)?, content.camera_path(&drawing, size)?.start);
