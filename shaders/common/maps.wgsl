@@ -14,7 +14,7 @@ fn addressed(map: MapRecord, size: vec2f, uv: vec2f, footprint: f32) -> vec2f {
     let mirrored = select(uv, 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv)), modes == vec2u(WRAP_MIRROR));
     let wrapped = select(saturate(mirrored), fract(uv), modes == vec2u(WRAP_REPEAT));
     let is_blocky = (map.flags & MAP_NEAREST) != 0u && footprint < 1.01;
-    return select(wrapped, (min(floor(wrapped * size), size - 1.0) + 0.5) / size, is_blocky);
+    return select(wrapped, (min(floor(wrapped * size), size - 1.0) + 0.5) * (1.0 / size), is_blocky);
 }
 
 // The mean of a map over a pixel whose sides are `dx` and `dy`: taps along the longer one, each between two levels.
@@ -29,13 +29,24 @@ fn filtered(map: MapRecord, uv: vec2f, dx: vec2f, dy: vec2f) -> vec4f {
     // In steps, so that a level that would not show is not asked for.
     let level = clamp(round(32.0 * log2(footprint)) / 32.0, 0.0, f32(last_level(map)));
     let finer = min(texel_at(vec2f(level)).x, last_level(map));
-    let blends = select(0u, 1u, fract(level) > 0.0 && finer < last_level(map));
+    let coarser = min(finer + select(0u, 1u, fract(level) > 0.0), last_level(map));
+    let step = longer / taps;
     var sum = vec4f(0.0);
-    // One loop, so that the lookup is compiled once.
-    for (var turn = 0u; turn < min(texel_at(vec2f(taps)).x, MOST_TAPS) << blends; turn++) {
-        let is_coarser = turn & blends;
-        let point = addressed(map, size, uv + longer * ((f32(turn >> blends) + 0.5) / taps - 0.5), footprint);
-        sum += sample_level(map, point, finer + is_coarser, footprint) * select(1.0 - fract(level), fract(level), is_coarser != 0u);
+    for (var number = finer; number <= coarser; number++) {
+        let record = load_level(map.levels + number);
+        let weight = select(fract(level), 1.0 - fract(level), number == finer);
+        var tile: Tile;
+        var looked_up = 0xffffffffu;
+        for (var tap = 0u; tap < min(texel_at(vec2f(taps)).x, MOST_TAPS); tap++) {
+            let point = addressed(map, size, uv + step * (f32(i32(tap)) + 0.5 - 0.5 * taps), footprint);
+            // Nearly always, all taps lie in the tile of the first.
+            let place = tile_at(map, record.size, point).z;
+            if place != looked_up {
+                tile = best_tile(map, number, record, point, footprint);
+                looked_up = place;
+            }
+            sum += sample_tile(map, tile, point) * weight;
+        }
     }
     return sum / taps;
 }
@@ -46,7 +57,8 @@ fn mask_alpha(map: MapRecord, uv: vec2f, uv_area: f32) -> f32 {
     let footprint = sqrt(max(uv_area * size.x * size.y, 1e-12));
     // One level, since the bake has set each one's coverage, and none so small that it cannot hold it.
     let level = min(texel_at(vec2f(clamp(log2(footprint) + 0.5, 0.0, 31.0))).x, first_in_tail(map));
-    return sample_level(map, addressed(map, size, uv, footprint), level, footprint).a;
+    let point = addressed(map, size, uv, footprint);
+    return sample_tile(map, best_tile(map, level, load_level(map.levels + level), point, footprint), point).a;
 }
 
 fn vertex_alpha(cluster: Cluster, coding: AttributeCoding, vertex: u32) -> f32 {

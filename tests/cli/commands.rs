@@ -345,3 +345,21 @@ fn bash_completes_commands_and_flags() {
         "--traversal\n"
     );
 }
+
+#[test]
+fn a_picture_has_its_textures_sharp_with_any_anti_aliasing_and_after_a_flight() {
+    let folder = Folder::new();
+    let bars = (0..512 * 512).map(|index| if index % 4 < 2 { [0, 0, 0, 255] } else { [255; 4] });
+    scree::Image::from_pixels([512; 2].into(), bars.collect()).unwrap().save_png(folder.path("a.png")).unwrap();
+    folder.write(
+        "a.obj",
+        "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 512 0 0\nv 0 512 0\nvt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3\n",
+    );
+    folder.write("a.mtl", "newmtl a\nmap_Kd a.png\n");
+    for flags in ["--aa none", "", "--aa none --frames 3"] {
+        let camera = "--size 16x16 --eye 64,64,9 --target 64,64,0 --ortho-height 16";
+        folder.scree(&format!("render a.obj -o b.png --view albedo {camera} {flags}")).succeeds();
+        let pixels = scree::Image::from_file_contents("b", folder.read("b.png")).unwrap().pixels().unwrap();
+        assert!(pixels[0][0] < 10 && pixels[2][0] > 245, "{flags}: {:?}", &pixels[..4]);
+    }
+}

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use scree::scene::{CameraPath, Link};
-use scree::{Camera, Image, Renderer, View, wgpu};
+use scree::{AntiAliasing, Camera, Image, Renderer, View, wgpu};
 
 use crate::arguments::Drawing;
 use crate::content::Content;
@@ -86,9 +86,26 @@ impl<'a> Player<'a> {
         Ok(self.gpu.draw(&mut self.renderer, &mut self.view, &self.camera, None)?)
     }
 
-    /// Draws frames without shading until one has all its pages, and a history to cull with.
-    pub fn settle(&mut self) -> Result<()> {
-        Ok(self.gpu.settle(&mut self.renderer, &mut self.view, &self.camera, None).map(drop)?)
+    /// Draws frames until one has all its pages and tiles, and a history to cull with. Tells whether there are textures.
+    pub fn settle(&mut self) -> Result<bool> {
+        let has_textures = self.gpu.settle(&mut self.renderer, &mut self.view, &self.camera, None)?.texture_bytes > 0;
+        if has_textures {
+            // Only shading asks for all tiles.
+            let anti_aliasing = std::mem::replace(&mut self.view.settings.anti_aliasing, AntiAliasing::None);
+            self.converge()?;
+            self.view.settings.anti_aliasing = anti_aliasing;
+        }
+        Ok(has_textures)
+    }
+
+    /// A second view of the frame that the scene is at. Its tiles stay resident for as long as it lives.
+    pub fn hold_tiles(&mut self) -> Result<View> {
+        let mut holder = self.renderer.create_view(self.view.size);
+        holder.settings = self.view.settings.clone();
+        std::mem::swap(&mut self.view, &mut holder);
+        let settled = self.settle();
+        std::mem::swap(&mut self.view, &mut holder);
+        settled.map(|_| holder)
     }
 
     /// Draws whole frames until anti-aliasing has all its samples.
@@ -99,7 +116,7 @@ impl<'a> Player<'a> {
             .map(drop)?)
     }
 
-    /// Fails if a page could not be read. The frames were drawn from coarser geometry in its place.
+    /// Fails if a page could not be read. The frames were drawn from a coarser one in its place.
     pub fn check_streaming(&mut self) -> Result<()> {
         Ok(self.renderer.take_streaming_error().map_or(Ok(()), Err)?)
     }

@@ -47,13 +47,14 @@ impl Atlas {
         (corner.x + BORDER) | (corner.y + BORDER) << ATLAS_SIDE_BITS | corner.z << (2 * ATLAS_SIDE_BITS)
     }
 
-    /// Writes each part at its corner, and grows to hold them.
-    pub(super) fn write(&mut self, uploader: &mut Uploader, parts: &[(UVec3, Texels)]) {
+    /// Writes each part at its corner. If it must grow for that, it makes room for the slots that are foreseen too.
+    pub(super) fn write(&mut self, uploader: &mut Uploader, parts: &[(UVec3, Texels)], foreseen_slots: u32) {
         let Some(needed) = parts.iter().map(|(corner, _)| corner.z + 1).max() else { return };
         let layers = self.view.as_ref().map_or(0, |view| view.texture().depth_or_array_layers());
         if needed > layers {
-            // With room to spare, so that it is seldom copied.
-            let layers = (layers + layers / 2).min(self.budget_layers).max(needed);
+            // With room to spare: each copy takes time, and leaves a gap in the device's memory.
+            let layers =
+                (layers + layers / 2).max(foreseen_slots.div_ceil(LAYER_SLOTS)).min(self.budget_layers).max(needed);
             let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC;
             let size = UVec2::splat(ATLAS_SIDE);
             let view = gpu::texture(uploader.device, size, Some(layers), TextureFormat::Rgba8Unorm, usage);

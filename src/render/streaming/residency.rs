@@ -117,6 +117,11 @@ impl Residency {
         (self.slot_pages.len() - self.free_slots.len()) as u32
     }
 
+    /// By the latest plan.
+    pub fn slots_worth_having(&self) -> u32 {
+        (self.pinned_slots + self.visited.len() as u32).saturating_add(self.policy.most_unwanted)
+    }
+
     pub fn state(&self, page: u32) -> State {
         self.pages[page as usize].state
     }
@@ -205,8 +210,7 @@ impl Residency {
         self.visit(requests);
         let wanted = self.prioritize(&mut plan);
         let mut victims = Victims::new();
-        let worth_having = (self.pinned_slots + self.visited.len() as u32).saturating_add(self.policy.most_unwanted);
-        let capacity = self.capacity.min(worth_having.max(self.used_slots()));
+        let capacity = self.capacity.min(self.slots_worth_having().max(self.used_slots()));
         if self.used_slots() as usize + wanted.len() > capacity as usize {
             victims.extend(self.slot_pages.iter().filter_map(|&page| self.as_victim(page?)));
         }

@@ -20,8 +20,8 @@ use crate::render::gpu::{Profile, Tables, Uploader};
 const POLICY: Policy = Policy {
     // Its absence would blur twice as much. So a pool that is too small blurs all textures alike.
     gain_of_dependencies: 2.0,
-    // 64 MiB. A flight over a large scan would otherwise fill all of a budget that is there for large screens.
-    most_unwanted: 1024,
+    // 32 MiB. A flight over a large scan would otherwise fill all of a budget that is there for large screens.
+    most_unwanted: 512,
 };
 
 /// What a map needs to know of its texture.
@@ -56,6 +56,8 @@ pub(crate) struct Textures {
     /// Those that are read and not yet uploaded.
     tails: BTreeMap<Cell, Texels>,
     has_warned: bool,
+    /// Of all textures.
+    tile_count: u32,
     /// Counts changes to what is resident.
     pub(super) version: u64,
     pub(super) read_bytes: u64,
@@ -72,6 +74,7 @@ impl Textures {
             cells: Cells::default(),
             tails: BTreeMap::new(),
             has_warned: false,
+            tile_count: 0,
             version: 0,
             read_bytes: 0,
         }
@@ -121,6 +124,7 @@ impl Textures {
         let place = TexturePlace { first_page, levels: rows.start, first_in_tail, last_level };
         let texture = StreamedTexture { asset: asset.clone(), number, chain, rows, entries, tail, has_tail: false };
         self.textures.insert(first_page, texture);
+        self.tile_count += tile_count;
         Ok(place)
     }
 
@@ -156,6 +160,7 @@ impl Textures {
         let texture = self.textures.remove(&place.first_page)?;
         let pages = place.first_page..place.first_page + texture.chain.tile_count();
         self.traffic.remove(pages.clone());
+        self.tile_count -= texture.chain.tile_count();
         self.tails.remove(&texture.tail);
         if let Some(slot) = self.cells.free(texture.tail) {
             self.traffic.residency.unpin_slot(slot);
@@ -207,7 +212,7 @@ impl Textures {
             });
             parts.push((corner, contents));
         }
-        self.atlas.write(uploader, &parts);
+        self.atlas.write(uploader, &parts, self.traffic.residency.slots_worth_having().min(self.tile_count));
     }
 
     fn write_entry(&mut self, page: u32, entry: u32, tables: &mut Tables) {

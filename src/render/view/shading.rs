@@ -7,7 +7,7 @@ use super::targets::{LightRange, ViewTexture};
 use super::temporal::{PictureInputs, Temporal};
 use crate::camera::Camera;
 use crate::render::gpu::{Bindings, Slot, Switch, Variant};
-use crate::render::settings::{AntiAliasing, ColorTarget, DebugView, Output, ViewSettings};
+use crate::render::settings::{AntiAliasing, ColorTarget, DebugView, Output, Outputs, ViewSettings};
 use crate::render::shadows::ShadowMap;
 use crate::render::world::{MaterialKinds, World};
 
@@ -83,7 +83,9 @@ impl Shading {
         let (outputs, kinds) = (settings.outputs, self.kinds);
         let (is_lit, is_temporal) = (!self.ranges.is_empty(), self.temporal.is_on());
         let wants_glow = outputs.emission || outputs.occlusion;
-        let g_buffer = outputs.g_buffer || color.is_some() || is_lit || wants_glow;
+        // A frame that shows nothing is there to load what later ones will, and it is the base pass that asks for tiles.
+        let warms_up = kinds.maps && outputs == Outputs::default();
+        let g_buffer = outputs.g_buffer || color.is_some() || is_lit || wants_glow || warms_up;
         let choices = [
             (ViewTexture::Output(Output::Depth), outputs.depth),
             (ViewTexture::Output(Output::Stencil), outputs.stencil),

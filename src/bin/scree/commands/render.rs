@@ -18,10 +18,13 @@ pub fn run(arguments: &Render) -> Result<()> {
     let mut player = Player::new(&gpu, Content::load_whole(arguments.file.as_deref(), drawing)?, drawing)?;
 
     let count = arguments.frames.unwrap_or(1);
+    let mut has_textures = false;
     for number in 0..count {
         player.go_to(number, count)?;
-        player.settle()?;
+        has_textures = player.settle()?;
     }
+    // The frames before the last would push its tiles out.
+    let _holder = (has_textures && count > 1).then(|| player.hold_tiles()).transpose()?;
     for number in 0..count - 1 {
         player.draw_frame(number, count)?;
     }
