@@ -130,6 +130,22 @@ impl Host {
         self.renderer.statistics(&mut self.view)
     }
 
+    /// The bytes on the heap and on the GPU once all assets are gone and nothing is on its way. Then all is put back.
+    fn memory_at_rest(&mut self) -> [i64; 2] {
+        for id in self.assets.iter_mut().filter_map(|(_, id)| id.take()) {
+            self.renderer.remove_asset(id).unwrap();
+        }
+        let size = std::mem::replace(&mut self.view.size, UVec2::ONE);
+        self.renderer.wait_for_pages();
+        // Spare buffers are kept for fewer frames than these.
+        (0..80).for_each(|_| _ = self.draw(false));
+        let on_gpu = self.device.generate_allocator_report().map_or(0, |report| report.total_allocated_bytes);
+        let memory = [HEAP_BYTES.load(Relaxed) as i64, on_gpu as i64];
+        self.view.size = size;
+        std::mem::take(&mut self.instances).into_iter().for_each(|(_, asset, transform)| self.spawn(asset, transform));
+        memory
+    }
+
     /// From a view whose pages all fit.
     fn settled_depth(&mut self) -> Vec<u8> {
         (self.view.size, self.view.settings.error_px) = (UVec2::new(48, 40), 1.0);
@@ -178,7 +194,7 @@ fn ten_thousand_frames_leak_nothing_and_end_like_a_fresh_renderer() {
         (Host::new(&device, &queue, &assets), Dice(fastrand::Rng::with_seed(1)), Vec::new(), 0);
 
     for _ in 0..FRAMES / FRAMES_PER_ROUND {
-        let mut peaks = [0; 2];
+        let mut has_compiled = false;
         for frame in 0..FRAMES_PER_ROUND {
             (0..3).for_each(|_| host.change_something(&mut dice));
             // Now and then it wants more than the pool holds.
@@ -188,19 +204,18 @@ fn ten_thousand_frames_leak_nothing_and_end_like_a_fresh_renderer() {
             assert!(statistics.resident_bytes <= POOL_BYTES && statistics.texture_bytes <= TEXTURE_POOL_BYTES);
             full_frames += u32::from(statistics.texture_bytes == TEXTURE_POOL_BYTES);
             starved_frames += u32::from(statistics.error_px > wanted);
-            let on_gpu = device.generate_allocator_report().map_or(0, |report| report.total_allocated_bytes);
-            peaks = [peaks[0].max(HEAP_BYTES.load(Relaxed) as u64), peaks[1].max(on_gpu)];
+            has_compiled |= statistics.pipelines_compiled > 0;
         }
-        rounds.push(peaks);
+        rounds.push((host.memory_at_rest(), has_compiled));
     }
     let statistics = host.draw(false).unwrap();
     assert!(starved_frames > 100 && statistics.streamed_bytes > 10 * POOL_BYTES, "the pool was not small");
     assert!(full_frames > 100, "the texture pool was not small");
-    // The first rounds find the tables' sizes. Peaks still vary by a few pages that are on their way.
-    let (early, late) = rounds.split_at(rounds.len() / 2);
+    // The first rounds find the tables' sizes. A rare mix of materials may call for a new shader at any time, which is kept.
+    let late: Vec<_> = rounds[rounds.len() / 2 - 1..].windows(2).filter(|pair| !pair[1].1).collect();
     for kind in 0..2 {
-        let peak = |rounds: &[[u64; 2]]| rounds.iter().map(|peaks| peaks[kind]).max().unwrap();
-        assert!(peak(late) <= peak(early) + (256 << 10), "{rounds:?}");
+        let growth: i64 = late.iter().map(|pair| pair[1].0[kind] - pair[0].0[kind]).sum();
+        assert!(late.len() >= 3 && growth <= 256 << 10, "{rounds:?}");
     }
 
     let mut fresh = Host::new(&device, &queue, &assets);

@@ -115,7 +115,7 @@ impl Mesh {
         ((b - a).cross(c - a) * (unit * unit).recip()).as_vec3()
     }
 
-    #[cfg(feature = "bake")]
+    #[cfg(any(feature = "import", feature = "bake"))]
     pub(crate) fn material_of(&self, triangle: usize) -> u16 {
         self.triangle_materials.get(triangle).copied().unwrap_or(0)
     }
