@@ -45,7 +45,7 @@ fn test_child(entry: Entry, slot: u32) -> ChildVerdict {
         return verdict;
     }
     let mesh = mesh_of(instance);
-    let page = field(link, LINK_PAGE);
+    let page = child.page;
     want_page(mesh, page, error, lens);
     let resident = page_entry(mesh, page);
     if resident != 0u {

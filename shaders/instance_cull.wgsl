@@ -10,8 +10,8 @@ fn only_cluster(mesh: MeshRecord, placement: Placement, lens: Lens) -> u32 {
     for (var level = 0u; level < mesh.single_cluster_levels; level++) {
         let finer = mesh.root + (level + 1u) * CHILD_SIZE;
         if !is_too_large(child_deviation(finer, placement, lens), lens) {
-            let link = load_child(finer - CHILD_SIZE).link;
-            return group_item(page_entry(mesh, field(link, LINK_PAGE)), link);
+            let child = load_child(finer - CHILD_SIZE);
+            return group_item(page_entry(mesh, child.page), child.link);
         }
     }
     return 0u;

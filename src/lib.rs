@@ -57,6 +57,9 @@ mod render;
 #[cfg(feature = "scene")]
 pub mod scene;
 #[cfg(any(feature = "import", feature = "bake"))]
+#[cfg_attr(not(feature = "cache"), allow(dead_code, reason = "only a recipe bakes from disk"))]
+mod scratch;
+#[cfg(any(feature = "import", feature = "bake"))]
 mod sets;
 mod spatial;
 mod task;

@@ -75,12 +75,14 @@ struct NodeChild {
     link: u32,
     sphere: vec4f,
     distance: f32,
+    page: u32,
 }
 
 fn load_child(address: u32) -> NodeChild {
     let center = table_floats(address);
     let size = tables[address + 1u];
-    return NodeChild(center.xyz, center.w, bitcast<vec3f>(size.xyz), size.w, table_floats(address + 2u), table_floats(address + 3u).x);
+    let last = tables[address + 3u];
+    return NodeChild(center.xyz, center.w, bitcast<vec3f>(size.xyz), size.w, table_floats(address + 2u), bitcast<f32>(last.x), last.y);
 }
 
 // The linear part of a transform that shears, stretches or mirrors.

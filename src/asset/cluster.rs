@@ -26,6 +26,7 @@ pub(crate) mod channel {
 pub(crate) type Channels = [i32; channel::COUNT];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Vertex {
     /// On the mesh's grid.
     pub position: [i32; 3],
@@ -79,6 +80,7 @@ impl Vertex {
 
 /// Up to [`MAX_TRIANGLES`] triangles, all of one opacity and sidedness, and just the vertices they use.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Cluster {
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u8; 3]>,
@@ -100,6 +102,7 @@ impl Cluster {
 
 /// An axis-aligned box on a mesh's grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct GridBox {
     pub min: IVec3,
     pub max: IVec3,

@@ -144,6 +144,7 @@ pub(crate) struct Page {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Sphere {
     pub center: Vec3,
     pub radius: f32,

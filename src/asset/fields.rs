@@ -30,18 +30,17 @@ fields! {
     /// Of the cone around the faces' normals. Zero for none.
     NORMAL_CONE_SINE 28 4,
 
-    FINER_PAGE 0 18,
-    CONE_AXIS_U 18 7,
-    CONE_AXIS_V 25 7,
+    FINER_PAGE 0 24,
+    FINER_CONE_AXIS_U 24 7,
 
     MATERIAL_LOWEST 0 16,
     MATERIAL_BITS 16 5,
-    /// The cluster's level in the LOD graph shares that word.
-    MATERIAL_LEVEL 21 8,
+    /// The cluster's level in the LOD graph shares that word, as far as the debug view tells levels apart.
+    MATERIAL_LEVEL 21 4,
+    MATERIAL_CONE_AXIS_V 25 7,
 
-    LINK_PAGE 0 18,
     /// The count of the group's clusters, less one.
-    LINK_LAST_CLUSTER 18 5,
+    LINK_LAST_CLUSTER 0 5,
     /// Within the page.
-    LINK_FIRST_CLUSTER 23 8,
+    LINK_FIRST_CLUSTER 5 8,
 }

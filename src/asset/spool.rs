@@ -1,13 +1,15 @@
 //! The bytes of an asset that is being baked, which move from memory to a nameless file once they are many.
 
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use tempfile::SpooledTempFile;
 
 use super::source::{Reading, Source};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::scratch;
 
 const MOST_BYTES_IN_MEMORY: usize = 128 << 20;
 
@@ -15,11 +17,19 @@ const MOST_BYTES_IN_MEMORY: usize = 128 << 20;
 pub(crate) struct Spool {
     bytes: SpooledTempFile,
     length: u64,
+    folder: Option<PathBuf>,
 }
 
 impl Spool {
+    /// Its file is in the system's folder for such.
     pub fn new() -> Self {
-        Self { bytes: SpooledTempFile::new(MOST_BYTES_IN_MEMORY), length: 0 }
+        Self { bytes: SpooledTempFile::new(MOST_BYTES_IN_MEMORY), length: 0, folder: None }
+    }
+
+    /// It holds nothing in memory.
+    #[cfg(feature = "cache")]
+    pub fn in_folder(folder: &std::path::Path) -> Self {
+        Self { bytes: SpooledTempFile::new_in(0, folder), length: 0, folder: Some(folder.to_owned()) }
     }
 
     pub fn length(&self) -> u64 {
@@ -27,10 +37,8 @@ impl Spool {
     }
 
     pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        self.bytes.write_all(bytes).map_err(|cause| {
-            let cause = io::Error::new(cause.kind(), format!("{cause}; the bake keeps large results in this folder"));
-            Error::io(&tempfile::env::temp_dir(), cause)
-        })?;
+        let folder = || self.folder.clone().unwrap_or_else(tempfile::env::temp_dir);
+        self.bytes.write_all(bytes).map_err(|cause| scratch::error_in(&folder(), cause))?;
         self.length += bytes.len() as u64;
         Ok(())
     }

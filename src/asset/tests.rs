@@ -230,3 +230,19 @@ fn a_wrong_texture_with_right_checksums_is_refused() {
         assert!(Asset::assemble(&directory, spool).and_then(|asset| asset.verify()).is_err(), "change {number}");
     }
 }
+
+#[test]
+fn the_last_page_that_an_asset_may_have_reaches_the_gpu_whole() {
+    let (mut directory, last) = (ROCK.directory().clone(), MAX_PAGES as u32 - 1);
+    let (_, coarse) = clusters_of(&ROCK).into_iter().find(|(_, cluster)| cluster.finer_group.is_some()).unwrap();
+    let header = |directory: &Directory| -> ClusterHeader {
+        *bytemuck::from_bytes(bytemuck::cast_slice(
+            &pack::pack_page(std::slice::from_ref(&coarse), directory)[..HEADER_WORDS],
+        ))
+    };
+    let before = header(&directory);
+    directory.groups[coarse.finer_group.unwrap() as usize].page = last;
+    let page_bits = (1 << fields::FINER_PAGE.bits) - 1;
+    assert_eq!(header(&directory).finer_cone, before.finer_cone & !page_bits | last);
+    assert_eq!(directory.bounded_tree().0.as_flattened().iter().filter(|child| child.page == last).count(), 1);
+}

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::cluster::GridBox;
 use super::directory::{BakedMesh, Child, Directory, Group, LOD_MARGIN, Sphere, TREE_WIDTH};
-use super::fields::{LINK_FIRST_CLUSTER, LINK_LAST_CLUSTER, LINK_PAGE};
+use super::fields::{FINER_PAGE, LINK_FIRST_CLUSTER, LINK_LAST_CLUSTER};
 
 /// One of a node's eight children. An unused one is all zeros.
 #[repr(C)]
@@ -19,12 +19,15 @@ pub(crate) struct NodeChild {
     pub sphere: [f32; 4],
     /// Like `error`, for shadows, which show neither shading nor colours.
     pub distance: f32,
-    pub unused: [u32; 3],
+    /// Of a group.
+    pub page: u32,
+    pub unused: [u32; 2],
 }
 
 /// Stands for the infinite error of a root group: shaders need not have infinities.
 pub(crate) const ROOT_ERROR: f32 = 1e18;
-pub(crate) const CHILD_PAGE_BITS: u32 = LINK_PAGE.bits;
+/// The most that a cluster's header can name.
+pub(crate) const MAX_PAGES: usize = 1 << FINER_PAGE.bits;
 pub(crate) const CHILD_IS_GROUP: u32 = 1 << 31;
 /// The most that a [`NodeChild`] can address.
 pub(crate) const MAX_PAGE_CLUSTERS: usize = 1 << LINK_FIRST_CLUSTER.bits;
@@ -69,8 +72,8 @@ impl Directory {
         for (number, children) in self.tree.iter().enumerate().rev() {
             let mut spheres = Vec::with_capacity(TREE_WIDTH);
             for (slot, &child) in nodes[number].iter_mut().zip(children) {
-                let (below, link) = match child {
-                    Child::Node(node) => (subtrees[node as usize], node - number as u32),
+                let (below, link, page) = match child {
+                    Child::Node(node) => (subtrees[node as usize], node - number as u32, 0),
                     Child::Group(index) => {
                         let (group, first) = (&self.groups[index as usize], first_clusters[index as usize]);
                         // Cluster headers round their boxes' sizes up, and the group's must hold those.
@@ -83,7 +86,7 @@ impl Directory {
                         };
                         let clusters = LINK_LAST_CLUSTER.holding(u32::from(group.cluster_count) - 1)
                             | LINK_FIRST_CLUSTER.holding(first);
-                        (below, CHILD_IS_GROUP | clusters | LINK_PAGE.holding(group.page))
+                        (below, CHILD_IS_GROUP | clusters, group.page)
                     }
                 };
                 *slot = NodeChild {
@@ -93,7 +96,8 @@ impl Directory {
                     link,
                     sphere: below.sphere.to_array(),
                     distance: below.distance.min(ROOT_ERROR),
-                    unused: [0; 3],
+                    page,
+                    unused: [0; 2],
                 };
                 spheres.push(below.sphere);
                 subtrees[number].bounds = subtrees[number].bounds.union(below.bounds);

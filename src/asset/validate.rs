@@ -3,7 +3,7 @@
 use super::cluster::GRID_LIMIT;
 use super::directory::{Child, Directory, MAX_GROUP_CLUSTERS, MAX_TREE_DEPTH, TREE_WIDTH};
 use super::page::MAX_STORED_BYTES;
-use super::{CHILD_PAGE_BITS, MAX_PAGE_CLUSTERS};
+use super::{MAX_PAGE_CLUSTERS, MAX_PAGES};
 use crate::error::{Fault, ensure};
 use crate::mesh::{Material, validate_nodes};
 use crate::spatial::Bounds;
@@ -52,8 +52,7 @@ impl Directory {
     }
 
     fn validate_pages(&self, page_bytes: u64) -> Result<(), Fault> {
-        let most = 1 << CHILD_PAGE_BITS;
-        ensure!(self.pages.len() <= most, "it has {} pages; the limit is {most}", self.pages.len());
+        ensure!(self.pages.len() <= MAX_PAGES, "it has {} pages; the limit is {MAX_PAGES}", self.pages.len());
         ensure!(!self.pages.is_empty(), "it has no pages");
         ensure!(self.root_pages as usize <= self.pages.len(), "it has fewer pages than root pages");
         let (mut next_group, mut next_byte) = (0, self.pages[0].bytes.start.min(page_bytes));

@@ -52,8 +52,9 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn of(piece: &Piece) -> Self {
-        let layers = surface_per_outline(piece);
+    /// The piece's mesh may be an even sample of one that has `triangle_count`.
+    pub fn of(piece: &Piece, triangle_count: usize) -> Self {
+        let layers = surface_per_outline(piece, triangle_count);
         Self {
             least_triangle_pixels: LEAST_TRIANGLE_PIXELS * (layers - 1.0),
             far_pixel: piece.extent / FAR_MESH_PIXELS,
@@ -87,7 +88,7 @@ impl Budget {
 }
 
 /// Its area over the mean area of its outline. Machinery, which hides much of itself, has 10 or more.
-fn surface_per_outline(piece: &Piece) -> f32 {
+fn surface_per_outline(piece: &Piece, triangle_count: usize) -> f32 {
     let mesh = &*piece.mesh;
     if mesh.triangles.len() < FEWEST_TRIANGLES {
         return OF_CONVEX_BODY;
@@ -112,7 +113,8 @@ fn surface_per_outline(piece: &Piece) -> f32 {
     }
     let outline = DIRECTIONS.map(|direction| outline_along(Vec3::from(direction).normalize(), &samples));
     let outline = outline.iter().sum::<f32>() / outline.len() as f32;
-    (stride as f32 * area as f32 / outline).max(OF_SHEET)
+    let stands_for = stride as f32 * (triangle_count as f32 / mesh.triangles.len() as f32);
+    (stands_for * area as f32 / outline).max(OF_SHEET)
 }
 
 fn outline_along(direction: Vec3, samples: &[Vec3]) -> f32 {

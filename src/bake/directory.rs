@@ -25,22 +25,22 @@ pub(super) fn baked_meshes(pieces: Vec<Piece>, source: &Model) -> Vec<BakedMesh>
     members.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
-/// The directory of a model's geometry, and its pages.
+/// The directory of a model's geometry. Its pages are appended to `spool`.
 pub(super) fn lay_out(
     model: &Model,
     bounds: Bounds,
-    materials: Materials,
+    materials: &Materials,
     meshes: Vec<BakedMesh>,
     graphs: Vec<BakedGraph>,
-) -> Result<(Directory, Spool)> {
-    let mut spool = Spool::new();
-    let PagedMeshes { meshes, groups, tree, pages, root_pages } = paged_meshes(meshes, graphs, &mut spool)?;
-    let directory = Directory {
+    spool: &mut Spool,
+) -> Result<Directory> {
+    let PagedMeshes { meshes, groups, tree, pages, root_pages } = paged_meshes(meshes, graphs, spool)?;
+    Ok(Directory {
         source_tag: String::new(),
         warnings: Vec::new(),
         bounds,
-        materials: materials.materials,
-        is_painted: materials.is_painted,
+        materials: materials.materials.clone(),
+        is_painted: materials.is_painted.clone(),
         textures: Vec::new(),
         nodes: model.nodes.clone(),
         meshes,
@@ -49,8 +49,7 @@ pub(super) fn lay_out(
         pages,
         root_pages,
         parts: None,
-    };
-    Ok((directory, spool))
+    })
 }
 
 /// Gives the meshes their trees, and appends their pages to `spool`.

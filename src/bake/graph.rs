@@ -1,6 +1,7 @@
 //! Builds a mesh's LOD graph: group, simplify, split, and again.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
@@ -15,12 +16,14 @@ use super::witnesses::{self, Witnesses};
 use crate::asset::cluster::{Cluster, GridBox};
 use crate::asset::{LOD_MARGIN, Sphere, codec};
 use crate::error::Result;
+use crate::scratch::{Kept, Scratch};
 
 /// In grid steps. Above zero, so that an allowed error of zero draws the source triangles.
 const LEAST_ERROR: f32 = 0.5;
 const MOST_LEVELS: u8 = 100;
 
 /// A finished group, waiting for its page.
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct BakedGroup {
     pub level: u8,
     pub sphere: Sphere,
@@ -32,12 +35,13 @@ pub(super) struct BakedGroup {
 }
 
 /// One mesh's clusters in a group.
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Share {
     pub member: u32,
     pub bounds: GridBox,
     pub triangle_count: u16,
     /// Each cluster's finer group, counted within the graph, and its code.
-    pub clusters: Vec<(Option<u32>, Vec<u8>)>,
+    pub clusters: Vec<(Option<u32>, Kept<u8>)>,
 }
 
 impl BakedGroup {
@@ -54,9 +58,13 @@ impl BakedGroup {
             let share = shares.entry(member).or_insert(empty);
             share.bounds = share.bounds.union(cluster.bounds());
             share.triangle_count += cluster.triangles.len() as u16;
-            share.clusters.push((cluster.finer_group, codec::encode(&cluster)));
+            share.clusters.push((cluster.finer_group, Kept::InMemory(codec::encode(&cluster))));
         }
-        Self { level, sphere, errors, weight, shares: shares.into_values().collect() }
+        // A large mesh has a great many groups, and all are held to the end.
+        let mut shares: Vec<Share> = shares.into_values().collect();
+        shares.iter_mut().for_each(|share| share.clusters.shrink_to_fit());
+        shares.shrink_to_fit();
+        Self { level, sphere, errors, weight, shares }
     }
 
     pub fn bounds(&self) -> GridBox {
@@ -65,6 +73,7 @@ impl BakedGroup {
 }
 
 /// A cluster that is in no group yet.
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 struct Pending {
     draft: Draft,
     weight: Weight,
@@ -80,6 +89,7 @@ impl Pending {
 
 /// A LOD graph, or the finer levels of one.
 #[derive(Default)]
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Graph {
     /// Each comes after those that its clusters were simplified from.
     pub groups: Vec<BakedGroup>,
@@ -99,12 +109,14 @@ pub(super) struct Ceiling {
 /// What all levels of a graph are built with.
 #[derive(Clone, Copy)]
 pub(super) struct Builder<'a> {
-    pub source: &'a Surface,
+    pub source: &'a Surface<'a>,
     pub materials: &'a Materials,
     pub budget: Budget,
     pub ceiling: Option<Ceiling>,
     /// Positions that must stay at every level.
     pub pinned: &'a Positions,
+    /// Where the codes and the witnesses go after each level, if they do not stay in memory.
+    pub scratch: Option<&'a Arc<Scratch>>,
     /// Told of the triangles that each group removes.
     pub progress: &'a (dyn Fn(usize) -> Result<()> + Sync),
 }
@@ -136,7 +148,17 @@ impl Graph {
             .par_iter()
             .map(|pending| &pending.draft.cluster)
             .filter(|cluster| cluster.finer_group.is_none());
-        codes.filter_map(|(_, code)| Some(codec::decode(code)?.0)).chain(waiting.cloned())
+        codes.filter_map(|(_, code)| Some(codec::decode(&code.get())?.0)).chain(waiting.cloned())
+    }
+
+    /// The codes of the same clusters.
+    #[cfg(feature = "cache")]
+    pub fn source_codes(&self) -> impl Iterator<Item = Kept<u8>> {
+        let shares = self.groups.iter().flat_map(|group| &group.shares);
+        let codes = shares.flat_map(|share| &share.clusters).filter(|(finer, _)| finer.is_none());
+        let waiting = self.pending.iter().map(|pending| &pending.draft.cluster);
+        let waiting = waiting.filter(|cluster| cluster.finer_group.is_none());
+        codes.map(|(_, code)| code.clone()).chain(waiting.map(|cluster| Kept::InMemory(codec::encode(cluster))))
     }
 
     /// Adds levels from `level` on, until nothing simplifies any further. What is left then becomes the roots, unless
@@ -201,7 +223,15 @@ impl Graph {
                 }
             }
         }
-        Ok(())
+        builder.scratch.map_or(Ok(()), |scratch| self.stow(scratch))
+    }
+
+    /// Moves the groups' codes and the witnesses out of memory.
+    pub fn stow(&mut self, scratch: &Arc<Scratch>) -> Result<()> {
+        scratch.check()?;
+        let shares = self.groups.iter_mut().flat_map(|group| &mut group.shares);
+        Kept::stow(shares.flat_map(|share| &mut share.clusters).map(|(_, code)| code), scratch)?;
+        Kept::stow(self.pending.iter_mut().flat_map(|pending| &mut pending.witnesses.0), scratch)
     }
 
     fn finer_groups(&self, members: &[Pending]) -> impl Iterator<Item = &BakedGroup> {
@@ -222,7 +252,7 @@ impl Graph {
         let pinned =
             patch.vertices.iter().map(|vertex| vertex.position).filter(|position| builder.pinned.contains(position));
         let job = Job {
-            witnesses: members.iter().flat_map(|member| member.witnesses.blocks()).collect(),
+            witnesses: members.iter().flat_map(|member| &member.witnesses.0).collect(),
             locked: border.iter().copied().chain(pinned).collect(),
             patch,
             least: self.least_errors(&members),
@@ -244,8 +274,8 @@ impl Graph {
         }
         (builder.progress)(count - drafts.iter().map(|draft| draft.cluster.triangles.len()).sum::<usize>())?;
 
-        let witnesses =
-            witnesses::hand_on(members.into_iter().map(|member| member.witnesses), measurement, drafts.len());
+        let old = members.into_iter().map(|member| member.witnesses);
+        let witnesses = witnesses::hand_on(old, measurement.holders, measurement.new_witnesses, drafts.len());
         let coarser =
             drafts.into_iter().zip(witnesses).map(|(draft, witnesses)| Pending::new(draft, witnesses)).collect();
         Ok(Outcome::Replaced(group, coarser))

@@ -19,8 +19,13 @@ pub(super) const TOLERATED_COARSENESS: f64 = 4.0;
 
 /// A step that loses nothing that can be seen of a mesh with these bounds.
 pub(super) fn step_for(mesh: &Mesh, bounds: Bounds) -> f64 {
-    let fineness = (mesh.triangles.len() as f64 / LARGE_MESH_TRIANGLES).min(1.0);
-    step_for_sizes(median_edge(mesh), bounds.size().max_element()) * fineness
+    step_by_sample(mesh, mesh.triangles.len(), bounds)
+}
+
+/// The same for a mesh of `triangle_count`, by an even sample of them.
+pub(super) fn step_by_sample(sample: &Mesh, triangle_count: usize, bounds: Bounds) -> f64 {
+    let fineness = (triangle_count as f64 / LARGE_MESH_TRIANGLES).min(1.0);
+    step_for_sizes(median_edge(sample), bounds.size().max_element()) * fineness
 }
 
 /// The step for a large mesh with such edges and such a size.

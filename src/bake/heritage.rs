@@ -4,6 +4,7 @@ use glam::I16Vec4;
 
 /// The default is that of a source triangle.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Heritage {
     /// Which of the meshes that are baked together it belongs to.
     pub member: u32,
@@ -19,6 +20,7 @@ pub(super) struct Heritage {
 ///
 /// With these, each level is fitted to the source and measured against it, at a cost that follows the level's size.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Residual {
     /// These two are in fixed point.
     pub normal: I16Vec4,

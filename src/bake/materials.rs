@@ -20,8 +20,13 @@ pub(super) struct Materials {
 
 impl Materials {
     pub fn of(model: &Model) -> Self {
+        let mut usages = Usages::new(model);
+        model.meshes.iter().for_each(|mesh| usages.note(mesh));
+        Self::used_as(model, usages)
+    }
+
+    pub fn used_as(model: &Model, Usages { has_vertex_alpha, of_materials: usages, .. }: Usages) -> Self {
         let mut materials = model.materials.clone();
-        let has_vertex_alpha = model.meshes.iter().flat_map(|mesh| &mesh.colors).any(|color| color[3] < 255);
         let uv_transforms = materials.iter_mut().map(|material| {
             let varies =
                 has_vertex_alpha || material.base_color_map.is_some_and(|map| model.images[map.image].may_have_alpha());
@@ -33,7 +38,6 @@ impl Materials {
             [false, true].map(|second| take_transform(material, second))
         });
         let uv_transforms = uv_transforms.collect();
-        let usages = Usage::of_each_material(model);
         let mut is_paintable = Vec::new();
         for ((material, original), usage) in materials.iter_mut().zip(&model.materials).zip(usages) {
             for (map, original) in material.maps_mut().into_iter().flatten().zip(original.maps().iter().flatten()) {
@@ -89,25 +93,40 @@ struct Usage {
     has_colors: bool,
 }
 
-impl Usage {
-    fn of_each_material(model: &Model) -> Vec<Self> {
-        let unused = Self { ranges: [[Vec2::INFINITY, Vec2::NEG_INFINITY]; 2], has_colors: false };
-        let mut usages = vec![unused; model.materials.len()];
-        for mesh in model.meshes.iter().filter(|_| !model.images.is_empty()) {
-            let has_colors = mesh.colors.iter().any(|&color| color != [u8::MAX; 4]);
-            for (triangle, corners) in mesh.triangles.iter().enumerate() {
-                let usage = &mut usages[usize::from(mesh.material_of(triangle))];
-                usage.has_colors |= has_colors;
-                for (set, [low, high]) in usage.ranges.iter_mut().enumerate() {
-                    let [a, b, c] = corners.map(|vertex| uv_of(mesh, set, vertex));
-                    *low = low.min(a).min(b).min(c);
-                    *high = high.max(a).max(b).max(c);
-                }
-            }
-        }
-        usages
+/// What a model's meshes make of its materials.
+pub(super) struct Usages {
+    has_images: bool,
+    has_vertex_alpha: bool,
+    of_materials: Vec<Usage>,
+}
+
+impl Usages {
+    /// Before any mesh is noted.
+    pub fn new(model: &Model) -> Self {
+        let unused = Usage { ranges: [[Vec2::INFINITY, Vec2::NEG_INFINITY]; 2], has_colors: false };
+        let of_materials = vec![unused; model.materials.len()];
+        Self { has_images: !model.images.is_empty(), has_vertex_alpha: false, of_materials }
     }
 
+    pub fn note(&mut self, mesh: &Mesh) {
+        self.has_vertex_alpha |= mesh.colors.iter().any(|color| color[3] < 255);
+        if !self.has_images {
+            return;
+        }
+        let has_colors = mesh.colors.iter().any(|&color| color != [u8::MAX; 4]);
+        for (triangle, corners) in mesh.triangles.iter().enumerate() {
+            let usage = &mut self.of_materials[usize::from(mesh.material_of(triangle))];
+            usage.has_colors |= has_colors;
+            for (set, [low, high]) in usage.ranges.iter_mut().enumerate() {
+                let [a, b, c] = corners.map(|vertex| uv_of(mesh, set, vertex));
+                *low = low.min(a).min(b).min(c);
+                *high = high.max(a).max(b).max(c);
+            }
+        }
+    }
+}
+
+impl Usage {
     /// The lowest and the highest coordinates in a map's image. None if no triangle has the material.
     fn range_on(&self, map: &Map) -> Option<[Vec2; 2]> {
         let [low, high] = self.ranges[usize::from(map.uses_second_uvs)];

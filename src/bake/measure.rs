@@ -8,6 +8,7 @@ use glam::Vec3;
 
 use super::patch::{Draft, Patch};
 use super::surface::{Hit, Surface};
+use super::witnesses::{Block, Holders};
 use crate::asset::cluster::{Cluster, MAX_VERTICES};
 
 /// A triangle is sampled more densely where a sample passes this share of the largest distance so far.
@@ -23,16 +24,15 @@ const SAMPLING_MARGIN: f32 = 1.08;
 
 pub(super) struct Measurement {
     pub distance: f32,
-    /// For each witness, the cluster that holds it from now on.
-    pub holders: Vec<u8>,
+    pub holders: Holders,
     /// Points between the replaced vertices that lie far out, and become witnesses too.
     pub new_witnesses: Vec<(Vec3, u8)>,
 }
 
 /// `least` is a distance that the group has anyway; smaller ones are not resolved.
-pub(super) fn measure<'a>(
+pub(super) fn measure(
     replaced: &Patch,
-    witnesses: impl Iterator<Item = &'a Vec3>,
+    witnesses: &[&Block],
     simplified: &[Draft],
     source: &Surface,
     least: f32,
@@ -45,12 +45,13 @@ pub(super) fn measure<'a>(
         far: Vec::new(),
         latest: NOWHERE,
     };
-    let holders = witnesses
-        .map(|&witness| {
+    let mut holders = Holders::default();
+    for block in witnesses {
+        for &witness in block.get().iter() {
             probe.sample(witness, 1.0);
-            probe.hit.cluster as u8
-        })
-        .collect();
+            holders.push(probe.hit.cluster as u8);
+        }
+    }
 
     for corners in replaced.corner_points() {
         let center = (corners[0] + corners[1] + corners[2]) / 3.0;
@@ -74,7 +75,7 @@ pub(super) fn measure<'a>(
 const NOWHERE: (Vec3, f32) = (Vec3::ZERO, f32::INFINITY);
 
 struct Probe<'a> {
-    surface: &'a Surface,
+    surface: &'a Surface<'a>,
     hit: Hit,
     largest: f32,
     /// The point of the latest search, and its distance.

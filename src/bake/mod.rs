@@ -6,6 +6,8 @@ mod directory;
 mod graph;
 mod grid;
 mod heritage;
+#[cfg(feature = "cache")]
+pub(crate) mod large;
 mod materials;
 mod measure;
 mod nearby;
@@ -42,21 +44,20 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
-use crate::asset::{Asset, Directory, PartDirectory};
+use crate::asset::{Asset, Directory, PartDirectory, Spool};
 use crate::error::{Result, ensure};
 use crate::mesh::Model;
 use crate::task::Progress;
 use materials::Materials;
 use pages::BakedGraph;
 pub use settings::BakeSettings;
+#[cfg(feature = "cache")]
+pub(crate) use textures::most_texels_at_once;
 #[cfg(feature = "scene")]
 pub(crate) use tile::{GivenLevel, Switch, Tile, bake_tile};
 
 /// Changes whenever the bake makes other bytes of the same model. Put it in the key of any cache of baked assets.
 pub const BAKE_REVISION: u32 = 3;
-
-/// About as much work, for the progress.
-const TEXELS_PER_TRIANGLE: u64 = 128;
 
 /// Bakes a model on rayon's current thread pool. The result is the same at any thread count.
 ///
@@ -91,11 +92,9 @@ fn bake_in_regions(
         model.triangle_count() > 0,
         "it has no triangles; a point cloud must be meshed first, for example by Poisson reconstruction in MeshLab or CloudCompare"
     );
-    ensure!(settings.precision.is_none_or(|step| step > 0.0 && step.is_finite()), "the precision must be above 0");
+    settings.check()?;
     let mut warnings = model.warnings.clone();
-    if model.nodes.iter().filter_map(|node| node.camera).any(|camera| !camera.is_centered()) {
-        warnings.push("its cameras lose their lens shift and pixel aspect, which an asset does not hold".to_owned());
-    }
+    warnings.extend(warnings::of_cameras(model));
     let whole = outliers::set_apart(model, settings.precision, &mut warnings);
     let mut pieces = pieces::of(&whole, model.meshes.len(), settings.precision);
     let whole_pieces = pieces.len();
@@ -108,9 +107,8 @@ fn bake_in_regions(
     let mut materials = Materials::of(model);
     paint::apply(&mut pieces, whole_pieces, &mut materials, &model.images);
     let recipes = textures::plan(&mut materials.materials, &model.images, settings.lossless_textures);
-    let texels: u64 = recipes.iter().map(|recipe| recipe.texels(&model.images)).sum();
     let triangles: u64 = model.meshes.iter().chain(&parts.meshes).map(|mesh| mesh.triangles.len() as u64).sum();
-    let total = triangles + texels / TEXELS_PER_TRIANGLE;
+    let total = triangles + textures::work(&recipes, &model.images);
     let done = AtomicU64::new(0);
     let advance =
         |work: f32| progress.report((done.fetch_add(work as u64, Ordering::Relaxed) as f32 + work) / total as f32);
@@ -128,15 +126,14 @@ fn bake_in_regions(
     warnings.extend(warnings::of_coarse_grids(own_pieces().map(|(piece, _)| piece), settings.precision));
     warnings.extend(warnings::of_closed_gaps(own_pieces()));
     let meshes = directory::baked_meshes(pieces, model);
-    let (mut directory, mut spool) = directory::lay_out(&whole, bounds, materials, meshes, graphs)?;
+    let mut spool = Spool::new();
+    let mut directory = directory::lay_out(&whole, bounds, &materials, meshes, graphs, &mut spool)?;
     if !by_parts.nodes.is_empty() {
         let meshes = directory::baked_meshes(pieces_of_parts, &parts);
         let geometry = (!meshes.is_empty()).then(|| directory::paged_meshes(meshes, graphs_of_parts, &mut spool));
         directory.parts = Some(PartDirectory { nodes: by_parts.nodes.clone(), geometry: geometry.transpose()? });
     }
-    directory.textures = textures::bake(&recipes, &model.images, &mut spool, &mut warnings, &|texels| {
-        advance((texels / TEXELS_PER_TRIANGLE) as f32)
-    })?;
+    directory.textures = textures::bake(&recipes, &model.images, &mut spool, &mut warnings, &advance)?;
     progress.report(1.0)?;
     Asset::assemble(&Directory { source_tag: settings.source_tag.clone(), warnings, ..directory }, spool)
 }

@@ -10,6 +10,7 @@ use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use super::grid;
 use super::subset::subset;
 use crate::mesh::{Mesh, Model, Node};
+use crate::spatial::Bounds;
 
 /// From the centre of the box around the bulk to its sides, in steps of the bulk's grid.
 const BOX_STEPS: f64 = (1 << 21) as f64;
@@ -28,7 +29,9 @@ pub(super) fn set_apart<'a>(model: &'a Model, precision: Option<f64>, warnings: 
     for (index, mesh) in model.meshes.iter().enumerate() {
         let (mut parts, mut rest) = (Vec::new(), Cow::Borrowed(mesh));
         for _ in 0..MOST_BULKS {
-            let Some((center, half)) = box_around_bulk(&rest, precision) else { break };
+            let Some((center, half)) = box_around_bulk(&rest, rest.bounds(&DAffine3::IDENTITY), precision) else {
+                break;
+            };
             let Some(outside) = cut(&rest, center, half, &mut parts) else { break };
             rest = Cow::Owned(outside);
         }
@@ -56,8 +59,15 @@ pub(super) fn set_apart<'a>(model: &'a Model, precision: Option<f64>, warnings: 
     result
 }
 
+/// Whether [`set_apart`] would cut a mesh with these bounds, by an even sample of it.
+#[cfg(feature = "cache")]
+pub(super) fn would_cut(sample: &Mesh, bounds: Bounds, precision: Option<f64>) -> bool {
+    box_around_bulk(sample, bounds, precision)
+        .is_some_and(|(center, half)| cut(sample, center, half, &mut Vec::new()).is_some())
+}
+
 /// Its centre, from the mesh's origin, and half its side. None if one grid serves the whole mesh.
-fn box_around_bulk(mesh: &Mesh, precision: Option<f64>) -> Option<(DVec3, f64)> {
+fn box_around_bulk(mesh: &Mesh, bounds: Bounds, precision: Option<f64>) -> Option<(DVec3, f64)> {
     let sample: Vec<DVec3> = grid::sample(mesh).flatten().collect();
     let quartiles = [0, 1, 2].map(|axis| {
         let mut values: Vec<f64> = sample.iter().map(|point| point[axis]).collect();
@@ -68,7 +78,7 @@ fn box_around_bulk(mesh: &Mesh, precision: Option<f64>) -> Option<(DVec3, f64)> 
     let edge = grid::median_edge(mesh);
     let wanted = precision.unwrap_or_else(|| grid::step_for_sizes(edge, (2.0 * (high - low)).max_element().max(edge)));
     let tolerated = precision.unwrap_or(grid::TOLERATED_COARSENESS * wanted);
-    if wanted == 0.0 || grid::with_step(mesh.bounds(&DAffine3::IDENTITY), wanted).step <= tolerated {
+    if wanted == 0.0 || grid::with_step(bounds, wanted).step <= tolerated {
         return None;
     }
     // The median itself may lie in the void between two bulks.

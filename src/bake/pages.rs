@@ -78,7 +78,7 @@ pub(super) fn paginate(mut graphs: Vec<BakedGraph>, mesh_count: usize, spool: &m
             let shares = std::mem::take(&mut graphs[graph].groups[index].shares);
             for (finer, code) in shares.into_iter().flat_map(|share| share.clusters) {
                 let finer = finer.map(|finer| first_shares[graph][finer as usize]);
-                append_cluster(&mut bytes, finer, &code);
+                append_cluster(&mut bytes, finer, &code.get());
                 let finer_page = finer.map_or(page, |finer| paged.groups[finer as usize].page as usize);
                 let dependencies = &mut paged.pages[finer_page].dependencies;
                 if finer_page != page && dependencies.last() != Some(&(page as u32)) {

@@ -17,7 +17,7 @@ use crate::mesh::{Image, Map};
 use crate::sets::Sets;
 
 /// An image with fewer charts than this is no fragmented atlas.
-const FEWEST_CHARTS: usize = 4;
+pub(super) const FEWEST_CHARTS: usize = 4;
 /// A chart shows only paint once it is this many pixels wide, if its triangles are then about as small as pixels.
 /// If they are not, its texture has more to show, and stays down to the second width.
 const PAINTED_WIDTHS: [f32; 2] = [6.0, 2.0];
@@ -45,16 +45,7 @@ pub(super) fn apply(pieces: &mut [Piece], whole_pieces: usize, materials: &mut M
         }
     }
     for ((piece, charts), sums) in pieces.iter_mut().zip(charts).zip(sums) {
-        for chart in charts.list.iter().filter(|chart| materials.is_painted[usize::from(chart.material)]) {
-            piece.paint.resize(piece.mesh.positions.len(), Vertex::WHITE);
-            let reach = encode_reach(chart.reach());
-            for vertex in chart.triangles.iter().flat_map(|&triangle| piece.mesh.triangles[triangle as usize]) {
-                let sum = sums[charts.places[vertex as usize] as usize];
-                let [red, green, blue] =
-                    (sum.truncate() / sum.w).to_array().map(|linear| (255.0 * srgb_from_linear(linear) + 0.5) as u8);
-                piece.paint[vertex as usize] = [red, green, blue, reach];
-            }
-        }
+        charts.paint(piece, materials, &sums);
     }
 }
 
@@ -80,22 +71,36 @@ pub(super) fn drop_uvs(patch: &mut Patch, materials: &Materials, pixel: f32) -> 
 
 /// The charts of a piece's triangles that could be painted.
 #[derive(Default)]
-struct Charts {
-    list: Vec<Chart>,
+pub(super) struct Charts {
+    pub list: Vec<Chart>,
     /// For each vertex, the first at its position. Paint is the same on all sides of a seam.
-    places: Vec<u32>,
+    pub places: Vec<u32>,
 }
 
-struct Chart {
-    material: u16,
-    map: Map,
-    triangles: Vec<u32>,
+pub(super) struct Chart {
+    pub material: u16,
+    pub map: Map,
+    pub triangles: Vec<u32>,
     /// In squared grid steps.
     area: f32,
 }
 
 impl Charts {
-    fn of(piece: &Piece, materials: &Materials) -> Self {
+    /// `sums` has the [gathered](Chart::gather) colour of each place.
+    pub fn paint(&self, piece: &mut Piece, materials: &Materials, sums: &[Vec4]) {
+        for chart in self.list.iter().filter(|chart| materials.is_painted[usize::from(chart.material)]) {
+            piece.paint.resize(piece.mesh.positions.len(), Vertex::WHITE);
+            let reach = encode_reach(chart.reach());
+            for vertex in chart.triangles.iter().flat_map(|&triangle| piece.mesh.triangles[triangle as usize]) {
+                let sum = sums[self.places[vertex as usize] as usize];
+                let [red, green, blue] =
+                    (sum.truncate() / sum.w).to_array().map(|linear| (255.0 * srgb_from_linear(linear) + 0.5) as u8);
+                piece.paint[vertex as usize] = [red, green, blue, reach];
+            }
+        }
+    }
+
+    pub fn of(piece: &Piece, materials: &Materials) -> Self {
         let mesh = &*piece.mesh;
         let paintable = || {
             let triangles = (0..mesh.triangles.len()).map(|triangle| (triangle, mesh.material_of(triangle)));
@@ -144,7 +149,7 @@ impl Chart {
     }
 
     /// Adds the image's linear colour around each place to its sum, whose last value is the weight.
-    fn gather(
+    pub fn gather(
         &self,
         piece: &Piece,
         materials: &Materials,

@@ -21,6 +21,7 @@ pub(super) struct Neighbours {
 
 /// The room that clusters take in a page.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Weight {
     pub bytes: usize,
     pub clusters: usize,

@@ -20,6 +20,7 @@ pub(super) struct Patch {
 
 /// A cluster that is yet to be simplified. Its triangles may belong to several meshes.
 #[derive(Clone)]
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Draft {
     pub cluster: Cluster,
     /// For each triangle, or empty where all have the default.

@@ -22,6 +22,8 @@ pub(super) struct Piece<'a> {
     pub grid: Grid,
     /// Its longest side, in grid steps.
     pub extent: f32,
+    /// The median length of its edges, in the mesh's units.
+    pub median_edge: f64,
     /// Positions that must stay at every level.
     pub pinned: Positions,
     /// In the order of their triangles.
@@ -50,6 +52,7 @@ impl<'a> Piece<'a> {
         Self {
             pinned: pinned.iter().map(|&vertex| grid::snap(&mesh, &grid, vertex)).collect(),
             extent: (bounds.size().max_element() / grid.step) as f32,
+            median_edge: grid::median_edge(&mesh),
             paint: Vec::new(),
             mesh,
             grid,

@@ -1,7 +1,5 @@
 //! Replaces one group of clusters with half as many triangles, at the least error that can be found.
 
-use glam::Vec3;
-
 use super::budget::Budget;
 use super::materials::Materials;
 use super::measure::{Measurement, measure};
@@ -9,6 +7,7 @@ use super::partition::Positions;
 use super::patch::{Draft, Patch};
 use super::simplify::{Goal, Simplified, simplify};
 use super::surface::Surface;
+use super::witnesses::Block;
 use super::{paint, split};
 use crate::asset::cluster::MAX_TRIANGLES;
 
@@ -23,6 +22,7 @@ const STRAND_MARGIN: f32 = 4.0;
 
 /// How far a group's simplified form is from the source; see the fields of [`Group`](crate::asset::Group).
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Errors {
     pub distance: f32,
     pub error: f32,
@@ -40,12 +40,12 @@ pub(super) struct Reduction {
 
 pub(super) struct Job<'a> {
     pub patch: Patch,
-    pub witnesses: Vec<&'a [Vec3]>,
+    pub witnesses: Vec<&'a Block>,
     pub locked: Positions,
     /// The group's errors are at least these.
     pub least: Errors,
     pub budget: Budget,
-    pub source: &'a Surface,
+    pub source: &'a Surface<'a>,
     pub materials: &'a Materials,
 }
 
@@ -79,9 +79,8 @@ impl Job<'_> {
     /// `triangle_area` is the mean of the triangles that it replaces.
     fn measured(&self, simplified: &Simplified, triangle_area: f32) -> Reduction {
         let drafts = split::into_clusters(&simplified.patch, &self.materials.materials);
-        let witnesses = self.witnesses.iter().copied().flatten();
         let measurement =
-            measure(&self.patch, witnesses, &drafts, self.source, self.least.distance.max(simplified.estimate));
+            measure(&self.patch, &self.witnesses, &drafts, self.source, self.least.distance.max(simplified.estimate));
         let distance = measurement.distance;
         let visibilities = [
             self.budget.outline_visibility(distance),

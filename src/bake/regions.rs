@@ -7,6 +7,7 @@ use super::budget::Budget;
 use super::graph::{Builder, Ceiling, Graph};
 use super::materials::Materials;
 use super::partition::Positions;
+use super::patch::Draft;
 use super::pieces::Piece;
 use super::source::Source;
 use super::surface::Surface;
@@ -15,9 +16,9 @@ use crate::error::Result;
 
 pub(super) const REGION_TRIANGLES: usize = 1 << 20;
 /// Leaves a sixteenth of the triangles, among which the border's are still few.
-const REGION_LEVELS: u8 = 4;
+pub(super) const REGION_LEVELS: u8 = 4;
 /// The share of the work that comes before the first simplification.
-const CLUSTERING_SHARE: f32 = 0.2;
+pub(super) const CLUSTERING_SHARE: f32 = 0.2;
 
 /// A piece's LOD graph, and the widest gap in it that was closed. `advance` is told of work that is done, in triangles.
 pub(super) fn bake(
@@ -28,18 +29,15 @@ pub(super) fn bake(
     advance: &(dyn Fn(f32) -> Result<()> + Sync),
 ) -> Result<(Graph, f64)> {
     let progress = &|removed: usize| advance(removed as f32 * (1.0 - CLUSTERING_SHARE));
-    let ((source, mut triangles), budget) = rayon::join(|| Source::new(piece, materials), || Budget::of(piece));
+    let ((source, mut triangles), budget) =
+        rayon::join(|| Source::new(piece, materials), || Budget::of(piece, piece.mesh.triangles.len()));
     let widest_gap = source.widest_gap;
     if triangles.is_empty() {
         return Ok((Graph::default(), widest_gap));
     }
     let start = |triangles: &mut [u32]| {
         let clusters = source.clusters(triangles);
-        advance(triangles.len() as f32 * CLUSTERING_SHARE).map(|()| {
-            let (surface, witnesses) =
-                rayon::join(|| Surface::new(&clusters), || witnesses::of(&clusters, piece.extent));
-            (surface, Graph::new(clusters, witnesses))
-        })
+        advance(triangles.len() as f32 * CLUSTERING_SHARE).map(|()| at_full_detail(clusters, piece))
     };
     let (surface, mut graph, level) = if triangles.len() <= region_triangles {
         start(&mut triangles).map(|(surface, graph)| (surface, graph, 0))?
@@ -48,7 +46,7 @@ pub(super) fn bake(
         let pinned: &Positions = &source.borders(&regions).union(&piece.pinned).copied().collect();
         let bake_region = |region: &mut &mut [u32]| {
             let (surface, mut graph) = start(region)?;
-            let builder = Builder { source: &surface, materials, budget, ceiling, pinned, progress };
+            let builder = Builder { source: &surface, materials, budget, ceiling, pinned, scratch: None, progress };
             (0..REGION_LEVELS).try_for_each(|level| graph.add_level(builder, level, false)).map(|()| graph)
         };
         let mut graph = Graph::default();
@@ -65,6 +63,15 @@ pub(super) fn bake(
         drop((source, triangles));
         (Surface::gather(graph.source_clusters()), graph, REGION_LEVELS)
     };
-    graph.complete(Builder { source: &surface, materials, budget, ceiling, pinned: &piece.pinned, progress }, level)?;
+    graph.complete(
+        Builder { source: &surface, materials, budget, ceiling, pinned: &piece.pinned, scratch: None, progress },
+        level,
+    )?;
     Ok((graph, widest_gap))
+}
+
+/// A graph that is yet to be simplified, and the surface that its levels are measured against.
+pub(super) fn at_full_detail(clusters: Vec<Draft>, piece: &Piece) -> (Surface<'static>, Graph) {
+    let (surface, witnesses) = rayon::join(|| Surface::new(&clusters), || witnesses::of(&clusters, piece.extent));
+    (surface, Graph::new(clusters, witnesses))
 }

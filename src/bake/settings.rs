@@ -1,5 +1,7 @@
 //! The choices of a bake.
 
+use crate::error::{Result, ensure};
+
 /// What a user may choose for a bake.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -16,4 +18,11 @@ pub struct BakeSettings {
     /// Keeps all that a map reads of its image exactly. Opaque colours are otherwise stored as JPEG, at 36 dB or better, which
     /// takes several times fewer bytes. All other maps are exact either way.
     pub lossless_textures: bool,
+}
+
+impl BakeSettings {
+    pub(super) fn check(&self) -> Result<()> {
+        ensure!(self.precision.is_none_or(|step| step > 0.0 && step.is_finite()), "the precision must be above 0");
+        Ok(())
+    }
 }

@@ -70,6 +70,12 @@ impl<'a> Source<'a> {
         borders
     }
 
+    /// A triangle's corners on the grid.
+    #[cfg(feature = "cache")]
+    pub fn positions(&self, triangle: u32) -> [[i32; 3]; 3] {
+        self.corners(triangle).map(|vertex| grid::snap(self.mesh, self.grid, vertex))
+    }
+
     fn corners(&self, triangle: u32) -> [u32; 3] {
         let [a, b, c] = self.mesh.triangles[triangle as usize];
         [self.welded[a as usize], self.welded[b as usize], self.welded[c as usize]]

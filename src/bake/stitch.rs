@@ -33,6 +33,12 @@ pub(super) fn welded(piece: &Piece) -> (Vec<u32>, f64) {
     (welded, widest_gap)
 }
 
+/// That may be closed, in the mesh's units.
+pub(super) fn widest_gap(piece: &Piece) -> f64 {
+    let of_mesh = WIDEST_OF_MESH * f64::from(piece.extent) * piece.grid.step;
+    of_mesh.min(WIDEST_OF_EDGE * piece.median_edge).max(2.0 * piece.grid.step)
+}
+
 /// Joins the ends of open edges that lie side by side. Gives the furthest that one has moved.
 fn stitch(piece: &Piece, welded: &mut [u32]) -> f64 {
     let position = |vertex: u32| piece.mesh.position(vertex);
@@ -42,9 +48,7 @@ fn stitch(piece: &Piece, welded: &mut [u32]) -> f64 {
     for edge in &edges {
         edge.ends.iter().for_each(|&end| shortest[end as usize] = shortest[end as usize].min(length(edge)));
     }
-    let tolerance = (WIDEST_OF_MESH * f64::from(piece.extent) * piece.grid.step)
-        .min(WIDEST_OF_EDGE * grid::median_edge(&piece.mesh))
-        .max(2.0 * piece.grid.step);
+    let tolerance = widest_gap(piece);
     let mut nearby = NearbyPoints::new(tolerance);
     let place_of = |(vertex, &shortest): (u32, &f64)| {
         // Other meshes count on a pinned vertex to stay.

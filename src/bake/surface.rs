@@ -1,6 +1,7 @@
 //! Distances from points to the triangles of a set of clusters, four boxes or triangles at a time.
 
 use std::borrow::Borrow;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
@@ -9,6 +10,8 @@ use super::patch::Draft;
 use super::spatial;
 use super::wide::{FourBoxes, FourTriangles, Wide, lowest};
 use crate::asset::cluster::Cluster;
+use crate::asset::codec;
+use crate::scratch::Kept;
 
 #[derive(Clone, Copy)]
 struct Item {
@@ -103,9 +106,12 @@ struct ClusterSurface {
 
 impl ClusterSurface {
     fn new(cluster: &Cluster) -> Self {
-        let points: Vec<Vec3> = cluster.vertices.iter().map(|vertex| vertex.point()).collect();
+        Self::of(cluster.vertices.iter().map(|vertex| vertex.point()).collect(), &cluster.triangles)
+    }
+
+    fn of(points: Vec<Vec3>, triangles: &[[u8; 3]]) -> Self {
         let leaves: Vec<[[u8; 3]; 4]> =
-            cluster.triangles.chunks(4).map(|four| std::array::from_fn(|i| four[i.min(four.len() - 1)])).collect();
+            triangles.chunks(4).map(|four| std::array::from_fn(|i| four[i.min(four.len() - 1)])).collect();
         let items = leaves.iter().zip(0..).map(|(leaf, link)| {
             let corners = leaf.as_flattened().iter().map(|&corner| points[usize::from(corner)]);
             let (low, high) = corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
@@ -137,12 +143,57 @@ impl ClusterSurface {
     }
 }
 
-pub(super) struct Surface {
-    clusters: Vec<ClusterSurface>,
+/// A cluster that is decoded only when a search reaches it.
+pub(super) struct CodedCluster {
+    #[cfg(feature = "cache")]
+    pub bounds: crate::asset::cluster::GridBox,
+    pub code: Kept<u8>,
+}
+
+/// About 3 KB each.
+const CACHED_CLUSTERS: usize = 1 << 13;
+
+/// With its cluster's number.
+type Cached = Mutex<Option<(u32, Arc<ClusterSurface>)>>;
+
+enum Clusters<'a> {
+    Decoded(Vec<ClusterSurface>),
+    /// Each has one place in the cache.
+    #[cfg_attr(not(feature = "cache"), expect(dead_code, reason = "only a recipe bakes from disk"))]
+    Coded(&'a [CodedCluster], Vec<Cached>),
+}
+
+impl Clusters<'_> {
+    #[inline(always)]
+    fn visit(&self, number: u32, visit: impl FnOnce(&ClusterSurface)) {
+        let decoded;
+        visit(match self {
+            Self::Decoded(clusters) => &clusters[number as usize],
+            Self::Coded(clusters, cache) => {
+                decoded = decode(number, clusters, cache);
+                &decoded
+            }
+        })
+    }
+}
+
+fn decode(number: u32, clusters: &[CodedCluster], cache: &[Cached]) -> Arc<ClusterSurface> {
+    let mut place = cache[number as usize % CACHED_CLUSTERS].lock().unwrap_or_else(PoisonError::into_inner);
+    place.take_if(|(known, _)| *known != number);
+    let surface = || match codec::decode(&clusters[number as usize].code.get()) {
+        Some((cluster, _)) => ClusterSurface::new(&cluster),
+        // The read has failed, which ends the bake after this level.
+        None => ClusterSurface::of(vec![Vec3::ZERO], &[[0; 3]]),
+    };
+    place.get_or_insert_with(|| (number, Arc::new(surface()))).1.clone()
+}
+
+pub(super) struct Surface<'a> {
+    clusters: Clusters<'a>,
     tree: Tree,
 }
 
-impl Surface {
+impl<'a> Surface<'a> {
     /// There must be a cluster.
     pub fn new(drafts: &[Draft]) -> Self {
         Self::gather(drafts.par_iter().map(|draft| &draft.cluster).with_min_len(64))
@@ -152,13 +203,27 @@ impl Surface {
     pub fn gather(clusters: impl ParallelIterator<Item = impl Borrow<Cluster>>) -> Self {
         let clusters: Vec<ClusterSurface> = clusters.map(|cluster| ClusterSurface::new(cluster.borrow())).collect();
         let items = clusters.iter().zip(0..).map(|(cluster, link)| Item { link, ..cluster.tree.root });
-        Self { tree: Tree::new(items.collect()), clusters }
+        Self { tree: Tree::new(items.collect()), clusters: Clusters::Decoded(clusters) }
+    }
+
+    /// For more clusters than fit in memory. There must be one.
+    #[cfg(feature = "cache")]
+    pub fn of_coded(clusters: &'a [CodedCluster]) -> Self {
+        let item = |(cluster, link): (&CodedCluster, u32)| Item {
+            low: cluster.bounds.min.as_vec3(),
+            high: cluster.bounds.max.as_vec3(),
+            link,
+        };
+        let tree = Tree::new(clusters.iter().zip(0..).map(item).collect());
+        Self { tree, clusters: Clusters::Coded(clusters, (0..CACHED_CLUSTERS).map(|_| Mutex::default()).collect()) }
     }
 
     /// Makes searches faster, at six times the memory.
     pub fn prepared(mut self) -> Self {
-        for cluster in &mut self.clusters {
-            cluster.prepared = (0..cluster.leaves.len()).map(|leaf| cluster.prepare(leaf)).collect();
+        if let Clusters::Decoded(clusters) = &mut self.clusters {
+            for cluster in clusters {
+                cluster.prepared = (0..cluster.leaves.len()).map(|leaf| cluster.prepare(leaf)).collect();
+            }
         }
         self
     }
@@ -172,22 +237,25 @@ impl Surface {
             best: f32::INFINITY,
             found: start,
         };
-        self.clusters[start.cluster as usize].test(start, &mut query);
-        let search_cluster = |cluster: u32, query: &mut Query| {
-            let surface = &self.clusters[cluster as usize];
+        let search_cluster = |cluster: u32, surface: &ClusterSurface, query: &mut Query| {
             surface.tree.search(surface.tree.root.link, query, &|leaf, query| {
                 if (cluster, leaf) != (start.cluster, start.leaf) {
                     surface.test(Hit { cluster, leaf }, query);
                 }
             });
         };
-        if !query.is_answered() {
-            search_cluster(start.cluster, &mut query);
-        }
+        self.clusters.visit(start.cluster, |surface| {
+            if (start.leaf as usize) < surface.leaves.len() {
+                surface.test(start, &mut query);
+            }
+            if !query.is_answered() {
+                search_cluster(start.cluster, surface, &mut query);
+            }
+        });
         if !query.is_answered() {
             self.tree.search(self.tree.root.link, &mut query, &|cluster, query| {
                 if cluster != start.cluster {
-                    search_cluster(cluster, query);
+                    self.clusters.visit(cluster, |surface| search_cluster(cluster, surface, query));
                 }
             });
         }

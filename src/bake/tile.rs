@@ -14,7 +14,7 @@ use super::pieces::Piece;
 use super::reduce::Errors;
 use super::{directory, grid, regions, split};
 use crate::asset::cluster::{Vertex, encode_normal};
-use crate::asset::{Asset, Grid, MAX_GROUP_CLUSTERS, Sphere};
+use crate::asset::{Asset, Grid, MAX_GROUP_CLUSTERS, Sphere, Spool};
 use crate::error::Result;
 use crate::mesh::{Mesh, Model};
 use crate::spatial::Bounds;
@@ -83,7 +83,8 @@ pub(crate) fn bake_tile(tile: &Tile, progress: &Progress) -> Result<Asset> {
 
     let graph = BakedGraph { groups, meshes: vec![0], resident_level };
     let meshes = directory::baked_meshes(vec![piece], tile.model);
-    let (directory, spool) = directory::lay_out(tile.model, bounds, materials, meshes, vec![graph])?;
+    let mut spool = Spool::new();
+    let directory = directory::lay_out(tile.model, bounds, &materials, meshes, vec![graph], &mut spool)?;
     Asset::assemble(&directory, spool)
 }
 

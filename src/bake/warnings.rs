@@ -1,7 +1,8 @@
-//! Words for what the bake did to a model's geometry. Each kind gets one warning, however many meshes it concerns.
+//! Words for what the bake did to a model. Each kind gets one warning, however many meshes it concerns.
 
 use super::grid;
 use super::pieces::Piece;
+use crate::mesh::Model;
 
 /// Gaps narrower than this many steps are what rounding to the grid closes too.
 const NEGLIGIBLE_GAP_STEPS: f64 = 2.0;
@@ -15,12 +16,18 @@ fn names(pieces: &[&Piece]) -> Option<String> {
     })
 }
 
+pub(super) fn of_cameras(model: &Model) -> Option<String> {
+    let is_any_shifted = model.nodes.iter().filter_map(|node| node.camera).any(|camera| !camera.is_centered());
+    is_any_shifted
+        .then(|| "its cameras lose their lens shift and pixel aspect, which an asset does not hold".to_owned())
+}
+
 pub(super) fn of_coarse_grids<'a>(
     pieces: impl Iterator<Item = &'a Piece<'a>>,
     precision: Option<f64>,
 ) -> Option<String> {
     let tolerated = |piece: &Piece| {
-        let for_edges = || grid::step_for_sizes(grid::median_edge(&piece.mesh), f64::INFINITY);
+        let for_edges = || grid::step_for_sizes(piece.median_edge, f64::INFINITY);
         precision.unwrap_or_else(|| grid::TOLERATED_COARSENESS * for_edges())
     };
     let coarse: Vec<&Piece> = pieces.filter(|piece| piece.extent > 0.0 && piece.grid.step > tolerated(piece)).collect();

@@ -7,6 +7,8 @@
 //! # Ok::<(), scree::Error>(())
 //! ```
 
+mod baking;
+mod memory;
 mod notes;
 mod recipe;
 #[cfg(test)]
@@ -25,6 +27,7 @@ use crate::bake::bake_with_progress;
 use crate::error::{Error, Result};
 use crate::mesh::Model;
 use crate::task::Progress;
+use baking::{Job, NO_PREVIEW};
 use notes::Stamps;
 use trim::Trimmer;
 
@@ -63,7 +66,7 @@ impl Cache {
 
     /// The asset of a mesh file, with the times that it took unless it was there already. Its warnings are logged either way.
     pub fn load(&self, mesh_file: &Path, recipe: &Recipe, progress: &Progress) -> Result<(Asset, Option<BakeTimes>)> {
-        self.load_after(mesh_file, recipe, progress, |_| {})
+        self.load_after(mesh_file, recipe, progress, NO_PREVIEW)
     }
 
     /// Like [`Cache::load`]. Before a bake that will take long, `show` gets a rough asset to draw meanwhile: the model's shape and
@@ -75,14 +78,13 @@ impl Cache {
         progress: &Progress,
         show: impl FnOnce(Asset),
     ) -> Result<(Asset, Option<BakeTimes>)> {
-        self.load_after(mesh_file, recipe, progress, |model| {
-            // If nothing is left of it, the wait is blank.
-            if recipe::is_worth_a_preview(model)
-                && let Ok(rough) = bake_with_progress(&model.rough(), &Default::default(), &progress.stage(0.0..0.0))
-            {
-                show(rough);
-            }
-        })
+        self.load_after(mesh_file, recipe, progress, Some(show))
+    }
+
+    /// Like [`Recipe::bake_file`], and makes no entry. A large bake keeps its work in this folder, as it does for [`Cache::load`].
+    /// So if it is cancelled or killed, it goes on from there the next time.
+    pub fn bake_file(&self, mesh_file: &Path, recipe: &Recipe, progress: &Progress) -> Result<(Asset, BakeTimes)> {
+        Job { recipe, mesh_file, folder: self.folder.as_deref(), key: None, progress }.run(NO_PREVIEW)
     }
 
     fn load_after(
@@ -90,11 +92,12 @@ impl Cache {
         mesh_file: &Path,
         recipe: &Recipe,
         progress: &Progress,
-        look: impl FnOnce(&Model),
+        show: Option<impl FnOnce(Asset)>,
     ) -> Result<(Asset, Option<BakeTimes>)> {
-        let mut times = None;
-        let asset = self.get_or_bake(&self.key_of(mesh_file, recipe)?, || {
-            let (asset, taken) = recipe.bake_file_after(mesh_file, progress, look)?;
+        let (mut times, key) = (None, self.key_of(mesh_file, recipe)?);
+        let asset = self.get_or_bake(&key, || {
+            let job = Job { recipe, mesh_file, folder: self.folder.as_deref(), key: Some(&key), progress };
+            let (asset, taken) = job.run(show)?;
             times = Some(taken);
             Ok(asset)
         })?;

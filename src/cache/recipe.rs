@@ -2,14 +2,11 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::asset::Asset;
-use crate::bake::{BAKE_REVISION, BakeSettings, bake_with_progress};
+use crate::bake::{BAKE_REVISION, BakeSettings};
 use crate::error::{Error, Result};
-use crate::import::{IMPORT_REVISION, ImportSettings, import_quietly, side_files};
-use crate::mesh::Model;
-use crate::task::Progress;
+use crate::import::{IMPORT_REVISION, ImportSettings, side_files};
 
 /// How a mesh file becomes an asset.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +18,8 @@ pub struct Recipe {
     pub is_z_up: bool,
     /// For baking it.
     pub bake: BakeSettings,
+    /// The most memory that the process may take for it. A file that needs more is refused; the asset is the same at any limit.
+    pub memory_bytes: Option<u64>,
 }
 
 /// How long the two steps of a [`Recipe`] took.
@@ -44,13 +43,6 @@ impl std::ops::Add for BakeTimes {
 /// The mesh file, and then its side files.
 pub(super) fn files_of(mesh_file: &Path) -> Result<Vec<PathBuf>> {
     Ok([mesh_file.to_owned()].into_iter().chain(side_files(mesh_file)?).collect())
-}
-
-/// Whether its bake takes seconds, and a pass over all that it places does not.
-pub(super) fn is_worth_a_preview(model: &Model) -> bool {
-    let triangles: u64 = model.meshes.iter().map(|mesh| mesh.triangles.len() as u64).sum();
-    let texels: u64 = model.images.iter().map(|image| image.size().as_u64vec2().element_product()).sum();
-    (triangles > 300_000 || texels > 1 << 25) && model.triangle_count() <= 2 * triangles + (1 << 24)
 }
 
 impl Recipe {
@@ -81,32 +73,8 @@ impl Recipe {
 
     pub(super) fn hasher(&self) -> blake3::Hasher {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{} {IMPORT_REVISION} {BAKE_REVISION} {self:?}", env!("CARGO_PKG_VERSION")).as_bytes());
+        let recipe = Self { memory_bytes: None, ..self.clone() };
+        hasher.update(format!("{} {IMPORT_REVISION} {BAKE_REVISION} {recipe:?}", env!("CARGO_PKG_VERSION")).as_bytes());
         hasher
-    }
-
-    /// Imports and bakes a mesh file, without any cache. Nothing is logged: see [`Asset::warnings`].
-    pub fn bake_file(&self, mesh_file: &Path, progress: &Progress) -> Result<(Asset, BakeTimes)> {
-        self.bake_file_after(mesh_file, progress, |_| {})
-    }
-
-    /// `look` gets the model before it is baked.
-    pub(super) fn bake_file_after(
-        &self,
-        mesh_file: &Path,
-        progress: &Progress,
-        look: impl FnOnce(&Model),
-    ) -> Result<(Asset, BakeTimes)> {
-        const IMPORT_SHARE: f32 = 0.1;
-        let start = Instant::now();
-        let mut model = import_quietly(mesh_file, &self.import, &progress.stage(0.0..IMPORT_SHARE))?;
-        if self.is_z_up {
-            model.transform(&Model::Y_UP_FROM_Z_UP);
-        }
-        let import = start.elapsed();
-        look(&model);
-        let baked = bake_with_progress(&model, &self.bake, &progress.stage(IMPORT_SHARE..1.0));
-        let asset = baked.map_err(|error| error.of_model_in(mesh_file))?;
-        Ok((asset, BakeTimes { import, bake: start.elapsed() - import }))
     }
 }

@@ -144,3 +144,16 @@ fn an_image_that_joins_a_udim_set_or_changes_its_number_is_noticed() {
     fs::rename(path("a.1002.png"), path("a.1003.png")).unwrap();
     assert!(is_baked());
 }
+
+#[test]
+fn a_memory_limit_refuses_what_needs_more_and_is_no_part_of_the_key() {
+    let folder = tempfile::tempdir().unwrap();
+    let mesh = folder.path().join("a.obj");
+    fs::write(&mesh, TRIANGLE.to_owned() + &"f 1 2 3\n".repeat(100_000)).unwrap();
+    let within = |megabytes: u64| Recipe { memory_bytes: Some(megabytes * 1_000_000), ..Recipe::default() };
+    let bake = |megabytes: u64| within(megabytes).bake_file(&mesh, &Progress::default());
+    crate::testing::assert_fails(bake(41), "a.obj: it is read whole, since only large PLY, STL and OBJ files");
+    crate::testing::assert_fails(bake(50), "MB of memory, and the limit is 50 MB");
+    bake(100).unwrap();
+    assert_eq!(within(100).key(&mesh).unwrap(), Recipe::default().key(&mesh).unwrap());
+}

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use super::baking::JOURNAL_EXTENSION;
 use super::notes;
 use crate::asset::FileSource;
 
@@ -36,7 +37,8 @@ impl Trimmer {
                 continue;
             };
             let is_own = |(stem, extension): (&str, &str)| {
-                matches!(extension, "scree" | notes::EXTENSION) && blake3::Hash::from_hex(stem).is_ok()
+                matches!(extension, "scree" | notes::EXTENSION | JOURNAL_EXTENSION)
+                    && blake3::Hash::from_hex(stem).is_ok()
             };
             if name.split_once('.').is_some_and(is_own) {
                 entries.push((path == newest || FileSource::would_miss(&path), used, bytes, path));

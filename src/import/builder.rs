@@ -16,7 +16,9 @@ pub(super) struct MeshBuilder {
     pub positions: Vec<DVec3>,
     pub mesh: Mesh,
     copies: FxHashMap<Copy, u32>,
-    has_byte_colors: bool,
+    /// Once an earlier slice of the mesh has chosen one.
+    pub origin: Option<DVec3>,
+    pub has_byte_colors: bool,
     /// Three values after each vertex, which the header does not mention.
     unannounced: Vec<DVec3>,
     /// The latest vertices whose values, with their extra ones, would also be a face.
@@ -31,7 +33,6 @@ impl MeshBuilder {
     /// Adds a polygon of `n` corners as `n - 2` triangles. Its indices must be in range.
     pub fn add_polygon(&mut self, corners: &[u32]) {
         match *corners {
-            [a, b, c] => self.mesh.triangles.push([a, b, c]),
             [] | [_] | [_, _] => self.flaws.note(SHORT_FACE),
             _ => polygon::triangulate(corners, &self.positions, &mut self.mesh.triangles),
         }
@@ -120,7 +121,7 @@ impl MeshBuilder {
             .filter_map(|&corner| self.positions.get(corner as usize).copied())
             .collect();
         let far = bounds.center().abs().max_element() > 2.0 * bounds.size().max_element();
-        let origin = if far { bounds.min } else { DVec3::ZERO };
+        let origin = self.origin.unwrap_or(if far { bounds.min } else { DVec3::ZERO });
         let positions = self.positions.iter().map(|&position| (position - origin).as_vec3().into()).collect();
         Mesh { origin, positions, ..self.mesh }
     }

@@ -13,6 +13,10 @@ mod ply;
 mod polygon;
 mod repairs;
 mod sides;
+#[cfg(feature = "cache")]
+mod sliced;
+#[cfg_attr(not(feature = "cache"), allow(dead_code, reason = "only a recipe bakes from disk"))]
+mod slicer;
 mod stl;
 #[cfg(test)]
 mod tests;
@@ -25,10 +29,13 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Result, fault};
 use crate::files;
-use crate::mesh::Model;
+use crate::mesh::{Mesh, Model};
 use crate::task::Progress;
 use companions::Companions;
 use folder::Folder;
+#[cfg(feature = "cache")]
+pub(crate) use sliced::{Imported, import_in_slices, is_worth_slicing};
+use slicer::Slicer;
 
 /// The file name extensions that [`import`] reads, in lower case.
 pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "off", "gltf", "glb", "fbx", "3mf"];
@@ -62,7 +69,7 @@ pub fn import_with_progress(path: impl AsRef<Path>, settings: &ImportSettings, p
 /// For a model that is baked next, and whose asset's warnings are logged.
 pub(crate) fn import_quietly(path: &Path, settings: &ImportSettings, progress: &Progress) -> Result<Model> {
     let (file, length) = files::open(path)?;
-    read(file, length, Folder::on_disk(path), settings, progress)
+    read(file, length, Folder::on_disk(path), settings, None, progress)
 }
 
 /// Like [`import`], from memory. No file is opened.
@@ -76,7 +83,7 @@ pub fn import_bytes(
     settings: &ImportSettings,
 ) -> Result<Model> {
     let folder = Folder { mesh_file: Path::new(name), given: Some(side_files) };
-    read(contents, contents.len() as u64, folder, settings, &Progress::default())
+    read(contents, contents.len() as u64, folder, settings, None, &Progress::default())
         .inspect(|model| log_warnings(Path::new(name), model))
 }
 
@@ -89,6 +96,7 @@ fn read(
     length: u64,
     folder: Folder,
     settings: &ImportSettings,
+    mut slicer: Option<&mut Slicer>,
     progress: &Progress,
 ) -> Result<Model> {
     let reader = BufReader::with_capacity(1 << 16, Watched { file: &mut file, length, position: 0, progress });
@@ -96,9 +104,9 @@ fn read(
     let mut companions = Companions::new(folder);
     let model = match extension(path).as_str() {
         _ if length == 0 => Err(fault!("the file is empty")),
-        "ply" => ply::read(reader, length, &mut companions),
-        "obj" => obj::read(reader, &mut companions),
-        "stl" => stl::read(reader, length, &mut companions).map(Model::from),
+        "ply" => ply::read(reader, length, &mut companions, slicer.as_deref_mut()),
+        "obj" => obj::read(reader, &mut companions, slicer.as_deref_mut()),
+        "stl" => stl::read(reader, length, &mut companions, slicer.as_deref_mut()).map(Model::from),
         "off" => off::read(reader, length, &mut companions).map(Model::from),
         "gltf" | "glb" => gltf::read(reader, settings.scene, &mut companions),
         "fbx" => fbx::read(reader, &mut companions),
@@ -107,10 +115,18 @@ fn read(
     };
     progress.report(1.0)?;
     let mut model = model.map_err(|fault| fault.in_file(path))?;
-    repairs::clear_flawed_attributes(&mut model, &mut companions);
+    let sliced_triangles = slicer.as_ref().map_or(0, |slicer| slicer.slices.triangle_count());
+    match slicer.filter(|_| sliced_triangles > 0) {
+        Some(slicer) => {
+            slicer.add(model.meshes[0].clone()).map_err(|fault| fault.in_file(path))?;
+            model.meshes[0] = Mesh { parts: std::mem::take(&mut model.meshes[0].parts), ..Mesh::default() };
+            companions.flaws.append(std::mem::take(&mut slicer.flaws));
+        }
+        None => repairs::clear_flawed_attributes(&mut model, &mut companions),
+    }
     repairs::mark_maps_of_numbers(&mut model, &mut companions);
     // A model without triangles has a message of its own coming.
-    if model.triangle_count() > 0 {
+    if sliced_triangles > 0 || model.triangle_count() > 0 {
         model.warnings = companions.warnings();
     }
     model.images = companions.images;

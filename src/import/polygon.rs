@@ -8,8 +8,8 @@ const MOST_TESTS: usize = 50_000_000;
 /// Appends `corners.len() - 2` triangles. A convex polygon becomes a fan about its first corner.
 pub(super) fn triangulate(corners: &[u32], positions: &[DVec3], triangles: &mut Vec<[u32; 3]>) {
     let count = corners.len();
-    if count < 3 {
-        return;
+    if count <= 3 {
+        return triangles.extend(corners.first_chunk());
     }
     let points = flatten(corners, positions);
     let mut next: Vec<usize> = (0..count).map(|corner| (corner + 1) % count).collect();

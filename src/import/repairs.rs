@@ -5,12 +5,22 @@ use rustc_hash::FxHashMap;
 use super::companions::Companions;
 use super::flaws::{BAD_NORMAL, BAD_UV};
 use super::maps;
-use crate::mesh::Model;
+use crate::mesh::{Material, Mesh, Model};
 
 const WHITE: [u8; 4] = [255; 4];
 
-/// Zeroes the normals and texture coordinates that are not finite. The bake replaces such a normal.
+/// Does [`clear_flawed`] to each mesh.
 pub(super) fn clear_flawed_attributes(model: &mut Model, companions: &mut Companions) {
+    let has_several = model.meshes.len() > 1;
+    for (number, mesh) in model.meshes.iter_mut().enumerate() {
+        let of_mesh = if has_several { format!(" of mesh {number}") } else { String::new() };
+        clear_flawed(mesh, |kind, vertex| companions.flaws.note_at(kind, format_args!("vertex {vertex}{of_mesh}")));
+    }
+}
+
+/// Zeroes the normals and texture coordinates that are not finite. The bake replaces such a normal.
+/// `note` is told of each flaw, and its vertex.
+pub(super) fn clear_flawed(mesh: &mut Mesh, mut note: impl FnMut(&'static str, usize)) {
     fn clear<const N: usize>(values: &mut [[f32; N]], mut note: impl FnMut(usize)) {
         for (vertex, value) in values.iter_mut().enumerate() {
             if !value.iter().all(|part| part.is_finite()) {
@@ -19,14 +29,9 @@ pub(super) fn clear_flawed_attributes(model: &mut Model, companions: &mut Compan
             }
         }
     }
-    let has_several = model.meshes.len() > 1;
-    for (number, mesh) in model.meshes.iter_mut().enumerate() {
-        let of_mesh = if has_several { format!(" of mesh {number}") } else { String::new() };
-        let mut note = |kind, vertex: usize| companions.flaws.note_at(kind, format_args!("vertex {vertex}{of_mesh}"));
-        clear(&mut mesh.normals, |vertex| note(BAD_NORMAL, vertex));
-        clear(&mut mesh.uvs, |vertex| note(BAD_UV, vertex));
-        clear(&mut mesh.second_uvs, |vertex| note(BAD_UV, vertex));
-    }
+    clear(&mut mesh.normals, |vertex| note(BAD_NORMAL, vertex));
+    clear(&mut mesh.uvs, |vertex| note(BAD_UV, vertex));
+    clear(&mut mesh.second_uvs, |vertex| note(BAD_UV, vertex));
 }
 
 /// Keeps the maps that hold no colours from being sRGB-encoded.
@@ -40,9 +45,9 @@ pub(super) fn mark_maps_of_numbers(model: &mut Model, companions: &mut Companion
 
 /// Scans with a texture often carry its colours at their vertices too, and the two would multiply. So the corners of
 /// textured triangles become white.
-pub(super) fn prefer_textures(model: &mut Model) {
-    let is_textured: Vec<bool> = model.materials.iter().map(|material| material.base_color_map.is_some()).collect();
-    for mesh in model.meshes.iter_mut().filter(|mesh| !mesh.colors.is_empty() && is_textured.contains(&true)) {
+pub(super) fn prefer_textures(meshes: &mut [Mesh], materials: &[Material]) {
+    let is_textured: Vec<bool> = materials.iter().map(|material| material.base_color_map.is_some()).collect();
+    for mesh in meshes.iter_mut().filter(|mesh| !mesh.colors.is_empty() && is_textured.contains(&true)) {
         let has_texture =
             |triangle: usize| is_textured[usize::from(mesh.triangle_materials.get(triangle).copied().unwrap_or(0))];
         let mut needs_color = vec![false; mesh.positions.len()];

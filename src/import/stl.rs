@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::builder::{MeshBuilder, guessed_color};
 use super::companions::Companions;
 use super::flaws::{BAD_COLOR, EXTRA_VALUES, UNFILLED_COUNT};
+use super::slicer::Slicer;
 use super::text::{self, Lines};
 use crate::error::{Fault, ensure, fault};
 use crate::mesh::Mesh;
@@ -17,15 +18,40 @@ const FACET_BYTES: usize = 50;
 /// What writers leave in place of the count: zeros, ones or spaces.
 const PLACEHOLDERS: [u32; 3] = [0, u32::MAX, 0x2020_2020];
 const WHITE: [u8; 4] = [255; 4];
+const FLAG: u16 = 1 << 15;
 
 /// Joins equal corners as they arrive: STL repeats each about six times.
 #[derive(Default)]
-struct Welder {
+struct Welder<'a> {
     builder: MeshBuilder,
     indices: FxHashMap<[u64; 3], u32>,
+    slicer: Option<&'a mut Slicer>,
 }
 
-impl Welder {
+impl Welder<'_> {
+    fn is_slice_due(&self) -> bool {
+        self.slicer.as_ref().is_some_and(|slicer| slicer.is_due(self.builder.mesh.triangles.len()))
+    }
+
+    fn cut(&mut self) -> Result<(), Fault> {
+        self.indices.clear();
+        self.slicer.as_mut().map_or(Ok(()), |slicer| slicer.cut(&mut self.builder))
+    }
+
+    /// Paints the triangles by the last two bytes of their facets. `seen` is of all slices so far.
+    fn paint_by(&mut self, attributes: &[u16], header: &[u8], seen: &mut Seen) -> Result<(), Fault> {
+        seen.any_value |= attributes.iter().any(|&attribute| attribute != 0);
+        seen.flagged_color |= attributes.iter().any(|&attribute| (FLAG + 1..u16::MAX).contains(&attribute));
+        let scheme = ColorScheme::of(header, seen);
+        if let Some(slicer) = &mut self.slicer {
+            slicer.insist_on(
+                [matches!(scheme, ColorScheme::Magics(_)), scheme == ColorScheme::VisCam].map(usize::from),
+            )?;
+        }
+        paint(&mut self.builder, &Vec::from_iter(attributes.iter().map_while(|&attribute| scheme.color(attribute))));
+        Ok(())
+    }
+
     fn vertex(&mut self, position: DVec3) -> Result<u32, Fault> {
         let key = text::finite(position)?.to_array().map(f64::to_bits);
         Ok(*self.indices.entry(key).or_insert_with(|| {
@@ -35,17 +61,26 @@ impl Welder {
     }
 }
 
-pub(super) fn read(mut reader: impl BufRead, length: u64, companions: &mut Companions) -> Result<Mesh, Fault> {
+pub(super) fn read(
+    mut reader: impl BufRead,
+    length: u64,
+    companions: &mut Companions,
+    slicer: Option<&mut Slicer>,
+) -> Result<Mesh, Fault> {
     let start = reader.fill_buf()?;
     let count = start.get(80..HEADER_BYTES).map(bytemuck::pod_read_unaligned).map(u32::from_le);
     // Binary files may start with "solid" too, so the length decides first.
     let exact = count.is_some_and(|count| binary_length(count) == length);
-    let mut welder = Welder::default();
+    let mut welder = Welder { slicer, ..Welder::default() };
     match count {
         Some(count) if exact || !looks_like_text(start) => read_binary(reader, count, length, &mut welder)?,
         _ => read_text(reader, &mut welder)?,
     }
-    Ok(welder.builder.finish_with(companions))
+    let mut mesh = welder.builder.finish_with(companions);
+    if let Some(slicer) = welder.slicer {
+        slicer.complete(&mut mesh);
+    }
+    Ok(mesh)
 }
 
 fn binary_length(count: u32) -> u64 {
@@ -73,9 +108,13 @@ fn read_binary(mut reader: impl BufRead, count: u32, length: u64, welder: &mut W
         (needed..needed + FACET_BYTES as u64).contains(&length),
         "the header counts {count} triangles, which take {needed} bytes, but the file has {length}"
     );
-    let (mut header, mut attributes) = ([0; HEADER_BYTES], Vec::new());
+    let (mut header, mut attributes, mut seen) = ([0; HEADER_BYTES], Vec::new(), Seen::default());
     reader.read_exact(&mut header)?;
     for triangle in 0..count {
+        if welder.is_slice_due() {
+            welder.paint_by(&std::mem::take(&mut attributes), &header, &mut seen)?;
+            welder.cut()?;
+        }
         let mut facet = [0; FACET_BYTES];
         reader.read_exact(&mut facet)?;
         let numbers = facet.as_chunks().0;
@@ -87,37 +126,48 @@ fn read_binary(mut reader: impl BufRead, count: u32, length: u64, welder: &mut W
         welder.builder.add_polygon(&corners);
         attributes.push(u16::from_le_bytes([facet[FACET_BYTES - 2], facet[FACET_BYTES - 1]]));
     }
-    paint(&mut welder.builder, &facet_colors(&header, &attributes));
-    Ok(())
+    welder.paint_by(&attributes, &header, &mut seen)
 }
 
-/// Empty for a file without colours. A facet's last two bytes hold five bits of each channel, in one of two ways.
-fn facet_colors(header: &[u8], attributes: &[u16]) -> Vec<[u8; 4]> {
-    const FLAG: u16 = 1 << 15;
-    let color = |attribute: u16, [red, green, blue]: [u16; 3]| {
+/// What the facets' last two bytes have held.
+#[derive(Default)]
+struct Seen {
+    any_value: bool,
+    flagged_color: bool,
+}
+
+/// What those bytes mean. They may hold five bits of each channel, in one of two ways.
+#[derive(Clone, Copy, PartialEq)]
+enum ColorScheme {
+    Colorless,
+    /// Magics has the whole part's colour in its header.
+    OfPart([u8; 4]),
+    /// It flags the facets that take that.
+    Magics([u8; 4]),
+    /// VisCAM and SolidView flag the facets that have a colour.
+    VisCam,
+}
+
+impl ColorScheme {
+    fn of(header: &[u8], seen: &Seen) -> Self {
+        match header.windows(9).find_map(|window| window.strip_prefix(b"COLOR=")) {
+            Some(&[red, green, blue]) if seen.any_value => Self::Magics([red, green, blue, 255]),
+            Some(&[red, green, blue]) => Self::OfPart([red, green, blue, 255]),
+            _ if seen.flagged_color => Self::VisCam,
+            _ => Self::Colorless,
+        }
+    }
+
+    fn color(self, attribute: u16) -> Option<[u8; 4]> {
         let channel = |shift: u16| ((attribute >> shift & 31) * 255 / 31) as u8;
-        [channel(red), channel(green), channel(blue), 255]
-    };
-    // Magics has the whole part's colour in its header, and flags the facets that take that.
-    let of_part = header.windows(9).find_map(|window| window.strip_prefix(b"COLOR="));
-    match of_part {
-        Some(&[red, green, blue]) => {
-            let is_unused = attributes.iter().all(|&attribute| attribute == 0);
-            let of_facet = |&attribute: &u16| {
-                if is_unused || matches!(attribute, FLAG | u16::MAX) {
-                    [red, green, blue, 255]
-                } else {
-                    color(attribute, [0, 5, 10])
-                }
-            };
-            attributes.iter().map(of_facet).collect()
-        }
-        // VisCAM and SolidView flag the facets that have a colour.
-        _ if attributes.iter().any(|&attribute| attribute & FLAG != 0 && !matches!(attribute, FLAG | u16::MAX)) => {
-            let of_facet = |&attribute: &u16| if attribute & FLAG == 0 { WHITE } else { color(attribute, [10, 5, 0]) };
-            attributes.iter().map(of_facet).collect()
-        }
-        _ => Vec::new(),
+        Some(match self {
+            Self::Colorless => return None,
+            Self::OfPart(color) => color,
+            Self::Magics(of_part) if matches!(attribute, FLAG | u16::MAX) => of_part,
+            Self::Magics(_) => [channel(0), channel(5), channel(10), 255],
+            Self::VisCam if attribute & FLAG == 0 => WHITE,
+            Self::VisCam => [channel(10), channel(5), channel(0), 255],
+        })
     }
 }
 
@@ -154,7 +204,13 @@ fn read_text(reader: impl BufRead, welder: &mut Welder) -> Result<(), Fault> {
                             colors.resize(welder.builder.mesh.triangles.len(), color);
                         }
                     }
-                    b"facet" => _ = words.find(|word| word.eq_ignore_ascii_case(b"outer")),
+                    b"facet" => {
+                        words.find(|word| word.eq_ignore_ascii_case(b"outer"));
+                        if corners.is_empty() && welder.is_slice_due() {
+                            paint(&mut welder.builder, &std::mem::take(&mut colors));
+                            welder.cut()?;
+                        }
+                    }
                     b"color" => {
                         color = text::vector(&mut words).ok().filter(|color| color.is_finite()).map(guessed_color);
                         if color.is_none() {

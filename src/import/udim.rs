@@ -65,6 +65,14 @@ pub(super) struct Sets {
     of_materials: FxHashMap<u16, Vec<SetMet>>,
     /// From such a material and a square, to the material that was made for it.
     made: FxHashMap<(u16, u32), u16>,
+    of_slices: Option<Evidence>,
+}
+
+/// The materials that some triangle shows to have a set, and those that some shows not to.
+#[derive(Clone, Default)]
+struct Evidence {
+    confirmed: FxHashSet<u16>,
+    refuted: FxHashSet<u16>,
 }
 
 impl Sets {
@@ -74,9 +82,19 @@ impl Sets {
         self.of_materials.extend((!met.is_empty()).then_some((number, met)));
     }
 
+    /// For a mesh in slices, which are then [applied](Self::apply) one by one.
+    pub fn weigh_slice(&mut self, slice: &Mesh) {
+        let mut evidence = self.of_slices.take().unwrap_or_default();
+        self.weigh(slice, &mut evidence);
+        self.of_slices = Some(evidence);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.of_materials.is_empty()
+    }
+
     /// An image that only has the name of a set's first is taken for one if the triangles bear that out.
-    fn confirmed_by(&self, mesh: &Mesh) -> FxHashSet<u16> {
-        let (mut confirmed, mut refuted) = (FxHashSet::default(), FxHashSet::default());
+    fn weigh(&self, mesh: &Mesh, Evidence { confirmed, refuted }: &mut Evidence) {
         for triangle in 0..mesh.triangles.len() {
             let material = mesh.material_of(triangle);
             let Some(sets) = self.of_materials.get(&material) else { continue };
@@ -87,7 +105,6 @@ impl Sets {
                 _ => refuted.insert(material),
             };
         }
-        &confirmed - &refuted
     }
 
     /// Gives each triangle the material of the square that its middle lies in. `read` reads a material again, by its number.
@@ -98,10 +115,12 @@ impl Sets {
         companions: &mut Companions,
         mut read: impl FnMut(u16, &mut Companions) -> Result<Material, Fault>,
     ) -> Result<(), Fault> {
-        if self.of_materials.is_empty() {
+        if self.is_empty() {
             return Ok(());
         }
-        let confirmed = self.confirmed_by(mesh);
+        let mut evidence = self.of_slices.clone().unwrap_or_default();
+        self.weigh(mesh, &mut evidence);
+        let confirmed = &evidence.confirmed - &evidence.refuted;
         mesh.triangle_materials.resize(mesh.triangles.len(), 0);
         for triangle in 0..mesh.triangles.len() {
             let material = mesh.triangle_materials[triangle];

@@ -12,8 +12,11 @@ pub(crate) mod normals;
 mod parts;
 mod rock;
 #[cfg(feature = "cache")]
-mod rough;
+pub(crate) mod rough;
 mod shapes;
+#[cfg(feature = "import")]
+#[cfg_attr(not(feature = "cache"), allow(dead_code, reason = "only a recipe bakes from disk"))]
+pub(crate) mod slices;
 
 pub use edit::{BakedMaps, EditableMesh, MapSettings, PointId, TriangleId};
 pub use image::Image;
@@ -145,7 +148,7 @@ impl Mesh {
         positions.map(|(&p, _)| transform.transform_point3(self.origin + Vec3::from(p).as_dvec3())).collect()
     }
 
-    fn validate(&self, material_count: usize) -> Result<(), Fault> {
+    pub(crate) fn validate(&self, material_count: usize) -> Result<(), Fault> {
         let vertex_count = self.positions.len();
         ensure!(vertex_count.max(self.triangles.len()) < 1 << 30, "it has 2^30 vertices or triangles, or more");
         for (name, count) in [

@@ -118,6 +118,18 @@ impl Model {
         });
     }
 
+    /// What its meshes and images take of memory.
+    #[cfg(feature = "cache")]
+    pub(crate) fn bytes_held(&self) -> u64 {
+        let of_mesh = |mesh: &Mesh| {
+            let of_triangles = size_of_val(&mesh.triangles[..]) + size_of_val(&mesh.triangle_materials[..]);
+            let of_uvs = size_of_val(&mesh.uvs[..]) + size_of_val(&mesh.second_uvs[..]);
+            let of_places = size_of_val(&mesh.positions[..]) + size_of_val(&mesh.normals[..]);
+            of_triangles + of_uvs + of_places + size_of_val(&mesh.colors[..]) + size_of_val(&mesh.triangle_parts[..])
+        };
+        self.meshes.iter().map(of_mesh).chain(self.images.iter().map(Image::bytes_held)).sum::<usize>() as u64
+    }
+
     pub(super) fn placed_meshes(&self) -> impl Iterator<Item = (&Mesh, DAffine3)> {
         let placed = placements(&self.nodes).into_iter();
         placed.filter_map(|placement| Some((self.meshes.get(placement.mesh)?, placement.transform)))

@@ -53,7 +53,7 @@ fn matches_oracle(folder: &Folder, scene: &Path, error: u32, flags: &str) -> Val
 #[test]
 #[ignore = "needs SCREE_TEST_DATA"]
 fn every_scene_matches_the_oracle() {
-    let folder = Folder::new();
+    let folder = Folder::with_shared_cache();
     for name in ["hero", "field", "machines", "block", "horde", "million", "motorbike", "sponza", "terrain"] {
         let statistics = matches_oracle(&folder, &scene(name), 1, "");
         assert_eq!((&statistics["queue_leftover"], &statistics["error_px"]), (&json!(0), &json!(1.0)), "{name}");
@@ -75,7 +75,7 @@ fn every_scene_matches_the_oracle() {
 #[test]
 #[ignore = "needs SCREE_TEST_DATA"]
 fn real_models_look_as_they_do_at_full_detail() {
-    let folder = Folder::new();
+    let folder = Folder::with_shared_cache();
     // With the largest share of wrong normals, and the most triangles a pixel.
     let cases = [
         (scene("hero"), 0.02, 1.25),
@@ -98,7 +98,7 @@ fn real_models_look_as_they_do_at_full_detail() {
 #[test]
 #[ignore = "needs SCREE_TEST_DATA"]
 fn odd_transforms_and_cameras_match_the_oracle() {
-    let folder = Folder::new();
+    let folder = Folder::with_shared_cache();
     let key = |eye: [f64; 3], target: [f64; 3]| json!([{"eye": eye, "target": target}]);
     let (front, far) = (key([0.05, 0.2, 0.3], [0.0, 0.12, 0.0]), 5e6);
     let cases = [
@@ -127,7 +127,7 @@ fn odd_transforms_and_cameras_match_the_oracle() {
 #[test]
 #[ignore = "needs SCREE_TEST_DATA"]
 fn every_file_of_the_manifest_is_counted_and_drawn_or_refused() {
-    let folder = Folder::new();
+    let folder = Folder::with_shared_cache();
     // One process draws them all, so that the shaders are compiled once.
     let mut bench = folder.scree("bench --json --size 48x48 --frames 1 --warmup 0 --aa none --no-shadows");
     for (file, row) in rows("MANIFEST.tsv").into_iter().chain(rows("extra/MANIFEST.tsv")) {
@@ -161,7 +161,7 @@ fn every_file_of_the_manifest_is_counted_and_drawn_or_refused() {
 #[test]
 #[ignore = "needs SCREE_TEST_DATA"]
 fn files_with_traits_from_bug_reports_have_their_counts_and_colours() {
-    let folder = Folder::new();
+    let folder = Folder::with_shared_cache();
     for (file, row) in rows("../cases/files/EXPECTED.tsv") {
         let row = Vec::from_iter(row.split('\t'));
         assert_eq!(folder.scree_on("info --json", &file).prints_json()["triangles"].to_string(), row[1], "{}", row[0]);
@@ -181,7 +181,7 @@ fn files_with_traits_from_bug_reports_have_their_counts_and_colours() {
 #[test]
 #[ignore = "needs SCREE_TEST_DATA"]
 fn the_dragon_bakes_small_and_ends_in_one_cluster() {
-    let folder = Folder::new();
+    let folder = Folder::with_shared_cache();
     folder.scree_on("bake -o a.scree", &data("large/stanford_dragon.ply")).succeeds();
     let info = folder.scree("info a.scree --json").prints_json();
     let count = |key: &str| info[key].as_u64().unwrap();
@@ -195,7 +195,7 @@ fn the_dragon_bakes_small_and_ends_in_one_cluster() {
 #[test]
 #[ignore = "needs SCREE_TEST_DATA"]
 fn the_terrain_in_one_mebibyte_is_coarser_and_has_no_holes() {
-    let folder = Folder::new();
+    let folder = Folder::with_shared_cache();
     let full = render(&folder, &scene("terrain"), "--error 0");
     let small = render(&folder, &scene("terrain"), "--error 0 --pool-mb 1");
     let error = small["error_px"].as_f64().unwrap();

@@ -2,19 +2,34 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::LazyLock;
 
 use scree::Mesh;
 use serde_json::Value;
 
-pub struct Folder(tempfile::TempDir);
+pub struct Folder {
+    own: tempfile::TempDir,
+    cache: PathBuf,
+}
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        let own = tempfile::tempdir().unwrap();
+        Self { cache: own.path().join("cache"), own }
+    }
+
+    /// With a cache that such folders share, so that a large mesh is baked once for all tests. It starts empty in each run.
+    pub fn with_shared_cache() -> Self {
+        static CACHE: LazyLock<PathBuf> = LazyLock::new(|| {
+            let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("shared-cache");
+            _ = std::fs::remove_dir_all(&cache);
+            cache
+        });
+        Self { cache: CACHE.clone(), ..Self::new() }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.own.path().join(name)
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -49,7 +64,7 @@ impl Folder {
     /// Any program, in this folder and with its cache.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.current_dir(self.0.path()).env("SCREE_CACHE", self.path("cache"));
+        command.current_dir(self.own.path()).env("SCREE_CACHE", &self.cache);
         command
     }
 

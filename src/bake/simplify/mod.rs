@@ -11,11 +11,12 @@ mod thin;
 mod topology;
 mod wedges;
 
-use glam::{IVec3, Vec3};
+use glam::IVec3;
 
 use super::materials::Materials;
 use super::partition::Positions;
 use super::patch::Patch;
+use super::witnesses::Block;
 use crate::asset::cluster::{GRID_LIMIT, MAX_TRIANGLES};
 use collapse::Simplifier;
 use look::Before;
@@ -38,7 +39,7 @@ pub(super) struct Goal<'a> {
     pub materials: &'a Materials,
     /// These do not move.
     pub locked: &'a Positions,
-    pub witnesses: &'a [&'a [Vec3]],
+    pub witnesses: &'a [&'a Block],
     pub triangles: usize,
     /// Smaller distances are free.
     pub least_distance: f32,

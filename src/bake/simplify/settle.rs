@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::look::Before;
 use super::topology::{Topology, area_normal};
 use crate::bake::wide::{FourBoxes, FourTriangles, Wide, lowest};
+use crate::bake::witnesses::{self, Block};
 
 /// A level is settled once each of its triangles stands for this many points of the source.
 const LEAST_WITNESSES_PER_TRIANGLE: usize = 128;
@@ -82,17 +83,17 @@ fn nearest_weights(corners @ [a, b, c]: [Vec3A; 3], point: Vec3A) -> Vec3A {
 }
 
 /// Whether a level of this many triangles is coarse enough to be settled.
-pub(super) fn is_worthwhile(witnesses: &[&[Vec3]], triangle_count: usize) -> bool {
+pub(super) fn is_worthwhile(witnesses: &[&Block], triangle_count: usize) -> bool {
     // The smallest levels cost as much as one that has the fewest guides. For a small mesh that would be most of its bake.
     let as_costly_as = triangle_count.max(FEWEST_GUIDES / GUIDES_PER_TRIANGLE);
     witnesses.iter().map(|block| block.len()).sum::<usize>() >= LEAST_WITNESSES_PER_TRIANGLE * as_costly_as
 }
 
 /// An even sample of the witnesses, less `origin`, for a level of this many triangles.
-pub(super) fn guides(witnesses: &[&[Vec3]], origin: Vec3, triangle_count: usize) -> Vec<Vec3A> {
+pub(super) fn guides(witnesses: &[&Block], origin: Vec3, triangle_count: usize) -> Vec<Vec3A> {
     let count: usize = witnesses.iter().map(|block| block.len()).sum();
     let stride = (count / (GUIDES_PER_TRIANGLE * triangle_count).max(FEWEST_GUIDES)) | 1;
-    witnesses.iter().copied().flatten().step_by(stride).map(|&witness| (witness - origin).into()).collect()
+    witnesses::sample(witnesses, stride).into_iter().map(|witness| (witness - origin).into()).collect()
 }
 
 /// No point moves unless the whole then fits better. `scale` is about the level's distance from the source.

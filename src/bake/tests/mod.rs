@@ -1,4 +1,5 @@
 mod geometry;
+mod large;
 mod normals;
 mod parts;
 mod revision;
@@ -51,7 +52,13 @@ fn random_cuts_of_a_closed_mesh_are_closed() {
     let mut seamed = Model::from(Mesh::rock(2, 48));
     seamed.materials.push(crate::Material { double_sided: false, ..Default::default() });
     seamed.meshes[0].triangle_materials = (0..8 * 48 * 48).map(|triangle| (triangle / 700 % 2) as u16).collect();
-    for asset in [ROCK.clone(), baked(seamed), baked(scaffold(&mut random)), in_regions(Mesh::rock(3, 64))] {
+    for asset in [
+        ROCK.clone(),
+        baked(seamed),
+        baked(scaffold(&mut random)),
+        in_regions(Mesh::rock(3, 64)),
+        large::from_disk(large::shuffled(Mesh::rock(3, 64))),
+    ] {
         let clusters = clusters_of(&asset);
         let mut sizes = Vec::new();
         for _ in 0..40 {
@@ -158,16 +165,24 @@ fn no_cut_lies_further_from_the_source_than_its_error() {
         ("scaffold", scaffold(&mut Random(2))),
         ("scaffold", scaffold(&mut Random(3))),
         ("rough rock", Mesh::rock(5, 14)),
+        ("rock from disk", Mesh::rock(4, 32)),
         ("hair", cases::hair(150, &mut Random(4))),
     ] {
-        let asset = if name == "rock" { in_regions(mesh) } else { baked(mesh) };
+        let asset = match name {
+            "rock" => in_regions(mesh),
+            "rock from disk" => large::from_disk(mesh),
+            _ => baked(mesh),
+        };
         let (clusters, groups) = (clusters_of(&asset), &asset.directory().groups);
         let surface = |error: f32| -> Vec<[DVec3; 3]> {
             let triangles = triangles_of(cut(&clusters, |group| groups[group].distance > error));
             triangles.iter().map(|corners| corners.map(|corner| IVec3::from(corner).as_dvec3())).collect()
         };
         let source = surface(0.0);
-        for group in groups.iter().filter(|group| group.error.is_finite()) {
+        // From disk, only the levels above the regions are measured in a way of their own.
+        let first_level = if name == "rock from disk" { regions::REGION_LEVELS } else { 0 };
+        assert!(groups.iter().filter(|group| group.level >= first_level).count() > 3);
+        for group in groups.iter().filter(|group| group.error.is_finite() && group.level >= first_level) {
             let (simplified, error) = (surface(group.distance), f64::from(group.distance));
             let farthest =
                 farthest_sample(&source, &simplified, error).max(farthest_sample(&simplified, &source, error));

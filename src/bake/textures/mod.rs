@@ -17,6 +17,8 @@ use tiles::Cutter;
 
 /// Images are decoded together while they have no more texels than this.
 const BATCH_TEXELS: u64 = 1 << 26;
+/// About as much work, for the progress.
+const TEXELS_PER_TRIANGLE: u64 = 128;
 
 /// An image, and all of its use that calls for a texture of its own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -74,19 +76,32 @@ pub(super) fn plan(materials: &mut [Material], images: &[Image], are_lossless: b
 
 impl Recipe {
     /// Of all levels, about.
-    pub fn texels(&self, images: &[Image]) -> u64 {
+    fn texels(&self, images: &[Image]) -> u64 {
         images[self.usage.image].size().as_u64vec2().element_product() * 4 / 3
     }
 }
 
-/// Appends the textures to `spool`. `advance` is told of the texels that are done.
+/// In triangles that take as long.
+pub(super) fn work(recipes: &[Recipe], images: &[Image]) -> u64 {
+    recipes.iter().map(|recipe| recipe.texels(images)).sum::<u64>() / TEXELS_PER_TRIANGLE
+}
+
+/// That [`bake`] decodes of these.
+#[cfg(feature = "cache")]
+pub(crate) fn most_texels_at_once(images: &[Image]) -> u64 {
+    let texels = || images.iter().map(|image| image.size().as_u64vec2().element_product());
+    texels().sum::<u64>().min(BATCH_TEXELS).max(texels().max().unwrap_or(0))
+}
+
+/// Appends the textures to `spool`. `advance` is told of the [work] that is done.
 pub(super) fn bake(
     mut recipes: &[Recipe],
     images: &[Image],
     spool: &mut Spool,
     warnings: &mut Vec<String>,
-    advance: &(dyn Fn(u64) -> Result<()> + Sync),
+    advance: &(dyn Fn(f32) -> Result<()> + Sync),
 ) -> Result<Vec<Texture>> {
+    let advance = &|texels: u64| advance((texels / TEXELS_PER_TRIANGLE) as f32);
     let mut textures = Vec::new();
     while !recipes.is_empty() {
         let totals = recipes.iter().scan(0, |total, recipe| {

@@ -116,7 +116,7 @@ pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Mod
     if !scene.nurbs_surfaces.is_empty() {
         companions.omit("free-form curves and surfaces");
     }
-    repairs::prefer_textures(&mut model);
+    repairs::prefer_textures(&mut model.meshes, &model.materials);
     Ok(model)
 }
 

@@ -3,6 +3,7 @@
 mod geometry;
 mod library;
 mod map_statement;
+mod normals;
 mod parts;
 
 use std::io::BufRead;
@@ -12,15 +13,20 @@ use rustc_hash::FxHashMap;
 
 use super::companions::Companions;
 use super::folder::Folder;
+use super::slicer::{Slicer, passed_on};
 use super::text::Lines;
 use super::{repairs, sides, udim};
 use crate::error::{Fault, ensure, fault};
-use crate::mesh::Model;
+use crate::mesh::{Mesh, Model};
 use geometry::Geometry;
 
-pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<Model, Fault> {
+pub(super) fn read(
+    reader: impl BufRead,
+    companions: &mut Companions,
+    mut slicer: Option<&mut Slicer>,
+) -> Result<Model, Fault> {
     let mut lines = Lines::new(crate::files::decode_text(reader)?);
-    let (mut geometry, mut libraries) = (Geometry::default(), Vec::new());
+    let (mut geometry, mut libraries) = (Geometry::new(slicer.as_deref()), Vec::new());
     // Material 0 is for faces that have none.
     let mut numbers: FxHashMap<Vec<u8>, u16> = FxHashMap::default();
     while lines.advance_to_any()? {
@@ -28,16 +34,12 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
         geometry.flaws.place = ("line", lines.number());
         let mut words = lines.words();
         let result = match words.next().unwrap_or_default() {
-            [] => {
-                if lines.rest_bytes(0).starts_with(b"#MRGB ") {
-                    geometry.add_polypaint(lines.rest_bytes(1));
-                }
-                Ok(())
-            }
+            [] if lines.rest_bytes(0).starts_with(b"#MRGB ") => geometry.add_polypaint(lines.rest_bytes(1)),
+            [] => Ok(()),
             b"v" | b"V" => geometry.add_position(words),
             [b'v' | b'V', b'n' | b'N'] => geometry.add_normal(words),
             [b'v' | b'V', b't' | b'T'] => geometry.add_uv(words),
-            b"f" | b"F" => geometry.add_face(words),
+            b"f" | b"F" => geometry.add_face(words, slicer.as_deref_mut()),
             b"s" | b"S" => geometry.set_smoothing(words.next().unwrap_or_default()),
             // This would swallow a vertex or a face, and shift every index after it.
             [b'v' | b'V' | b'f' | b'F', second, ..] if !second.is_ascii_alphabetic() => {
@@ -64,9 +66,8 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
     }
 
     companions.flaws.append(std::mem::take(&mut geometry.flaws));
-    let continues_face = std::mem::take(&mut geometry.continues_face);
-    let parts = std::mem::take(&mut geometry.parts);
-    let mut model = Model::from(geometry.finish());
+    let mut model = Model::from(geometry.take_mesh(slicer.as_deref_mut())?);
+    let (continues_face, mut continued_faces, parts) = geometry.into_faces();
     parts.give_to(&mut model.meshes[0]);
     let (definitions, is_any_read) = library::read_all(&libraries, companions);
     let (plain, has_uvs) = (model.materials[0].clone(), !model.meshes[0].uvs.is_empty());
@@ -88,9 +89,28 @@ pub(super) fn read(reader: impl BufRead, companions: &mut Companions) -> Result<
         model.materials.push(read_material(number, companions)?);
         udim_sets.note(number, companions);
     }
-    udim_sets.apply(&mut model.meshes[0], &mut model.materials, companions, read_material)?;
-    repairs::prefer_textures(&mut model);
-    sides::separate(&mut model.meshes[0], &continues_face, &mut model.materials);
+    if let Some(slicer) = slicer.as_ref().filter(|_| !udim_sets.is_empty()) {
+        slicer
+            .slices
+            .iter()
+            .try_for_each(|slice| slice.map(|slice| udim_sets.weigh_slice(&slice)))
+            .map_err(passed_on)?;
+        udim_sets.weigh_slice(&model.meshes[0]);
+    }
+    let mut apply_materials = |mesh: &mut Mesh, continues_face: &[bool]| {
+        udim_sets.apply(mesh, &mut model.materials, companions, read_material)?;
+        repairs::prefer_textures(std::slice::from_mut(mesh), &model.materials);
+        sides::separate(mesh, continues_face, &mut model.materials);
+        Ok(())
+    };
+    if let Some(slicer) = slicer.filter(|_| !used.is_empty()) {
+        let mut flags = (0..).map(|triangle| Ok(continued_faces.get(triangle)? == Some(1)));
+        slicer.revise(|slice| {
+            let flags: crate::Result<Vec<bool>> = flags.by_ref().take(slice.triangles.len()).collect();
+            apply_materials(slice, &flags.map_err(passed_on)?)
+        })?;
+    }
+    apply_materials(&mut model.meshes[0], &continues_face)?;
     Ok(model)
 }
 

@@ -73,6 +73,11 @@ impl PartTree {
         })
     }
 
+    /// Whether faces have come in two parts or more. It must be asked after each.
+    pub fn is_divided(&self) -> bool {
+        self.runs.first().map(|run| run.1) != self.runs.last().map(|run| run.1)
+    }
+
     pub fn give_to(self, mesh: &mut Mesh) {
         if self.parts.iter().all(|part| part.name.is_empty()) {
             return;

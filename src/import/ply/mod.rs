@@ -1,5 +1,6 @@
 //! Stanford PLY, text and binary.
 
+mod collector;
 mod header;
 mod records;
 mod values;
@@ -12,26 +13,35 @@ use super::companions::Companions;
 use super::flaws::UNFILLED_COUNT;
 use super::folder::Folder;
 use super::repairs;
+use super::slicer::Slicer;
 use super::text::Lines;
 use crate::error::{Fault, ensure};
 use crate::mesh::{Map, Model};
+use collector::Collector;
 use header::{Encoding, Header};
 use records::{FaceLayout, Record, VertexLayout};
 use values::Values;
 
-pub(super) fn read(reader: impl BufRead, length: u64, companions: &mut Companions) -> Result<Model, Fault> {
+pub(super) fn read(
+    reader: impl BufRead,
+    length: u64,
+    companions: &mut Companions,
+    mut slicer: Option<&mut Slicer>,
+) -> Result<Model, Fault> {
     let mut lines = Lines::new(crate::files::decode_text(reader)?);
     let header = Header::read(&mut lines, length)?;
-    let mut model = Model::from(
-        match header.encoding {
-            Encoding::Text => read_elements(&header, values::Text::new(lines)),
-            encoding => {
-                let reader = lines.into_inner();
-                read_elements(&header, values::Binary { reader, big_endian: encoding == Encoding::BigEndian })
-            }
-        }?
-        .finish_with(companions),
-    );
+    let builder = match header.encoding {
+        Encoding::Text => read_elements(&header, values::Text::new(lines), slicer.as_deref_mut()),
+        encoding => {
+            let values = values::Binary { reader: lines.into_inner(), big_endian: encoding == Encoding::BigEndian };
+            read_elements(&header, values, slicer.as_deref_mut())
+        }
+    };
+    let mut mesh = builder?.finish_with(companions);
+    if let Some(slicer) = &slicer {
+        slicer.complete(&mut mesh);
+    }
+    let mut model = Model::from(mesh);
     if !header.textures.is_empty() && model.meshes[0].uvs.is_empty() {
         companions.omit("textures, since the mesh has no texture coordinates");
     }
@@ -46,7 +56,13 @@ pub(super) fn read(reader: impl BufRead, length: u64, companions: &mut Companion
     if header.elements.iter().any(|element| element.name == "edge" && element.count > 0) {
         companions.omit("points and lines");
     }
-    repairs::prefer_textures(&mut model);
+    if let Some(slicer) = slicer.filter(|slicer| slicer.slices.has_colors() && !header.textures.is_empty()) {
+        slicer.revise(|slice| {
+            repairs::prefer_textures(std::slice::from_mut(slice), &model.materials);
+            Ok(())
+        })?;
+    }
+    repairs::prefer_textures(&mut model.meshes, &model.materials);
     Ok(model)
 }
 
@@ -55,27 +71,15 @@ pub(super) fn side_files(reader: impl BufRead, length: u64, folder: Folder) -> R
     Ok(header.textures.iter().map(|name| folder.locate(folder.mesh_file, name)).collect())
 }
 
-fn read_elements(header: &Header, mut values: impl Values) -> Result<MeshBuilder, Fault> {
-    let mut builder = MeshBuilder::default();
-    let mut vertex_elements = header.elements.iter().filter(|element| element.name == "vertex");
-    let vertex_count = vertex_elements.next().map_or(0, |element| element.count);
-    ensure!(vertex_elements.next().is_none(), "the header has two vertex elements");
-    // Faces that come before the vertices have to wait for them.
-    let (mut early_faces, mut corners) = (Vec::new(), Vec::new());
-    let mut add_face = |layout: &FaceLayout, record: &Record, builder: &mut MeshBuilder| {
-        for run in record.indices.split(|&index| layout.is_strip && index == -1.0) {
-            checked_indices(run, vertex_count, &mut corners)?;
-            layout.add_face(&mut corners, record, header.textures.len(), builder);
-        }
-        Ok(())
-    };
+fn read_elements(header: &Header, mut values: impl Values, slicer: Option<&mut Slicer>) -> Result<MeshBuilder, Fault> {
+    let mut collector = Collector::new(header, slicer)?;
     for (index, element) in header.elements.iter().enumerate() {
         let has_lists = element.properties.iter().any(|property| property.length.is_some());
         values.start_element((!has_lists).then_some(element.properties.len()));
         let is_last = header.elements[index + 1..].iter().all(|later| later.count == 0);
         let is_uncounted = element.count == 0 && element.name == "face" && is_last && values.has_record()?;
         if is_uncounted {
-            builder.flaws.note_at(UNFILLED_COUNT, "the header");
+            collector.builder.flaws.note_at(UNFILLED_COUNT, "the header");
         } else if element.count == 0 {
             continue;
         }
@@ -87,34 +91,19 @@ fn read_elements(header: &Header, mut values: impl Values) -> Result<MeshBuilder
             if !(number < element.count || is_uncounted && values.has_record()?) {
                 break;
             }
-            builder.flaws.place = (if vertex.is_some() { "vertex" } else { "face" }, number);
+            collector.builder.flaws.place = (if vertex.is_some() { "vertex" } else { "face" }, number);
             let added =
                 record.read(&element.properties, face.as_ref(), &mut values).and_then(|()| match (&vertex, &face) {
-                    (Some(layout), _) => layout.add_vertex(&record, &mut builder),
-                    (_, Some(layout)) if !builder.positions.is_empty() => add_face(layout, &record, &mut builder),
-                    _ => {
-                        early_faces
-                            .extend(face.filter(|_| record.indices.len() > 2).map(|layout| (layout, record.clone())));
-                        Ok(())
-                    }
+                    (Some(layout), _) => collector.add_vertex(layout, &record),
+                    (_, Some(layout)) => collector.add_face(layout, &record),
+                    _ => Ok(()),
                 });
             let added = added.map_err(|fault: Fault| values.take_cause().unwrap_or(fault));
             added.map_err(|fault| fault.at(format_args!("{} {number}", element.name.escape_debug())))?;
         }
-        builder.finish_vertices()?;
+        collector.builder.finish_vertices()?;
     }
-    early_faces.iter().try_for_each(|(layout, record)| add_face(layout, record, &mut builder))?;
+    let builder = collector.finish()?;
     ensure!(!values.has_more()?, "the file goes on after all that its header counts");
     Ok(builder)
-}
-
-fn checked_indices(values: &[f64], vertex_count: u64, indices: &mut Vec<u32>) -> Result<(), Fault> {
-    indices.clear();
-    for &value in values {
-        let index = value as u32;
-        let exists = f64::from(index) == value && u64::from(index) < vertex_count;
-        ensure!(exists, "it uses vertex {value}, but there are {vertex_count}");
-        indices.push(index);
-    }
-    Ok(())
 }

@@ -3,6 +3,7 @@ mod containers;
 mod flaws;
 mod parts;
 mod sharing;
+mod slices;
 mod udim;
 
 use base64::Engine;

@@ -143,6 +143,11 @@ impl Image {
         self.has_alpha
     }
 
+    #[cfg(feature = "cache")]
+    pub(crate) fn bytes_held(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// The same file of floats with its values as they are, for a map that holds no colours. None if nothing would change.
     #[cfg(feature = "import")]
     pub(crate) fn as_numbers(&self) -> Option<Self> {

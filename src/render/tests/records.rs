@@ -26,7 +26,7 @@ fn loaded() -> impl Iterator<Item = (Layout, &'static str)> {
         ChunkRecord: origin_high mesh origin_low style;
         StyleRecord: tint materials material_step camera_layers shadow_layers;
         MeshRecord: center single_cluster_levels half_size changed_flags root page_table materials first_page;
-        NodeChild: center error half_size link sphere distance;
+        NodeChild: center error half_size link sphere distance page;
         GeneralLinear: x_axis stretch y_axis handedness z_axis;
         PreviousTransform: x_axis x y_axis y z_axis z;
         MaterialRecord: base_color metallic roughness normal_scale occlusion_strength emissive flags solid_from transmission present_from;

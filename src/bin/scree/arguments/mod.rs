@@ -151,6 +151,9 @@ pub struct Bake {
     /// Threads to bake on [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
+    /// The most memory that the process may take, in MB. A file that needs more is refused [default: no limit]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    pub memory_mb: Option<u32>,
     /// Bake also what is up to date
     #[arg(long)]
     pub force: bool,

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use scree::Asset;
+use scree::cache::Cache;
 
 use crate::arguments::Bake;
 use crate::inputs::{self, Input, Kind};
@@ -77,13 +78,15 @@ fn bake(file: &Path, output: &Path, arguments: &Bake) -> Result<String> {
     ensure!(!is_source, "{}: that is the name of a source file; baked files end in .scree", output.display());
     let (start, mut recipe) = (Instant::now(), arguments.baking.recipe());
     recipe.bake.keeps_meshes_whole = arguments.whole_meshes;
+    recipe.memory_bytes = arguments.memory_mb.map(|megabytes| u64::from(megabytes) * 1_000_000);
     recipe.bake.source_tag = recipe.key(file)?;
     let is_current = |asset: Asset| asset.source_tag() == recipe.bake.source_tag && asset.verify_checksums().is_ok();
     if !arguments.force && Asset::open(output).is_ok_and(is_current) {
         return Ok("up to date".to_owned());
     }
     let (label, source) = (format!("baking {}", file.file_name().unwrap_or_default().display()), file.to_owned());
-    let (asset, _) = terminal::with_progress(label, move |progress| Ok(recipe.bake_file(&source, progress)?))?;
+    let cache = Cache::of_user()?;
+    let (asset, _) = terminal::with_progress(label, move |progress| Ok(cache.bake_file(&source, &recipe, progress)?))?;
     asset.warnings().iter().for_each(|warning| log::warn!("{}: {warning}", file.display()));
     if let Some(folder) = output.parent() {
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;

@@ -1,0 +1,144 @@
+//! Takes a mesh file through import and the bake: in memory, or from disk if it is large.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::memory::Limit;
+use super::recipe::{BakeTimes, Recipe};
+use crate::asset::Asset;
+use crate::bake::bake_with_progress;
+use crate::bake::large::{self, Plan, Survey};
+use crate::error::Result;
+use crate::files;
+use crate::import::{self, Imported};
+use crate::mesh::slices::{SLICE_TRIANGLES, Slices};
+use crate::mesh::{Model, rough};
+use crate::task::Progress;
+
+/// Of the file from which a bake goes on.
+pub(super) const JOURNAL_EXTENSION: &str = "work";
+/// Of the mesh file. A smaller one is not worth hashing for it.
+const LEAST_BYTES_FOR_JOURNAL: u64 = 32 << 20;
+const IMPORT_SHARE: f32 = 0.07;
+const SURVEY_SHARE: f32 = 0.01;
+
+pub(super) const NO_PREVIEW: Option<fn(Asset)> = None;
+
+impl Recipe {
+    /// Imports and bakes a mesh file, without any cache. Nothing is logged: see [`Asset::warnings`].
+    ///
+    /// A large mesh is baked from scratch files in the system's folder for such. See also [`Cache::bake_file`](super::Cache::bake_file).
+    pub fn bake_file(&self, mesh_file: &Path, progress: &Progress) -> Result<(Asset, BakeTimes)> {
+        Job { recipe: self, mesh_file, folder: None, key: None, progress }.run(NO_PREVIEW)
+    }
+}
+
+pub(super) struct Job<'a> {
+    pub recipe: &'a Recipe,
+    pub mesh_file: &'a Path,
+    /// The cache's. Without one, scratch files go to the system's folder, and a bake that was stopped starts again.
+    pub folder: Option<&'a Path>,
+    /// The [recipe's](Recipe::key), if it is known already.
+    pub key: Option<&'a str>,
+    pub progress: &'a Progress,
+}
+
+impl Job<'_> {
+    /// Before a bake that will take long, `show` gets a rough asset.
+    pub fn run(&self, show: Option<impl FnOnce(Asset)>) -> Result<(Asset, BakeTimes)> {
+        let start = Instant::now();
+        // First, so that a file that is replaced meanwhile does not get the old one's regions.
+        let journal = self.journal()?;
+        let (mut model, slices) = self.import()?;
+        if self.recipe.is_z_up {
+            model.transform(&Model::Y_UP_FROM_Z_UP);
+        }
+        let import = start.elapsed();
+        if let Some(show) = show.filter(|_| slices.is_some() || is_worth_a_preview(&model)) {
+            let rough = slices
+                .as_ref()
+                .map_or_else(|| Ok(rough::of_model(&model)), |slices| rough::of_slices(&model, slices))?;
+            // If nothing is left of it, the wait is blank.
+            if let Ok(rough) = bake_with_progress(&rough, &Default::default(), &self.progress.stage(0.0..0.0)) {
+                show(rough);
+            }
+        }
+        let asset = self.bake(model, slices, journal).map_err(|error| error.of_model_in(self.mesh_file))?;
+        Ok((asset, BakeTimes { import, bake: start.elapsed() - import }))
+    }
+
+    fn limit(&self) -> Limit<'_> {
+        Limit { bytes: self.recipe.memory_bytes, mesh_file: self.mesh_file }
+    }
+
+    /// The cache's folder, if it can be written.
+    fn own_folder(&self) -> Option<&Path> {
+        self.folder
+            .filter(|folder| std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)).is_ok())
+    }
+
+    fn scratch_folder(&self) -> PathBuf {
+        self.own_folder().map_or_else(tempfile::env::temp_dir, Path::to_owned)
+    }
+
+    /// With slices, the model's one mesh is in those.
+    fn import(&self) -> Result<(Model, Option<Slices>)> {
+        let (Recipe { import: settings, bake, .. }, progress) = (self.recipe, self.progress.stage(0.0..IMPORT_SHARE));
+        let (_, length) = files::open(self.mesh_file)?;
+        let mut reason = "only large PLY, STL and OBJ files are read piece by piece";
+        if import::is_worth_slicing(self.mesh_file, length) {
+            let folder = self.scratch_folder();
+            match import::import_in_slices(
+                self.mesh_file,
+                &folder,
+                SLICE_TRIANGLES,
+                bake.keeps_meshes_whole,
+                &progress,
+            )? {
+                Imported::Whole(model) => return Ok((model, None)),
+                Imported::Sliced(model, slices) => return Ok((model, Some(slices))),
+                Imported::Refused(own) => reason = own,
+            }
+        }
+        self.limit().check_reading(reason)?;
+        let mut model = import::import_quietly(self.mesh_file, settings, &progress)?;
+        if !large::is_worth_slicing(&model, bake) {
+            return Ok((model, None));
+        }
+        let mut slices = Slices::new(&self.scratch_folder())?;
+        large::slice(&mut model.meshes[0], SLICE_TRIANGLES, &mut slices)?;
+        Ok((model, Some(slices)))
+    }
+
+    fn bake(&self, mut model: Model, slices: Option<Slices>, journal: Option<PathBuf>) -> Result<Asset> {
+        let (settings, progress) = (&self.recipe.bake, self.progress.stage(IMPORT_SHARE..1.0));
+        let Some(slices) = slices else {
+            self.limit().check_bake_in_memory(&model, 0, "it is not one mesh of millions of triangles")?;
+            return bake_with_progress(&model, settings, &progress);
+        };
+        self.limit().check_bake_from_disk(&model, slices.triangle_count())?;
+        let survey = Survey::of(&model, &slices, settings, &progress.stage(0.0..SURVEY_SHARE))?;
+        let progress = progress.stage(SURVEY_SHARE..1.0);
+        if survey.has_outliers(settings) {
+            self.limit().check_bake_in_memory(&model, slices.triangle_count(), "parts of it lie far from the rest")?;
+            large::join(slices, &mut model.meshes[0])?;
+            return bake_with_progress(&model, settings, &progress);
+        }
+        let regions_at_once = |triangle_count: usize| self.limit().regions_at_once(&model, triangle_count);
+        large::bake(&model, slices, survey, settings, &Plan::new(&regions_at_once, journal), &progress)
+    }
+
+    fn journal(&self) -> Result<Option<PathBuf>> {
+        let is_large = files::open(self.mesh_file)?.1 >= LEAST_BYTES_FOR_JOURNAL;
+        let Some(folder) = is_large.then(|| self.own_folder()).flatten() else { return Ok(None) };
+        let key = self.key.map_or_else(|| self.recipe.key(self.mesh_file), |key| Ok(key.to_owned()))?;
+        Ok(Some(folder.join(format!("{key}.{JOURNAL_EXTENSION}"))))
+    }
+}
+
+/// Whether its bake takes seconds, and a pass over all that it places does not.
+fn is_worth_a_preview(model: &Model) -> bool {
+    let triangles: u64 = model.meshes.iter().map(|mesh| mesh.triangles.len() as u64).sum();
+    let texels: u64 = model.images.iter().map(|image| image.size().as_u64vec2().element_product()).sum();
+    (triangles > 300_000 || texels > 1 << 25) && model.triangle_count() <= 2 * triangles + (1 << 24)
+}
