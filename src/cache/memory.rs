@@ -10,7 +10,7 @@ const MB: u64 = 1_000_000;
 /// The program, and what its threads hold.
 const BASE: u64 = 40 * MB;
 /// In a region of a bake from disk, while it is simplified.
-const OF_REGION_TRIANGLE: u64 = 210;
+const OF_REGION_TRIANGLE: u64 = 280;
 /// The regions that are joined.
 const OF_TIERS: u64 = 330 * MB;
 /// The groups, and where their clusters lie, for each triangle of a bake from disk.

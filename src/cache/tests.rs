@@ -157,3 +157,24 @@ fn a_memory_limit_refuses_what_needs_more_and_is_no_part_of_the_key() {
     bake(100).unwrap();
     assert_eq!(within(100).key(&mesh).unwrap(), Recipe::default().key(&mesh).unwrap());
 }
+
+#[test]
+fn a_large_file_is_baked_from_disk_and_leaves_only_its_entry() {
+    let folder = tempfile::tempdir().unwrap();
+    // More than one slice, of which little is left to simplify.
+    let mut text =
+        "o scan\nv 0 0 0\nv 1 0 0\nv 0 2 0\nv 0 0 3\n".to_owned() + &"f 1 2 3\n".repeat(600_000) + "f 1 2 4\n";
+    text += &format!("#{}\n", "-".repeat(1 << 16)).repeat(2400);
+    let mesh = folder.path().join("a.obj");
+    fs::write(&mesh, text).unwrap();
+    // Too little to read it whole.
+    let recipe = Recipe { is_z_up: true, memory_bytes: Some(400_000_000), ..Recipe::default() };
+    let (cache, mut preview) = (Cache::new(folder.path().join("cache"), u64::MAX), None);
+    let (asset, _) =
+        cache.load_with_preview(&mesh, &recipe, &Progress::default(), |rough| preview = Some(rough)).unwrap();
+    assert_eq!((asset.info().triangles, asset.info().bounds.max.y.round()), (600_001, 3.0));
+    assert_eq!(preview.unwrap().info().bounds.max.y.round(), 3.0);
+    assert!(asset.parts().nodes().iter().any(|node| node.name == "scan"));
+    let is_work = |entry: fs::DirEntry| entry.path().extension().is_some_and(|end| end == baking::JOURNAL_EXTENSION);
+    assert!(!folder.path().join("cache").read_dir().unwrap().flatten().any(is_work));
+}
