@@ -48,7 +48,7 @@ fn is_replaced(address: u32, mesh: MeshRecord, placement: Placement, lens: Lens)
     if !is_too_large(error, lens) {
         return false;
     }
-    let finer_page = field(header.finer_cone, FINER_PAGE);
+    let finer_page = field(header.finer_cone, FINER_PAGE_LOW) | (field(header.material, FINER_PAGE_HIGH) << FINER_PAGE_LOW.y);
     want_page(mesh, finer_page, error, lens);
     let is_resident = page_entry(mesh, finer_page) != 0u;
     if SHADOW_PASS && !is_resident {
@@ -110,7 +110,7 @@ fn faces_away(address: u32, box: Box, placement: Placement, lens: Lens) -> bool 
     }
     // The inverse times the determinant, as the radius is, so that a flattened instance divides nothing by zero.
     let ray = toward * cofactors(linear) * select(1.0, -1.0, placement.mirrored);
-    let folded = vec2u(field(header.finer_cone, FINER_CONE_AXIS_U), field(header.material, MATERIAL_CONE_AXIS_V)) << vec2u(CONE_AXIS_SHIFT);
+    let folded = vec2u(field(header.finer_cone, CONE_AXIS_U), field(header.finer_cone, CONE_AXIS_V)) << vec2u(CONE_AXIS_SHIFT);
     // The last term outweighs a ray that is all rounding.
     return dot(ray, unit_normal(folded)) > sine * length(ray) + radius + 10.0 * ROUNDING * largest(abs(toward));
 }

@@ -3,10 +3,10 @@
 use glam::{DVec3, Vec3};
 
 use super::cluster::{Cluster, decode_normal, encode_normal};
-use super::fields::{FINER_CONE_AXIS_U, NORMAL_CONE_SINE, NORMAL_LOWEST_U};
+use super::fields::{CONE_AXIS_U, NORMAL_CONE_SINE, NORMAL_LOWEST_U};
 
 /// The axis keeps only the upper bits of a vertex's normal.
-pub(crate) const CONE_AXIS_SHIFT: u32 = NORMAL_LOWEST_U.bits - FINER_CONE_AXIS_U.bits;
+pub(crate) const CONE_AXIS_SHIFT: u32 = NORMAL_LOWEST_U.bits - CONE_AXIS_U.bits;
 pub(crate) const CONE_SINE_STEPS: u32 = 1 << NORMAL_CONE_SINE.bits;
 /// Added to the sine, for rounding, and so that no triangle that is seen nearly edge-on is dropped.
 const MARGIN: f32 = 0.01;

@@ -30,14 +30,16 @@ fields! {
     /// Of the cone around the faces' normals. Zero for none.
     NORMAL_CONE_SINE 28 4,
 
-    FINER_PAGE 0 24,
-    FINER_CONE_AXIS_U 24 7,
+    /// The page is what is split over two words. Splitting the cone costs the culls eight registers on AMD.
+    FINER_PAGE_LOW 0 18,
+    CONE_AXIS_U 18 7,
+    CONE_AXIS_V 25 7,
 
     MATERIAL_LOWEST 0 16,
     MATERIAL_BITS 16 5,
     /// The cluster's level in the LOD graph shares that word, as far as the debug view tells levels apart.
     MATERIAL_LEVEL 21 4,
-    MATERIAL_CONE_AXIS_V 25 7,
+    FINER_PAGE_HIGH 26 6,
 
     /// The count of the group's clusters, less one.
     LINK_LAST_CLUSTER 0 5,

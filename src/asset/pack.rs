@@ -44,14 +44,14 @@ pub(crate) struct ClusterHeader {
     pub size_xy: u32,
     /// Likewise the size in z, and the longest edge.
     pub size_z_edge: u32,
-    /// The page of the group that this cluster was simplified from, and half of the axis of its own cone.
+    /// The page of the group that this cluster was simplified from, and the axis of its own cone.
     pub finer_cone: u32,
     /// That group's sphere and error, which are this cluster's own. The error is zero at full detail.
     pub sphere: [f32; 4],
     pub error: f32,
     /// How its normals are packed, and the width of its cone.
     pub normal: u32,
-    /// How its materials are packed, its level, and the other half of that axis.
+    /// How its materials are packed, its level, and the highest bits of that page.
     pub material: u32,
     /// The finer group's distance, which takes the place of `error` for shadows.
     pub distance: f32,
@@ -134,6 +134,7 @@ fn header(cluster: &Cluster, widths: &Widths, data_offset: u32, directory: &Dire
     let [x, y, z, nu, nv, material, ..] = widths.lowest;
     let [x_bits, y_bits, z_bits, nu_bits, nv_bits, material_bits, ..] = widths.bits;
     let finer = cluster.finer_group.map(|group| &directory.groups[group as usize]);
+    let page = finer.map_or(0, |group| group.page);
     let level = finer.map_or(0, |group| u32::from(group.level) + 1);
     let (size, cone) = (cluster.bounds().size(), Cone::of(cluster));
     let edges = cluster.corner_points().flat_map(|[a, b, c]| [a - b, b - c, c - a]);
@@ -160,7 +161,9 @@ fn header(cluster: &Cluster, widths: &Widths, data_offset: u32, directory: &Dire
             | flag(first.opacity() == Opacity::SeeThrough, CLUSTER_SEE_THROUGH),
         size_xy: upper_half(size.x) | upper_half(size.y) << 16,
         size_z_edge: upper_half(size.z) | upper_half(longest_edge) << 16,
-        finer_cone: FINER_PAGE.holding(finer.map_or(0, |group| group.page)) | FINER_CONE_AXIS_U.holding(cone.axis[0]),
+        finer_cone: FINER_PAGE_LOW.holding(page % (1 << FINER_PAGE_LOW.bits))
+            | CONE_AXIS_U.holding(cone.axis[0])
+            | CONE_AXIS_V.holding(cone.axis[1]),
         sphere: finer.map_or([0.0; 4], |group| group.sphere.to_array()),
         error: finer.map_or(0.0, |group| group.error),
         normal: NORMAL_LOWEST_U.holding(nu as u32)
@@ -171,7 +174,7 @@ fn header(cluster: &Cluster, widths: &Widths, data_offset: u32, directory: &Dire
         material: MATERIAL_LOWEST.holding(material as u32)
             | MATERIAL_BITS.holding(material_bits)
             | MATERIAL_LEVEL.holding(level.min((1 << MATERIAL_LEVEL.bits) - 1))
-            | MATERIAL_CONE_AXIS_V.holding(cone.axis[1]),
+            | FINER_PAGE_HIGH.holding(page >> FINER_PAGE_LOW.bits),
         distance: finer.map_or(0.0, |group| group.distance),
     }
 }

@@ -242,7 +242,7 @@ fn the_last_page_that_an_asset_may_have_reaches_the_gpu_whole() {
     };
     let before = header(&directory);
     directory.groups[coarse.finer_group.unwrap() as usize].page = last;
-    let page_bits = (1 << fields::FINER_PAGE.bits) - 1;
-    assert_eq!(header(&directory).finer_cone, before.finer_cone & !page_bits | last);
+    let after = header(&directory);
+    assert_eq!((after.finer_cone, after.material), (before.finer_cone | 0x3ffff, before.material | 0x3f << 26));
     assert_eq!(directory.bounded_tree().0.as_flattened().iter().filter(|child| child.page == last).count(), 1);
 }

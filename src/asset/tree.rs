@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::cluster::GridBox;
 use super::directory::{BakedMesh, Child, Directory, Group, LOD_MARGIN, Sphere, TREE_WIDTH};
-use super::fields::{FINER_PAGE, LINK_FIRST_CLUSTER, LINK_LAST_CLUSTER};
+use super::fields::{FINER_PAGE_HIGH, FINER_PAGE_LOW, LINK_FIRST_CLUSTER, LINK_LAST_CLUSTER};
 
 /// One of a node's eight children. An unused one is all zeros.
 #[repr(C)]
@@ -27,7 +27,7 @@ pub(crate) struct NodeChild {
 /// Stands for the infinite error of a root group: shaders need not have infinities.
 pub(crate) const ROOT_ERROR: f32 = 1e18;
 /// The most that a cluster's header can name.
-pub(crate) const MAX_PAGES: usize = 1 << FINER_PAGE.bits;
+pub(crate) const MAX_PAGES: usize = 1 << (FINER_PAGE_LOW.bits + FINER_PAGE_HIGH.bits);
 pub(crate) const CHILD_IS_GROUP: u32 = 1 << 31;
 /// The most that a [`NodeChild`] can address.
 pub(crate) const MAX_PAGE_CLUSTERS: usize = 1 << LINK_FIRST_CLUSTER.bits;
