@@ -51,20 +51,41 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Res
         // A link to a file elsewhere stays one.
         let linked = fs::canonicalize(path).ok().filter(|target| target.is_file());
         let path = linked.as_deref().unwrap_or(path);
-        // Created like any other file, so that it gets the user's usual permissions.
-        let mut temporary = tempfile::Builder::new()
-            .prefix(".scree-")
-            .suffix(".partial")
-            .make_in(folder_of(path), |path| File::create_new(path))?;
-        let mut writer = BufWriter::new(temporary.as_file_mut());
-        write(&mut writer)?;
-        writer.into_inner()?.sync_all()?;
+        let mut temporary = written_in(folder_of(path), |file| {
+            let mut writer = BufWriter::new(file);
+            write(&mut writer)?;
+            writer.into_inner()?.sync_all()
+        })?;
         // On Windows, `persist` cannot replace a file that is open, as an asset is while it is drawn.
-        fs::rename(temporary.path(), path)?;
+        fs::rename(&temporary, path)?;
         temporary.disable_cleanup(true);
         Ok(())
     };
     replace().map_err(|cause| Error::io(path, cause))
+}
+
+/// A temporary file, created like any other so that it gets the user's usual permissions.
+fn written_in(folder: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> io::Result<tempfile::TempPath> {
+    let mut names = tempfile::Builder::new();
+    names.prefix(".scree-").suffix(".partial");
+    // Linux can name a file once it is whole, so a process that is killed leaves nothing.
+    #[cfg(target_os = "linux")]
+    {
+        use std::os::fd::AsRawFd;
+
+        use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+
+        let nameless = open(folder, OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, Mode::from_raw_mode(0o666));
+        let with_handle = nameless.map(|file| (format!("/proc/self/fd/{}", file.as_raw_fd()), File::from(file)));
+        if let Some((handle, file)) = with_handle.ok().filter(|(handle, _)| fs::exists(handle).unwrap_or(false)) {
+            write(&file)?;
+            let link = |name: &Path| Ok(linkat(CWD, &handle, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+            return Ok(names.make_in(folder, link)?.into_temp_path());
+        }
+    }
+    let named = names.make_in(folder, |name| File::create_new(name))?;
+    write(named.as_file())?;
+    Ok(named.into_temp_path())
 }
 
 /// Writes a file under a temporary name, syncs it and renames it, so that a failure or a crash leaves an earlier file whole.
@@ -82,4 +103,13 @@ pub(crate) fn decode_text(reader: impl Read) -> Result<impl io::BufRead, crate::
         "it starts with a NUL byte, so it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8"
     );
     Ok(text)
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_has_no_name_until_it_is_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, count) = (folder.path().join("a"), || folder.path().read_dir().unwrap().count());
+    replace(&path, |out| out.write_all(&[7; 1 << 16]).map(|()| assert_eq!(count(), 0))).unwrap();
+    assert!(count() == 1 && fs::read(path).unwrap() == [7; 1 << 16]);
 }

@@ -51,7 +51,8 @@ mod light;
 #[cfg(all(feature = "import", feature = "bake"))]
 mod load;
 mod mesh;
-#[cfg(feature = "scene")]
+#[cfg(any(feature = "scene", feature = "cache"))]
+#[cfg_attr(not(feature = "scene"), expect(dead_code, reason = "a glimpse needs only its bits"))]
 mod random;
 mod render;
 #[cfg(feature = "scene")]

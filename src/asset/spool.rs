@@ -36,9 +36,13 @@ impl Spool {
         self.length
     }
 
+    /// Where its file is, or will be.
+    pub fn folder(&self) -> PathBuf {
+        self.folder.clone().unwrap_or_else(tempfile::env::temp_dir)
+    }
+
     pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        let folder = || self.folder.clone().unwrap_or_else(tempfile::env::temp_dir);
-        self.bytes.write_all(bytes).map_err(|cause| scratch::error_in(&folder(), cause))?;
+        self.bytes.write_all(bytes).map_err(|cause| scratch::error_in(&self.folder(), cause))?;
         self.length += bytes.len() as u64;
         Ok(())
     }

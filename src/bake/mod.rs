@@ -29,6 +29,7 @@ mod split;
 mod stitch;
 mod subset;
 mod surface;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod textures;
@@ -40,8 +41,6 @@ mod weld;
 mod wide;
 mod witnesses;
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use rayon::prelude::*;
 
 use crate::asset::{Asset, Directory, PartDirectory, Spool};
@@ -51,8 +50,9 @@ use crate::task::Progress;
 use materials::Materials;
 use pages::BakedGraph;
 pub use settings::BakeSettings;
+use tally::Tally;
 #[cfg(feature = "cache")]
-pub(crate) use textures::most_texels_at_once;
+pub(crate) use textures::memory_for_textures;
 #[cfg(feature = "scene")]
 pub(crate) use tile::{GivenLevel, Switch, Tile, bake_tile};
 
@@ -108,10 +108,8 @@ fn bake_in_regions(
     paint::apply(&mut pieces, whole_pieces, &mut materials, &model.images);
     let recipes = textures::plan(&mut materials.materials, &model.images, settings.lossless_textures);
     let triangles: u64 = model.meshes.iter().chain(&parts.meshes).map(|mesh| mesh.triangles.len() as u64).sum();
-    let total = triangles + textures::work(&recipes, &model.images);
-    let done = AtomicU64::new(0);
-    let advance =
-        |work: f32| progress.report((done.fetch_add(work as u64, Ordering::Relaxed) as f32 + work) / total as f32);
+    let tally = Tally::new(triangles + textures::work(&recipes, &model.images), progress.stage(0.0..1.0));
+    let advance = |work: f32| tally.add(work);
 
     let baked = pieces.par_iter().map(|piece| {
         let (graph, gap) = regions::bake(piece, &materials, region_triangles, None, &advance)?;

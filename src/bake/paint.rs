@@ -38,7 +38,7 @@ pub(super) fn apply(pieces: &mut [Piece], whole_pieces: usize, materials: &mut M
     };
     for (image, on_image) in images.iter().zip(by_image).filter(|(_, on_image)| is_fragmented(on_image)) {
         // Baking its texture will say what is wrong with it.
-        let Ok(image) = image.decode() else { continue };
+        let Ok(image) = image.decode_sample() else { continue };
         for (piece, chart) in on_image {
             chart.gather(&pieces[piece], materials, &image, &charts[piece].places, &mut sums[piece]);
             materials.is_painted[usize::from(chart.material)] = true;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::memory::Limit;
+use super::preview::{self, Show};
 use super::recipe::{BakeTimes, Recipe};
 use crate::asset::Asset;
 use crate::bake::bake_with_progress;
@@ -11,8 +12,8 @@ use crate::bake::large::{self, Plan, Survey};
 use crate::error::Result;
 use crate::files;
 use crate::import::{self, Imported};
+use crate::mesh::Model;
 use crate::mesh::slices::{SLICE_TRIANGLES, Slices};
-use crate::mesh::{Model, rough};
 use crate::task::Progress;
 
 /// Of the file from which a bake goes on.
@@ -22,14 +23,12 @@ const LEAST_BYTES_FOR_JOURNAL: u64 = 32 << 20;
 const IMPORT_SHARE: f32 = 0.07;
 const SURVEY_SHARE: f32 = 0.01;
 
-pub(super) const NO_PREVIEW: Option<fn(Asset)> = None;
-
 impl Recipe {
     /// Imports and bakes a mesh file, without any cache. Nothing is logged: see [`Asset::warnings`].
     ///
     /// A large mesh is baked from scratch files in the system's folder for such. See also [`Cache::bake_file`](super::Cache::bake_file).
     pub fn bake_file(&self, mesh_file: &Path, progress: &Progress) -> Result<(Asset, BakeTimes)> {
-        Job { recipe: self, mesh_file, folder: None, key: None, progress }.run(NO_PREVIEW)
+        Job { recipe: self, mesh_file, folder: None, key: None, progress }.run(None)
     }
 }
 
@@ -45,23 +44,15 @@ pub(super) struct Job<'a> {
 
 impl Job<'_> {
     /// Before a bake that will take long, `show` gets a rough asset.
-    pub fn run(&self, show: Option<impl FnOnce(Asset)>) -> Result<(Asset, BakeTimes)> {
+    pub fn run(&self, show: Option<Show>) -> Result<(Asset, BakeTimes)> {
         let start = Instant::now();
         // First, so that a file that is replaced meanwhile does not get the old one's regions.
         let journal = self.journal()?;
         let (mut model, slices) = self.import()?;
-        if self.recipe.is_z_up {
-            model.transform(&Model::Y_UP_FROM_Z_UP);
-        }
+        self.recipe.turn_up(&mut model);
         let import = start.elapsed();
-        if let Some(show) = show.filter(|_| slices.is_some() || is_worth_a_preview(&model)) {
-            let rough = slices
-                .as_ref()
-                .map_or_else(|| Ok(rough::of_model(&model)), |slices| rough::of_slices(&model, slices))?;
-            // If nothing is left of it, the wait is blank.
-            if let Ok(rough) = bake_with_progress(&rough, &Default::default(), &self.progress.stage(0.0..0.0)) {
-                show(rough);
-            }
+        if let Some(show) = show {
+            preview::show_rough(&model, slices.as_ref(), self.progress, show)?;
         }
         let asset = self.bake(model, slices, journal).map_err(|error| error.of_model_in(self.mesh_file))?;
         Ok((asset, BakeTimes { import, bake: start.elapsed() - import }))
@@ -134,11 +125,4 @@ impl Job<'_> {
         let key = self.key.map_or_else(|| self.recipe.key(self.mesh_file), |key| Ok(key.to_owned()))?;
         Ok(Some(folder.join(format!("{key}.{JOURNAL_EXTENSION}"))))
     }
-}
-
-/// Whether its bake takes seconds, and a pass over all that it places does not.
-fn is_worth_a_preview(model: &Model) -> bool {
-    let triangles: u64 = model.meshes.iter().map(|mesh| mesh.triangles.len() as u64).sum();
-    let texels: u64 = model.images.iter().map(|image| image.size().as_u64vec2().element_product()).sum();
-    (triangles > 300_000 || texels > 1 << 25) && model.triangle_count() <= 2 * triangles + (1 << 24)
 }

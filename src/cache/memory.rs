@@ -19,8 +19,6 @@ const OF_STOWED_TRIANGLE: u64 = 4;
 const OF_TRIANGLE: u64 = 110;
 /// In a mesh that is joined from slices and then cut up.
 const OF_JOINED_TRIANGLE: u64 = 80;
-/// An image, its next level and its tiles.
-const OF_TEXEL: u64 = 8;
 /// For each byte of a file that is read whole.
 const OF_FILE_BYTE: u64 = 3;
 /// More at once would add little, since the groups of each are simplified side by side.
@@ -79,5 +77,5 @@ impl Limit<'_> {
 }
 
 fn of_textures(model: &Model) -> u64 {
-    OF_TEXEL * crate::bake::most_texels_at_once(&model.images)
+    crate::bake::memory_for_textures(&model.images)
 }

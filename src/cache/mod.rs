@@ -10,6 +10,7 @@
 mod baking;
 mod memory;
 mod notes;
+mod preview;
 mod recipe;
 #[cfg(test)]
 mod tests;
@@ -27,8 +28,9 @@ use crate::bake::bake_with_progress;
 use crate::error::{Error, Result};
 use crate::mesh::Model;
 use crate::task::Progress;
-use baking::{Job, NO_PREVIEW};
+use baking::Job;
 use notes::Stamps;
+use preview::Show;
 use trim::Trimmer;
 
 const DEFAULT_LIMIT_MIB: u64 = 10 << 10;
@@ -66,25 +68,25 @@ impl Cache {
 
     /// The asset of a mesh file, with the times that it took unless it was there already. Its warnings are logged either way.
     pub fn load(&self, mesh_file: &Path, recipe: &Recipe, progress: &Progress) -> Result<(Asset, Option<BakeTimes>)> {
-        self.load_after(mesh_file, recipe, progress, NO_PREVIEW)
+        self.load_after(mesh_file, recipe, progress, None)
     }
 
     /// Like [`Cache::load`]. Before a bake that will take long, `show` gets a rough asset to draw meanwhile: the model's shape and
-    /// vertex colours as one mesh.
+    /// vertex colours as one mesh. For a large file it first gets a rougher one, before the file is read.
     pub fn load_with_preview(
         &self,
         mesh_file: &Path,
         recipe: &Recipe,
         progress: &Progress,
-        show: impl FnOnce(Asset),
+        show: impl Fn(Asset),
     ) -> Result<(Asset, Option<BakeTimes>)> {
-        self.load_after(mesh_file, recipe, progress, Some(show))
+        self.load_after(mesh_file, recipe, progress, Some(&show))
     }
 
     /// Like [`Recipe::bake_file`], and makes no entry. A large bake keeps its work in this folder, as it does for [`Cache::load`].
     /// So if it is cancelled or killed, it goes on from there the next time.
     pub fn bake_file(&self, mesh_file: &Path, recipe: &Recipe, progress: &Progress) -> Result<(Asset, BakeTimes)> {
-        Job { recipe, mesh_file, folder: self.folder.as_deref(), key: None, progress }.run(NO_PREVIEW)
+        Job { recipe, mesh_file, folder: self.folder.as_deref(), key: None, progress }.run(None)
     }
 
     fn load_after(
@@ -92,9 +94,14 @@ impl Cache {
         mesh_file: &Path,
         recipe: &Recipe,
         progress: &Progress,
-        show: Option<impl FnOnce(Asset)>,
+        show: Option<Show>,
     ) -> Result<(Asset, Option<BakeTimes>)> {
-        let (mut times, key) = (None, self.key_of(mesh_file, recipe)?);
+        let recalled = self.recalled_key(mesh_file, recipe);
+        let has_entry = recalled.as_ref().and_then(|key| self.entry(key)).is_some_and(|entry| entry.exists());
+        if let Some(show) = show.filter(|_| !has_entry) {
+            preview::show_glimpse(mesh_file, recipe, progress, show);
+        }
+        let (mut times, key) = (None, recalled.map_or_else(|| self.new_key(mesh_file, recipe), Ok)?);
         let asset = self.get_or_bake(&key, || {
             let job = Job { recipe, mesh_file, folder: self.folder.as_deref(), key: Some(&key), progress };
             let (asset, taken) = job.run(show)?;
@@ -125,18 +132,28 @@ impl Cache {
         self.get_or_bake(&hasher.finalize().to_string(), bake)
     }
 
-    /// The [recipe's](Recipe::key), without reading files that are as they were the last time.
-    fn key_of(&self, mesh_file: &Path, recipe: &Recipe) -> Result<String> {
-        let (Some(folder), Ok(absolute)) = (&self.folder, std::path::absolute(mesh_file)) else {
+    fn entry(&self, key: &str) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(format!("{key}.scree")))
+    }
+
+    /// The file that remembers a mesh file's key.
+    fn note_of(&self, mesh_file: &Path, recipe: &Recipe) -> Option<PathBuf> {
+        let absolute = std::path::absolute(mesh_file).ok()?;
+        let name = recipe.hasher().update(absolute.as_os_str().as_encoded_bytes()).finalize();
+        Some(self.folder.as_ref()?.join(format!("{name}.{}", notes::EXTENSION)))
+    }
+
+    /// The [recipe's](Recipe::key), if its files are as they were the last time.
+    fn recalled_key(&self, mesh_file: &Path, recipe: &Recipe) -> Option<String> {
+        let note = self.note_of(mesh_file, recipe).filter(|_| !self.ignores_entries)?;
+        notes::recall(&note).filter(|text| blake3::Hash::from_hex(text).is_ok()).inspect(|_| mark_as_used(&note))
+    }
+
+    /// Reads its files, and notes the key for the next time.
+    fn new_key(&self, mesh_file: &Path, recipe: &Recipe) -> Result<String> {
+        let Some((folder, note)) = self.folder.as_ref().zip(self.note_of(mesh_file, recipe)) else {
             return recipe.key(mesh_file);
         };
-        let name = recipe.hasher().update(absolute.as_os_str().as_encoded_bytes()).finalize();
-        let note = folder.join(format!("{name}.{}", notes::EXTENSION));
-        let is_key = |text: &String| !self.ignores_entries && blake3::Hash::from_hex(text).is_ok();
-        if let Some(key) = notes::recall(&note).filter(is_key) {
-            mark_as_used(&note);
-            return Ok(key);
-        }
         let files = recipe::files_of(mesh_file)?;
         let absolute: Vec<PathBuf> = files.iter().flat_map(std::path::absolute).collect();
         let stamps = Stamps::of(&absolute).filter(|_| absolute.iter().all(|file| has_come_to_rest(file)));
@@ -148,8 +165,7 @@ impl Cache {
     }
 
     fn get_or_bake(&self, key: &str, bake: impl FnOnce() -> Result<Asset>) -> Result<Asset> {
-        let Some(folder) = &self.folder else { return bake() };
-        let entry = folder.join(format!("{key}.scree"));
+        let Some((folder, entry)) = self.folder.as_ref().zip(self.entry(key)) else { return bake() };
         let is_known_whole = || notes::recall(&entry.with_extension(notes::EXTENSION)).is_some();
         if !self.ignores_entries
             && let Ok(asset) = Asset::open(&entry)

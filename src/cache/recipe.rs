@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::bake::{BAKE_REVISION, BakeSettings};
 use crate::error::{Error, Result};
 use crate::import::{IMPORT_REVISION, ImportSettings, side_files};
+use crate::mesh::Model;
 
 /// How a mesh file becomes an asset.
 #[derive(Clone, Debug, Default)]
@@ -69,6 +70,12 @@ impl Recipe {
             hasher.update(contents.finalize().as_bytes());
         }
         Ok(hasher.finalize().to_string())
+    }
+
+    pub(super) fn turn_up(&self, model: &mut Model) {
+        if self.is_z_up {
+            model.transform(&Model::Y_UP_FROM_Z_UP);
+        }
     }
 
     pub(super) fn hasher(&self) -> blake3::Hasher {

@@ -169,12 +169,29 @@ fn a_large_file_is_baked_from_disk_and_leaves_only_its_entry() {
     fs::write(&mesh, text).unwrap();
     // Too little to read it whole.
     let recipe = Recipe { is_z_up: true, memory_bytes: Some(400_000_000), ..Recipe::default() };
-    let (cache, mut preview) = (Cache::new(folder.path().join("cache"), u64::MAX), None);
-    let (asset, _) =
-        cache.load_with_preview(&mesh, &recipe, &Progress::default(), |rough| preview = Some(rough)).unwrap();
+    let (cache, previews) = (Cache::new(folder.path().join("cache"), u64::MAX), std::cell::RefCell::new(Vec::new()));
+    let show = |rough: Asset| previews.borrow_mut().push(rough.info().bounds.max.y.round());
+    let (asset, _) = cache.load_with_preview(&mesh, &recipe, &Progress::default(), show).unwrap();
     assert_eq!((asset.info().triangles, asset.info().bounds.max.y.round()), (600_001, 3.0));
-    assert_eq!(preview.unwrap().info().bounds.max.y.round(), 3.0);
+    assert_eq!(previews.take(), [3.0]);
     assert!(asset.parts().nodes().iter().any(|node| node.name == "scan"));
     let is_work = |entry: fs::DirEntry| entry.path().extension().is_some_and(|end| end == baking::JOURNAL_EXTENSION);
     assert!(!folder.path().join("cache").read_dir().unwrap().flatten().any(is_work));
+}
+
+#[test]
+fn a_large_file_shows_its_shape_before_it_is_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mesh, rock) = (folder.path().join("a.stl"), crate::Mesh::rock(1, 32));
+    let facet = |&[x, y, z]: &[f32; 3]| {
+        [[0.0, 0.0, 0.0, x, y, z + 7.0].map(f32::to_le_bytes).as_flattened(), &[0; 26]].concat()
+    };
+    // Its header counts too few facets, so reading it fails at once.
+    let facets = Vec::from_iter(rock.positions.iter().flat_map(facet));
+    fs::write(&mesh, [vec![1; 84], facets.repeat((192 << 20) / facets.len() + 1)].concat()).unwrap();
+    let (recipe, previews) = (Recipe { is_z_up: true, ..Recipe::default() }, std::cell::RefCell::new(Vec::new()));
+    let show = |rough: Asset| previews.borrow_mut().push(rough.info().bounds.center().y.round());
+    let loaded = Cache::new(folder.path(), 0).load_with_preview(&mesh, &recipe, &Progress::default(), show);
+    crate::testing::assert_fails(loaded, "a.stl: the header counts");
+    assert_eq!(previews.take(), [7.0]);
 }

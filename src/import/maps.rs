@@ -4,6 +4,7 @@ use glam::UVec2;
 use image::RgbaImage;
 
 use super::companions::Companions;
+use crate::error::Error;
 use crate::mesh::{Alpha, Image, Map};
 
 /// The same map, for numbers that are no colours. An image of floats is then not sRGB-encoded.
@@ -17,8 +18,13 @@ pub(super) fn as_numbers(map: Option<Map>, companions: &mut Companions) -> Optio
     Some(Map { image, ..map })
 }
 
-fn pixels(map: Option<Map>, companions: &Companions) -> Option<RgbaImage> {
-    companions.images[map?.image].decode().ok()
+fn sample(map: Option<Map>, companions: &Companions) -> Option<RgbaImage> {
+    companions.images[map?.image].decode_sample().ok()
+}
+
+fn pixels(map: Option<Map>, companions: &mut Companions) -> Option<RgbaImage> {
+    let decoded = companions.images[map?.image].decode();
+    decoded.map_err(|fault| companions.omit(format!("a texture ({})", Error::from(fault)))).ok()
 }
 
 /// Adds an image as large as the larger of two, from a pixel of each. An absent one is white.
@@ -59,14 +65,14 @@ pub(super) fn with_alpha(
     companions: &mut Companions,
 ) -> (Option<Map>, Alpha) {
     let (mut map, opacity) = (diffuse, as_numbers(opacity, companions));
-    if let Some(mask) = pixels(opacity, companions) {
+    if let Some(mask) = sample(opacity, companions) {
         let channel = if mask.pixels().any(|pixel| pixel[3] < 255) { 3 } else { 0 };
         let image = merged("alpha", [diffuse, opacity], companions, |[[red, green, blue, _], mask]| {
             [red, green, blue, mask[channel]]
         });
         map = diffuse.or(opacity).zip(image).map(|(map, image)| Map { image, ..map });
     }
-    let Some(pixels) = pixels(map.filter(|map| companions.images[map.image].may_have_alpha()), companions) else {
+    let Some(pixels) = sample(map.filter(|map| companions.images[map.image].may_have_alpha()), companions) else {
         return (map, Alpha::Opaque);
     };
     let count = |alphas: std::ops::Range<u8>| pixels.pixels().filter(|pixel| alphas.contains(&pixel[3])).count();
@@ -97,7 +103,7 @@ pub(super) fn holds_normals(map: &Map, companions: &mut Companions) -> bool {
     let bluer = |image: RgbaImage| {
         image.pixels().filter(|pixel| pixel[2].saturating_sub(pixel[0]) > 16).count() * 2 > image.pixels().len()
     };
-    let is_blue = pixels(Some(*map), companions).is_some_and(bluer);
+    let is_blue = sample(Some(*map), companions).is_some_and(bluer);
     if !is_blue {
         companions.omit("bump maps of heights");
     }

@@ -5,6 +5,8 @@ mod companions;
 mod fbx;
 mod flaws;
 mod folder;
+#[cfg(feature = "cache")]
+mod glimpse;
 mod gltf;
 mod maps;
 mod obj;
@@ -33,6 +35,8 @@ use crate::mesh::{Mesh, Model};
 use crate::task::Progress;
 use companions::Companions;
 use folder::Folder;
+#[cfg(feature = "cache")]
+pub(crate) use glimpse::glimpse;
 #[cfg(feature = "cache")]
 pub(crate) use sliced::{Imported, import_in_slices, is_worth_slicing};
 use slicer::Slicer;

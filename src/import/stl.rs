@@ -67,20 +67,37 @@ pub(super) fn read(
     companions: &mut Companions,
     slicer: Option<&mut Slicer>,
 ) -> Result<Mesh, Fault> {
-    let start = reader.fill_buf()?;
-    let count = start.get(80..HEADER_BYTES).map(bytemuck::pod_read_unaligned).map(u32::from_le);
-    // Binary files may start with "solid" too, so the length decides first.
-    let exact = count.is_some_and(|count| binary_length(count) == length);
     let mut welder = Welder { slicer, ..Welder::default() };
-    match count {
-        Some(count) if exact || !looks_like_text(start) => read_binary(reader, count, length, &mut welder)?,
-        _ => read_text(reader, &mut welder)?,
+    match count_if_binary(reader.fill_buf()?, length) {
+        Some(count) => read_binary(reader, count, length, &mut welder)?,
+        None => read_text(reader, &mut welder)?,
     }
     let mut mesh = welder.builder.finish_with(companions);
     if let Some(slicer) = welder.slicer {
         slicer.complete(&mut mesh);
     }
     Ok(mesh)
+}
+
+/// What the header counts, from the file's first bytes.
+fn count_if_binary(start: &[u8], length: u64) -> Option<u32> {
+    let count = u32::from_le(bytemuck::pod_read_unaligned(start.get(80..HEADER_BYTES)?));
+    // Binary files may start with "solid" too, so the length decides first.
+    (binary_length(count) == length || !looks_like_text(start)).then_some(count)
+}
+
+/// Where a [glimpse](super::glimpse) finds its vertices.
+#[cfg(feature = "cache")]
+pub(super) fn layout(start: &[u8], length: u64) -> super::glimpse::Layout {
+    use super::glimpse::Layout;
+
+    if count_if_binary(start, length).is_none() {
+        return Layout::after_keyword("vertex");
+    }
+    let first_corner =
+        |facet: &[u8]| Some(Vec3::from([3, 4, 5].map(|word| f32::from_le_bytes(facet.as_chunks().0[word]))).as_dvec3());
+    let (first_byte, bytes) = (HEADER_BYTES as u64, FACET_BYTES as u64);
+    Layout::Records { first_byte, bytes, count: (length - first_byte) / bytes, position_in: Box::new(first_corner) }
 }
 
 fn binary_length(count: u32) -> u64 {

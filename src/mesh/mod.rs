@@ -17,6 +17,8 @@ mod shapes;
 #[cfg(feature = "import")]
 #[cfg_attr(not(feature = "cache"), allow(dead_code, reason = "only a recipe bakes from disk"))]
 pub(crate) mod slices;
+#[cfg(feature = "cache")]
+pub(crate) mod wrap;
 
 pub use edit::{BakedMaps, EditableMesh, MapSettings, PointId, TriangleId};
 pub use image::Image;
@@ -93,8 +95,10 @@ impl Mesh {
         join(&mut self.second_uvs, vertices, other.second_uvs.iter().copied(), [0.0; 2]);
         join(&mut self.colors, vertices, other.colors.iter().copied(), [u8::MAX; 4]);
         join(&mut self.triangle_materials, triangles, other.triangle_materials.iter().copied(), 0);
+        // Exactly zero between meshes of one origin, whose positions then stay as they are.
+        let shift = transform.transform_point3(other.origin) - origin;
         let placed = |&position: &[f32; 3]| {
-            (transform.transform_point3(other.origin + Vec3::from(position).as_dvec3()) - origin).as_vec3().to_array()
+            (transform.transform_vector3(Vec3::from(position).as_dvec3()) + shift).as_vec3().to_array()
         };
         self.positions.extend(other.positions.iter().map(placed));
         let is_mirrored = transform.matrix3.determinant() < 0.0;

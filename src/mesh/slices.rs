@@ -11,14 +11,6 @@ use crate::spatial::Bounds;
 
 pub(crate) const SLICE_TRIANGLES: usize = 1 << 19;
 
-/// Like [`Mesh::append`], for two of one origin. It leaves every position exactly as it is.
-pub(crate) fn append(mesh: &mut Mesh, mut other: Mesh) {
-    let origin = std::mem::take(&mut other.origin);
-    mesh.origin = DVec3::ZERO;
-    mesh.append(&other, &DAffine3::IDENTITY);
-    mesh.origin = origin;
-}
-
 /// A mesh without parts, in a scratch file.
 pub(crate) struct StowedMesh {
     origin: DVec3,

@@ -40,7 +40,7 @@ pub(crate) struct Patch {
 
 impl Level {
     /// Columns and rows.
-    fn tiles(&self) -> UVec2 {
+    pub fn tiles(&self) -> UVec2 {
         self.size.map(|length| length.div_ceil(TILE_SIDE))
     }
 

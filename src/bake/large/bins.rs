@@ -3,7 +3,7 @@
 //! A bin also gets a *halo*: the triangles of other cells that have a corner at or near one of its own corners. So both
 //! sides of a border close the same gaps, make the same normals, and know which positions they share.
 
-use glam::IVec3;
+use glam::{DAffine3, IVec3};
 use rayon::prelude::*;
 
 use super::cells::{Cells, middle_of};
@@ -14,7 +14,7 @@ use crate::bake::materials::Materials;
 use crate::bake::pieces::Piece;
 use crate::bake::subset::{pick, subset_and_vertices};
 use crate::error::Result;
-use crate::mesh::slices::{self, Slices, StowedMesh};
+use crate::mesh::slices::{Slices, StowedMesh};
 use crate::mesh::{Image, Mesh};
 use crate::scratch::{Extent, Scratch};
 use crate::task::Progress;
@@ -107,7 +107,7 @@ impl Bins {
                 bin.tints.extend(self.scratch.get::<[u8; 4]>(fragment.tints)?);
             }
             bin.cells.extend(self.scratch.get::<u16>(fragment.cells)?);
-            slices::append(&mut bin.mesh, fragment.mesh.get(&self.scratch)?);
+            bin.mesh.append(&fragment.mesh.get(&self.scratch)?, &DAffine3::IDENTITY);
         }
         Ok(bin)
     }

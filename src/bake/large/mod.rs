@@ -15,8 +15,8 @@ mod tint;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
+use glam::DAffine3;
 use rayon::prelude::*;
 
 use super::budget::Budget;
@@ -25,10 +25,11 @@ use super::pages::BakedGraph;
 use super::regions::{CLUSTERING_SHARE, REGION_TRIANGLES};
 use super::settings::BakeSettings;
 use super::subset::subset;
+use super::tally::Tally;
 use super::{directory, parts, textures, warnings};
 use crate::asset::{Asset, BakedMesh, Directory, PartDirectory, Spool};
 use crate::error::Result;
-use crate::mesh::slices::{self, Slices};
+use crate::mesh::slices::Slices;
 use crate::mesh::{Mesh, Model};
 use crate::scratch::Scratch;
 use crate::task::Progress;
@@ -79,7 +80,7 @@ pub(crate) fn slice(mesh: &mut Mesh, slice_triangles: usize, slices: &mut Slices
 pub(crate) fn join(slices: Slices, mesh: &mut Mesh) -> Result<()> {
     let parts = std::mem::take(&mut mesh.parts);
     for slice in slices.iter() {
-        slices::append(mesh, slice?);
+        mesh.append(&slice?, &DAffine3::IDENTITY);
     }
     mesh.parts = parts;
     Ok(())
@@ -105,10 +106,9 @@ pub(crate) fn bake(
     let regions_at_once = (plan.regions_at_once)(bins.largest())?;
 
     let recipes = textures::plan(&mut materials.materials, &model.images, settings.lossless_textures);
-    let total = triangle_count as u64 + textures::work(&recipes, &model.images);
-    let (done, progress) = (AtomicU64::new(0), progress.stage(SORTING_SHARE..1.0));
-    let advance =
-        |work: f32| progress.report((done.fetch_add(work as u64, Ordering::Relaxed) as f32 + work) / total as f32);
+    let tally =
+        Tally::new(triangle_count as u64 + textures::work(&recipes, &model.images), progress.stage(SORTING_SHARE..1.0));
+    let advance = |work: f32| tally.add(work);
     let simplified = |removed: usize| advance(removed as f32 * (1.0 - CLUSTERING_SHARE));
     let budget = Budget::of(&whole, triangle_count);
 

@@ -1,5 +1,7 @@
 //! What holds for all of a sliced mesh, from one pass over it.
 
+use glam::DAffine3;
+
 use crate::asset::Grid;
 use crate::bake::materials::Usages;
 use crate::bake::pieces::Piece;
@@ -7,7 +9,7 @@ use crate::bake::settings::BakeSettings;
 use crate::bake::subset::subset;
 use crate::bake::{grid, outliers, stitch};
 use crate::error::Result;
-use crate::mesh::slices::{self, Slices};
+use crate::mesh::slices::Slices;
 use crate::mesh::{self, Mesh, Model};
 use crate::spatial::Bounds;
 use crate::task::Progress;
@@ -48,7 +50,7 @@ impl Survey {
                 Vec::from_iter((first.next_multiple_of(stride) - first..slice.triangles.len()).step_by(stride));
             first += slice.triangles.len();
             let bare = Mesh { origin: slice.origin, ..Mesh::new(slice.positions, slice.triangles) };
-            slices::append(&mut sample, subset(&bare, &chosen));
+            sample.append(&subset(&bare, &chosen), &DAffine3::IDENTITY);
         }
         let step = settings.precision.unwrap_or_else(|| grid::step_by_sample(&sample, count, bounds));
         let shape =

@@ -53,7 +53,7 @@ impl<'a> Tinter<'a> {
             self.latest_image.take_if(|(latest, _)| *latest != number);
             // An image that is broken is left white, and baking its texture will say so.
             let white = |_| RgbaImage::from_pixel(1, 1, [255; 4].into());
-            let decoded = || (number, self.images[number].decode().unwrap_or_else(white));
+            let decoded = || (number, self.images[number].decode_sample().unwrap_or_else(white));
             let (_, image) = self.latest_image.get_or_insert_with(decoded);
             chart.gather(&slice, self.materials, image, &charts.places, &mut sums);
         }

@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use glam::Vec4;
-use rayon::prelude::*;
 
-use crate::asset::texture::Texels;
+use super::level::{Level, Room};
+use crate::error::Result;
 use crate::mesh::color::{linear_from_byte, srgb_from_linear};
 
 /// Enough that every byte comes back as it was.
@@ -22,8 +22,8 @@ pub(super) struct Filter {
 }
 
 /// Half as large, rounded up. `repeats` tells for each axis whether the far side lies beyond an edge.
-pub(super) fn halved(texels: &Texels, filter: Filter, repeats: [bool; 2]) -> Texels {
-    let [columns, rows] = [0, 1].map(|axis| taps(texels.size[axis], repeats[axis]));
+pub(super) fn halved(level: &Level, filter: Filter, repeats: [bool; 2], room: Room) -> Result<Level> {
+    let [columns, rows] = [0, 1].map(|axis| taps(level.size()[axis], repeats[axis]));
     let encoded = &*ENCODED;
     let linear: [f32; 256] =
         std::array::from_fn(|byte| if filter.is_srgb { linear_from_byte(byte as u8) } else { byte as f32 / 255.0 });
@@ -36,19 +36,16 @@ pub(super) fn halved(texels: &Texels, filter: Filter, repeats: [bool; 2]) -> Tex
         true => encoded[((linear * LINEAR_STEPS as f32 + 0.5) as usize).min(LINEAR_STEPS)],
         false => (linear * 255.0 + 0.5) as u8,
     };
-    let mut half = Texels::blank(texels.size.map(|length| length.div_ceil(2)));
-    half.values.par_chunks_mut(columns.len()).zip(rows).for_each(|(new_row, old_rows)| {
-        let mut sums = vec![Vec4::ZERO; texels.size.x as usize];
-        for (row, weight) in old_rows {
-            let row = &texels.values[row * sums.len()..];
-            sums.iter_mut().zip(row).for_each(|(sum, &texel)| *sum += load(texel) * weight);
+    Level::from_rows(level.size().map(|length| length.div_ceil(2)), room, |number, new_row| {
+        let mut sums = vec![Vec4::ZERO; level.size().x as usize];
+        for &(row, weight) in &rows[number as usize] {
+            sums.iter_mut().zip(&*level.row(row as u32)).for_each(|(sum, &texel)| *sum += load(texel) * weight);
         }
         for (value, old_columns) in new_row.iter_mut().zip(&columns) {
             let mean: Vec4 = old_columns.iter().map(|&(column, weight)| sums[column] * weight).sum();
             *value = [encode(mean.x / mean.w), encode(mean.y / mean.w), encode(mean.z / mean.w), (mean.w + 0.5) as u8];
         }
-    });
-    half
+    })
 }
 
 /// For each new texel along an axis: the old ones within one of its centre, each with its share.

@@ -2,7 +2,10 @@
 
 mod coverage;
 mod halving;
+mod level;
 mod tiles;
+
+use std::sync::Arc;
 
 use glam::UVec2;
 use rayon::prelude::*;
@@ -10,13 +13,18 @@ use rayon::prelude::*;
 use super::numbering::Numbering;
 use crate::asset::Spool;
 use crate::asset::texture::{Form, MipChain, StoredTile, Texels, Texture};
-use crate::error::Result;
+use crate::error::{Error, Fault, Result};
 use crate::mesh::{Alpha, Image, Material, Wrap};
+use crate::scratch::{Kept, Scratch};
 use halving::Filter;
+use level::{Level, Room};
 use tiles::Cutter;
 
-/// Images are decoded together while they have no more texels than this.
-const BATCH_TEXELS: u64 = 1 << 26;
+/// Images are decoded together while they have no more texels than this. The levels of one that has more lie on disk.
+const BATCH_TEXELS: u64 = Image::MOST_PIXELS_AT_ONCE;
+/// Of memory, for an image, its next level and its tiles.
+#[cfg(feature = "cache")]
+const BYTES_PER_TEXEL: u64 = 8;
 /// About as much work, for the progress.
 const TEXELS_PER_TRIANGLE: u64 = 128;
 
@@ -77,7 +85,7 @@ pub(super) fn plan(materials: &mut [Material], images: &[Image], are_lossless: b
 impl Recipe {
     /// Of all levels, about.
     fn texels(&self, images: &[Image]) -> u64 {
-        images[self.usage.image].size().as_u64vec2().element_product() * 4 / 3
+        images[self.usage.image].pixel_count() * 4 / 3
     }
 }
 
@@ -86,11 +94,12 @@ pub(super) fn work(recipes: &[Recipe], images: &[Image]) -> u64 {
     recipes.iter().map(|recipe| recipe.texels(images)).sum::<u64>() / TEXELS_PER_TRIANGLE
 }
 
-/// That [`bake`] decodes of these.
+/// The most that [`bake`] takes for these.
 #[cfg(feature = "cache")]
-pub(crate) fn most_texels_at_once(images: &[Image]) -> u64 {
-    let texels = || images.iter().map(|image| image.size().as_u64vec2().element_product());
-    texels().sum::<u64>().min(BATCH_TEXELS).max(texels().max().unwrap_or(0))
+pub(crate) fn memory_for_textures(images: &[Image]) -> u64 {
+    let large = images.iter().filter(|image| image.pixel_count() > BATCH_TEXELS);
+    BYTES_PER_TEXEL * images.iter().map(Image::pixel_count).sum::<u64>().min(BATCH_TEXELS)
+        + large.map(Image::bytes_for_bands).max().unwrap_or(0)
 }
 
 /// Appends the textures to `spool`. `advance` is told of the [work] that is done.
@@ -102,6 +111,7 @@ pub(super) fn bake(
     advance: &(dyn Fn(f32) -> Result<()> + Sync),
 ) -> Result<Vec<Texture>> {
     let advance = &|texels: u64| advance((texels / TEXELS_PER_TRIANGLE) as f32);
+    let room = Room { most_texels_in_memory: BATCH_TEXELS, folder: &spool.folder() };
     let mut textures = Vec::new();
     while !recipes.is_empty() {
         let totals = recipes.iter().scan(0, |total, recipe| {
@@ -111,52 +121,110 @@ pub(super) fn bake(
         let count = totals.take_while(|&total| total <= BATCH_TEXELS).count().max(1);
         let baked = recipes.split_off(..count).unwrap_or_default().par_iter().map(|recipe| {
             advance(0)?;
-            let (texels, warning) = match images[recipe.usage.image].decode() {
-                Ok(image) => (image.into(), None),
+            let (level, warning) = match finest_level(&images[recipe.usage.image], room, advance)? {
+                Ok(level) => (level, None),
                 Err(fault) => (
-                    Texels { size: UVec2::ONE, values: vec![recipe.usage.plain] },
-                    Some(format!("{}; it is left plain", crate::Error::from(fault))),
+                    Level::InMemory(Texels { size: UVec2::ONE, values: vec![recipe.usage.plain] }),
+                    Some(format!("{}; it is left plain", Error::from(fault))),
                 ),
             };
-            Ok((texels.size, encode(recipe, texels, advance)?, warning))
+            Ok((encode(recipe, level, room, advance)?, warning))
         });
-        for (size, tiles, warning) in baked.collect::<Result<Vec<_>>>()? {
+        for (encoded, warning) in baked.collect::<Result<Vec<_>>>()? {
             warnings.extend(warning.filter(|warning| !warnings.contains(warning)));
-            textures.push(store(size, tiles, spool)?);
+            textures.push(encoded.store(spool)?);
         }
     }
     Ok(textures)
 }
 
-/// The contents of all tiles, by their numbers.
-fn encode(recipe: &Recipe, mut texels: Texels, advance: &(dyn Fn(u64) -> Result<()> + Sync)) -> Result<Vec<Vec<u8>>> {
-    let Recipe { usage: Usage { filter, cutoff, .. }, repeats, may_lose } = *recipe;
-    let chain = MipChain::of(texels.size);
-    let mask = cutoff.map(|cutoff| (cutoff, coverage::measure(&texels, cutoff)));
-    let (mut levels, mut tail) = (Vec::new(), Vec::new());
-    for level in 0..chain.levels.len() {
-        let mut restored = None;
-        if level > 0 {
-            texels = halving::halved(&texels, filter, repeats);
-            restored = mask.map(|(cutoff, coverage)| coverage::restored(&texels, cutoff, coverage));
-        }
-        let texels = restored.as_ref().unwrap_or(&texels);
-        if level < chain.tiled_levels {
-            let cutter = Cutter { chain: &chain, texels, repeats, has_alpha: filter.has_alpha };
-            levels.push(cutter.encode(level, may_lose, advance)?);
-        } else {
-            tail.push(texels.clone());
+/// The inner fault is the image's, and the outer error the bake's.
+fn finest_level(image: &Image, room: Room, advance: &dyn Fn(u64) -> Result<()>) -> Result<Result<Level, Fault>> {
+    if room.holds(image.size()) {
+        return Ok(image.decode().map(|decoded| Level::InMemory(decoded.into())));
+    }
+    let scratch = Scratch::new(room.folder)?;
+    let bands = match image.bands() {
+        Ok(bands) => bands,
+        Err(fault) => return Ok(Err(fault)),
+    };
+    for band in bands {
+        match band {
+            Ok(band) => scratch.put(&band).and_then(|_| advance(0))?,
+            Err(fault) => return Ok(Err(fault)),
         }
     }
-    levels.push(vec![tiles::without_loss(&Texels::tail(&chain, &tail, repeats), filter.has_alpha)?]);
-    Ok(levels.into_iter().rev().flatten().collect())
+    Ok(Ok(Level::OnDisk(image.size(), scratch)))
 }
 
-fn store(size: UVec2, tiles: Vec<Vec<u8>>, spool: &mut Spool) -> Result<Texture> {
-    let (start, mut stored) = (spool.length(), Vec::with_capacity(tiles.len()));
-    for tile in tiles {
-        spool.append(&tile)?;
-        stored.push(StoredTile { end: spool.length() - start, checksum: crc32fast::hash(&tile) });
+struct Encoded {
+    size: UVec2,
+    /// Their contents, by their numbers.
+    tiles: Vec<Kept<u8>>,
+    /// Those of a large texture wait here for the coarser ones, which come first in the file.
+    scratch: Option<Arc<Scratch>>,
+}
+
+fn encode(
+    recipe: &Recipe,
+    mut level: Level,
+    room: Room,
+    advance: &(dyn Fn(u64) -> Result<()> + Sync),
+) -> Result<Encoded> {
+    let Recipe { usage: Usage { filter, cutoff, .. }, repeats, may_lose } = *recipe;
+    let (size, chain) = (level.size(), MipChain::of(level.size()));
+    let scratch = (!room.holds(size)).then(|| Scratch::new(room.folder).map(Arc::new)).transpose()?;
+    let mask = cutoff.map(|cutoff| (cutoff, coverage::measure(&level, cutoff)));
+    let (mut levels, mut tail) = (Vec::new(), Vec::new());
+    for number in 0..chain.levels.len() {
+        let mut restored = None;
+        if number > 0 {
+            let half = halving::halved(&level, filter, repeats, room)?;
+            std::mem::replace(&mut level, half).check()?;
+            restored = mask.map(|(cutoff, coverage)| coverage::restored(&level, cutoff, coverage, room)).transpose()?;
+        }
+        let level = restored.as_ref().unwrap_or(&level);
+        if number < chain.tiled_levels {
+            let cutter = Cutter { chain: &chain, level, repeats, has_alpha: filter.has_alpha };
+            levels.push(cutter.encode(number, may_lose, scratch.as_ref(), advance)?);
+        } else {
+            tail.push(level.band(0..level.size().y, 0, repeats).cut(UVec2::ZERO, level.size(), 0, repeats));
+        }
+        level.check()?;
     }
-    Ok(Texture { size, bytes: start..spool.length(), form: Form::Tiles(stored) })
+    levels.push(vec![Kept::InMemory(tiles::without_loss(&Texels::tail(&chain, &tail, repeats), filter.has_alpha)?)]);
+    Ok(Encoded { size, tiles: levels.into_iter().rev().flatten().collect(), scratch })
+}
+
+impl Encoded {
+    fn store(self, spool: &mut Spool) -> Result<Texture> {
+        let (start, mut stored) = (spool.length(), Vec::with_capacity(self.tiles.len()));
+        for tile in self.tiles {
+            let bytes = tile.get();
+            spool.append(&bytes)?;
+            stored.push(StoredTile { end: spool.length() - start, checksum: crc32fast::hash(&bytes) });
+        }
+        self.scratch.map_or(Ok(()), |scratch| scratch.check())?;
+        Ok(Texture { size: self.size, bytes: start..spool.length(), form: Form::Tiles(stored) })
+    }
+}
+
+#[test]
+fn levels_on_disk_give_the_tiles_of_levels_in_memory() {
+    let pixel = |at: UVec2| [at.x / 2, at.y / 2, (at.x + at.y) / 3, at.x * at.y / 9].map(|value| value as u8);
+    let pixels = crate::testing::picture(UVec2::new(375, 250), pixel);
+    let image = Image::from_file_contents("a", pixels.to_png().unwrap()).unwrap();
+    for (cutoff, repeats) in [(None, [true, false]), (Some(128), [false, true])] {
+        let filter = Filter { is_srgb: true, has_alpha: cutoff.is_some() };
+        let usage = Usage { image: 0, filter, cutoff, plain: [0; 4] };
+        let recipe = Recipe { usage, repeats, may_lose: cutoff.is_none() };
+        let [on_disk, in_memory] = [100, u64::MAX].map(|most_texels_in_memory| {
+            let room = Room { most_texels_in_memory, folder: &std::env::temp_dir() };
+            let Ok(Ok(level)) = finest_level(&image, room, &|_| Ok(())) else { panic!("it is not decoded") };
+            assert_eq!(matches!(level, Level::OnDisk(..)), most_texels_in_memory == 100);
+            let encoded = encode(&recipe, level, room, &|_| Ok(())).unwrap();
+            Vec::from_iter(encoded.tiles.iter().map(|tile| tile.get().into_owned()))
+        });
+        assert!(on_disk == in_memory && on_disk.len() == 19, "{} tiles", on_disk.len());
+    }
 }

@@ -1,6 +1,8 @@
 //! Stanford PLY, text and binary.
 
 mod collector;
+#[cfg(feature = "cache")]
+mod glimpse;
 mod header;
 mod records;
 mod values;
@@ -18,6 +20,8 @@ use super::text::Lines;
 use crate::error::{Fault, ensure};
 use crate::mesh::{Map, Model};
 use collector::Collector;
+#[cfg(feature = "cache")]
+pub(super) use glimpse::layout;
 use header::{Encoding, Header};
 use records::{FaceLayout, Record, VertexLayout};
 use values::Values;

@@ -171,3 +171,47 @@ fn an_stl_keeps_its_colours() {
     }
     assert_alike("a.stl", text + "endsolid\n");
 }
+
+#[test]
+fn a_glimpse_finds_vertices_all_over_a_file_and_nothing_else() {
+    let mesh = sheet();
+    let point = |&vertex: &u32| mesh.position(vertex);
+    let header = |format: &str| {
+        let counts = (mesh.positions.len(), mesh.triangles.len());
+        format!("ply\r\nformat {format} 1.0\r\nelement vertex {}\r\nproperty uchar a\r\nproperty float x\r\n", counts.0)
+            + &format!("property float y\r\nproperty float z\r\nelement face {}\r\n", counts.1)
+            + "property list uchar uint vertex_indices\r\nend_header\r\n"
+    };
+    let (mut obj, mut text_ply, mut ply) = (String::new(), header("ascii"), header("binary_big_endian").into_bytes());
+    for &[x, y, z] in &mesh.positions {
+        write!(obj, "v {x:?} {y:?} {z:?}\rvn 7 7 7\r").unwrap();
+        writeln!(text_ply, "0 {x:?} {y:?} {z:?}").unwrap();
+        ply.extend([&[0], [x, y, z].map(f32::to_be_bytes).as_flattened()].concat());
+    }
+    let (mut text_stl, mut stl) =
+        ("solid\n".to_owned(), [&[0; 80][..], &(mesh.triangles.len() as u32).to_le_bytes()].concat());
+    for corners @ [a, b, c] in &mesh.triangles {
+        writeln!(obj, "f {} {} {}", a + 1, b + 1, c + 1).unwrap();
+        writeln!(text_ply, "3 {a} {b} {c}").unwrap();
+        ply.extend([&[3], corners.map(u32::to_be_bytes).as_flattened()].concat());
+        let lines = corners.iter().map(point).map(|at| format!("vertex {} {} {}\n", at.x, at.y, at.z));
+        write!(text_stl, "facet normal 7 7 7\nouter loop\n{}endloop\nendfacet\n", String::from_iter(lines)).unwrap();
+        let positions = corners.map(|corner| mesh.positions[corner as usize].map(f32::to_le_bytes));
+        stl.extend([&[7; 12], positions.as_flattened().as_flattened(), &[0; 2]].concat());
+    }
+    let vertices: std::collections::HashSet<_> =
+        mesh.positions.iter().map(|position| position.map(f32::to_bits)).collect();
+    let folder = tempfile::tempdir().unwrap();
+    let files =
+        [("a.obj", obj.into()), ("a.ply", text_ply.into()), ("b.ply", ply), ("a.stl", text_stl.into()), ("b.stl", stl)];
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        std::fs::write(&path, &bytes).unwrap();
+        let found: std::collections::HashSet<_> =
+            glimpse(&path).iter().map(|point| point.as_vec3().to_array().map(f32::to_bits)).collect();
+        assert!(found.is_subset(&vertices) && found.len() > vertices.len() / 10, "{name}: {}", found.len());
+        // A file that is cut off is the import's to report.
+        std::fs::write(&path, &bytes[..10]).unwrap();
+        assert!(glimpse(&path).is_empty(), "{name}");
+    }
+}

@@ -1,5 +1,9 @@
 //! Pictures for materials. Those from files stay encoded until they are baked.
 
+#[cfg(any(feature = "import", feature = "bake"))]
+mod bands;
+#[cfg(any(feature = "import", feature = "bake"))]
+mod large;
 mod tiff_variants;
 
 use std::io::Cursor;
@@ -12,7 +16,7 @@ use super::color::srgb_from_linear;
 use crate::error::{Error, Fault, Result, ensure, fault};
 use crate::task::guarded;
 
-/// 16,384 squared: one gibibyte once it is decoded.
+/// That are held at once: 16,384 squared, or one gibibyte. The bake reads [larger images](large) piece by piece.
 const MOST_PIXELS: u64 = 1 << 28;
 const LONGEST_SIDE: u32 = 1 << 16;
 const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb";
@@ -70,7 +74,7 @@ impl Image {
         self.size
     }
 
-    /// Its pixels in rows, top first. It fails if it is from a broken file.
+    /// Its pixels in rows, top first. It fails if it is from a broken file, or has more than 2^28 pixels.
     pub fn pixels(&self) -> Result<Vec<[u8; 4]>> {
         Ok(self.decode()?.pixels().map(|pixel| pixel.0).collect())
     }
@@ -121,6 +125,10 @@ impl Image {
     }
 
     pub(crate) fn check_size(&self) -> Result<(), Fault> {
+        #[cfg(any(feature = "import", feature = "bake"))]
+        if self.size.max_element() <= LONGEST_SIDE && self.can_be_read_in_bands() {
+            return Ok(());
+        }
         Self::check_dimensions(&self.name, self.size)
     }
 
@@ -130,7 +138,8 @@ impl Image {
             && size.as_u64vec2().element_product() <= MOST_PIXELS;
         ensure!(
             fits,
-            "the image {name:?} is {}x{}; the limit is 16384x16384 pixels in all, and {LONGEST_SIDE} a side",
+            "the image {name:?} is {}x{}; the limit is {LONGEST_SIDE} a side, and 16384x16384 pixels in all \
+             unless it is a PNG, a TIFF or a JPEG that is only baked",
             size.x,
             size.y
         );
@@ -156,6 +165,7 @@ impl Image {
     }
 
     pub(crate) fn decode(&self) -> Result<RgbaImage, Fault> {
+        Self::check_dimensions(&self.name, self.size)?;
         let decode = || {
             let pixels = match self.form {
                 Form::Pixels => self.bytes.to_vec(),
@@ -178,14 +188,18 @@ impl Image {
             Ok(RgbaImage::from_raw(self.size.x, self.size.y, pixels)
                 .ok_or_else(|| fault!("its pixels do not match its size"))?)
         };
+        self.guarded(decode)
+    }
+
+    fn guarded<T>(&self, decode: impl FnOnce() -> Result<T>) -> Result<T, Fault> {
         guarded(decode).map_err(|error: Error| fault!("the image {:?} is broken: {error}", self.name))
     }
 }
 
 fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<&[u8]>> {
     let (mut reader, mut limits) = (ImageReader::with_format(Cursor::new(bytes), format), image::Limits::default());
-    // Enough for the largest image at sixteen bits.
-    limits.max_alloc = Some(9 * MOST_PIXELS);
+    // Enough for the largest JPEG, and for any other image at sixteen bits.
+    limits.max_alloc = Some(13 * MOST_PIXELS);
     reader.limits(limits);
     reader
 }

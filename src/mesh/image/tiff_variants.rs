@@ -99,7 +99,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Vec<[u8; 4]>, Fault> {
 }
 
 /// With the coefficients of ITU-R BT.601 over the full range, which are TIFF's default and JPEG's.
-fn from_ycbcr(&[luma, blue, red]: &[u8; 3]) -> [u8; 4] {
+pub(super) fn from_ycbcr(&[luma, blue, red]: &[u8; 3]) -> [u8; 4] {
     let (luma, blue, red) = (f32::from(luma), f32::from(blue) - 128.0, f32::from(red) - 128.0);
     [luma + 1.402 * red, luma - 0.344_136 * blue - 0.714_136 * red, luma + 1.772 * blue, 255.0]
         .map(|value| value.round() as u8)

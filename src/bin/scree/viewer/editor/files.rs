@@ -64,11 +64,15 @@ impl Editor {
         let Some(job) = &mut self.job else { return };
         // Someone who has gone on working is not interrupted.
         if let Some((coming, _)) = job.coming.as_ref().filter(|(_, revision)| *revision == self.document.revision)
-            && let Ok(stand_in) = coming.try_recv()
+            && let Some(mut stand_in) = coming.try_iter().last()
         {
-            job.label += " (a rough preview)";
-            (job.stand_in, self.selection, self.awaited, self.settings.frozen_camera) =
-                (Some(stand_in), None, None, None);
+            match job.stand_in.take() {
+                Some(rougher) if rougher.has_been_steered() => stand_in.rig = rougher.rig,
+                Some(_) => {}
+                None => job.label += " (a rough preview)",
+            }
+            job.stand_in = Some(stand_in);
+            (self.selection, self.awaited, self.settings.frozen_camera) = (None, None, None);
         }
     }
 
