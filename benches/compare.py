@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-SAME_WORK = ["--error", "1", "--no-shadows", "--aa", "none"]
+SAME_WORK = ["--error", "1", "--no-shadows", "--no-ao", "--aa", "none"]
 
 
 def report(*command):

@@ -38,7 +38,7 @@ def parts(scree: Path, folder: Path, models: list[Path], pairs: int) -> None:
 
 
 def render(scree: Path, folder: Path, scene: Path) -> tuple[float, dict[str, int]]:
-    flags = ["-o", folder / "a.png", "--size", "960x540", "--no-shadows", "--aa", "none", "--stats", folder / "stats.json"]
+    flags = ["-o", folder / "a.png", "--size", "960x540", "--no-shadows", "--no-ao", "--aa", "none", "--stats", folder / "stats.json"]
     taken = seconds(scree, folder / scene.name, "render", scene, *flags)
     return taken, json.loads((folder / "stats.json").read_text())
 

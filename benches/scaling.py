@@ -15,7 +15,7 @@ import time
 import zlib
 from pathlib import Path
 
-PLAIN = ["--no-shadows", "--aa", "none"]
+PLAIN = ["--no-shadows", "--no-ao", "--aa", "none"]
 
 
 def scene(path, mesh, nodes, eye, near):
@@ -115,7 +115,7 @@ def main():
         ratio("Four million copies in a grid, a thousand", ["frame"], [mesh, "--grid", 2000, *PLAIN], thousand)
         ratio("`--raster hardware`, `auto`", ["raster"], [*given, "--raster", "hardware"], given)
         ratio("`--traversal persistent`, `levels`", ["frame"], given, [*given, "--traversal", "levels"])
-        ratio("Shadows, none", ["frame", "slowest frames"], [arguments.scene, "--aa", "none"], given)
+        ratio("Shadows, none", ["frame", "slowest frames"], [arguments.scene, "--no-ao", "--aa", "none"], given)
         ratio("1,000 materials, one", ["frame"], tiles(folder / "many.gltf", 1000), tiles(folder / "one.gltf", 1))
         ratio("First picture of the cached mesh, of an empty scene", ["process"], [mesh], [folder / "empty.json"], first_picture)
 

@@ -32,18 +32,18 @@ fn test_cluster(entry: Entry) -> ClusterVerdict {
         return ClusterVerdict();
     }
     let area = footprint(box, placement.view_from_grid, lens);
-    if !area.on_screen || is_replaced(header_address(entry), mesh_of(instance), placement, lens) {
+    if !area.on_screen || is_replaced(entry, mesh_of(instance), placement, lens) {
         return ClusterVerdict();
     }
-    if is_hidden(box, area, instance, placement, lens, cull_pass) {
+    if is_hidden(box, area, instance, placement, lens, entry_view(entry), cull_pass) {
         return only_in_list(select(TAKEN, DEFERRED, cull_pass == MAIN_PASS));
     }
     return binned_cluster(entry, area, instance, placement);
 }
 
 // Whether the cluster gives way to its finer group.
-fn is_replaced(address: u32, mesh: MeshRecord, placement: Placement, lens: Lens) -> bool {
-    let header = load_header(address);
+fn is_replaced(entry: Entry, mesh: MeshRecord, placement: Placement, lens: Lens) -> bool {
+    let header = load_header(header_address(entry));
     let error = deviation(header.sphere, select(header.error, header.distance, SHADOW_PASS), placement, lens);
     if !is_too_large(error, lens) {
         return false;
@@ -52,7 +52,7 @@ fn is_replaced(address: u32, mesh: MeshRecord, placement: Placement, lens: Lens)
     want_page(mesh, finer_page, error, lens);
     let is_resident = page_entry(mesh, finer_page) != 0u;
     if SHADOW_PASS && !is_resident {
-        atomicStore(&counters.is_coarse, 1u);
+        atomicOr(&counters.coarse_views[entry_view(entry) / 32u], 1u << (entry_view(entry) % 32u));
     }
     return is_resident;
 }

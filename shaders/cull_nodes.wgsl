@@ -34,7 +34,7 @@ fn test_child(entry: Entry, slot: u32) -> ChildVerdict {
     if !area.on_screen {
         return verdict;
     }
-    verdict.hidden = is_hidden(box, area, instance, placement, lens, cull_pass);
+    verdict.hidden = is_hidden(box, area, instance, placement, lens, entry_view(entry), cull_pass);
     if verdict.hidden {
         return verdict;
     }

@@ -1,7 +1,7 @@
 // Lists the leaves of the instance hierarchy that a pass must look into, a lane to a leaf.
 //
 // In the main pass a workgroup has a branch, and a layer of the dispatch a view. Leaves that seem hidden are set aside
-// at the far end of the list, and the post pass takes those.
+// in a second list, and the post pass takes those.
 
 const LISTED = 0u;
 const SET_ASIDE = 1u;
@@ -9,7 +9,7 @@ const TESTED = 2u;
 const INSTANCES_SET_ASIDE = 3u;
 
 var<workgroup> tallies: array<atomic<u32>, 4>;
-// Where the workgroup's share of each end of the list starts.
+// Where the workgroup's share of each list starts.
 var<workgroup> firsts: array<u32, 2>;
 
 // For a box along the world's axes. The large parts cancel first, as for a chunk.
@@ -21,14 +21,17 @@ fn place_node(center_high: vec3f, center_low: vec3f, lens: Lens) -> Placement {
 
 // The lane's leaf and view, as in a queue's entry, or zero.
 fn leaf_of_lane(branch: u32, view: u32, lane: u32) -> u32 {
+    if branch >= frame.branch_count {
+        return 0u;
+    }
     if cull_pass == POST_PASS {
-        let place = branch * CULL_LANES + lane;
-        if place >= atomicLoad(&counters.leaves_set_aside) {
+        let place = (view * frame.branch_count + branch) * CULL_LANES + lane;
+        if place >= min(atomicLoad(&counters.leaves_set_aside), frame.leaves_capacity) {
             return 0u;
         }
-        return atomicLoad(&lists[frame.leaves_end - 1u - place]);
+        return atomicLoad(&lists[frame.leaves_start + frame.leaves_capacity + place]);
     }
-    if branch >= frame.branch_count || bits_of(frame.views, view, 1u) == 0u || lane >= branches[branch].count {
+    if lane >= branches[branch].count {
         return 0u;
     }
     if lane == 0u {
@@ -52,11 +55,12 @@ fn hierarchy_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
     var is_set_aside = false;
     if owner != 0u {
         let leaf = entry_instance(Entry(owner, 0u));
-        let lens = lens_of(group.z);
+        let view = entry_view(Entry(owner, 0u));
+        let lens = lens_of(view);
         let placement = place_node(leaves[leaf].center_high, leaves[leaf].center_low, lens);
         let box = Box(vec3f(0.0), leaves[leaf].half_size);
         let area = footprint(box, placement.view_from_grid, lens);
-        is_listed = area.on_screen && !is_hidden(box, area, Instance(), placement, lens, cull_pass);
+        is_listed = area.on_screen && !is_hidden(box, area, Instance(), placement, lens, view, cull_pass);
         is_set_aside = area.on_screen && !is_listed && cull_pass == MAIN_PASS;
         atomicAdd(&tallies[TESTED], 1u + select(0u, leaves[leaf].count, is_listed));
         atomicAdd(&tallies[INSTANCES_SET_ASIDE], select(0u, leaves[leaf].count, is_set_aside));
@@ -75,9 +79,9 @@ fn hierarchy_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
     }
     workgroupBarrier();
 
-    if is_listed {
-        atomicStore(&lists[frame.leaves_start + firsts[LISTED] + slot], owner);
-    } else if is_set_aside {
-        atomicStore(&lists[frame.leaves_end - 1u - firsts[SET_ASIDE] - slot], owner);
+    // What does not fit is dropped, and the counters show it.
+    let list = select(SET_ASIDE, LISTED, is_listed);
+    if (is_listed || is_set_aside) && firsts[list] + slot < frame.leaves_capacity {
+        atomicStore(&lists[frame.leaves_start + list * frame.leaves_capacity + firsts[list] + slot], owner);
     }
 }

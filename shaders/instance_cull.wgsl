@@ -61,7 +61,7 @@ fn test_instance(entry: Entry, is_cluster: bool, box: Box, instance: Instance, p
         return ClusterVerdict();
     }
     // Before the vertices are looked at, so that the box need not be kept in registers meanwhile.
-    let seems_hidden = is_hidden(box, area, instance, placement, lens, cull_pass);
+    let seems_hidden = is_hidden(box, area, instance, placement, lens, entry_view(entry), cull_pass);
     if is_cluster && !area.crosses_near && area.extent < TIGHTENED_PIXELS && field(load_header(address).shape, SHAPE_LAST_VERTEX) < SPECK_CLUSTER {
         area = tightened(area, address, placement, lens);
     }
@@ -97,9 +97,9 @@ fn assignment(group: vec3u, lane: u32) -> Assignment {
     let place = folded_index(group);
     if frame.branch_count == 0u {
         let slot = place * CULL_LANES + lane;
-        return Assignment(slot, group.z, slot < frame.instance_count && bits_of(frame.views, group.z, 1u) != 0u);
+        return Assignment(slot, group.z, slot < frame.instance_count);
     }
-    if place >= atomicLoad(&counters.leaves[cull_pass]) {
+    if place >= listed_leaves(cull_pass) {
         return Assignment();
     }
     let listed = Entry(atomicLoad(&lists[frame.leaves_start + place]), 0u);

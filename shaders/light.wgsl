@@ -3,11 +3,42 @@
 // Within what a half float holds.
 const BRIGHTEST = 60000.0;
 
+// Bluish, so that no grey matches it; and lighter in the middle.
+fn studio_backdrop(pixel: vec2f) -> vec3f {
+    let out = (pixel - half_size()) / length(half_size());
+    return mix(vec3f(0.135, 0.160, 0.205), vec3f(0.050, 0.062, 0.086), dot(out, out));
+}
+
+// The share of the background that the floor's shadows leave.
+fn floor_light(pixel: vec2f) -> f32 {
+    const UP = vec3f(0.0, 1.0, 0.0);
+    let on_floor = floor_at(pixel);
+    var light = 1.0;
+    if HAS_SHADOWS && on_floor.presence > 0.0 && shadows.has_sun != 0u && frame.sun_direction.y > 0.0 {
+        let position = frame.world_from_view * view_position(frame.lens, pixel, on_floor.z);
+        light = mix(0.45, 1.0, shade_of_sun(position, UP, on_floor.z, 0.0).lit_share);
+    }
+    if on_floor.presence > 0.0 && frame.occlusion_radius > 0.0 {
+        light *= openness_at(pixel, on_floor.z, UP);
+    }
+    return mix(1.0, light, on_floor.presence);
+}
+
+fn background_color(pixel: vec2f) -> vec3f {
+    if frame.background.r >= 0.0 {
+        return frame.background;
+    }
+    if frame.is_studio != 0u && !HAS_ENVIRONMENT {
+        return studio_backdrop(pixel);
+    }
+    return developed(surroundings(ray_through(pixel), 0.0));
+}
+
 fn solid_color(pixel: vec2f) -> vec3f {
     let texel = texel_at(pixel);
     let depth = visibility_at(pixel).depth;
     if depth == 0u {
-        return developed(surroundings(ray_through(pixel), 0.0));
+        return background_color(pixel) * floor_light(pixel);
     }
     let facing = textureLoad(normal_texture, texel, 0);
     let albedo = textureLoad(albedo_texture, texel, 0);
@@ -16,7 +47,12 @@ fn solid_color(pixel: vec2f) -> vec3f {
         glow = textureLoad(glow_texture, texel, 0);
     }
     let z = frame.lens.near / bitcast<f32>(depth);
-    return shown_color(Surface(albedo, albedo.a, facing.z, decode_normal(facing.xy), glow.rgb, glow.a, facing.a < 0.5), 0.0, pixel, z);
+    let normal = decode_normal(facing.xy);
+    var place = Place(pixel, z, lamps_on_solid(pixel), 1.0);
+    if frame.occlusion_radius > 0.0 {
+        place.openness = openness_at(pixel, z, normal);
+    }
+    return shown_color(Surface(albedo, albedo.a, facing.z, normal, glow.rgb, glow.a, facing.a < 0.5), 0.0, place);
 }
 
 @fragment
@@ -26,6 +62,10 @@ fn light(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let sum = textureLoad(layer_colors, texel_at(pixel.xy), 0);
         let passing = exp2(-textureLoad(layer_densities, texel_at(pixel.xy), 0));
         color = color * passing.rgb + sum.rgb / max(sum.a, 1e-6) * (1.0 - passing.a);
+    }
+    if HAS_GLOW && frame.bloom > 0.0 {
+        let glare = frame.bloom * bloom_at(pixel.xy / f32(1u << FIRST_BLOOM_LEVEL));
+        color += select((1.0 - saturate(color)) * (1.0 - exp(-glare)), glare, LINEAR_LIGHT);
     }
     if LINEAR_LIGHT {
         return vec4f(clamp(color, vec3f(0.0), vec3f(BRIGHTEST)), 1.0);

@@ -1,9 +1,5 @@
 // Sizes the next indirect call from the counters.
 
-fn folded(groups: u32) -> vec4u {
-    return vec4u(min(groups, DISPATCH_WIDTH), (groups + DISPATCH_WIDTH - 1u) / DISPATCH_WIDTH, 1u, 0u);
-}
-
 fn pending(queue: u32) -> u32 {
     return u32(max(atomicLoad(&counters.queues[queue].pending), 0));
 }
@@ -46,7 +42,7 @@ fn plan() {
         counters.leftover += pending(NODE_QUEUE + in_pass) + pending(CLUSTER_QUEUE + in_pass);
     }
     if what == PLAN_LEAVES {
-        arguments_out.leaves = folded(atomicLoad(&counters.leaves[in_pass]));
+        arguments_out.leaves = folded(listed_leaves(in_pass));
         return;
     }
     if what == PLAN_RASTER {

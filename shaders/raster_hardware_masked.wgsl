@@ -28,6 +28,6 @@ fn raster_hardware_masked(in: MaskedVaryings, @builtin(front_facing) is_front: b
     let products = pin3(vec3f(dpdx(in.values.xy) * dpdy(in.values.yx), 0.0));
     let is_seen = is_front || (in.material & VISIBLE_TWO_SIDED) != 0u;
     if is_seen && is_solid(in.material & VISIBLE_MATERIALS_MASK, in.values.xy, abs(products.x - products.y), in.values.z) {
-        write_fragment(Varyings(in.position, in.z, in.id, in.nearest));
+        write_fragment(Fragment(in.position.xy, in.z, in.id, in.nearest));
     }
 }

@@ -9,8 +9,13 @@ const TEAMS = RASTER_LANES / TEAM_LANES;
 
 // In 1/256 of a pixel, from the centre of the first one.
 var<workgroup> points: array<vec2i, TEAMS * CLUSTER_VERTICES[BIN]>;
-// What is linear across the picture: depth for a pinhole, z otherwise.
+// What is linear across the picture: z for an orthographic camera, and otherwise the depth.
 var<workgroup> levels: array<f32, TEAMS * CLUSTER_VERTICES[BIN]>;
+
+// Shadow pages of both kinds are drawn together.
+fn is_parallel(visible: VisibleCluster) -> bool {
+    return select(ORTHOGRAPHIC, lens_of(view_of(visible)).perspective == 0u, SHADOW_PASS);
+}
 
 fn cross_2d(a: vec2i, b: vec2i) -> i32 {
     return a.x * b.y - a.y * b.x;
@@ -62,7 +67,7 @@ fn draw_triangle(corners: vec3u, visible: VisibleCluster, cluster: Cluster, id: 
             let weights = at_corner + offset.x * step_x + offset.y * step_y;
             if passes_mask(mask, vec3f(weights.zxy)) {
                 let value = pin(pin(pin(f32(weights.x) * slopes.x) + pin(f32(weights.y) * slopes.y)) + level);
-                write_pixel(target_index(vec2u(corner + offset), view_of(visible)), select(value, lens_of(view_of(visible)).near / value, ORTHOGRAPHIC), id, writes_ids());
+                write_pixel(pixel_index(vec2u(corner + offset)), select(value, frame.lens.near / value, ORTHOGRAPHIC), id, writes_ids());
             }
         }
         corner = select(vec2i(corner.x + TILE, corner.y), vec2i(first.x, corner.y + TILE), corner.x + TILE > last.x);
@@ -89,11 +94,11 @@ fn raster_software(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
     for (var vertex = lane; vertex < cluster.vertex_count && !is_spare; vertex += TEAM_LANES) {
         let position = exact_transform(transform_of(visible), cluster_position(cluster, vertex));
         points[first_point + vertex] = vec2i(snap(position, lens)) * (PIXEL / i32(frame.subpixels)) + picture_center;
-        levels[first_point + vertex] = select(lens.near * pin(1.0 / position.z), position.z, ORTHOGRAPHIC);
+        levels[first_point + vertex] = select(lens.near * pin(1.0 / position.z), select(position.z, -position.z, SHADOW_PASS), is_parallel(visible));
     }
     workgroupBarrier();
 
     for (var triangle = lane; triangle < cluster.triangle_count && !is_spare; triangle += TEAM_LANES) {
-        draw_triangle(first_point + cluster_triangle(cluster, triangle), visible, cluster, pixel_id(index, triangle));
+        draw_triangle(first_point + cluster_triangle(cluster, triangle), visible, cluster, id_to_write(index, triangle, view_of(visible)));
     }
 }

@@ -20,7 +20,7 @@ fn triangle_mask(visible: VisibleCluster, cluster: Cluster, corners: vec3u, twic
         vec3f(uvs[2], vertex_alpha(cluster, coding, corners.z)),
     );
     let products = pin3(vec3f((uvs[1] - uvs[0]) * (uvs[2] - uvs[0]).yx, 0.0));
-    let corrections = select(vec3f(levels[corners.x], levels[corners.y], levels[corners.z]), vec3f(1.0), ORTHOGRAPHIC);
+    let corrections = select(vec3f(levels[corners.x], levels[corners.y], levels[corners.z]), vec3f(1.0), is_parallel(visible));
     return Mask(material, values, corrections, pin(abs(products.x - products.y) / twice_the_pixels));
 }
 

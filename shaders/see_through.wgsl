@@ -18,8 +18,7 @@ fn see_through(in: Varyings, @builtin(front_facing) is_front: bool) -> Layer {
     if !is_front && (visible_clusters[in.id / MAX_TRIANGLES].materials & VISIBLE_TWO_SIDED) == 0u {
         discard;
     }
-    // A decal may lie in the very surface that it is on.
-    if (in.z < 1.0 && frame.lens.perspective == 0u) || 1.00002 / in.z < bitcast<f32>(visibility_at(in.position.xy).depth) {
+    if is_layer_hidden(in) {
         discard;
     }
     let hit = hit_at(in.position.xy, in.id);
@@ -36,7 +35,7 @@ fn see_through(in: Varyings, @builtin(front_facing) is_front: bool) -> Layer {
     }
 
     let z = in.z * frame.lens.near;
-    let color = alpha * clamp(shown_color(surface, material.transmission, in.position.xy, z), vec3f(0.0), vec3f(BRIGHTEST_LAYER));
+    let color = alpha * clamp(shown_color(surface, material.transmission, Place(in.position.xy, z, lamps_before_solid(in.position.xy), 1.0)), vec3f(0.0), vec3f(BRIGHTEST_LAYER));
     let fresnel = mix(0.04, max(1.0 - surface.roughness, 0.04), fifth_power(1.0 - abs(dot(surface.normal, ray_through(in.position.xy)))));
     let passing = max(1.0 - alpha + alpha * material.transmission * (1.0 - surface.metallic) * (1.0 - fresnel) * surface.color.rgb, vec3f(1e-4));
     let cover = clamp(max(1.0 - dot(passing, vec3f(1.0 / 3.0)), largest(color)), 1e-3, 0.999);

@@ -229,6 +229,15 @@ impl Camera {
         }
     }
 
+    pub(crate) fn check_depth_range(&self, range: DepthRange) -> Result<()> {
+        let (DepthRange::Reversed { far } | DepthRange::Forward { far }) = range;
+        ensure!(
+            far > self.near && (far.is_finite() || self.height_at(0.0) == 0.0),
+            "the far plane must be beyond the near one, and finite for an orthographic camera"
+        );
+        Ok(())
+    }
+
     /// The rotation into view space, where x points right, y down and z forward.
     pub(crate) fn view_from_world(&self) -> DMat3 {
         let forward = (self.target - self.eye).normalize();

@@ -85,8 +85,9 @@ pub use mesh::{
     PointId, Shape, TriangleId, Wrap,
 };
 pub use render::{
-    AntiAliasing, Appearance, AssetId, Atomics, ColorTarget, DebugView, InstanceId, Lighting, Output, Outputs, Raster,
-    Renderer, RendererSettings, Shadows, Sides, Statistics, Traversal, Tuning, View, ViewSettings, Visibility,
+    AmbientOcclusion, AntiAliasing, Appearance, AssetId, Atomics, ColorTarget, DebugView, Floor, InstanceId, Lighting,
+    Output, Outputs, Raster, Renderer, RendererSettings, Shadows, Sides, Sky, Statistics, Traversal, Tuning, View,
+    ViewSettings, Visibility,
 };
 #[cfg(feature = "scene")]
 pub use serde_json;

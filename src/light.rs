@@ -16,6 +16,8 @@ pub struct Light {
     pub direction: Vec3,
     /// It fades to nothing at this distance. May be infinite.
     pub range: f32,
+    /// Of a point or a spot light. It makes the edges of shadows soft, and nothing within it casts any. A baked asset does not keep it.
+    pub radius: f32,
 }
 
 /// The way in which a [`Light`] shines.
@@ -38,10 +40,10 @@ pub enum LightKind {
 impl Light {
     /// At the origin, shining along -Z, with no limit to its range.
     pub fn new(kind: LightKind, color: Vec3) -> Self {
-        Self { kind, color, position: DVec3::ZERO, direction: Vec3::NEG_Z, range: f32::INFINITY }
+        Self { kind, color, position: DVec3::ZERO, direction: Vec3::NEG_Z, range: f32::INFINITY, radius: 0.0 }
     }
 
-    /// Moved and turned. Its brightness and range stay.
+    /// Moved and turned. Its brightness, range and radius stay.
     pub fn transformed(self, transform: &DAffine3) -> Self {
         let direction = transform.transform_vector3(self.direction.as_dvec3()).normalize_or_zero().as_vec3();
         Self { position: transform.transform_point3(self.position), direction, ..self }

@@ -3,7 +3,6 @@
 struct Varyings {
     @builtin(position) @invariant position: vec4f,
     @location(0) z: f32,
-    // In the shadow pass, the view.
     @location(1) @interpolate(flat) id: u32,
     @location(2) @interpolate(flat) nearest: f32,
 }
@@ -23,9 +22,10 @@ fn varyings(number: u32, place: u32) -> Varyings {
     }
     let position = exact_transform(transform_of(visible), cluster_position(cluster, cluster_corner(visible, cluster, number)));
 
-    // In units of the near distance, so that w is of a sane size whatever the world's unit.
+    // In units of the near distance, so that w is of a sane size whatever the world's unit. The sun has no near plane.
     let lens = lens_of(view_of(visible));
-    let z = pin(position.z / lens.near);
+    let unit = select(lens.near, 1.0, SHADOW_PASS && lens.perspective == 0u);
+    let z = pin(position.z / unit);
     let w = select(1.0, z, lens.perspective != 0u);
     var pixel = pin3(vec3f(snap(position, lens) / frame.subpixels * w, 0.0)).xy;
     if z < 1.0 && lens.perspective != 0u {
@@ -34,10 +34,15 @@ fn varyings(number: u32, place: u32) -> Varyings {
     let clip = pin3(vec3f(pixel * frame.viewport_scale, 0.0)).xy + pin3(vec3f(frame.viewport_shift * w, 0.0)).xy;
     // A pinhole's near plane clips. Parallel rays have no far plane to scale z by, so they discard.
     let clip_z = select(0.5, 1.0, lens.perspective != 0u);
-    return Varyings(vec4f(clip, clip_z, w), z, select(pixel_id(index, triangle), view_of(visible), SHADOW_PASS), visible.nearest / lens.near);
+    return Varyings(vec4f(clip, clip_z, w), z, id_to_write(index, triangle, view_of(visible)), visible.nearest / unit);
 }
 
 @vertex
 fn cluster_vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) place: u32) -> Varyings {
     return varyings(number, place);
+}
+
+// Of a see-through surface. A decal may lie in the very surface that it is on.
+fn is_layer_hidden(in: Varyings) -> bool {
+    return (in.z < 1.0 && frame.lens.perspective == 0u) || 1.00002 / in.z < bitcast<f32>(visibility_at(in.position.xy).depth);
 }

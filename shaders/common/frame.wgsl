@@ -51,23 +51,11 @@ struct PlanCall {
     cull_pass: u32,
 }
 
-// A square of the shadow map, as the camera's passes see it.
-struct Cascade {
-    // To texels, and to the distance along the light in near distances.
-    from_eye: mat4x3f,
-    // A texel's width, and how far the casters may lie from their source.
-    texel: f32,
-    error: f32,
-}
-
 struct Frame {
     // Never read. Mesa 22.3's lavapipe folds a uniform's first word into the shaders, and compiles them again whenever it changes.
     unchanging: vec4u,
     lens: Lens,
     previous_lens: Lens,
-    // In the shadow pass, one for each view.
-    shadow_lenses: array<Lens, CASCADES>,
-    cascades: array<Cascade, CASCADES>,
     previous_view_from_view: mat4x4f,
     // Not quite the transpose of the lens's, which holds the jitter.
     world_from_view: mat3x3f,
@@ -81,11 +69,10 @@ struct Frame {
     viewport_scale: vec2f,
     viewport_shift: vec2f,
     tiles: vec2u,
+    // Where the picture lies in the host's target.
+    target_origin: vec2u,
     // How far the jitter has moved the picture since the previous frame.
     jitter_motion: vec2f,
-    // The history's share in the picture, and whether nothing has changed since it was drawn.
-    history_weight: f32,
-    is_still: u32,
     sun_direction: vec3f,
     exposure: f32,
     sun_color: vec3f,
@@ -96,6 +83,17 @@ struct Frame {
     software_edge: f32,
     ground_color: vec3f,
     instance_count: u32,
+    // Negative if the surroundings show.
+    background: vec3f,
+    is_studio: u32,
+    // From the eye. The radius is zero if there is no floor.
+    floor_center: vec3f,
+    floor_radius: f32,
+    // What multiplies the finest level of the bloom.
+    bloom: f32,
+    // The history's share in the picture, and whether nothing has changed since it was drawn.
+    history_weight: f32,
+    is_still: u32,
     bins_start: u32,
     visible_capacity: u32,
     has_history: u32,
@@ -106,10 +104,10 @@ struct Frame {
     debug_view: u32,
     encode_srgb: u32,
     all_opaque: u32,
-    // A bit for each view that this pass draws.
-    views: u32,
-    cascade_count: u32,
-    shadow_side: u32,
+    // The bits of a queue entry that name its instance. The view lies above them.
+    instance_bits: u32,
+    // Of ambient occlusion, in pixels. Zero without it.
+    occlusion_radius: f32,
     light_count: u32,
     // The distance at which see-through layers have a weight of 1.
     focus: f32,
@@ -117,25 +115,15 @@ struct Frame {
     zero: u32,
     // Of what is drawn. It is the lens's, unless a frozen camera has chosen the levels.
     error_per_depth: f32,
-    // Where the picture lies in the host's target.
-    target_origin: vec2u,
     // The instances in any of these are drawn.
     layers: u32,
     // How many pages the frame may ask for.
     request_capacity: u32,
     // Of the instance hierarchy. Zero if instances are tested one by one.
     branch_count: u32,
-    // The words of the list of its leaves.
+    // The first word of the list of its leaves, and how many that holds. As many that were set aside follow.
     leaves_start: u32,
-    leaves_end: u32,
-}
-
-// The lens that a queue entry's view index stands for.
-fn lens_of(view: u32) -> Lens {
-    if SHADOW_PASS {
-        return frame.shadow_lenses[view];
-    }
-    return frame.lens;
+    leaves_capacity: u32,
 }
 
 fn half_size() -> vec2f {
@@ -151,7 +139,29 @@ fn view_position(lens: Lens, pixel: vec2f, z: f32) -> vec3f {
     return vec3f((pixel - half_size()) * divisor(lens, z) / lens.focal, z);
 }
 
+// Where a pixel's ray meets the floor.
+struct FloorPoint {
+    z: f32,
+    // 1 within, and 0 from its rim on, or if the ray misses it.
+    presence: f32,
+}
+
+fn floor_at(pixel: vec2f) -> FloorPoint {
+    if frame.floor_radius == 0.0 {
+        return FloorPoint();
+    }
+    let start = frame.world_from_view * view_position(frame.lens, pixel, 0.0);
+    let ray = frame.world_from_view * vec3f(select(vec2f(0.0), (pixel - half_size()) / frame.lens.focal, frame.lens.perspective != 0u), 1.0);
+    let z = (frame.floor_center.y - start.y) / min(ray.y, -1e-9);
+    let out = length((start + ray * z - frame.floor_center).xz / frame.floor_radius);
+    return FloorPoint(z, select(0.0, saturate(3.0 - 3.0 * out), ray.y < -1e-9 && z > frame.lens.near));
+}
+
 // Counts past the limit of one dimension are folded into two.
+fn folded(groups: u32) -> vec4u {
+    return vec4u(min(groups, DISPATCH_WIDTH), (groups + DISPATCH_WIDTH - 1u) / DISPATCH_WIDTH, 1u, 0u);
+}
+
 fn folded_index(group: vec3u) -> u32 {
     return group.y * DISPATCH_WIDTH + group.x;
 }

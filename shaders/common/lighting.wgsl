@@ -1,27 +1,5 @@
 // Lights a surface. Positions are in the world's axes, from the eye.
 
-const PI = 3.14159265;
-
-// The light that arrives from around a direction. `blur` is a roughness, and 1 for diffuse light.
-fn surroundings(direction: vec3f, blur: f32) -> vec3f {
-    if HAS_ENVIRONMENT {
-        let panorama = vec2f(0.5 + atan2(direction.x, 1e-20 - direction.z) / (2.0 * PI), acos(clamp(direction.y, -1.0, 1.0)) / PI);
-        // The blurred layers are for the roughnesses above 0, in even steps.
-        let place = blur * f32(ENVIRONMENT_LAYERS);
-        let layer = min(i32(place), i32(ENVIRONMENT_LAYERS) - 1);
-        var sharper = textureSampleLevel(blurred_environment, panorama_sampler, panorama, max(layer - 1, 0), 0.0).rgb;
-        if layer == 0 {
-            sharper = textureSampleLevel(environment, panorama_sampler, panorama, 0.0).rgb;
-        }
-        return mix(sharper, textureSampleLevel(blurred_environment, panorama_sampler, panorama, layer, 0.0).rgb, smoothstep(0.0, 1.0, place - f32(layer)));
-    }
-    // Brighter toward the horizon, with the ground below it.
-    let low = 1.0 - max(direction.y, 0.0);
-    let above = mix(frame.sky_color, vec3f(largest(frame.sky_color)), 0.75 * mix(low * low * low * low, 0.3, blur));
-    // Seen sharp, the ground is darker, so that grey models stand out from it.
-    return mix(frame.ground_color * mix(0.45, 1.0, blur), above, saturate(0.5 + 0.5 * direction.y / mix(0.08, 1.0, blur)));
-}
-
 fn fifth_power(value: f32) -> f32 {
     let square = value * value;
     return square * square * value;
@@ -74,42 +52,87 @@ fn reflected(shading: Shading, toward: vec3f) -> vec3f {
     return (shading.diffuse * (1.0 - fresnel) / PI + fresnel * specular) * n_l;
 }
 
-fn from_lamp(lamp: Lamp, shading: Shading, position: vec3f) -> vec3f {
-    let offset = select(lamp.position - position, -lamp.direction, lamp.inverse_squared_range < 0.0);
-    let squared = max(dot(offset, offset), 1e-12);
-    let toward = offset * inverseSqrt(squared);
-    let reach = max(squared * lamp.inverse_squared_range, 0.0);
-    let cone = saturate(-dot(lamp.direction, toward) * lamp.cone_scale + lamp.cone_offset);
-    let strength = saturate(1.0 - reach * reach) * cone * cone / squared;
-    if strength == 0.0 {
-        return vec3f(0.0);
-    }
-    return reflected(shading, toward) * lamp.color * strength;
+// Where a surface is lit.
+struct Place {
+    pixel: vec2f,
+    z: f32,
+    // The set of the lamps that may reach it.
+    lamps: u32,
+    // The share of its surroundings that nearby surfaces leave open.
+    openness: f32,
 }
 
-// The surface's colour in the picture, at a depth of `z`. `transmission` is the share of it that is glass.
-fn shown_color(surface: Surface, transmission: f32, pixel: vec2f, z: f32) -> vec3f {
+fn from_lamp(number: u32, shading: Shading, position: vec3f, z: f32) -> vec3f {
+    var beam = beam_at(lamps[number], position);
+    if beam.strength == 0.0 || dot(shading.normal, beam.toward) <= 0.0 {
+        return vec3f(0.0);
+    }
+    if HAS_SHADOWS && number < shadows.lamp_count {
+        let shade = shade_of_lamp(number, position, shading.normal, z, own_error(z));
+        beam.strength *= lit_share(shade, position, shading.normal, beam.toward, z);
+    }
+    return reflected(shading, beam.toward) * lamps[number].color * beam.strength;
+}
+
+fn from_lamps(shading: Shading, position: vec3f, place: Place) -> vec3f {
+    var sum = vec3f(0.0);
+    var words = lamp_sets[place.lamps];
+    var word = 0u;
+    var bits = 0u;
+    // One loop, so that lanes whose lamps lie in different words do not wait for each other.
+    while (words | bits) != 0u {
+        if bits == 0u {
+            word = firstTrailingBit(words);
+            bits = lamp_sets[place.lamps + 1u + word];
+            words &= words - 1u;
+        }
+        sum += from_lamp(32u * word + firstTrailingBit(bits), shading, position, place.z);
+        bits &= bits - 1u;
+    }
+    return sum;
+}
+
+// How far a surface at this depth may lie from its source.
+fn own_error(z: f32) -> f32 {
+    return frame.error_per_depth * divisor(frame.lens, z);
+}
+
+// What nearby surfaces of the same colour give back of the light that they take (Jimenez et al., "Practical real-time strategies for
+// accurate indirect occlusion", 2016).
+fn with_bounces(openness: f32, albedo: vec3f) -> vec3f {
+    let fit = (((2.0404 * albedo - 0.3324) * openness + (0.6417 - 4.7951 * albedo)) * openness + (2.7552 * albedo + 0.6903)) * openness;
+    return clamp(fit, vec3f(openness), vec3f(1.0));
+}
+
+// The surface's colour in the picture. `transmission` is the share of it that is glass.
+fn shown_color(surface: Surface, transmission: f32, place: Place) -> vec3f {
     if surface.is_unlit {
         return surface.color.rgb;
     }
-    let ray = ray_through(pixel);
+    let ray = ray_through(place.pixel);
     let normal = surface.normal;
     let roughness = max(surface.roughness, 0.05);
     let diffuse = surface.color.rgb * (1.0 - surface.metallic) * (1.0 - transmission);
     let f0 = mix(vec3f(0.04), surface.color.rgb, surface.metallic);
     let shading = Shading(normal, ray, max(-dot(normal, ray), 1e-3), roughness * roughness, diffuse, f0);
-    let position = frame.world_from_view * view_position(frame.lens, pixel, z);
+    let position = frame.world_from_view * view_position(frame.lens, place.pixel, place.z);
 
     var radiance = reflected(shading, frame.sun_direction) * frame.sun_color;
-    if HAS_SHADOWS && dot(normal, frame.sun_direction) > 0.0 {
-        radiance *= sunlit_share(position, normal, frame.error_per_depth * divisor(frame.lens, z));
+    if HAS_SHADOWS && shadows.has_sun != 0u && dot(normal, frame.sun_direction) > 0.0 {
+        let shade = shade_of_sun(position, normal, place.z, own_error(place.z));
+        radiance *= lit_share(shade, position, normal, frame.sun_direction, place.z);
     }
     if HAS_LAMPS {
-        for (var index = 0u; index < frame.light_count; index++) {
-            radiance += from_lamp(lamps[index], shading, position);
-        }
+        radiance += from_lamps(shading, position, place);
     }
     let mirror = mix(f0, max(f0, vec3f(1.0 - roughness)), fifth_power(1.0 - shading.n_v));
-    let around = diffuse * (1.0 - mirror) * surroundings(normal, 1.0) + mirror * surroundings(reflect(ray, normal), roughness);
-    return developed(radiance + around * surface.occlusion + surface.emissive);
+    var scattered = diffuse * (1.0 - mirror) * surroundings(normal, 1.0) * surface.occlusion;
+    var mirrored = mirror * surroundings(reflect(ray, normal), roughness) * surface.occlusion;
+    if place.openness < surface.occlusion {
+        // A map of occlusion has counted the same neighbours.
+        let rest = place.openness / surface.occlusion;
+        scattered *= with_bounces(rest, diffuse);
+        mirrored *= with_bounces(rest, f0);
+    }
+    return developed(radiance + scattered + mirrored + surface.emissive);
 }

@@ -28,14 +28,22 @@ struct Counters {
     nodes_tested: atomic<u32>,
     clusters_tested: atomic<u32>,
     triangles: atomic<u32>,
-    // Not zero if a cluster stood in for finer ones that are not resident.
-    is_coarse: atomic<u32>,
     // Entries whose producer found their slot abandoned, and pushed them again.
     repushed: atomic<u32>,
     leftover: u32,
     // The slots that a level's dispatch covers.
     level_first: u32,
     level_end: u32,
+    // Shadow pages: those that the view wants, and of them those that this frame draws, those that it should and cannot, and those whose
+    // own frame has not reported.
+    pages_wanted: u32,
+    pages_drawn: u32,
+    pages_lacking: atomic<u32>,
+    pages_unconfirmed: atomic<u32>,
+    // A bit for each level.
+    sun_levels_drawn: atomic<u32>,
+    // A bit for each page in which a cluster stood in for finer ones that are not resident.
+    coarse_views: array<atomic<u32>, MOST_SHADOW_PAGES / 32u>,
 }
 
 // Both words are zero for none.
@@ -59,20 +67,24 @@ struct Slots {
 // In an entry's item: its consumer has stopped waiting for it.
 const ABANDONED = 0xffffffffu;
 const WRITTEN = 0x80000000u;
-const VIEW_SHIFT = 28u;
 const PUSH_TRIES = 3u;
 const ALL_CHILDREN = (1u << TREE_WIDTH) - 1u;
 
+// A camera has one view.
+fn instance_bits() -> u32 {
+    return select(31u, frame.instance_bits, SHADOW_PASS);
+}
+
 fn entry_owner(instance: u32, view: u32) -> u32 {
-    return WRITTEN | (view << VIEW_SHIFT) | instance;
+    return WRITTEN | (view << instance_bits()) | instance;
 }
 
 fn entry_instance(entry: Entry) -> u32 {
-    return bits_of(entry.owner, 0u, VIEW_SHIFT);
+    return bits_of(entry.owner, 0u, instance_bits());
 }
 
 fn entry_view(entry: Entry) -> u32 {
-    return bits_of(entry.owner, VIEW_SHIFT, 3u);
+    return (entry.owner & ~WRITTEN) >> instance_bits();
 }
 
 // The item of a node: its address, and a bit for each child that is to be tested.
@@ -115,6 +127,10 @@ fn header_address(run: Entry) -> u32 {
 // The entries that a workgroup takes from a pass's cluster queue at once. The main pass's are whole groups, and most of the post pass's one cluster.
 fn batch_runs(in_pass: u32) -> u32 {
     return select(CULL_LANES, CULL_LANES / 4u, in_pass == MAIN_PASS);
+}
+
+fn listed_leaves(in_pass: u32) -> u32 {
+    return min(atomicLoad(&counters.leaves[in_pass]), frame.leaves_capacity);
 }
 
 fn used_slots(queue: u32) -> u32 {

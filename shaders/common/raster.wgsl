@@ -1,12 +1,16 @@
 // What the rasterisers share.
 
-fn writes_ids() -> bool {
-    return raster_call.writes_ids != 0u;
+// Of the hardware.
+struct Fragment {
+    pixel: vec2f,
+    z: f32,
+    id: u32,
+    // Its cluster's. A sliver's interpolation can overshoot, and occlusion relies on the cluster's bounds.
+    nearest: f32,
 }
 
-// The views of the shadow pass lie one after another.
-fn target_index(pixel: vec2u, view: u32) -> u32 {
-    return pixel_index(vec2u(pixel.x, pixel.y + view * frame.size.y));
+fn writes_ids() -> bool {
+    return raster_call.writes_ids != 0u;
 }
 
 fn count_overdraw(index: u32) {

@@ -24,6 +24,9 @@ struct BinRange {
 
 // What the rasterisers are to draw, and the sizes of indirect calls.
 struct Arguments {
+    // For shadows: a workgroup for each page that is drawn, and a layer of the instance cull.
+    pages: vec4u,
+    seeds: vec4u,
     leaves: vec4u,
     nodes: vec4u,
     clusters: vec4u,
@@ -50,7 +53,7 @@ fn transform_of(visible: VisibleCluster) -> mat4x3f {
 }
 
 fn view_of(visible: VisibleCluster) -> u32 {
-    return select(0u, visible.instance >> VIEW_SHIFT, SHADOW_PASS);
+    return entry_view(Entry(visible.instance, 0u));
 }
 
 fn pixel_index(pixel: vec2u) -> u32 {

@@ -14,7 +14,7 @@ use crate::render::Output;
 /// | `Normal` | The world's x, y and z | 0 |
 /// | `Albedo`, `Emission`, `Hdr` | Linear red, green and blue | 0, or for `Hdr` the sky |
 /// | `Velocity` | Pixels in x and y | 0 |
-/// | `Occlusion` | From 0 to 1 | 1 |
+/// | `Occlusion`, `Sunlight` | From 0 to 1 | 1 |
 /// | `Instances`, `Stencil` | An integer | `u32::MAX`, and 0 |
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -45,7 +45,9 @@ impl Array {
             Output::Instances => (1, Values::Integers(texels().map(u32::from_le_bytes).collect())),
             Output::Stencil => (1, Values::Integers(bytes.iter().copied().map(u32::from).collect())),
             Output::Depth => (1, Values::Floats(texels().map(|texel| near / f32::from_le_bytes(texel)).collect())),
-            Output::Occlusion => (1, Values::Floats(bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect())),
+            Output::Occlusion | Output::Sunlight => {
+                (1, Values::Floats(bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect()))
+            }
             Output::Velocity => (2, Values::Floats(halves().collect())),
             Output::Normal => {
                 (3, Values::Floats(texels().flat_map(|texel| normal(u32::from_le_bytes(texel)).to_array()).collect()))

@@ -1,10 +1,11 @@
 //! The frame: a fixed list of passes, whatever the scene holds. `docs/architecture.md` draws it.
 
 use super::culling::{Canvas, Culling};
-use super::gpu::layout::{CASCADES, MAIN_PASS, POST_PASS};
+use super::gpu::layout::{MAIN_PASS, POST_PASS};
 use super::gpu::{AtomicLoads, Bindings, Commands, Fixtures, Recorder, Slot, Switch};
 use super::passes::*;
 use super::settings::{ColorTarget, DebugView, Output, Traversal};
+use super::shadows::ShadowPool;
 use super::view::targets::{LightRange, ViewTexture};
 use super::view::{Selection, View};
 use super::world::World;
@@ -14,11 +15,12 @@ pub(super) fn record(
     commands: &mut Commands,
     fixtures: &Fixtures,
     world: &World,
+    shadows: &ShadowPool,
     view: &View,
     color: Option<&ColorTarget>,
 ) {
-    let parts = Parts { fixtures, world, view };
-    let (targets, shadows) = (&view.selection.targets, &view.shading.shadows);
+    let parts = Parts { fixtures, world, shadows, view };
+    let targets = &view.selection.targets;
     init::record_for_requests(&mut parts.for_camera(commands, &view.selection), &view.page_demand);
 
     // The visibility buffer. A frozen camera fills its own first, and the camera then draws what that kept.
@@ -30,7 +32,7 @@ pub(super) fn record(
         let frozen = kept_by.replace(selection);
         match frozen {
             Some(frozen) => kept::record(recorder, &frozen.culling),
-            None => instance_cull::record(recorder, world, MAIN_PASS, 1),
+            None => instance_cull::record(recorder, world, MAIN_PASS),
         }
         parts.cull(recorder, culling, MAIN_PASS);
         init::record_for_pixels(recorder, &selection.targets);
@@ -41,7 +43,7 @@ pub(super) fn record(
         }
         if selection.has_history {
             if frozen.is_none() {
-                instance_cull::record(recorder, world, POST_PASS, 1);
+                instance_cull::record(recorder, world, POST_PASS);
             }
             parts.cull(recorder, culling, POST_PASS);
             parts.rasterize(recorder, canvas, POST_PASS, false);
@@ -58,14 +60,31 @@ pub(super) fn record(
     base_pass::record(recorder, targets, view.shading.kinds);
     emit::record_occlusion(recorder, targets);
 
-    // All cascades that are out of date, in one run.
-    if let Some(canvas) = shadows.canvas_to_draw() {
-        let recorder = &mut parts.for_shadows(commands);
-        init::record_for_shadows(recorder, shadows);
-        instance_cull::record(recorder, world, MAIN_PASS, CASCADES);
-        parts.cull(recorder, &shadows.culling, MAIN_PASS);
-        parts.rasterize(recorder, canvas, MAIN_PASS, false);
+    // What the light pass reads.
+    meter::record(recorder, view);
+    bloom::record(recorder, targets);
+    ambient_occlusion::record(recorder, targets);
+    if view.shading.culls_lamps(&view.settings) {
+        lamp_cull::record(recorder, targets);
     }
+
+    // The shadow pages that the picture needs and the pool lacks, of all lights in one run.
+    if view.shading.shadows.is_used {
+        recorder.name = Some("shadow_pages");
+        init::record_for_shadows(recorder, shadows, &view.shading.shadows);
+        shadow_review::record(recorder, shadows);
+        shadow_mark::record(recorder, targets);
+        let recorder = &mut parts.for_shadows(commands);
+        shadow_assign::record(recorder);
+        shadow_pages::record(recorder, &shadow_pages::CLEAR);
+        for pass in [MAIN_PASS].into_iter().chain(view.settings.occlusion.then_some(POST_PASS)) {
+            instance_cull::record(recorder, world, pass);
+            parts.cull(recorder, &view.shading.shadows.culling, pass);
+            parts.rasterize(recorder, &shadows.canvas, pass, false);
+            shadow_pages::record(recorder, &shadow_pages::SUM_UP);
+        }
+    }
+    shadow_mask::record(&mut parts.for_camera(commands, &view.selection), targets);
 
     // The picture: lit for display, in linear light, or both.
     let own_picture = color.and_then(|color| targets.textures.get(&ViewTexture::Picture(color.format)));
@@ -99,6 +118,7 @@ pub(super) fn record(
 struct Parts<'a> {
     fixtures: &'a Fixtures,
     world: &'a World,
+    shadows: &'a ShadowPool,
     view: &'a View,
 }
 
@@ -106,6 +126,7 @@ impl<'a> Parts<'a> {
     fn bindings(&self, selection: &'a Selection, culling: &'a Culling) -> Bindings {
         let mut bindings = self.fixtures.bindings();
         self.world.bind(&mut bindings);
+        self.shadows.bind(&mut bindings);
         bindings.buffer(&[Slot::PageDemand], &self.view.page_demand.buffer);
         self.view.shading.bind(&mut bindings);
         selection.targets.bind(&mut bindings);
@@ -137,11 +158,8 @@ impl<'a> Parts<'a> {
     fn for_shadows<'b, 'frame>(&'b self, commands: &'b mut Commands<'frame>) -> Recorder<'b, 'frame> {
         let shadows = &self.view.shading.shadows;
         let mut bindings = self.bindings(&self.view.selection, &shadows.culling);
-        bindings.buffer(&[Slot::VisibilityOut], &shadows.depths);
-        let variant = (self.world.variant())
-            .with(Switch::WideAtomics, false)
-            .with(Switch::ShadowPass, true)
-            .with(Switch::Orthographic, true);
+        bindings.buffer(&[Slot::VisibilityOut, Slot::Pyramid], &self.shadows.texels);
+        let variant = (self.world.variant()).with(Switch::WideAtomics, false).with(Switch::ShadowPass, true);
         let mut recorder = Recorder::new(commands, bindings, &shadows.culling.arguments, variant);
         recorder.name = Some("shadows");
         recorder

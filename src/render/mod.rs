@@ -18,8 +18,8 @@ mod world;
 
 pub use renderer::Renderer;
 pub use settings::{
-    AntiAliasing, Atomics, ColorTarget, DebugView, Lighting, Output, Outputs, Raster, RendererSettings, Shadows,
-    Traversal, Tuning, ViewSettings,
+    AmbientOcclusion, AntiAliasing, Atomics, ColorTarget, DebugView, Floor, Lighting, Output, Outputs, Raster,
+    RendererSettings, Shadows, Sky, Traversal, Tuning, ViewSettings,
 };
 pub use view::{Statistics, View};
 pub use world::{Appearance, AssetId, InstanceId, Sides, Visibility};

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::frame;
 use super::gpu::{self, AllKeptGroups, Bindings, Commands, Fixtures, Pipelines, Profile, Receipts, Timer, Uploader};
 use super::settings::{ColorTarget, RendererSettings};
+use super::shadows::ShadowPool;
 use super::view::{Statistics, View};
 use super::world::{Appearance, AssetId, InstanceId, Sides, World};
 use crate::asset::Asset;
@@ -23,6 +24,7 @@ pub struct Renderer {
     /// Unique in the process.
     pub(crate) id: u64,
     pub(crate) world: World,
+    pub(super) shadows: ShadowPool,
     pub(crate) pipelines: Pipelines,
     fixtures: Fixtures,
     kept_groups: AllKeptGroups,
@@ -59,6 +61,7 @@ impl Renderer {
         Ok(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             world: World::new(device, profile, settings)?,
+            shadows: ShadowPool::new(device, &profile),
             pipelines: Pipelines::default(),
             fixtures: Fixtures::new(device),
             kept_groups: AllKeptGroups::default(),
@@ -185,16 +188,14 @@ impl Renderer {
         // A stand-in is prepared, so that the view's history stays as it is.
         let mut stand_in = self.create_view(view.size);
         stand_in.settings = view.settings.clone();
-        stand_in.settings.shadows.resolution = Some(64);
+        stand_in.shading.receivers = view.shading.receivers.clone();
         stand_in.prepare(&self.world, camera, color.as_ref());
-        // There may be nothing to cast a shadow yet.
-        stand_in.shading.shadows.to_draw = stand_in.shading.shadows.is_used.into();
 
         let (device, pipelines) = (self.world.device.clone(), self.pipelines.clone());
         let mut unused = device.create_command_encoder(&Default::default());
         let mut commands = Commands::new(&device, &mut unused, &pipelines, &stand_in.groups, &mut self.timer);
         commands.listed = Some(Vec::new());
-        frame::record(&mut commands, &self.fixtures, &self.world, &stand_in, color.as_ref());
+        frame::record(&mut commands, &self.fixtures, &self.world, &self.shadows, &stand_in, color.as_ref());
         let keys: FxHashSet<_> = commands.listed.into_iter().flatten().collect();
         Ok(Task::spawn(move |progress| {
             keys.iter().enumerate().try_for_each(|(done, key)| {
@@ -218,23 +219,25 @@ impl Renderer {
         let color = color.as_ref();
         self.validate(view, camera, color)?;
         self.receive_reports(view);
-        let Self { world, pipelines, fixtures, kept_groups, receipts, timer, .. } = self;
+        let Self { world, shadows, pipelines, fixtures, kept_groups, receipts, timer, .. } = self;
         world.prepare();
         view.prepare(world, camera, color);
 
         let device = world.device.clone();
         let mut uploader = Uploader::new(&device, receipts);
         world.upload(&mut uploader, &mut view.drawn_in);
-        view.upload(&mut uploader, world, camera, color);
+        view.upload(&mut uploader, world, shadows, camera, color);
         let uploaded_bytes = uploader.finish(encoder);
 
         let mut shared = Bindings::default();
         world.bind(&mut shared);
+        shadows.bind(&mut shared);
         kept_groups.begin_frame(&view.groups, shared.resources);
         let mut commands = Commands::new(&device, encoder, pipelines, &view.groups, timer);
-        frame::record(&mut commands, fixtures, world, view, color);
+        frame::record(&mut commands, fixtures, world, shadows, view, color);
         let known = Statistics {
             uploaded_bytes,
+            shadow_bytes: shadows.bytes(),
             pipelines_compiled: commands.stalls,
             dispatches: commands.dispatches,
             ..Statistics::default()
@@ -279,6 +282,6 @@ impl Renderer {
         if self.receipts.check() {
             self.world.note_dropped_encoder();
         }
-        view.receive_reports(&mut self.world, self.timestamp_period);
+        view.receive_reports(&mut self.world, &mut self.shadows, self.timestamp_period);
     }
 }

@@ -21,6 +21,8 @@ pub struct Settings {
     pub environment: Option<PathBuf>,
     /// What multiplies all light.
     pub exposure: Option<f32>,
+    /// Whether it stands in a [studio](crate::Lighting::studio), unless it has lights or an environment.
+    pub studio: bool,
 }
 
 impl Settings {
@@ -50,6 +52,7 @@ fn check_light(light: &Light) -> Result<(), Fault> {
         light.color.is_finite() && light.color.min_element() >= 0.0 && light.range > 0.0,
         "its colour and intensity must be 0 or more, and its range above 0"
     );
+    ensure!(light.radius.is_finite() && light.radius >= 0.0, "its radius must be 0 or more");
     ensure!(light.direction.try_normalize().is_some(), "its direction has no length");
     ensure!(light.position.is_finite(), "its position is not finite");
     Ok(())

@@ -226,6 +226,7 @@ impl Light {
             position: self.position.into(),
             direction: self.direction.into(),
             range: self.range,
+            radius: 0.0,
         })
     }
 }

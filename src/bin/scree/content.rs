@@ -41,6 +41,7 @@ pub fn scene_of(path: &Path, is_z_up: bool) -> Result<Scene> {
             let mut node = Node::named(&*name);
             node.mesh = Some(name.to_string());
             scene.add(node)?;
+            scene.change_settings(|settings| settings.studio = true)?;
         }
     }
     let is_of_prefab =

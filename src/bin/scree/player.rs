@@ -60,7 +60,7 @@ impl<'a> Player<'a> {
             scene.tick(self.drawing.time_step)?;
         }
         if scene.is_animated() {
-            self.drawing.follow_lights(scene, &mut self.view.settings.lighting);
+            self.drawing.lights.follow(scene, &mut self.view.settings);
         }
         self.link.update(scene, &mut self.renderer).map(drop)
     }

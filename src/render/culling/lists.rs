@@ -1,8 +1,6 @@
 //! The sizes of a view's GPU lists. A list that overflows grows; one that cannot, raises the LOD error.
 
-use std::ops::Range;
-
-use crate::render::gpu::layout::{CASCADES, CLUSTER_QUEUE, MAX_VISIBLE_CLUSTERS, NODE_QUEUE, RASTER_BINS};
+use crate::render::gpu::layout::{CLUSTER_QUEUE, MAX_VISIBLE_CLUSTERS, NODE_QUEUE, RASTER_BINS};
 use crate::render::gpu::records::{Counters, VisibleCluster};
 use crate::render::gpu::{self, Profile};
 use crate::render::settings::Tuning;
@@ -16,7 +14,7 @@ const ENTRY_BYTES: [u64; LISTS] = [8, 8, 8, 8, 4 * RASTER_BINS.div_ceil(2) as u6
 const FIRST_ENTRIES: u32 = 1 << 15;
 /// A batch of clusters must fit.
 const LEAST_ENTRIES: u32 = 64;
-/// This part of a binding is kept for the list of leaves. The most instances that fit a binding need most of it, in leaves that are a quarter full.
+/// This part of a binding is kept for the two lists of leaves. It holds those of the most instances that fit a binding, twice over.
 const LEAVES_SHARE: u64 = 16;
 /// Past this error nothing gets simpler.
 const HIGHEST_ERROR: f32 = 65_536.0;
@@ -24,8 +22,8 @@ const HIGHEST_ERROR: f32 = 65_536.0;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Capacities {
     entries: [u32; LISTS],
-    /// Of the instance hierarchy. That list holds all of them for every view, so it cannot overflow.
-    leaves: u32,
+    /// Of the instance hierarchy. They are enough for one view, so only the shadows' can overflow.
+    pub leaves: u32,
 }
 
 impl Capacities {
@@ -45,6 +43,15 @@ impl Capacities {
 
     pub fn overflowed(&self, counters: &Counters) -> bool {
         Self::demand(counters).iter().zip(self.entries).any(|(&wanted, capacity)| wanted > capacity)
+            || Self::demand_for_leaves(counters) > self.leaves
+    }
+
+    fn demand_for_leaves(counters: &Counters) -> u32 {
+        counters.leaves[0] + counters.leaves_set_aside
+    }
+
+    fn most_leaves(profile: &Profile) -> u32 {
+        (profile.binding_bytes / LEAVES_SHARE / 8) as u32
     }
 
     pub fn queues(&self) -> [u32; 4] {
@@ -68,10 +75,9 @@ impl Capacities {
         self.start(VISIBLE)
     }
 
-    /// The words of the list of leaves, which ends the shared buffer.
-    pub fn leaf_words(&self) -> Range<u32> {
-        let start = (self.entry_bytes() / 4) as u32;
-        start..start + self.leaves
+    /// The first word of the two lists of leaves, which end the shared buffer.
+    pub fn leaves_start(&self) -> u32 {
+        (self.entry_bytes() / 4) as u32
     }
 
     fn entry_bytes(&self) -> u64 {
@@ -136,13 +142,17 @@ impl Lists {
                 tuning,
             );
         }
-        let leaves = CASCADES * world.instances.hierarchy.leaf_count();
+        let leaves = world.instances.hierarchy.leaf_count();
         if leaves > self.wanted.leaves {
             self.wanted.leaves = leaves + leaves / 2;
         }
         if self.wanted != self.capacities {
             // A new buffer is zeroed, as the queues must be.
-            self.shared = gpu::storage_buffer(device, "lists", 4 * u64::from(self.wanted.leaf_words().end));
+            self.shared = gpu::storage_buffer(
+                device,
+                "lists",
+                4 * u64::from(self.wanted.leaves_start() + 2 * self.wanted.leaves),
+            );
             if self.wanted.visible() != self.capacities.visible() {
                 let bytes = u64::from(self.wanted.visible()) * size_of::<VisibleCluster>() as u64;
                 self.visible = gpu::storage_buffer(device, "visible clusters", bytes);
@@ -159,6 +169,13 @@ impl Lists {
     /// Makes the next frame start with new buffers, for when the queues may not be empty.
     pub fn discard(&mut self) {
         self.capacities = Capacities::default();
+    }
+
+    /// How many views of a run's kind the lists of leaves could hold at their largest.
+    pub fn views_that_fit(counters: &Counters, profile: &Profile) -> u64 {
+        let demand = Capacities::demand_for_leaves(counters);
+        let fitting = u64::from(counters.pages_drawn) * u64::from(Capacities::most_leaves(profile) / 2);
+        fitting.checked_div(demand.into()).unwrap_or(u64::MAX)
     }
 
     pub fn outgrew(&self, had: Capacities) -> bool {
@@ -181,6 +198,10 @@ impl Lists {
                 self.wanted.grow(list, 2 * wanted, profile, &self.tuning);
             }
         }
+        let leaves = Capacities::demand_for_leaves(counters).min(Capacities::most_leaves(profile));
+        if counters.pages_drawn != 0 && 4 * leaves > 3 * had.leaves {
+            self.wanted.leaves = self.wanted.leaves.max((2 * leaves).min(Capacities::most_leaves(profile)));
+        }
         // A frame drawn before the latest change says nothing about it.
         if error != asked_error.max(self.error_floor) {
             return true;
@@ -192,7 +213,8 @@ impl Lists {
             .fold(0.0, f32::max);
         if load > 1.0 {
             self.error_floor = (error.max(0.1) * load.sqrt().clamp(1.25, 2.0)).min(HIGHEST_ERROR);
-        } else if load < 0.3 {
+        } else if load < 0.3 && 2 * counters.pages_drawn >= counters.pages_wanted {
+            // A run that has drawn few of its shadow pages says little about all of them.
             self.error_floor = if self.error_floor > asked_error.max(0.1) { self.error_floor / 1.2 } else { 0.0 };
         }
         error != asked_error.max(self.error_floor)

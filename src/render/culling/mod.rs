@@ -15,7 +15,8 @@ use crate::render::gpu::{self, Bindings, Profile, Slot};
 use crate::render::settings::ViewSettings;
 use crate::render::world::World;
 pub(crate) use canvas::Canvas;
-use lists::{Capacities, Lists};
+use lists::Capacities;
+pub(crate) use lists::Lists;
 pub(crate) use optics::Optics;
 
 pub(crate) struct Culling {
@@ -43,12 +44,7 @@ impl Culling {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
             lists: Lists::new(device),
-            frame: gpu::buffer(
-                device,
-                "frame",
-                size_of::<Frame>() as u64,
-                BufferUsages::UNIFORM | BufferUsages::COPY_DST,
-            ),
+            frame: gpu::uniform_buffer::<Frame>(device, "frame"),
             counters: gpu::storage_buffer(device, "counters", size_of::<Counters>() as u64),
             arguments: gpu::buffer(
                 device,
@@ -61,6 +57,11 @@ impl Culling {
 
     pub fn setup(&self, asked_error: f32) -> RunSetup {
         RunSetup { capacities: self.lists.capacities, asked_error, error: asked_error.max(self.lists.error_floor) }
+    }
+
+    /// What a run would get now that asks for what this one did.
+    pub fn setup_like(&self, earlier: RunSetup) -> RunSetup {
+        self.setup(earlier.asked_error)
     }
 
     pub fn bind(&self, bindings: &mut Bindings) {
@@ -95,8 +96,8 @@ impl Culling {
             software_edge: constants.software_edge,
             instance_count: world.instance_slots(),
             branch_count: world.instances.hierarchy.branch_count(),
-            leaves_start: capacities.leaf_words().start,
-            leaves_end: capacities.leaf_words().end,
+            leaves_start: capacities.leaves_start(),
+            leaves_capacity: capacities.leaves,
             bins_start: capacities.bins_start(),
             visible_capacity: capacities.visible(),
             step_budget: constants.step_budget,

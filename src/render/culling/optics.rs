@@ -1,4 +1,4 @@
-//! A camera or a cascade as the shaders see it.
+//! A camera as the shaders see it.
 
 use glam::{DMat3, DVec2, DVec3};
 

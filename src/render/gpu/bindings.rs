@@ -16,6 +16,8 @@ enum Access {
     Read,
     Write,
     Texture,
+    /// A texture whose format may be one that cannot be filtered.
+    Numbers,
     Layers,
     Sampler,
 }
@@ -67,11 +69,28 @@ slots! {
     LayerColors Texture "layer_colors: texture_2d<f32>",
     LayerDensities Texture "layer_densities: texture_2d<f32>",
     Lit Texture "lit_texture: texture_2d<f32>",
-    Picture Texture "picture_texture: texture_2d<f32>",
+    /// It has the host's format.
+    Picture Numbers "picture_texture: texture_2d<f32>",
     History Texture "history_texture: texture_2d<f32>",
     Velocity Texture "velocity_texture: texture_2d<f32>",
+    Bloom Texture "bloom_texture: texture_2d<f32>",
+    /// The exposure.
+    Metered Write "metered: f32",
+    Openness Numbers "openness_texture: texture_2d<f32>",
+    /// The depth of the host's surfaces that receive shadows.
+    Receivers Numbers "receiver_texture: texture_2d<f32>",
+    ShadowFrame Uniform "shadows: ShadowFrame",
+    ShadowMapOut Write "shadow_map_out: array<u32>",
     ShadowMap Read "shadow_map: array<u32>",
-    Lamps Read "lamps: array<Lamp>",
+    ShadowPages Write "shadow_pages: array<ShadowPage>",
+    ShadowTable Write "shadow_table: ShadowTable",
+    ShadowEntries Read "shadow_entries: array<vec4u>",
+    DrawnPagesOut Write "drawn_pages_out: array<DrawnPage>",
+    DrawnPages Uniform "drawn_pages: array<DrawnPage, MOST_SHADOW_PAGES>",
+    ChangedBoxes Read "changed_boxes: array<ChangedBox>",
+    Lamps Uniform "lamps: array<Lamp, MOST_LAMPS>",
+    LampSetsOut Write "lamp_sets_out: array<u32>",
+    LampSets Read "lamp_sets: array<u32>",
     Environment Texture "environment: texture_2d<f32>",
     BlurredEnvironment Layers "blurred_environment: texture_2d_array<f32>",
     /// It repeats across, and clamps at the top and the bottom.
@@ -97,7 +116,7 @@ pub(super) fn declarations(variant: Variant) -> String {
             Access::Uniform | Access::Argument => "<uniform>",
             Access::Read => "<storage>",
             Access::Write => "<storage, read_write>",
-            Access::Texture | Access::Layers | Access::Sampler => "",
+            Access::Texture | Access::Numbers | Access::Layers | Access::Sampler => "",
         };
         if variant.has(Switch::CoherentQueues) && matches!(slot, Slot::Counters | Slot::Lists) {
             source += "@coherent ";
@@ -117,10 +136,12 @@ pub(super) fn declarations(variant: Variant) -> String {
 
 /// Each slot with its binding numbers.
 fn numbered(slots: &[Slot], variant: Variant) -> impl Iterator<Item = (Slot, u32)> {
-    [Slot::Frame]
-        .iter()
-        .chain(slots)
-        .flat_map(move |&slot| (0..slot.count(variant)).map(move |index| (slot, slot as u32 + index)))
+    // In the shadow pass, they hold the lenses.
+    let implied = [Slot::Frame, Slot::ShadowFrame, Slot::DrawnPages];
+    let implied = implied.into_iter().take(if variant.has(Switch::ShadowPass) { implied.len() } else { 1 });
+    implied
+        .chain(slots.iter().copied())
+        .flat_map(move |slot| (0..slot.count(variant)).map(move |index| (slot, slot as u32 + index)))
 }
 
 /// The layout for a program that binds `slots`, besides the frame.
@@ -137,9 +158,8 @@ pub(super) fn layout(
         let ty = match access {
             Access::Uniform | Access::Argument => buffer(BufferBindingType::Uniform),
             Access::Read | Access::Write => buffer(BufferBindingType::Storage { read_only: access == Access::Read }),
-            Access::Texture | Access::Layers => BindingType::Texture {
-                // The picture has the host's format, which may be one that cannot be filtered.
-                sample_type: wgpu::TextureSampleType::Float { filterable: slot != Slot::Picture },
+            Access::Texture | Access::Numbers | Access::Layers => BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Float { filterable: access != Access::Numbers },
                 view_dimension: if access == Access::Layers {
                     wgpu::TextureViewDimension::D2Array
                 } else {
@@ -153,7 +173,9 @@ pub(super) fn layout(
             _ if is_compute => wgpu::ShaderStages::COMPUTE,
             // A stage may have only eight storage buffers.
             _ if matches!(slot, Slot::Arguments | Slot::FinishedLists) => wgpu::ShaderStages::VERTEX,
-            Access::Write | Access::Texture | Access::Layers | Access::Sampler => wgpu::ShaderStages::FRAGMENT,
+            Access::Write | Access::Texture | Access::Numbers | Access::Layers | Access::Sampler => {
+                wgpu::ShaderStages::FRAGMENT
+            }
             Access::Uniform | Access::Argument | Access::Read => wgpu::ShaderStages::VERTEX_FRAGMENT,
         };
         wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }

@@ -56,7 +56,9 @@ impl Fixtures {
         bindings.sampler(Slot::PanoramaSampler, &self.sampler);
         bindings.texture(Slot::Atlas, &self.blank_layers);
         bindings.texture(Slot::BlurredEnvironment, &self.blank_layers);
-        for slot in [Slot::Glow, Slot::LayerColors, Slot::LayerDensities, Slot::Environment] {
+        for slot in
+            [Slot::Glow, Slot::LayerColors, Slot::LayerDensities, Slot::Environment, Slot::Openness, Slot::Bloom]
+        {
             bindings.texture(slot, &self.blank);
         }
         bindings

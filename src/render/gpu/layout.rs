@@ -64,7 +64,31 @@ shared! {
     VERTEX_COLOR_BIN = 1;
     MAPPED_BIN = 2;
 
-    CASCADES = 4;
+    /// With 1,024 lamps, a bit for each of the words that have a bit for each fits one word.
+    MOST_LAMPS = crate::render::settings::Lighting::MOST_LIGHTS as u32;
+    /// Lamps are culled for squares of this side, within each material tile.
+    LAMP_TILE = 8;
+
+    /// With its border.
+    SHADOW_PAGE_SIDE = 128;
+    SHADOW_BORDER = 8;
+    SHADOW_CELL_SIDE = 8;
+    /// Its texels, two words for each cell, and room for a few sums.
+    SHADOW_PAGE_WORDS = SHADOW_PAGE_SIDE.pow(2) + 2 * SHADOW_LANES + 32;
+    /// Of the workgroups that keep the pages: one for each cell of a page.
+    SHADOW_LANES = (SHADOW_PAGE_SIDE / SHADOW_CELL_SIDE).pow(2);
+    /// Those that a frame draws, at 16 bytes each, fill a uniform.
+    MOST_SHADOW_PAGES = 4096;
+    SHADOW_ENTRIES = 4 * MOST_SHADOW_PAGES;
+    /// The sun and the lamps.
+    SHADOW_LIGHTS = 1 + crate::render::settings::Shadows::MOST_LAMPS;
+    SUN_LEVELS = 32;
+    /// The finest has 128 pages along a face.
+    LAMP_LEVELS = 8;
+    EVERYTHING_CHANGED = u32::MAX;
+
+    /// Each level is half as large as the one before, and level 0 the picture.
+    FIRST_BLOOM_LEVEL = 2;
     ENVIRONMENT_LAYERS = crate::environment::LAYERS as u32;
 
     PLAN_FIRST_LEVEL = 0;

@@ -32,7 +32,7 @@ pub(crate) use program::{Program, Stage, shader};
 pub(crate) use ranges::Ranges;
 pub(crate) use receipts::Receipts;
 pub(crate) use recorder::{Call, Commands, Draw, Groups, Recorder};
-pub(crate) use resources::{buffer, check_alive, storage_buffer, texture};
+pub(crate) use resources::{buffer, check_alive, storage_buffer, texture, uniform_buffer};
 pub(crate) use tables::Tables;
 pub(crate) use timer::{Spans, Timer};
 pub(crate) use upload::Uploader;

@@ -93,8 +93,7 @@ fn create(device: &wgpu::Device, key: &PipelineKey) -> Compiled {
         });
         return (Pipeline::Compute(pipeline), group);
     };
-    // A rasteriser's attachment is there only because a pass must have one.
-    let write_mask = match program.rasterizes() {
+    let write_mask = match program.writes_only_buffers() {
         true => wgpu::ColorWrites::empty(),
         false => wgpu::ColorWrites::ALL,
     };

@@ -27,6 +27,7 @@ const COMMON: &[&str] = &[
     shader!("common/bounds"),
     shader!("common/surface"),
     shader!("common/color"),
+    shader!("common/shadow_records"),
 ];
 
 pub(crate) struct Program {
@@ -55,6 +56,11 @@ impl Program {
         self.slots.contains(&Slot::VisibilityOut)
     }
 
+    /// Its attachment, if it has one, is there only because a pass must have one.
+    pub(super) fn writes_only_buffers(&self) -> bool {
+        self.rasterizes() || self.slots.contains(&Slot::ShadowTable)
+    }
+
     /// The variant with all that this program does not depend on left out, so that it is compiled once.
     pub fn narrow(&self, variant: Variant) -> Variant {
         Variant {
@@ -72,10 +78,12 @@ impl Program {
             source += shader!("common/raster");
             source += match (variant.has(Switch::ShadowPass), variant.has(Switch::WideAtomics)) {
                 (true, _) => shader!("common/write_depth"),
-                (false, true) => shader!("common/write_64"),
-                (false, false) => shader!("common/write_32"),
+                (false, true) => concat!(shader!("common/write_camera"), shader!("common/write_64")),
+                (false, false) => concat!(shader!("common/write_camera"), shader!("common/write_32")),
             };
         }
+        source +=
+            if variant.has(Switch::ShadowPass) { shader!("common/for_shadows") } else { shader!("common/for_camera") };
         source.extend(COMMON.iter().chain(self.sources).copied());
         source
     }

@@ -14,8 +14,6 @@ use super::variant::Variant;
 pub(crate) enum Groups {
     /// A count, folded into two dimensions for a dispatch.
     Count(u32),
-    /// A count, once for each of so many layers.
-    Layers(u32, u32),
     Grid(u32, u32),
     /// At this offset in the buffer of arguments.
     Indirect(usize),
@@ -31,7 +29,7 @@ pub(crate) struct Draw<'a> {
     pub depth_stencil: Option<&'a wgpu::TextureView>,
     /// x, y, width and height.
     pub viewport: Option<[f32; 4]>,
-    /// They are the host's: nothing is cleared, and the depth is both tested and written.
+    /// As for the host's: nothing is cleared, and the depth is both tested and written.
     pub keeps_contents: bool,
 }
 
@@ -97,6 +95,11 @@ impl<'a, 'frame> Recorder<'a, 'frame> {
         self.commands.encoder.clear_buffer(buffer, offset, bytes);
     }
 
+    /// Copies a buffer's first word into another.
+    pub fn copy_word(&mut self, from: &wgpu::Buffer, to: &wgpu::Buffer, offset: usize) {
+        self.commands.encoder.copy_buffer_to_buffer(from, 0, to, offset as u64, 4);
+    }
+
     /// Each call's pipeline and bindings. None if pipelines are only listed.
     fn prepare(&mut self, calls: &[Call], formats: &Formats) -> Option<Vec<(Pipeline, wgpu::BindGroup)>> {
         let keys = calls.iter().map(|&(program, ..)| PipelineKey {
@@ -137,9 +140,6 @@ impl<'a, 'frame> Recorder<'a, 'frame> {
                 Groups::Count(count) => {
                     pass.dispatch_workgroups(count.min(DISPATCH_WIDTH), count.div_ceil(DISPATCH_WIDTH), 1)
                 }
-                Groups::Layers(count, layers) => {
-                    pass.dispatch_workgroups(count.min(DISPATCH_WIDTH), count.div_ceil(DISPATCH_WIDTH), layers)
-                }
                 Groups::Grid(x, y) => pass.dispatch_workgroups(x, y, 1),
                 Groups::Indirect(offset) => pass.dispatch_workgroups_indirect(self.indirect, offset as u64),
             }
@@ -148,7 +148,7 @@ impl<'a, 'frame> Recorder<'a, 'frame> {
 
     pub fn render(&mut self, name: &'static str, draw: &Draw, calls: &[Call]) {
         let name = self.name.unwrap_or(name);
-        let store = if calls.iter().all(|(program, ..)| program.rasterizes()) {
+        let store = if calls.iter().all(|(program, ..)| program.writes_only_buffers()) {
             wgpu::StoreOp::Discard
         } else {
             wgpu::StoreOp::Store
@@ -207,7 +207,7 @@ impl<'a, 'frame> Recorder<'a, 'frame> {
             pass.set_bind_group(0, &group, argument.offset().as_slice());
             match vertices {
                 Groups::Count(count) => pass.draw(0..count, 0..1),
-                Groups::Grid(x, y) | Groups::Layers(x, y) => pass.draw(0..x, 0..y),
+                Groups::Grid(x, y) => pass.draw(0..x, 0..y),
                 Groups::Indirect(offset) => pass.draw_indirect(self.indirect, offset as u64),
             }
         }

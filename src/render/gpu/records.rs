@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::layout::{CACHE_LINE, CASCADES, CULL_LANES, PYRAMID_LEVELS, RASTER_BINS};
+use super::layout::*;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -42,8 +42,6 @@ pub(crate) struct Frame {
     pub unchanging: [u32; 4],
     pub lens: Lens,
     pub previous_lens: Lens,
-    pub shadow_lenses: [Lens; CASCADES as usize],
-    pub cascades: [Cascade; CASCADES as usize],
     pub previous_view_from_view: [[f32; 4]; 4],
     pub world_from_view: [[f32; 4]; 3],
     pub pyramid_levels: [PyramidLevel; PYRAMID_LEVELS as usize],
@@ -54,9 +52,8 @@ pub(crate) struct Frame {
     pub viewport_scale: [f32; 2],
     pub viewport_shift: [f32; 2],
     pub tiles: [u32; 2],
+    pub target_origin: [u32; 2],
     pub jitter_motion: [f32; 2],
-    pub history_weight: f32,
-    pub is_still: u32,
     pub sun_direction: [f32; 3],
     pub exposure: f32,
     pub sun_color: [f32; 3],
@@ -65,6 +62,13 @@ pub(crate) struct Frame {
     pub software_edge: f32,
     pub ground_color: [f32; 3],
     pub instance_count: u32,
+    pub background: [f32; 3],
+    pub is_studio: u32,
+    pub floor_center: [f32; 3],
+    pub floor_radius: f32,
+    pub bloom: f32,
+    pub history_weight: f32,
+    pub is_still: u32,
     pub bins_start: u32,
     pub visible_capacity: u32,
     pub has_history: u32,
@@ -74,29 +78,112 @@ pub(crate) struct Frame {
     pub debug_view: u32,
     pub encode_srgb: u32,
     pub all_opaque: u32,
-    pub views: u32,
-    pub cascade_count: u32,
-    pub shadow_side: u32,
+    pub instance_bits: u32,
+    pub occlusion_radius: f32,
     pub light_count: u32,
     pub focus: f32,
     pub zero: u32,
     pub error_per_depth: f32,
-    pub target_origin: [u32; 2],
     pub layers: u32,
     pub request_capacity: u32,
     pub branch_count: u32,
     pub leaves_start: u32,
-    pub leaves_end: u32,
+    pub leaves_capacity: u32,
     pub padding: u32,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct Cascade {
-    pub from_eye: [[f32; 4]; 4],
-    pub texel: f32,
-    pub error: f32,
-    pub padding: [u32; 2],
+pub(crate) struct ShadowLight {
+    pub eye_high: [f32; 3],
+    pub near: f32,
+    pub eye_low: [f32; 3],
+    pub empty_depth: f32,
+    pub id: [u32; 2],
+    pub radius: f32,
+    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct SunLevel {
+    pub eye_page: [i32; 2],
+    pub eye_texel: [f32; 2],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct ShadowFrame {
+    pub unchanging: [u32; 4],
+    pub sun_from_world: [[f32; 4]; 3],
+    pub lights: [ShadowLight; SHADOW_LIGHTS as usize],
+    pub sun_levels: [SunLevel; SUN_LEVELS as usize],
+    pub receiver_depth: HostDepth,
+    pub first_exponent: i32,
+    pub has_sun: u32,
+    pub lamp_count: u32,
+    pub error_texels: f32,
+    pub widest_texel: f32,
+    pub distance: f32,
+    pub number: u32,
+    pub capacity: u32,
+    pub most_drawn: u32,
+    pub change_count: u32,
+    pub reported: u32,
+    pub were_whole: u32,
+    pub were_final: u32,
+    pub padding: [u32; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct ChangedBox {
+    pub center: [f32; 3],
+    pub padding: u32,
+    pub half_size: [f32; 3],
+    pub more_padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct ShadowPage {
+    pub lens: Lens,
+    pub light: [u32; 2],
+    pub place: [i32; 2],
+    pub level: i32,
+    pub face: u32,
+    pub state: u32,
+    pub drawn_in: u32,
+    pub wanted_in: u32,
+    pub entry: u32,
+    pub guess: u32,
+    pub guess_offset: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct ShadowEntry {
+    pub key: u32,
+    pub page: u32,
+    pub depth_offset: f32,
+    pub is_wanted: u32,
+}
+
+#[repr(C)]
+pub(crate) struct ShadowTable {
+    pub entries: [ShadowEntry; SHADOW_ENTRIES as usize],
+    pub wanted_count: u32,
+    pub is_full: u32,
+    pub wanted: [u32; SHADOW_ENTRIES as usize],
+    pub spare: [u32; MOST_SHADOW_PAGES as usize],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct DrawnPage {
+    pub center: [f32; 2],
+    pub focal: f32,
+    pub owner: u32,
 }
 
 #[repr(C)]
@@ -134,16 +221,23 @@ pub(crate) struct Counters {
     pub nodes_tested: u32,
     pub clusters_tested: u32,
     pub triangles: u32,
-    pub is_coarse: u32,
     pub repushed: u32,
     pub leftover: u32,
     pub level_first: u32,
     pub level_end: u32,
+    pub pages_wanted: u32,
+    pub pages_drawn: u32,
+    pub pages_lacking: u32,
+    pub pages_unconfirmed: u32,
+    pub sun_levels_drawn: u32,
+    pub coarse_views: [u32; MOST_SHADOW_PAGES as usize / 32],
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Arguments {
+    pub pages: [u32; 4],
+    pub seeds: [u32; 4],
     pub leaves: [u32; 4],
     pub nodes: [u32; 4],
     pub clusters: [u32; 4],

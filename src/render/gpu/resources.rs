@@ -9,6 +9,11 @@ pub(crate) fn storage_buffer(device: &wgpu::Device, label: &str, bytes: u64) -> 
     buffer(device, label, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
 }
 
+/// A zeroed uniform that holds one of a type.
+pub(crate) fn uniform_buffer<T>(device: &wgpu::Device, label: &str) -> wgpu::Buffer {
+    buffer(device, label, size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)
+}
+
 /// A texture of one sample and one level. With `layers` its view is an array.
 pub(crate) fn texture(
     device: &wgpu::Device,

@@ -1,8 +1,7 @@
 //! Resets the counters and all that a frame adds to. The queues are empty already.
 
-use crate::render::gpu::layout::CASCADES;
 use crate::render::gpu::{Recorder, Switch};
-use crate::render::shadows::ShadowMap;
+use crate::render::shadows::{ShadowPool, ShadowRun};
 use crate::render::view::targets::Targets;
 use crate::render::view::{PageDemand, Selection};
 
@@ -18,11 +17,9 @@ pub(crate) fn record_for_requests(recorder: &mut Recorder, demand: &PageDemand) 
     recorder.clear(&demand.buffer, 0, Some(PageDemand::HEAD_BYTES));
 }
 
-pub(crate) fn record_for_shadows(recorder: &mut Recorder, map: &ShadowMap) {
-    recorder.clear(&map.culling.counters, 0, None);
-    for cascade in (0..CASCADES).filter(|cascade| map.to_draw & 1 << cascade != 0) {
-        recorder.clear(&map.depths, u64::from(cascade) * map.cascade_bytes(), Some(map.cascade_bytes()));
-    }
+pub(crate) fn record_for_shadows(recorder: &mut Recorder, pool: &ShadowPool, run: &ShadowRun) {
+    recorder.clear(&run.culling.counters, 0, None);
+    recorder.clear(&pool.table, 0, Some(ShadowPool::CLEARED_BYTES));
 }
 
 /// Until now, the main pass's guess has read the previous frame's pixels.

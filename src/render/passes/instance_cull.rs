@@ -35,18 +35,22 @@ pub(crate) static HIERARCHY: Program = Program {
 };
 
 /// Without a hierarchy the post pass has nothing to do here, since the main pass has queued all that it set aside.
-pub(crate) fn record(recorder: &mut Recorder, world: &World, pass: u32, views: u32) {
+pub(crate) fn record(recorder: &mut Recorder, world: &World, pass: u32) {
     let (argument, branches) = (Argument::CullPass(pass), world.instances.hierarchy.branch_count());
+    // Only the GPU knows how many shadow pages it draws.
+    let is_for_shadows = recorder.variant.has(Switch::ShadowPass);
+    let for_each_view =
+        |count| if is_for_shadows { Groups::Indirect(offset_of!(Arguments, seeds)) } else { Groups::Count(count) };
     // Instances may be added after pipelines have been compiled ahead.
     if branches != 0 || recorder.only_lists_pipelines() {
         let calls = [
-            (&HIERARCHY, argument, Groups::Layers(branches, views)),
+            (&HIERARCHY, argument, for_each_view(branches)),
             plan::call(PLAN_LEAVES, pass),
             (&PROGRAM, argument, Groups::Indirect(offset_of!(Arguments, leaves))),
         ];
         recorder.compute("instance_cull", calls);
     } else if pass == MAIN_PASS {
-        let groups = Groups::Layers(world.instance_slots().div_ceil(CULL_LANES), views);
+        let groups = for_each_view(world.instance_slots().div_ceil(CULL_LANES));
         recorder.compute("instance_cull", [(&PROGRAM, argument, groups)]);
     }
 }

@@ -1,20 +1,26 @@
 //! Lights the G-buffer.
 
+use super::shared::LIGHTING;
 use crate::render::gpu::{Program, Recorder, Slot, Stage, Switch, shader};
 use crate::render::settings::ColorTarget;
 
 pub(crate) static PROGRAM: Program = Program {
     entry: "light",
-    sources: &[shader!("common/shadow"), shader!("common/lighting"), shader!("light")],
+    sources: &[LIGHTING, shader!("common/openness"), shader!("common/bloom"), shader!("light")],
     slots: &[
         Slot::Albedo,
         Slot::Normal,
         Slot::Glow,
+        Slot::Openness,
+        Slot::Bloom,
         Slot::LayerColors,
         Slot::LayerDensities,
         Slot::Visibility,
+        Slot::ShadowFrame,
+        Slot::ShadowEntries,
         Slot::ShadowMap,
         Slot::Lamps,
+        Slot::LampSets,
         Slot::Environment,
         Slot::BlurredEnvironment,
         Slot::PanoramaSampler,

@@ -1,21 +1,14 @@
 //! Shades blended and transmissive clusters into two sums, which the light pass lays over the picture.
 
 use super::plan;
-use super::shared::MAPS;
+use super::shared::{LIGHTING, MAPS};
 use crate::render::gpu::layout::{MAIN_PASS, PLAN_RASTER, SEE_THROUGH_BIN};
 use crate::render::gpu::{Draw, Program, Recorder, Slot, Stage, Switch, shader};
 use crate::render::view::targets::{Targets, ViewTexture};
 
 pub(crate) static PROGRAM: Program = Program {
     entry: "see_through",
-    sources: &[
-        shader!("common/cluster_vertex"),
-        MAPS,
-        shader!("common/material"),
-        shader!("common/shadow"),
-        shader!("common/lighting"),
-        shader!("see_through"),
-    ],
+    sources: &[shader!("common/cluster_vertex"), MAPS, shader!("common/material"), LIGHTING, shader!("see_through")],
     slots: &[
         Slot::RasterCall,
         Slot::Arguments,
@@ -27,8 +20,11 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::AtlasSampler,
         Slot::PageDemand,
         Slot::Visibility,
+        Slot::ShadowFrame,
+        Slot::ShadowEntries,
         Slot::ShadowMap,
         Slot::Lamps,
+        Slot::LampSets,
         Slot::Environment,
         Slot::BlurredEnvironment,
         Slot::PanoramaSampler,

@@ -1,4 +1,4 @@
-//! What the culling passes have in common, what the rasterisers have, and those that read maps.
+//! What the culling passes have in common, what the rasterisers have, and those that read maps or light a surface.
 
 use crate::render::gpu::{Slot, Switch, shader};
 
@@ -20,6 +20,17 @@ pub(super) const CULL_SLOTS: &[Slot] = &[
 
 /// They bind the tables, the atlas, its sampler and the page demand.
 pub(super) const MAPS: &str = concat!(shader!("common/requests"), shader!("common/tiles"), shader!("common/maps"));
+
+/// They bind the shadows' frame and their table.
+pub(super) const SHADOW_TABLE: &str = concat!(shader!("common/shadow_keys"), shader!("common/shadow_table"));
+/// They bind the shadows' frame, entries and map; the lamps and their sets; and the environment, with its sampler.
+pub(super) const LIGHTING: &str = concat!(
+    shader!("common/shadow_keys"),
+    shader!("common/shadow"),
+    shader!("common/lamps"),
+    shader!("common/surroundings"),
+    shader!("common/lighting")
+);
 
 /// What both rasterisers bind, without an alpha test and with one.
 pub(super) const RASTER_SLOTS: &[Slot] = MASKED_SLOTS.split_at(7).0;

@@ -57,7 +57,7 @@ impl ColorTarget<'_> {
             texture.usage().contains(TextureUsages::RENDER_ATTACHMENT),
             "the colour target must be a render attachment"
         );
-        if let Some((depth, DepthRange::Reversed { far } | DepthRange::Forward { far })) = self.depth {
+        if let Some((depth, range)) = self.depth {
             let depth = depth.texture();
             let matches =
                 (depth.width(), depth.height(), depth.sample_count()) == (own.x, own.y, texture.sample_count());
@@ -67,10 +67,7 @@ impl ColorTarget<'_> {
                 matches && is_usable,
                 "the depth buffer must be a depth attachment with the colour target's size and samples"
             );
-            ensure!(
-                far > camera.near && (far.is_finite() || camera.height_at(0.0) == 0.0),
-                "the far plane must be beyond the near one, and finite for an orthographic camera"
-            );
+            camera.check_depth_range(range)?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ mod view;
 
 pub use color_target::ColorTarget;
 pub use debug_views::DebugView;
-pub use lighting::{Lighting, Shadows};
+pub use lighting::{AmbientOcclusion, Floor, Lighting, Shadows, Sky};
 pub use outputs::{Output, Outputs};
 pub use renderer::{Atomics, RendererSettings};
 pub(crate) use view::DEFAULT_LAYERS;

@@ -47,4 +47,7 @@ pub enum Output {
     Emission,
     /// `R8Unorm`: the share of the sky's light that a material's occlusion map lets through. It is 1 where there is none.
     Occlusion,
+    /// `R8Unorm`: the share of the sun's light that reaches the host's surfaces, and 1 where there is none.
+    /// [`View::set_shadow_receivers`](crate::View::set_shadow_receivers) asks for it.
+    Sunlight,
 }

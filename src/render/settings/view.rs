@@ -1,7 +1,7 @@
 //! What a host may choose for each view.
 
 use super::debug_views::DebugView;
-use super::lighting::{Lighting, Shadows};
+use super::lighting::{AmbientOcclusion, Floor, Lighting, Shadows};
 use super::outputs::Outputs;
 use crate::camera::Camera;
 use crate::error::{Result, ensure};
@@ -32,8 +32,14 @@ pub struct ViewSettings {
     pub outputs: Outputs,
     /// The sun, the sky and lamps.
     pub lighting: Lighting,
-    /// The sun's shadows.
+    /// The shadows of the sun and of lamps.
     pub shadows: Shadows,
+    /// The shade in corners and creases.
+    pub ambient_occlusion: AmbientOcclusion,
+    /// Grounds a model that has nothing to stand on. The default is none.
+    pub floor: Option<Floor>,
+    /// The share of bright emitted light that is spread over the picture around it, up to 1. The default is none.
+    pub bloom: f32,
     /// How edges are smoothed in the lit picture.
     pub anti_aliasing: AntiAliasing,
     /// Whether masked, blended and transmissive materials are drawn as if they were opaque.
@@ -57,6 +63,9 @@ impl Default for ViewSettings {
             outputs: Outputs::default(),
             lighting: Lighting::default(),
             shadows: Shadows::default(),
+            ambient_occlusion: AmbientOcclusion::default(),
+            floor: None,
+            bloom: 0.0,
             anti_aliasing: AntiAliasing::default(),
             all_opaque: false,
             layers: DEFAULT_LAYERS,
@@ -72,6 +81,22 @@ impl ViewSettings {
         }
         let lights = self.lighting.lights.len();
         ensure!(lights <= Lighting::MOST_LIGHTS, "there are {lights} lights; the limit is {}", Lighting::MOST_LIGHTS);
+        let (lamps, radius) = (self.shadows.lamps, self.ambient_occlusion.radius);
+        ensure!(
+            lamps <= Shadows::MOST_LAMPS,
+            "{lamps} lamps are to cast shadows; the limit is {}",
+            Shadows::MOST_LAMPS
+        );
+        ensure!(
+            radius > 0.0 && radius <= 1.0,
+            "the radius of ambient occlusion is {radius}; it must be above 0, and at most 1"
+        );
+        ensure!((0.0..=1.0).contains(&self.bloom), "the bloom is {}; it must be from 0 to 1", self.bloom);
+        let is_usable = |floor: Floor| floor.center.is_finite() && (0.0..1e30).contains(&floor.radius);
+        ensure!(
+            self.floor.is_none_or(is_usable),
+            "the floor's centre and radius must be finite, and the radius 0 or more"
+        );
         self.frozen_camera.iter().try_for_each(Camera::validate)
     }
 }

@@ -85,7 +85,7 @@ fn pictures_and_shadows_are_those_of_instances_tested_one_by_one() {
             let statistics = stage.settle(&camera);
             assert_eq!(stage.renderer.world.instances.hierarchy.branch_count() != 0, unused_slots != 0);
             assert!(unused_slots != 0 || statistics.instances_tested == statistics.instances);
-            (stage.depth(), stage.read_buffer::<u32>(&stage.view.shading.shadows.depths))
+            (stage.depth(), stage.packed_colors())
         });
         frames.collect::<Vec<_>>()
     });

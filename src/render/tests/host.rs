@@ -173,7 +173,7 @@ fn a_hidden_instance_that_moves_redraws_no_shadow() {
     let hidden = Appearance { visibility: Visibility::Hidden, ..Default::default() };
     stage.renderer.set_appearance(rocks[1], &hidden).unwrap();
     stage.settle(&camera);
-    stage.renderer.set_transform(rocks[1], DAffine3::from_translation(DVec3::Z * -5000.0)).unwrap();
+    stage.renderer.set_transform(rocks[1], DAffine3::from_translation(DVec3::Y * 0.5)).unwrap();
     assert_eq!(stage.draw(&camera).cascades_drawn, 0);
     stage.renderer.set_appearance(rocks[1], &Appearance::default()).unwrap();
     assert!(stage.draw(&camera).cascades_drawn > 0);

@@ -1,4 +1,4 @@
-//! Shadows, lamps, panoramas and anti-aliasing.
+//! Lamps, ambient occlusion, panoramas and anti-aliasing.
 
 use glam::{DAffine3, DVec3, UVec2, Vec3};
 use wgpu::TextureFormat;
@@ -7,10 +7,10 @@ use super::stage::*;
 use crate::testing::*;
 use crate::*;
 
-const SIDE: usize = 96;
+pub const SIDE: usize = 96;
 
 /// Lit by the sun alone, with a floor of 4x4 at the height of 0.
-fn sunlit(settings: &RendererSettings) -> Stage {
+pub fn sunlit(settings: &RendererSettings) -> Stage {
     let mut stage = Stage::with(settings, SIDE as u32, SIDE as u32).with_picture(TextureFormat::Rgba8UnormSrgb);
     stage.add(&square(), &[DAffine3::from_scale(DVec3::splat(4.0))], Sides::Front);
     let settings = &mut stage.view.settings;
@@ -20,115 +20,22 @@ fn sunlit(settings: &RendererSettings) -> Stage {
     stage
 }
 
-fn square() -> Asset {
+pub fn square() -> Asset {
     baked(terrain(2, [-0.5; 2], |_, _| 0.0))
 }
 
-fn above() -> Camera {
+pub fn above() -> Camera {
     Camera { projection: Projection::Orthographic { height: 4.0 }, ..looking([0.0, 9.0, 0.0], [0.0; 3]) }
 }
 
 /// The red of the floor at this x and z.
-fn brightness(stage: &Stage, x: f64, z: f64) -> u8 {
+pub fn brightness(stage: &Stage, x: f64, z: f64) -> u8 {
     let [column, row] = [x, z].map(|value| ((value / 4.0 + 0.5) * SIDE as f64) as usize);
     stage.colors()[row * SIDE + column][0]
 }
 
-fn at(x: f64, y: f64, z: f64) -> DAffine3 {
+pub fn at(x: f64, y: f64, z: f64) -> DAffine3 {
     DAffine3::from_translation(DVec3::new(x, y, z))
-}
-
-#[test]
-fn shadows_fall_where_they_should_and_are_kept_until_something_moves() {
-    let mut masked = Model::from(terrain(2, [-0.5; 2], |_, _| 0.0));
-    masked.meshes[0].colors = masked.meshes[0]
-        .positions
-        .iter()
-        .map(|position| [255, 255, 255, if position[2] > 0.0 { 0 } else { 255 }])
-        .collect();
-    masked.materials[0].alpha = Alpha::Mask(0.9);
-    for (atomics, raster) in [(Atomics::Auto, Raster::Software), (Atomics::Bits32, Raster::Hardware)] {
-        let mut stage = sunlit(&RendererSettings { atomics, ..Default::default() });
-        (stage.view.settings.raster, stage.view.settings.shadows.resolution) = (raster, Some(256));
-        // Outside the picture, and with its back to the sun.
-        let roof = stage.add(
-            &square(),
-            &[at(-3.0, 3.0, -1.0) * DAffine3::from_rotation_x(std::f64::consts::PI)],
-            Sides::Front,
-        )[0];
-        stage.add(&baked(masked.clone()), &[at(-3.0, 3.0, 1.0)], Sides::Front);
-        let in_shadow = |stage: &Stage| {
-            [(0.0, -1.0), (0.4, -0.6), (0.65, -1.0), (1.0, -1.0), (0.0, 0.75), (0.0, 1.3)]
-                .map(|(x, z)| brightness(stage, x, z) < 10)
-        };
-        stage.settle(&above());
-        assert_eq!(in_shadow(&stage), [true, true, false, false, true, false]);
-        assert_eq!(stage.draw(&above()).cascades_drawn, 0);
-        assert_eq!(stage.draw(&above().transformed(&at(0.01, 0.0, 0.0))).cascades_drawn, 0);
-
-        stage.renderer.set_transform(roof, at(-2.0, 3.0, -1.0)).unwrap();
-        assert!(stage.draw(&above()).cascades_drawn > 0);
-        assert_eq!(in_shadow(&stage), [false, false, true, true, true, false]);
-        stage.renderer.remove_instance(roof).unwrap();
-        stage.draw(&above());
-        assert_eq!(in_shadow(&stage), [false, false, false, false, true, false]);
-    }
-}
-
-#[test]
-fn shadow_edges_stay_put_when_a_cascade_moves() {
-    let mut stage = sunlit(&RendererSettings::default());
-    stage.add(
-        &square(),
-        &[
-            DAffine3::from_scale(DVec3::splat(100.0)) * at(0.0, -0.01, 0.0),
-            at(-3.0, 3.0, 0.0) * DAffine3::from_rotation_y(0.4),
-        ],
-        Sides::Both,
-    );
-    (stage.view.settings.shadows.resolution, stage.view.settings.shadows.distance) = (Some(128), Some(9.5));
-    // The same camera, reached from two sides, gets cascades in different places.
-    let [left, right] = [-0.2, 0.2].map(|z| {
-        stage.settle(&above().transformed(&at(0.0, 0.0, 30.0)));
-        stage.settle(&above().transformed(&at(0.0, 0.0, z)));
-        assert_eq!(stage.draw(&above()).cascades_drawn, 0);
-        stage.colors()
-    });
-    assert!(left.iter().any(|color| color[0] < 10) && left.iter().zip(&right).all(|(a, b)| a[0].abs_diff(b[0]) <= 2));
-}
-
-#[test]
-fn no_surface_shades_itself_whatever_the_two_levels_of_detail() {
-    // No slope of it faces away from this sun.
-    let hills = baked(terrain(128, [-0.5; 2], |x, z| 0.3 * hills(x, z)));
-    let mut stage = sunlit(&RendererSettings::default());
-    stage.add(&hills, &[at(0.0, 0.2, 0.0) * DAffine3::from_scale(DVec3::splat(4.0))], Sides::Front);
-    for (error_px, error_texels) in [(0.0, 4.0), (3.0, 0.0), (1.0, 1.0)] {
-        let [with, without] = [true, false].map(|enabled| {
-            let settings = &mut stage.view.settings;
-            (settings.error_px, settings.shadows.error_texels, settings.shadows.enabled) =
-                (error_px, error_texels, enabled);
-            stage.settle(&looking([0.0, 1.3, 0.7], [0.0, 0.0, 0.3]));
-            stage.colors()
-        });
-        assert_eq!(
-            with.iter().zip(&without).filter(|(a, b)| a[0].abs_diff(b[0]) > 1).count(),
-            0,
-            "{error_px} px, {error_texels} texels"
-        );
-    }
-}
-
-#[test]
-fn no_light_leaks_into_a_closed_room() {
-    let mut stage = sunlit(&RendererSettings::default());
-    stage.view.settings.lighting.sun_direction = Vec3::new(-1.0, 0.8, 0.4);
-    stage.add(&ROCK, &[DAffine3::IDENTITY], Sides::Both);
-    stage.add(&ROCK, &[DAffine3::from_scale(DVec3::splat(1.02))], Sides::Both);
-    for target in [[-1.0, 0.0, 0.0], [1.0, 0.0, 0.3], [-0.5, 1.0, 0.2], [0.0, 0.0, 1.0]] {
-        stage.settle(&looking([0.0, 0.3, 0.0], target));
-        assert_eq!(stage.colors().iter().filter(|color| color[0] > 10).count(), 0, "{target:?}");
-    }
 }
 
 #[test]
@@ -155,6 +62,120 @@ fn lamps_fall_off_with_distance_range_and_angle() {
         [point[0], point[1], 0]
     );
     assert!(lit_by(LightKind::Directional, 50.0, 2.0, 1.0).iter().all(|value| value.abs_diff(point[0]) <= 1));
+}
+
+#[test]
+fn each_lamp_reaches_every_pixel_in_its_range_and_no_other() {
+    let mut random = Random(5);
+    let lamp = |number: u32| {
+        let spot = LightKind::Spot { inner_angle: 0.0, outer_angle: random.between(10.0, 130.0) as f32 };
+        let kind = if number.is_multiple_of(2) { LightKind::Point } else { spot };
+        let (position, direction) = (random.point() * DVec3::new(2.0, 0.2, 2.0), random.point().as_vec3().normalize());
+        Light { position, direction, range: random.between(0.05, 0.3) as f32, ..Light::new(kind, Vec3::ONE) }
+    };
+    let lamps: Vec<Light> = (0..300).map(lamp).collect();
+    // How far a point is within the light of any lamp, or outside all.
+    let margin = |point: DVec3| {
+        let of_lamp = |lamp: &Light| {
+            let offset = (point - lamp.position).as_vec3();
+            let angle = if let LightKind::Spot { outer_angle, .. } = lamp.kind { outer_angle } else { 360.0 };
+            let in_cone = angle.to_radians() - offset.angle_between(lamp.direction);
+            (1.0 - offset.length() / lamp.range).min(in_cone).min(-offset.y / offset.length())
+        };
+        lamps.iter().map(of_lamp).fold(f32::MIN, f32::max)
+    };
+    let pinhole = looking([0.3, 0.9, 2.0], [0.0; 3]);
+    let off_centre = pinhole.tile([300.0; 2].into(), [180.0, 130.0].into(), [SIDE as f64; 2].into());
+    for alpha in [Alpha::Opaque, Alpha::Blend] {
+        let mut floor = Model::from(terrain(2, [-0.5; 2], |_, _| 0.0));
+        floor.materials[0] = Material { alpha, base_color: [1.0, 1.0, 1.0, 0.9], ..Material::default() };
+        let mut stage = Stage::new(SIDE as u32, SIDE as u32);
+        stage.add(&baked(floor), &[DAffine3::from_scale(DVec3::splat(99.0))], Sides::Both);
+        let (lighting, outputs) = (&mut stage.view.settings.lighting, &mut stage.view.settings.outputs);
+        (lighting.sky_color, lighting.ground_color, lighting.sun_color) = Default::default();
+        (lighting.lights, outputs.hdr) = (lamps.clone(), true);
+        for camera in [above(), pinhole, off_centre] {
+            stage.settle(&camera);
+            let mut judged = [0; 2];
+            for (index, light) in stage.floats(Output::Hdr).chunks(3).enumerate() {
+                let pixel = glam::DVec2::new((index % SIDE) as f64, (index / SIDE) as f64) + 0.5;
+                let [near, far] = [1.0, 2.0].map(|depth| camera.unproject(pixel, [SIDE as f64; 2].into(), depth));
+                let margin = margin(near.lerp(far, near.y / (near.y - far.y)));
+                if far.y < near.y && margin.abs() > 0.05 {
+                    assert_eq!(light[0] > 0.0, margin > 0.0, "{alpha:?} at {pixel}");
+                    judged[usize::from(margin > 0.0)] += 1;
+                }
+            }
+            assert!(judged[0] > 1000 && judged[1] > 300, "{judged:?}");
+        }
+    }
+}
+
+/// Of the sky's light at each pixel, the share that ambient occlusion leaves.
+fn openness(stage: &mut Stage, camera: &Camera) -> Vec<f32> {
+    let [with, without] = [true, false].map(|enabled| {
+        stage.view.settings.ambient_occlusion.enabled = enabled;
+        stage.settle(camera);
+        stage.floats(Output::Hdr)
+    });
+    with.iter().zip(without).step_by(3).map(|(with, without)| with / without).collect()
+}
+
+#[test]
+fn ambient_occlusion_agrees_with_rays_at_any_scale_and_has_no_halo() {
+    const SIZE: glam::DVec2 = glam::DVec2::splat(192.0);
+    // A floor, a wall and two blocks. The last floats too far in front of the rest to hide any of its sky.
+    let blocks = [
+        ([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]),
+        ([-9.0, 0.0, -2.0], [9.0, 9.0, -1.0]),
+        ([-1.2, 0.0, -1.0], [-0.3, 0.6, -0.2]),
+        ([0.2, 0.0, -0.4], [0.9, 0.4, 0.3]),
+        ([0.5, 1.6, 1.5], [0.7, 1.8, 1.7]),
+    ]
+    .map(|(min, max)| (DVec3::from(min), DVec3::from(max)));
+    let distance_to_block = |from: DVec3, direction: DVec3| {
+        let of_block = |&(min, max): &(DVec3, DVec3)| {
+            let (a, b) = ((min - from) / direction, (max - from) / direction);
+            Some(a.min(b).max_element()).filter(|&entry| entry > 0.0 && entry <= a.max(b).min_element())
+        };
+        blocks.iter().filter_map(of_block).fold(f64::INFINITY, f64::min)
+    };
+    // Black, so that no light bounces.
+    let mut cube = Model::from(unit_cube());
+    cube.materials[0].base_color = [0.0, 0.0, 0.0, 1.0];
+    let (cube, camera) = (baked(cube), looking([0.6, 2.2, 3.0], [0.0, 0.3, -0.5]));
+    let [small, found, large] = [1e-3, 1.0, 1e4].map(|scale| {
+        let (mut stage, scale) = (Stage::new(SIZE.x as u32, SIZE.y as u32), DAffine3::from_scale(DVec3::splat(scale)));
+        stage.add(&cube, &blocks.map(|(min, max)| scale * between(min, max)), Sides::Front);
+        (stage.view.settings.lighting.sun_color, stage.view.settings.outputs.hdr) = (Vec3::ZERO, true);
+        openness(&mut stage, &Camera { near: 0.1 * scale.x_axis.x, ..camera.transformed(&scale) })
+    });
+    let mean_gap = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum::<f32>() / a.len() as f32;
+    assert!(mean_gap(&small, &found) < 1e-3 && mean_gap(&large, &found) < 1e-3);
+
+    let mut random = Random(1);
+    let mut traced = |pixel: glam::DVec2| {
+        let ray = camera.unproject(pixel, SIZE, 1.0) - camera.eye;
+        let depth = distance_to_block(camera.eye, ray);
+        let (point, radius) = (camera.eye + depth * ray, 0.15 * camera.height_at(depth));
+        let is_inside =
+            |point: DVec3| blocks.iter().any(|(min, max)| point.cmpgt(*min).all() && point.cmplt(*max).all());
+        let mut axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        let normal = axes.find(|&axis| is_inside(point - 1e-6 * axis)).unwrap_or(DVec3::Y);
+        let on_sphere = std::iter::repeat_with(|| random.point()).filter(|point| point.length() < 1.0).take(400);
+        let distances =
+            on_sphere.map(|turn| distance_to_block(point + 1e-6 * normal, (normal + turn.normalize()).normalize()));
+        distances.map(|distance| (distance / radius - 0.6).clamp(0.0, 0.4) as f32 / 0.4).sum::<f32>() / 400.0
+    };
+    let pixels = (0..found.len()).step_by(7);
+    let pairs =
+        pixels.map(|index| (found[index], traced(glam::DVec2::new((index % 192) as f64, (index / 192) as f64) + 0.5)));
+    let (shaded, open): (Vec<_>, Vec<_>) = pairs.partition(|&(_, traced)| traced < 0.95);
+    let [(own, truth), (own_open, truth_open)]: [(Vec<f32>, Vec<f32>); 2] =
+        [shaded, open].map(|pairs| pairs.into_iter().unzip());
+    let gaps = [mean_gap(&own, &truth), mean_gap(&own_open, &truth_open), mean_gap(&vec![1.0; truth.len()], &truth)];
+    println!("mean gaps in shade, in the open, and in shade without any: {gaps:?}");
+    assert!(truth.len() > 500 && gaps[0] < 0.05 && gaps[1] < 0.005 && gaps[2] > 0.15, "{gaps:?}");
 }
 
 #[test]

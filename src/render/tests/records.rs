@@ -59,20 +59,30 @@ fn structs_are_laid_out_like_their_wgsl_twins() {
         Lens: view_from_world eye_high focal eye_low near perspective error_per_depth stretch is_skewed;
         PyramidLevel: first_word width height stride;
         HostDepth: offset slope far keeps_background;
-        Frame: unchanging lens previous_lens shadow_lenses cascades previous_view_from_view world_from_view
+        Frame: unchanging lens previous_lens previous_view_from_view world_from_view
             pyramid_levels host_depth queue_starts queue_capacities size
-            viewport_scale viewport_shift tiles jitter_motion history_weight is_still
+            viewport_scale viewport_shift tiles target_origin jitter_motion
             sun_direction exposure sun_color subpixels sky_color software_edge
-            ground_color instance_count bins_start visible_capacity has_history step_budget idle_rounds polls
-            debug_view encode_srgb all_opaque views cascade_count shadow_side light_count focus zero
-            error_per_depth target_origin layers request_capacity branch_count leaves_start leaves_end;
-        Cascade: from_eye texel error;
+            ground_color instance_count background is_studio floor_center floor_radius bloom history_weight is_still
+            bins_start visible_capacity has_history step_budget idle_rounds polls
+            debug_view encode_srgb all_opaque instance_bits occlusion_radius light_count focus zero
+            error_per_depth layers request_capacity branch_count leaves_start leaves_capacity;
+        ShadowLight: eye_high near eye_low empty_depth id radius;
+        SunLevel: eye_page eye_texel;
+        ShadowFrame: unchanging sun_from_world lights sun_levels receiver_depth first_exponent has_sun lamp_count error_texels
+            widest_texel distance number capacity most_drawn change_count reported were_whole were_final;
+        ChangedBox: center half_size;
+        ShadowPage: lens light place level face state drawn_in wanted_in entry guess guess_offset;
+        ShadowEntry: key page depth_offset is_wanted;
+        ShadowTable: entries wanted_count is_full wanted spare;
+        DrawnPage: center focal owner;
         Lamp: position inverse_squared_range color cone_scale direction cone_offset;
         Queue: head tail available pending;
         Counters: queues visible bins leaves leaves_set_aside instances_set_aside instances_tested nodes_tested clusters_tested
-            triangles is_coarse repushed leftover level_first level_end;
+            triangles repushed leftover level_first level_end
+            pages_wanted pages_drawn pages_lacking pages_unconfirmed sun_levels_drawn coarse_views;
         BinRange: first end;
-        Arguments: leaves nodes clusters raster ranges;
+        Arguments: pages seeds leaves nodes clusters raster ranges;
         VisibleCluster: x_axis instance y_axis address z_axis materials translation nearest;
         Instance: translation chunk linear;
         HierarchyNode: center_high count center_low half_size children;

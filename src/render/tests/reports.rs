@@ -34,7 +34,7 @@ fn settle_late(stage: &mut Stage, camera: &Camera, frames_behind: usize) -> Stat
 #[test]
 fn late_reports_lead_to_the_same_depth_and_shadows() {
     let [prompt, late @ ..] = [0, 2, 3].map(|frames_behind| {
-        let mut stage = Stage::new(96, 64);
+        let mut stage = Stage::new(96, 64).with_picture(wgpu::TextureFormat::Rgba8UnormSrgb);
         let rocks = stage.add(&ROCK, &heap(30), Sides::Front);
         let settings = &mut stage.view.settings;
         settings.error_px = 0.1;
@@ -45,12 +45,13 @@ fn late_reports_lead_to_the_same_depth_and_shadows() {
             stage.renderer.set_transform(rocks[1], DAffine3::from_translation([2.0, 0.0, eye[1]].into())).unwrap();
             let statistics = settle_late(&mut stage, &looking(eye, [0.0; 3]), frames_behind);
             assert!(!statistics.overflow && statistics.overflowed_frames > 0 && statistics.error_px == 0.1);
-            (stage.depth(), stage.read_buffer::<u32>(&stage.view.shading.shadows.depths))
+            assert_eq!(stage.draw(&looking(eye, [0.0; 3])).shadow_pages_drawn, 0);
+            (stage.depth(), stage.packed_colors())
         })
     });
     for (found, expected) in late.iter().flat_map(|late| late.iter().zip(&prompt)) {
         assert_same(&found.0, &expected.0, "depth");
-        assert_same(&found.1, &expected.1, "the shadow map");
+        assert_same(&found.1, &expected.1, "the shadows");
     }
 }
 

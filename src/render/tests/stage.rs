@@ -130,6 +130,10 @@ impl Stage {
         self.read_texture(self.picture.as_ref().unwrap().texture())
     }
 
+    pub fn packed_colors(&self) -> Vec<u32> {
+        self.colors().into_iter().map(u32::from_le_bytes).collect()
+    }
+
     fn read_texture<T: bytemuck::Pod>(&self, texture: &wgpu::Texture) -> Vec<T> {
         bytemuck::pod_collect_to_vec(&read_texture(&self.gpu.device, &self.gpu.queue, texture).unwrap())
     }
@@ -196,4 +200,17 @@ pub fn assert_same(depth: &[u32], expected: &[u32], what: impl std::fmt::Debug) 
     let differing = depth.iter().zip(expected).filter(|(a, b)| a != b).count();
     assert!(depth.len() == expected.len() && differing == 0, "{differing} pixels differ: {what:?}");
     assert!(covered(expected) > 0, "the picture is empty: {what:?}");
+}
+
+/// From 0 to 1 along each axis.
+pub fn unit_cube() -> Mesh {
+    let positions = (0..8).map(|bits: u8| [bits & 1, bits >> 1 & 1, bits >> 2].map(f32::from));
+    let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    Mesh::new(positions.collect(), faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect())
+}
+
+/// Makes the unit cube a box with these corners.
+pub fn between(min: impl Into<DVec3>, max: impl Into<DVec3>) -> DAffine3 {
+    let (min, max) = (min.into(), max.into());
+    DAffine3::from_translation(min) * DAffine3::from_scale(max - min)
 }

@@ -3,14 +3,18 @@
 use glam::{DVec3, UVec2, UVec3};
 use wgpu::{TextureFormat, TextureUsages};
 
+use super::targets;
 use crate::environment::{BLURRED_SIZE, Environment, LAYERS};
 use crate::light::{Light, LightKind};
+use crate::render::gpu::layout::{LAMP_TILE, MATERIAL_TILE};
 use crate::render::gpu::records::Lamp;
 use crate::render::gpu::{self, Bindings, Slot, Uploader};
 use crate::render::settings::Lighting;
 
 pub(crate) struct Lamps {
     buffer: wgpu::Buffer,
+    /// Which reach each tile: see `shaders/common/lamps.wgsl`.
+    sets: wgpu::Buffer,
     /// With its sharp texture and its blurred one.
     environment: Option<(Environment, [wgpu::TextureView; 2])>,
 }
@@ -18,13 +22,27 @@ pub(crate) struct Lamps {
 impl Lamps {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
-            buffer: gpu::storage_buffer(device, "lamps", size_of::<[Lamp; Lighting::MOST_LIGHTS]>() as u64),
+            buffer: gpu::uniform_buffer::<[Lamp; Lighting::MOST_LIGHTS]>(device, "lamps"),
+            sets: gpu::storage_buffer(device, "lamp sets", 0),
             environment: None,
         }
     }
 
-    pub fn upload(&mut self, uploader: &mut Uploader, lighting: &Lighting, eye: DVec3) {
-        uploader.write(&self.buffer, 0, &lighting.lights.iter().map(|light| lamp(light, eye)).collect::<Vec<_>>());
+    /// Makes room for the sets of so many lamps in a picture of this size.
+    pub fn prepare(&mut self, device: &wgpu::Device, count: usize, size: UVec2) {
+        let sets =
+            u64::from(targets::tiles(size).element_product()) * u64::from((MATERIAL_TILE / LAMP_TILE).pow(2) + 1);
+        let bytes = 4 * sets * (1 + count.div_ceil(32) as u64);
+        if count != 0 && self.sets.size() < bytes {
+            self.sets = gpu::storage_buffer(device, "lamp sets", bytes);
+        }
+    }
+
+    /// Those with the numbers in `casting` come first, in that order.
+    pub fn upload(&mut self, uploader: &mut Uploader, lighting: &Lighting, casting: &[usize], eye: DVec3) {
+        let others = (0..lighting.lights.len()).filter(|number| !casting.contains(number));
+        let lamps = casting.iter().copied().chain(others).map(|number| lamp(&lighting.lights[number], eye));
+        uploader.write(&self.buffer, 0, &Vec::from_iter(lamps));
         if self.environment.as_ref().map(|(environment, _)| environment) != lighting.environment.as_ref() {
             self.environment = lighting.environment.clone().map(|environment| {
                 let create = |size: UVec2, layers| {
@@ -58,6 +76,7 @@ impl Lamps {
 
     pub fn bind(&self, bindings: &mut Bindings) {
         bindings.buffer(&[Slot::Lamps], &self.buffer);
+        bindings.buffer(&[Slot::LampSets, Slot::LampSetsOut], &self.sets);
         if let Some((_, [sharp, blurred])) = &self.environment {
             bindings.texture(Slot::Environment, sharp);
             bindings.texture(Slot::BlurredEnvironment, blurred);

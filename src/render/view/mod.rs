@@ -3,6 +3,7 @@
 mod lamps;
 mod page_demand;
 mod read_back;
+mod receivers;
 mod reports;
 mod selection;
 mod shading;
@@ -13,13 +14,14 @@ mod uniform;
 
 use glam::{DVec2, UVec2, Vec2};
 
-use crate::camera::Camera;
+use crate::camera::{Camera, DepthRange};
 use crate::error::Result;
 use crate::render::gpu::KeptGroups;
 use crate::render::settings::{ColorTarget, DebugView, Output, ViewSettings};
 use crate::render::world::World;
 pub(crate) use page_demand::PageDemand;
 use read_back::ReadBack;
+use receivers::Receivers;
 pub(crate) use selection::Selection;
 use shading::Shading;
 pub use statistics::Statistics;
@@ -101,6 +103,16 @@ impl View {
         self.shading.temporal.centers_next = true;
     }
 
+    /// Makes each frame write [`Output::Sunlight`](crate::Output::Sunlight): how much of the sun Scree's instances let reach the
+    /// surfaces in a depth buffer of the host's. `None` ends that.
+    ///
+    /// Fill the buffer before [`Renderer::draw`](crate::Renderer::draw), with [`Camera::clip_from_world`] of the same camera and
+    /// range. It must have the view's size and one sample, and be usable as a texture binding.
+    pub fn set_shadow_receivers(&mut self, depth: Option<(&wgpu::Texture, DepthRange)>) -> Result<()> {
+        self.shading.receivers = depth.map(|(texture, range)| Receivers::new(texture, range)).transpose()?;
+        Ok(())
+    }
+
     /// The near distance of the latest frame's camera.
     pub(crate) fn near(&self) -> f64 {
         self.selection.optics.near
@@ -111,6 +123,9 @@ impl View {
         camera.validate()?;
         if let Some(color) = color {
             color.validate(self.size, camera, &world.device)?;
+        }
+        if let Some(receivers) = &self.shading.receivers {
+            receivers.validate(self.size, camera)?;
         }
         self.settings.validate()?;
         Targets::check_size(&world.profile, self.size)
@@ -128,7 +143,6 @@ impl View {
             selection.forget();
             shading.temporal.forget();
         }
-        shading.plan_shadows(world, settings, camera, size, self.frames);
         shading.plan_light(world, settings, camera, color.is_some());
         if let Some(camera) = &settings.frozen_camera {
             let frozen = self.frozen.get_or_insert_with(|| Selection::new(world, size));
@@ -138,6 +152,7 @@ impl View {
             self.frozen = None;
         }
         selection.prepare(world, settings, camera, shading.temporal.jitter);
+        shading.plan_lamps_and_shadows(world, settings, &selection.optics, size);
         let counts_overdraw = settings.debug_view == DebugView::Overdraw;
         selection.targets.provide(&world.device, &shading.textures(settings, color, size), counts_overdraw);
         self.page_demand.prepare(world, &settings.tuning);

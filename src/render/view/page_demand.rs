@@ -1,5 +1,7 @@
 //! The pages that a view asks for. `shaders/common/requests.wgsl` writes them.
 
+use std::collections::VecDeque;
+
 use crate::render::gpu;
 use crate::render::settings::Tuning;
 use crate::render::streaming::{Demand, Request};
@@ -9,6 +11,9 @@ use crate::render::world::World;
 const FIRST_REQUESTS: u32 = 1 << 10;
 /// With a word for each of 2^24 pages, they fit the least binding that a device may have.
 const MOST_REQUESTS: u32 = 1 << 22;
+
+/// As many frames as are usually in flight.
+const MOST_HELD: usize = 4;
 
 /// What one frame has asked for.
 pub(crate) struct Requests {
@@ -34,7 +39,8 @@ impl Requests {
 /// What matters here of the frame that has asked.
 #[derive(Clone, Copy)]
 pub(crate) struct Asker {
-    pub drew_cascades: bool,
+    pub drew_shadows: bool,
+    pub has_all_shadows: bool,
     pub is_unmoved: bool,
 }
 
@@ -45,9 +51,9 @@ pub(crate) struct PageDemand {
     wanted_capacity: u32,
     /// The streamer heeds these for as long as they are held.
     latest: Demand,
-    /// Of the latest frame that drew cascades, until they are complete. The frames that were recorded before its
-    /// report came keep them, and so do not ask for their pages.
-    of_shadows: Option<Demand>,
+    /// Of the latest frames that drew shadow pages, until all are complete. The frames that were recorded before such a
+    /// report came keep those, and so do not ask for their geometry.
+    of_shadows: VecDeque<Demand>,
 }
 
 impl PageDemand {
@@ -60,7 +66,7 @@ impl PageDemand {
             capacity: 0,
             wanted_capacity: 0,
             latest: Demand::default(),
-            of_shadows: None,
+            of_shadows: VecDeque::new(),
         }
     }
 
@@ -87,7 +93,7 @@ impl PageDemand {
     }
 
     /// Hands a finished frame's requests to the streamer.
-    pub fn request(&mut self, world: &mut World, mut requests: Requests, frame: Asker, has_all_cascades: bool) {
+    pub fn request(&mut self, world: &mut World, mut requests: Requests, frame: Asker) {
         self.make_room(&requests);
         if !requests.are_all_listed() && requests.listed.len() < MOST_REQUESTS as usize {
             // Or pages that are shown, and did not fit the list, would be evicted as unwanted.
@@ -99,8 +105,12 @@ impl PageDemand {
             requests.listed.extend(self.latest.tiles.iter());
         }
         self.latest = world.streamer.heed(requests.listed);
-        if frame.drew_cascades || has_all_cascades {
-            self.of_shadows = frame.drew_cascades.then(|| self.latest.clone());
+        if frame.has_all_shadows {
+            self.of_shadows.clear();
+        }
+        if frame.drew_shadows {
+            self.of_shadows.truncate(MOST_HELD - 1);
+            self.of_shadows.push_front(self.latest.clone());
         }
         world.streamer.start_loads(&mut world.tables);
     }

@@ -10,6 +10,7 @@ use super::statistics::Statistics;
 use crate::render::culling::RunSetup;
 use crate::render::gpu::records::Counters;
 use crate::render::gpu::{self, Spans, Timer};
+use crate::render::shadows::ShadowSetup;
 use crate::render::world::World;
 
 /// If the host never polls the device, or never submits, older reports are given up.
@@ -21,8 +22,7 @@ const DEMAND_AT: u64 = COUNTERS_AT + size_of::<[Counters; 3]>() as u64;
 pub(crate) struct Recorded {
     pub statistics: Statistics,
     pub camera: RunSetup,
-    /// If any cascade was drawn.
-    pub shadows: Option<RunSetup>,
+    pub shadows: Option<ShadowSetup>,
     pub frozen: Option<RunSetup>,
     /// Anti-aliasing had all its samples.
     pub has_converged: bool,

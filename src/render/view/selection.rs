@@ -60,7 +60,6 @@ impl Selection {
             lens: self.optics.lens(error_px),
             previous_lens: self.previous_optics.lens(error_px),
             has_history: self.has_history.into(),
-            views: 1,
             ..self.culling.uniform(&self.targets.canvas, world, settings)
         };
         frame.pyramid_levels[..self.targets.pyramid_levels.len()].copy_from_slice(&self.targets.pyramid_levels);

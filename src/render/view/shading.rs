@@ -3,17 +3,24 @@
 use glam::UVec2;
 
 use super::lamps::Lamps;
-use super::targets::{LightRange, ViewTexture};
+use super::receivers::Receivers;
+use super::targets::{self, LightRange, ViewTexture};
 use super::temporal::{PictureInputs, Temporal};
 use crate::camera::Camera;
-use crate::render::gpu::{Bindings, Slot, Switch, Variant};
+use crate::render::culling::Optics;
+use crate::render::gpu::{self, Bindings, Slot, Switch, Variant};
 use crate::render::settings::{AntiAliasing, ColorTarget, DebugView, Output, Outputs, ViewSettings};
-use crate::render::shadows::ShadowMap;
+use crate::render::shadows::ShadowRun;
 use crate::render::world::{MaterialKinds, World};
 
 pub(crate) struct Shading {
-    pub shadows: ShadowMap,
+    pub shadows: ShadowRun,
+    /// A report has told of shadows that were not yet what they will be.
+    pub have_shadows_changed: bool,
+    pub receivers: Option<Receivers>,
     pub lamps: Lamps,
+    /// The exposure that the GPU has chosen.
+    pub metered: wgpu::Buffer,
     pub temporal: Temporal,
     /// Those that the frame lights its picture for.
     pub ranges: Vec<LightRange>,
@@ -28,8 +35,11 @@ pub(crate) struct Shading {
 impl Shading {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
-            shadows: ShadowMap::new(device),
+            shadows: ShadowRun::new(device),
+            have_shadows_changed: false,
+            receivers: None,
             lamps: Lamps::new(device),
+            metered: gpu::storage_buffer(device, "exposure", 0),
             temporal: Temporal::default(),
             ranges: Vec::new(),
             kinds: MaterialKinds::default(),
@@ -38,17 +48,19 @@ impl Shading {
         }
     }
 
-    /// Chooses the cascades that the view's frame of this number draws.
-    pub fn plan_shadows(&mut self, world: &World, settings: &ViewSettings, camera: &Camera, size: UVec2, frame: u64) {
-        let (World { device, profile, .. }, shadows) = (world, &mut self.shadows);
-        let may_be_lit = settings.debug_view == DebugView::Lit || settings.outputs.hdr;
-        shadows.is_used = settings.shadows.enabled && may_be_lit && settings.lighting.sun_color.max_element() > 0.0;
-        shadows.to_draw = 0;
-        if shadows.is_used {
-            shadows.resize(device, profile, settings, size);
-            shadows.culling.lists.prepare(world, &settings.tuning);
-            shadows.plan(camera, size, settings.shadows.distance, &world.instances.changes, frame);
-        }
+    pub fn plan_lamps_and_shadows(&mut self, world: &World, settings: &ViewSettings, optics: &Optics, size: UVec2) {
+        let may_be_lit = settings.debug_view == DebugView::Lit || settings.outputs.hdr || self.receivers.is_some();
+        self.shadows.prepare(world, settings, optics, size, may_be_lit);
+        self.lamps.prepare(&world.device, settings.lighting.lights.len(), size);
+    }
+
+    /// Whether the frame lights anything with its lamps, or draws their shadows.
+    pub fn culls_lamps(&self, settings: &ViewSettings) -> bool {
+        !settings.lighting.lights.is_empty() && (self.shadows.is_used || !self.ranges.is_empty())
+    }
+
+    pub fn has_bloom(&self, settings: &ViewSettings) -> bool {
+        settings.bloom > 0.0 && self.kinds.emission && !self.ranges.is_empty()
     }
 
     /// Chooses what is lit, and where anti-aliasing takes its sample.
@@ -72,7 +84,7 @@ impl Shading {
         self.is_unmoved = self.inputs.replace(inputs.clone()) == self.inputs;
         if !self.ranges.is_empty() && settings.anti_aliasing == AntiAliasing::Temporal {
             let inputs = PictureInputs { residency_version: world.streamer.version(), ..inputs };
-            self.temporal.advance(inputs, self.shadows.to_draw != 0);
+            self.temporal.advance(inputs, std::mem::take(&mut self.have_shadows_changed));
         } else {
             self.temporal = Temporal::default();
         }
@@ -95,6 +107,9 @@ impl Shading {
             (ViewTexture::Output(Output::Normal), g_buffer),
             (ViewTexture::Output(Output::Occlusion), outputs.occlusion),
             (ViewTexture::Output(Output::Hdr), outputs.hdr),
+            (ViewTexture::Output(Output::Sunlight), self.receivers.is_some()),
+            (ViewTexture::RawOpenness, is_lit && settings.ambient_occlusion.enabled),
+            (ViewTexture::Openness, is_lit && settings.ambient_occlusion.enabled),
             (ViewTexture::MaterialDepth, g_buffer && (kinds.colors || kinds.maps)),
             (ViewTexture::GLOW, wants_glow || (is_lit && kinds.glow)),
             (ViewTexture::LayerColors, is_lit && kinds.layers),
@@ -108,11 +123,16 @@ impl Shading {
             .filter(|_| is_temporal)
             .flat_map(|&range| [false, true].map(|turn| ViewTexture::History(range, turn)));
         let picture = color.filter(|color| color.needs_composite(size)).map(|color| ViewTexture::Picture(color.format));
-        chosen.chain(histories).chain(picture).collect()
+        let bloom = targets::bloom_levels(size).filter(|_| self.has_bloom(settings)).map(ViewTexture::Bloom);
+        chosen.chain(histories).chain(picture).chain(bloom).collect()
     }
 
     pub fn bind(&self, bindings: &mut Bindings) {
-        bindings.buffer(&[Slot::ShadowMap], &self.shadows.depths);
+        bindings.buffer(&[Slot::ShadowFrame], &self.shadows.uniform);
+        if let Some(receivers) = &self.receivers {
+            bindings.texture(Slot::Receivers, &receivers.depth);
+        }
+        bindings.buffer(&[Slot::Metered], &self.metered);
         self.lamps.bind(bindings);
     }
 

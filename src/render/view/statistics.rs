@@ -28,10 +28,16 @@ pub struct Statistics {
     pub clusters_hardware: u32,
     /// The triangles of both.
     pub triangles_rasterized: u32,
-    /// Shadow cascades that were drawn in this frame; the others were kept.
+    /// Shadow pages that the picture needs.
+    pub shadow_pages: u32,
+    /// Those of them that were drawn in this frame; the others were kept.
+    pub shadow_pages_drawn: u32,
+    /// The levels of the sun's shadows in which a page was drawn.
     pub cascades_drawn: u32,
-    /// The triangles rasterised for them.
+    /// The triangles rasterised for shadows.
     pub shadow_triangles: u32,
+    /// The renderer's pool of shadow pages.
+    pub shadow_bytes: u64,
     /// Textures on the GPU.
     pub texture_bytes: u64,
     /// Pages and trees on the GPU.
@@ -44,7 +50,7 @@ pub struct Statistics {
     pub pipelines_compiled: u32,
     /// The error in force, in pixels. It is above the view's setting where lists or the pool are too small.
     pub error_px: f32,
-    /// A list was too short, so that this frame lacks geometry. Later frames make up for it.
+    /// A list or the pool of shadow pages was too small, so that this frame lacks geometry or shadows. Later frames make up for it.
     pub overflow: bool,
     /// How many of the view's frames have overflowed so far.
     pub overflowed_frames: u64,

@@ -6,7 +6,7 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use crate::error::{Error, Result, ensure};
 use crate::render::culling::Canvas;
-use crate::render::gpu::layout::{MATERIAL_TILE, PYRAMID_LEVELS_AT_ONCE};
+use crate::render::gpu::layout::{FIRST_BLOOM_LEVEL, MATERIAL_TILE, PYRAMID_LEVELS_AT_ONCE};
 use crate::render::gpu::records::PyramidLevel;
 use crate::render::gpu::{self, Bindings, Profile, Slot};
 use crate::render::settings::Output;
@@ -29,6 +29,11 @@ pub(crate) enum ViewTexture {
     MaterialDepth,
     LayerColors,
     LayerDensities,
+    /// Ambient occlusion and its z, at half the size: as it is found, and smoothed.
+    RawOpenness,
+    Openness,
+    /// Of this level.
+    Bloom(u32),
     /// The picture before anti-aliasing.
     Lit,
     /// The finished picture in the host's format, before it is laid into the host's target.
@@ -41,6 +46,14 @@ impl ViewTexture {
     /// Emitted light, with occlusion in alpha.
     pub const GLOW: Self = Self::Output(Output::Emission);
 
+    fn halvings(self) -> u32 {
+        match self {
+            Self::RawOpenness | Self::Openness => 1,
+            Self::Bloom(level) => level,
+            _ => 0,
+        }
+    }
+
     pub fn format(self) -> TextureFormat {
         match self {
             Self::Picture(format) => format,
@@ -50,10 +63,12 @@ impl ViewTexture {
             Self::Output(Output::Instances) => TextureFormat::R32Uint,
             Self::Output(Output::Albedo) => TextureFormat::Rgba8UnormSrgb,
             Self::Output(Output::Normal) => TextureFormat::Rgb10a2Unorm,
-            Self::Output(Output::Occlusion) => TextureFormat::R8Unorm,
+            Self::Output(Output::Occlusion | Output::Sunlight) => TextureFormat::R8Unorm,
+            Self::RawOpenness | Self::Openness => TextureFormat::Rg32Float,
             Self::Output(Output::Hdr | Output::Emission)
             | Self::LayerColors
             | Self::LayerDensities
+            | Self::Bloom(_)
             | Self::Lit
             | Self::History(..) => TextureFormat::Rgba16Float,
         }
@@ -117,7 +132,8 @@ impl Targets {
                     ViewTexture::MaterialDepth => TextureUsages::empty(),
                     _ => TextureUsages::TEXTURE_BINDING,
                 };
-                gpu::texture(device, self.size, None, texture.format(), TextureUsages::RENDER_ATTACHMENT | usage)
+                let size = self.size.map(|length| length.div_ceil(1 << texture.halvings()));
+                gpu::texture(device, size, None, texture.format(), TextureUsages::RENDER_ATTACHMENT | usage)
             });
         }
         let overdraw_bytes = 4 * u64::from(self.size.element_product());
@@ -138,6 +154,8 @@ impl Targets {
                 ViewTexture::GLOW => Slot::Glow,
                 ViewTexture::LayerColors => Slot::LayerColors,
                 ViewTexture::LayerDensities => Slot::LayerDensities,
+                ViewTexture::Openness => Slot::Openness,
+                ViewTexture::Bloom(FIRST_BLOOM_LEVEL) => Slot::Bloom,
                 ViewTexture::Lit => Slot::Lit,
                 ViewTexture::Picture(_) => Slot::Picture,
                 _ => continue,
@@ -154,4 +172,9 @@ impl Targets {
 
 pub(crate) fn tiles(size: UVec2) -> UVec2 {
     size.map(|length| length.div_ceil(MATERIAL_TILE))
+}
+
+/// The last has about sixteen rows, so that bloom reaches over the same share of any picture.
+pub(crate) fn bloom_levels(size: UVec2) -> std::ops::Range<u32> {
+    FIRST_BLOOM_LEVEL..size.y.ilog2().saturating_sub(3).max(FIRST_BLOOM_LEVEL + 2)
 }

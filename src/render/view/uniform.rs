@@ -7,7 +7,8 @@ use crate::camera::{Camera, DepthRange};
 use crate::render::culling::Culling;
 use crate::render::gpu::Uploader;
 use crate::render::gpu::records::{Frame, HostDepth, columns};
-use crate::render::settings::ColorTarget;
+use crate::render::settings::{ColorTarget, Sky};
+use crate::render::shadows::ShadowPool;
 use crate::render::world::World;
 
 impl View {
@@ -15,10 +16,16 @@ impl View {
         &mut self,
         uploader: &mut Uploader,
         world: &World,
+        pool: &mut ShadowPool,
         camera: &Camera,
         color: Option<&ColorTarget>,
     ) {
-        self.shading.lamps.upload(uploader, &self.settings.lighting, self.selection.optics.eye);
+        let Self { ref settings, ref selection, ref mut shading, size, .. } = *self;
+        shading.lamps.upload(uploader, &settings.lighting, &shading.shadows.lamps, selection.optics.eye);
+        let receiver_depth = host_depth(camera, shading.receivers.as_ref().map(|receivers| receivers.range));
+        let of_shadows = (shading.shadows.is_used).then(|| {
+            shading.shadows.upload(uploader, pool, world, settings, (&selection.optics, size), receiver_depth)
+        });
         let mut write = |run: &Culling, frame: Frame| {
             uploader.write(&run.frame, 0, &[Frame { request_capacity: self.page_demand.capacity, ..frame }]);
         };
@@ -26,19 +33,17 @@ impl View {
         if let Some(frozen) = &self.frozen {
             write(&frozen.culling, frozen.uniform(world, &self.settings));
         }
-        let shadows = &self.shading.shadows;
-        if let Some(canvas) = shadows.canvas_to_draw() {
-            let common = shadows.culling.uniform(canvas, world, &self.settings);
-            write(&shadows.culling, Frame { shadow_lenses: shadows.lenses(), views: shadows.to_draw, ..common });
+        if let Some(frame) = of_shadows {
+            write(&self.shading.shadows.culling, frame);
         }
     }
 
     fn camera_uniform(&self, world: &World, camera: &Camera, color: Option<&ColorTarget>) -> Frame {
         let (optics, previous) = (self.selection.optics, self.selection.previous_optics);
-        let (lighting, shadows, temporal) = (&self.settings.lighting, &self.shading.shadows, &self.shading.temporal);
+        let (lighting, ambient, temporal) =
+            (&self.settings.lighting, self.settings.ambient_occlusion, &self.shading.temporal);
         let common = self.selection.uniform(world, &self.settings);
         let mut frame = Frame {
-            cascades: shadows.seen_from(optics.eye),
             world_from_view: columns(optics.view_from_world.inverse()),
             tiles: targets::tiles(self.size).into(),
             jitter_motion: (optics.jitter - previous.jitter).as_vec2().into(),
@@ -49,14 +54,22 @@ impl View {
             sun_color: lighting.sun_color.into(),
             sky_color: lighting.sky_color.into(),
             ground_color: lighting.ground_color.into(),
+            background: lighting.background.map_or(Vec3::NEG_ONE, |color| color.max(Vec3::ZERO)).into(),
+            is_studio: (lighting.sky == Sky::Studio).into(),
             debug_view: self.settings.debug_view as u32,
             error_per_depth: common.lens.error_per_depth,
-            cascade_count: shadows.count(),
-            shadow_side: shadows.side(),
+            occlusion_radius: if ambient.enabled { ambient.radius * self.size.y as f32 } else { 0.0 },
             light_count: lighting.lights.len() as u32,
             focus: camera.eye.distance(camera.target) as f32,
             ..common
         };
+        if let Some(floor) = self.settings.floor {
+            frame.floor_center = (floor.center - optics.eye).as_vec3().into();
+            frame.floor_radius = floor.radius as f32;
+        }
+        if self.shading.has_bloom(&self.settings) {
+            frame.bloom = self.settings.bloom / targets::bloom_levels(self.size).len() as f32;
+        }
         if self.frozen.is_some() {
             // The frozen camera has chosen the levels, so no error is too large here.
             frame.lens.error_per_depth = 1e18;
@@ -64,15 +77,15 @@ impl View {
         if let Some(color) = color {
             frame.encode_srgb = color.needs_encoding().into();
             frame.target_origin = color.origin.into();
-            frame.host_depth = host_depth(camera, color);
+            frame.host_depth = host_depth(camera, color.depth.map(|(_, range)| range));
+            frame.host_depth.keeps_background = color.keeps_background.into();
         }
         frame
     }
 }
 
-fn host_depth(camera: &Camera, color: &ColorTarget) -> HostDepth {
-    let range = color.depth.map(|(_, range)| range);
+fn host_depth(camera: &Camera, range: Option<DepthRange>) -> HostDepth {
     let [offset, slope] = range.map_or([0.0; 2], |range| camera.depth_terms(range).map(|term| term as f32));
     let far = matches!(range, Some(DepthRange::Forward { .. })).into();
-    HostDepth { offset, slope, far, keeps_background: color.keeps_background.into() }
+    HostDepth { offset, slope, far, keeps_background: 0 }
 }

@@ -43,11 +43,8 @@ impl Changes {
         self.count += 1;
     }
 
-    /// Whether any change since there were `count` passes the test.
-    pub fn any_since(&self, count: u64, test: impl FnMut(&Bounds) -> bool) -> bool {
-        self.latest
-            .len()
-            .checked_sub((self.count - count) as usize)
-            .is_none_or(|first| self.latest.range(first..).any(test))
+    /// The boxes of the changes since there were `count`. None if anything may have changed.
+    pub fn since(&self, count: u64) -> Option<impl ExactSizeIterator<Item = &Bounds>> {
+        Some(self.latest.range(self.latest.len().checked_sub((self.count - count) as usize)?..))
     }
 }

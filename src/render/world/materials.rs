@@ -18,7 +18,9 @@ pub(crate) struct MaterialKinds {
     pub maps: bool,
     pub masks: bool,
     pub layers: bool,
+    /// Emitted light, an occlusion map or no light at all; and of those, the first.
     pub glow: bool,
+    pub emission: bool,
 }
 
 impl MaterialKinds {
@@ -29,6 +31,7 @@ impl MaterialKinds {
             masks: material.opacity() == Opacity::Masked,
             layers: material.opacity() == Opacity::SeeThrough,
             glow: material.unlit || material.emissive != [0.0; 3] || material.occlusion_map.is_some(),
+            emission: material.emissive != [0.0; 3],
         }
     }
 
@@ -39,6 +42,7 @@ impl MaterialKinds {
             masks: self.masks | other.masks,
             layers: self.layers | other.layers,
             glow: self.glow | other.glow,
+            emission: self.emission | other.emission,
         }
     }
 }

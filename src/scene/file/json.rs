@@ -38,6 +38,8 @@ pub(in crate::scene) struct Scene {
     #[serde(default, skip_serializing_if = "is_default")]
     pub exposure: Option<f32>,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub studio: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub nodes: Vec<Node>,
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "distinct")]
     pub foliage: BTreeMap<String, Foliage>,
@@ -283,6 +285,8 @@ pub(in crate::scene) struct Light {
     pub intensity: Option<f32>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub range: Option<f32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub radius: f32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub inner_angle: f32,
     #[serde(default, skip_serializing_if = "is_default")]

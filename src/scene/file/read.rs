@@ -264,6 +264,7 @@ fn settings(source: &json::Scene, folder: &Path, resolve: nodes::Resolve) -> Res
         lights: source.lights.iter().map(light).collect(),
         environment: source.environment.as_deref().map(|file| local_path(folder, file)).transpose()?,
         exposure: source.exposure,
+        studio: source.studio,
     })
 }
 
@@ -282,6 +283,7 @@ fn light(source: &json::Light) -> Light {
         position: source.position.into(),
         direction: if (direction.length() - 1.0).abs() < 1e-6 { direction } else { direction.normalize_or_zero() },
         range: source.range.unwrap_or(f32::INFINITY),
+        radius: source.radius,
     }
 }
 

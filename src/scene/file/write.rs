@@ -59,6 +59,7 @@ impl Scene {
             lights: settings.lights.iter().map(light).collect(),
             environment: settings.environment.as_deref().map(|file| destination.path_to(file)).transpose()?,
             exposure: settings.exposure,
+            studio: settings.studio,
             nodes: nodes.collect::<Result<_>>()?,
             foliage: catalog
                 .foliage_types
@@ -145,6 +146,7 @@ fn light(light: &Light) -> json::Light {
         color: Some(light.color.into()),
         intensity: None,
         range: light.range.is_finite().then_some(light.range),
+        radius: light.radius,
         inner_angle,
         outer_angle,
     }

@@ -43,6 +43,7 @@ fn saving_and_loading_gives_the_same_scene() {
         path.push(random.point(), random.point());
         let lamp = Light {
             range: 3.5,
+            radius: 0.25,
             ..Light::new(LightKind::Spot { inner_angle: 0.1, outer_angle: 33.3 }, Vec3::splat(0.7))
         };
         let settings = Settings {
@@ -50,6 +51,7 @@ fn saving_and_loading_gives_the_same_scene() {
             camera_node: any_node(&scene, &mut random),
             lights: vec![lamp],
             exposure: Some(0.3),
+            studio: true,
             environment: None,
         };
         scene.change_settings(|old| *old = settings).unwrap();

@@ -1,17 +1,13 @@
 //! The flags that `view`, `render` and `bench` share.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use clap::Args;
 use scree::glam::{DVec3, UVec2};
 use scree::scene::{CameraPath, NodeId, Scene};
-use scree::{
-    AntiAliasing, Atomics, Camera, DebugView, Environment, LightKind, Lighting, Projection, Raster, RendererSettings,
-    Traversal, ViewSettings,
-};
+use scree::{AntiAliasing, Atomics, Camera, DebugView, Projection, Raster, RendererSettings, Traversal, ViewSettings};
 
 use super::Baking;
+use super::lighting::Lights;
 use super::values::{self, choice};
 
 #[derive(Args, Clone)]
@@ -71,27 +67,12 @@ pub struct Drawing {
     /// Draw hidden geometry too; the picture is the same
     #[arg(long)]
     no_occlusion: bool,
-    /// Leave out the sun's shadows
-    #[arg(long)]
-    no_shadows: bool,
-    /// How far from the camera shadows must reach; less makes them sharper [default: the whole scene]
-    #[arg(long, value_name = "D", value_parser = values::positive)]
-    shadow_distance: Option<f64>,
     /// Anti-aliasing [default: taa, but none in a window on a software adapter]
     #[arg(long, value_parser = choice([("none", AntiAliasing::None), ("taa", AntiAliasing::Temporal)]))]
     pub aa: Option<AntiAliasing>,
     /// Draw masked, blended and transmissive materials as opaque
     #[arg(long)]
     opaque: bool,
-    /// Light the scene with this panorama, in place of the sun and the sky
-    #[arg(long, value_name = "F.hdr")]
-    environment: Option<PathBuf>,
-    /// The direction toward the sun; it then shines in a panorama too
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    sun: Option<DVec3>,
-    /// What multiplies all light [default: 1]
-    #[arg(long, value_name = "FACTOR", value_parser = values::positive)]
-    exposure: Option<f64>,
     /// The most GPU memory for geometry, in MiB [default: 512]
     #[arg(long, value_name = "N", value_parser = values::positive)]
     pool_mb: Option<f64>,
@@ -107,6 +88,8 @@ pub struct Drawing {
     /// Bake mesh files again, even if the cache has them
     #[arg(long)]
     pub no_cache: bool,
+    #[command(flatten)]
+    pub lights: Lights,
     #[command(flatten)]
     pub baking: Baking,
 }
@@ -136,11 +119,7 @@ impl Drawing {
 
     pub fn view_settings(&self, scene: &Scene) -> Result<ViewSettings> {
         let mut settings = ViewSettings::default();
-        let (own, lighting) = (scene.settings(), &mut settings.lighting);
-        lighting.environment =
-            self.environment.as_ref().or(own.environment.as_ref()).map(Environment::open).transpose()?;
-        self.follow_lights(scene, lighting);
-        (settings.shadows.enabled, settings.shadows.distance) = (!self.no_shadows, self.shadow_distance);
+        self.lights.apply(scene, &mut settings)?;
         (settings.anti_aliasing, settings.all_opaque) = (self.aa.unwrap_or(AntiAliasing::Temporal), self.opaque);
         settings.error_px = self.error as f32;
         settings.traversal = self.traversal;
@@ -148,21 +127,6 @@ impl Drawing {
         settings.occlusion = !self.no_occlusion;
         settings.debug_view = self.view;
         Ok(settings)
-    }
-
-    /// The scene's first directional light becomes the sun, so that it casts shadows.
-    pub fn follow_lights(&self, scene: &Scene, lighting: &mut Lighting) {
-        let environment = lighting.environment.take();
-        *lighting = Lighting::default();
-        (lighting.environment, lighting.lights) = (environment, scene.lights().take(Lighting::MOST_LIGHTS).collect());
-        lighting.exposure = self.exposure.map(|exposure| exposure as f32).or(scene.settings().exposure).unwrap_or(1.0);
-        if let Some(first) = lighting.lights.iter().position(|light| light.kind == LightKind::Directional) {
-            let sun = lighting.lights.remove(first);
-            (lighting.sun_direction, lighting.sun_color) = (-sun.direction, sun.color);
-        } else if lighting.environment.is_some() && self.sun.is_none() {
-            lighting.sun_color *= 0.0;
-        }
-        lighting.sun_direction = self.sun.map_or(lighting.sun_direction, |sun| sun.as_vec3());
     }
 
     /// The node that carries the camera, unless a flag puts that elsewhere.

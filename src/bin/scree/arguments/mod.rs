@@ -1,6 +1,7 @@
 //! The command line.
 
 mod drawing;
+mod lighting;
 mod values;
 
 use std::path::PathBuf;

@@ -158,7 +158,7 @@ fn is_closed(depths: &Depths) -> Result<()> {
 
 /// Hands each check's name and outcome to `report`. It fails if the checks cannot go on.
 pub fn run(gpu: &Gpu, adapter: Option<&str>, report: &mut dyn FnMut(&str, Result<()>) -> Result<()>) -> Result<()> {
-    let flags = ["--size", SIZE, "--no-shadows", "--aa", "none", "--no-occlusion", "--traversal", "levels"];
+    let flags = ["--size", SIZE, "--no-shadows", "--no-ao", "--aa", "none", "--no-occlusion", "--traversal", "levels"];
     let [best, plain] =
         ["--atomics=auto", "--default-limits"].map(|device| arguments::drawing_with(&[&flags[..], &[device]].concat()));
     let (rock, plain_gpu) = (samples::rock(40)?, Gpu::open(adapter, &plain.renderer_settings())?);

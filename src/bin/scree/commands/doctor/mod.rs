@@ -15,7 +15,7 @@ use crate::terminal::print;
 use scree::headless::Gpu;
 
 pub fn run(doctor: &Doctor) -> Result<()> {
-    let mut drawing = arguments::drawing_with(&["--no-shadows", "--aa", "none"]);
+    let mut drawing = arguments::drawing_with(&["--no-shadows", "--no-ao", "--aa", "none"]);
     let gpu = Gpu::open(doctor.adapter.as_deref(), &drawing.renderer_settings())?;
     print(&describe(&gpu))?;
 

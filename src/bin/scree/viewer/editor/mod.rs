@@ -158,7 +158,10 @@ impl Editor {
         let goes_on = self.was_typing || context.input(|input| input.pointer.any_down());
         self.notices.report(self.document.commit(goes_on));
         self.selection = self.selection.filter(|&node| self.document.scene.node(node).is_some());
-        self.drawing.follow_lights(&self.document.scene, &mut self.settings.lighting);
+        let stand_in = self.job.as_ref().and_then(|job| job.stand_in.as_ref());
+        self.drawing
+            .lights
+            .follow(stand_in.map_or(&self.document.scene, |stand_in| &stand_in.scene), &mut self.settings);
 
         terminal::take_warnings().into_iter().for_each(|warning| self.notices.add(Weight::Warning, warning));
         let is_waiting = self.job.is_some() || self.draft.as_ref().is_some_and(Draft::is_working);

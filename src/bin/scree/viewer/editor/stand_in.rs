@@ -22,6 +22,7 @@ impl StandIn {
         scene.set_z_up("rough", drawing.baking.recipe().is_z_up)?;
         node.mesh = Some("rough".to_owned());
         scene.add(node)?;
+        scene.change_settings(|settings| settings.studio = true)?;
         let rig = Rig::new(drawing.camera_path(&scene, None, size)?.start, drawing.near);
         Ok(Self { scene, first_camera: rig.camera, rig })
     }

@@ -9,7 +9,7 @@ use super::widgets::{self, choice, flag, row};
 use crate::viewer::core::command::Command;
 use crate::viewer::core::requests::Commands;
 
-/// The exposure is the scene's, and is offered only with one.
+/// The exposure and the studio are the scene's, and are offered only with one.
 pub fn show(
     ui: &mut Ui,
     settings: &mut ViewSettings,
@@ -17,7 +17,8 @@ pub fn show(
     commands: &mut Commands,
 ) -> Result<()> {
     let before = scene.as_ref().and_then(|scene| scene.settings().exposure).unwrap_or(1.0);
-    let mut exposure = before;
+    let was_studio = scene.as_ref().is_some_and(|scene| scene.settings().studio);
+    let (mut exposure, mut is_studio) = (before, was_studio);
     widgets::form(ui, "rendering", |ui| {
         choice(ui, "Show", &mut settings.debug_view, DebugView::ALL.iter().map(|&view| (view, view.name())));
         let error = Slider::new(&mut settings.error_px, 0.0..=64.0).logarithmic(true).smallest_positive(0.1);
@@ -32,6 +33,7 @@ pub fn show(
         choice(ui, "Rasteriser", &mut settings.raster, rasterisers);
         flag(ui, "Occlusion", &mut settings.occlusion);
         flag(ui, "Shadows", &mut settings.shadows.enabled);
+        flag(ui, "Ambient occlusion", &mut settings.ambient_occlusion.enabled);
         flag(ui, "All opaque", &mut settings.all_opaque);
         choice(
             ui,
@@ -41,12 +43,16 @@ pub fn show(
         );
         if scene.is_some() {
             widgets::length(ui, "Exposure", &mut exposure);
+            flag(ui, "Studio", &mut is_studio);
         }
     });
     widgets::command(ui, commands, Command::FreezeCulling);
     ui.weak("With culling frozen, fly around to see just what that camera kept.");
-    if let Some(scene) = scene.filter(|_| exposure != before) {
-        scene.change_settings(|settings| settings.exposure = Some(exposure))?;
+    if let Some(scene) = scene.filter(|_| (exposure, is_studio) != (before, was_studio)) {
+        scene.change_settings(|settings| {
+            settings.exposure = if exposure == before { settings.exposure } else { Some(exposure) };
+            settings.studio = is_studio;
+        })?;
     }
     Ok(())
 }

@@ -46,6 +46,7 @@ pub fn show(ui: &mut Ui, screen: &Screen) {
         ("Clusters tested", grouped(latest.clusters_tested)),
         ("Clusters, compute", grouped(latest.clusters_software)),
         ("Clusters, hardware", grouped(latest.clusters_hardware)),
+        ("Shadow pages drawn", format!("{} of {}", latest.shadow_pages_drawn, latest.shadow_pages)),
         ("Shadow triangles", grouped(latest.shadow_triangles)),
         ("Overflowed frames", grouped(latest.overflowed_frames)),
         ("Textures", HumanBytes(latest.texture_bytes).to_string()),

@@ -1,0 +1,84 @@
+// Looks over the pool, a lane to a page: takes in what reports have said of it, finds out whether a change has touched it, and
+// enters it in the table if its light is one of this view's.
+
+// Of a page whose frame had not reported.
+fn state_after_report(page: ShadowPage) -> u32 {
+    let age = shadows.number - page.drawn_in - 1u;
+    if age >= 32u {
+        return PAGE_STALE;
+    }
+    if bits_of(shadows.reported, age, 1u) == 0u {
+        return page.state;
+    }
+    let is_fine_enough = page.state == PAGE_DRAWN || bits_of(shadows.were_final, age, 1u) != 0u;
+    return select(PAGE_STALE, PAGE_COMPLETE, is_fine_enough && bits_of(shadows.were_whole, age, 1u) != 0u);
+}
+
+// `to_camera` leads from the page's eye to the camera's. What lies behind all that the page holds changes nothing in it.
+fn is_touched(lens: Lens, to_camera: vec3f, farthest: u32) -> bool {
+    if shadows.change_count == EVERYTHING_CHANGED {
+        return true;
+    }
+    let axes = lens.view_from_world;
+    let edge = f32(SHADOW_PAGE_SIDE / 2u + 1u) / lens.focal;
+    for (var number = 0u; number < shadows.change_count; number++) {
+        let box = changed_boxes[number];
+        let half_size = box.half_size + ROUNDING * largest(abs(to_camera));
+        let hull = Hull(axes * (box.center + to_camera), axes[0] * half_size.x, axes[1] * half_size.y, axes[2] * half_size.z);
+        let reach = abs(hull.x) + abs(hull.y) + abs(hull.z);
+        var is_within = all(abs(hull.center.xy) - reach.xy <= vec2f(edge));
+        if lens.perspective != 0u {
+            is_within = within_sides(hull, vec2f(edge), 0.0);
+        }
+        if is_within && ordered(most_depth_from(hull.center.z - reach.z, lens)) >= farthest {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Zero if this view has no use for it.
+fn key_in_frame(page: ShadowPage) -> u32 {
+    if shadows.has_sun != 0u && all(page.light == shadows.lights[SUN].id) {
+        let level = u32(page.level - shadows.first_exponent);
+        let place = page.place - shadows.sun_levels[level % SUN_LEVELS].eye_page;
+        let has_key = level < SUN_LEVELS && all(vec2u(place + (KEY_MIDDLE - 1)) < vec2u(u32(2 * KEY_MIDDLE - 1)));
+        return select(0u, key_of(PageName(SUN, 0u, level, place)), has_key);
+    }
+    for (var light = 1u; light <= shadows.lamp_count; light++) {
+        if all(page.light == shadows.lights[light].id) {
+            return key_of(PageName(light, page.face, u32(page.level), page.place));
+        }
+    }
+    return 0u;
+}
+
+@compute @workgroup_size(CULL_LANES)
+fn shadow_review(@builtin(global_invocation_id) id: vec3u) {
+    let slot = id.x;
+    if slot >= shadows.capacity || shadow_pages[slot].state == PAGE_EMPTY {
+        return;
+    }
+    let page = shadow_pages[slot];
+    var state = page.state;
+    if state == PAGE_DRAWN || state == PAGE_DRAWN_COARSE {
+        state = state_after_report(page);
+    }
+    let camera = shadows.lights[SUN];
+    let to_camera = pin3(camera.eye_high - page.lens.eye_high) + pin3(camera.eye_low - page.lens.eye_low);
+    if state != PAGE_STALE && is_touched(page.lens, to_camera, shadow_map[slot * SHADOW_PAGE_WORDS + FARTHEST_IN_PAGE]) {
+        state = PAGE_STALE;
+    }
+    shadow_pages[slot].state = state;
+
+    let key = key_in_frame(page);
+    var entry = NO_ENTRY;
+    if key != 0u {
+        entry = entry_for(key);
+    }
+    shadow_pages[slot].entry = entry + 1u;
+    if entry != NO_ENTRY {
+        atomicStore(&shadow_table.entries[entry].page, slot + 1u);
+        shadow_table.entries[entry].depth_offset = select(-(page.lens.view_from_world * to_camera).z, 0.0, page.lens.perspective != 0u);
+    }
+}

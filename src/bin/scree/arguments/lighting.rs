@@ -1,0 +1,114 @@
+//! The flags for light, and the light that a scene gets without them.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use scree::glam::{DVec3, Vec3};
+use scree::scene::Scene;
+use scree::{Environment, Floor, LightKind, Lighting, Shadows, ViewSettings};
+
+use super::values;
+
+const BLOOM: f32 = 0.35;
+/// Their bounds are found anew for each frame.
+const MOST_NODES_ON_FLOOR: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Background {
+    Sky,
+    Studio,
+    Color(Vec3),
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Light")]
+pub struct Lights {
+    /// Leave out shadows
+    #[arg(long)]
+    no_shadows: bool,
+    /// How far from the camera shadows reach; less saves time [default: the whole scene]
+    #[arg(long, value_name = "D", value_parser = values::positive)]
+    shadow_distance: Option<f64>,
+    /// Leave out ambient occlusion
+    #[arg(long)]
+    no_ao: bool,
+    /// `sky` or `studio`, each with its light; or a colour as #RRGGBB [default: studio for a single model, else sky]
+    #[arg(long, value_name = "WHAT", value_parser = background)]
+    background: Option<Background>,
+    /// Light the scene with this panorama, in place of the sun and the sky
+    #[arg(long, value_name = "F.hdr")]
+    environment: Option<PathBuf>,
+    /// The direction toward the sun; it then shines in a panorama too
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
+    sun: Option<DVec3>,
+    /// What multiplies all light [default: what suits the picture; 1 in a scene with its own light]
+    #[arg(long, value_name = "FACTOR", value_parser = values::positive)]
+    exposure: Option<f64>,
+}
+
+fn background(text: &str) -> Result<Background, String> {
+    let digits = text
+        .strip_prefix('#')
+        .filter(|digits| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+    match (text, digits.and_then(|digits| u32::from_str_radix(digits, 16).ok())) {
+        ("sky", _) => Ok(Background::Sky),
+        ("studio", _) => Ok(Background::Studio),
+        (_, Some(color)) => {
+            let [_, red, green, blue] = color.to_be_bytes().map(egui::ecolor::linear_f32_from_gamma_u8);
+            Ok(Background::Color(Vec3::new(red, green, blue)))
+        }
+        _ => Err("expected sky, studio, or a colour such as #ffffff".to_owned()),
+    }
+}
+
+impl Lights {
+    pub fn apply(&self, scene: &Scene, settings: &mut ViewSettings) -> Result<()> {
+        let panorama = self.environment.as_ref().or(scene.settings().environment.as_ref());
+        settings.lighting.environment = panorama.map(Environment::open).transpose()?;
+        settings.shadows.enabled = !self.no_shadows;
+        settings.shadows.distance = self.shadow_distance;
+        settings.shadows.lamps = Shadows::MOST_LAMPS;
+        settings.ambient_occlusion.enabled = !self.no_ao;
+        settings.bloom = BLOOM;
+        self.follow(scene, settings);
+        Ok(())
+    }
+
+    /// Brings what depends on the scene up to date. Its first directional light becomes the sun, so that it casts shadows.
+    pub fn follow(&self, scene: &Scene, settings: &mut ViewSettings) {
+        let mut lights: Vec<_> = scene.lights().take(Lighting::MOST_LIGHTS).collect();
+        let environment = settings.lighting.environment.take();
+        let has_own_light = environment.is_some() || !lights.is_empty();
+        let is_studio = match self.background {
+            Some(Background::Sky) => false,
+            Some(Background::Studio) => true,
+            _ => scene.settings().studio && !has_own_light,
+        };
+        let mut lighting = if is_studio { Lighting::studio() } else { Lighting::default() };
+        if let Some(first) = lights.iter().position(|light| light.kind == LightKind::Directional) {
+            let sun = lights.remove(first);
+            lighting.sun_direction = -sun.direction;
+            lighting.sun_color = sun.color;
+        } else if environment.is_some() && self.sun.is_none() {
+            lighting.sun_color = Vec3::ZERO;
+        }
+        if let Some(sun) = self.sun {
+            // Whoever places the sun wants the shadows of one.
+            lighting.sun_size = Lighting::default().sun_size;
+            lighting.sun_direction = sun.as_vec3();
+        }
+        if let Some(Background::Color(color)) = self.background {
+            lighting.background = Some(color);
+        }
+        let exposure = self.exposure.map(|exposure| exposure as f32).or(scene.settings().exposure);
+        lighting.exposure = exposure.unwrap_or(1.0);
+        lighting.adapts_exposure = exposure.is_none() && !has_own_light;
+        lighting.environment = environment;
+        lighting.lights = lights;
+        settings.lighting = lighting;
+        // Its shade is a shadow too, whichever effect draws it.
+        let has_floor = is_studio && settings.shadows.enabled && scene.nodes().nth(MOST_NODES_ON_FLOOR).is_none();
+        settings.floor = has_floor.then(|| Floor::under(scene.bounds())).flatten();
+    }
+}

@@ -1,0 +1,139 @@
+//! The shadow pages that all views of a renderer share.
+
+use std::mem::offset_of;
+
+use glam::{DVec3, UVec2};
+use rustc_hash::FxHashMap;
+use wgpu::BufferUsages;
+
+use crate::render::culling::Canvas;
+use crate::render::gpu::layout::{EVERYTHING_CHANGED, MOST_SHADOW_PAGES, SHADOW_PAGE_SIDE, SHADOW_PAGE_WORDS};
+use crate::render::gpu::records::{ChangedBox, DrawnPage, ShadowFrame, ShadowPage, ShadowTable};
+use crate::render::gpu::{self, Bindings, Profile, Slot, Uploader};
+use crate::render::world::Changes;
+use crate::spatial::Bounds;
+
+const PAGE_BYTES: u64 = 4 * SHADOW_PAGE_WORDS as u64;
+/// Each page is held against each. More are joined with their neighbours in time, which are mostly of one instance.
+const MOST_BOXES: usize = 1024;
+/// A view that has not been drawn for so many frames of others no longer counts toward the pool's size.
+const FRAMES_OF_PATIENCE: u32 = 256;
+
+pub(crate) struct ShadowPool {
+    /// The depths of all pages.
+    pub texels: wgpu::Buffer,
+    pub pages: wgpu::Buffer,
+    pub table: wgpu::Buffer,
+    drawn: wgpu::Buffer,
+    boxes: wgpu::Buffer,
+    /// One page.
+    pub canvas: Canvas,
+    pub capacity: u32,
+    pub most_pages: u32,
+    /// Of the latest frame with shadows, of any view.
+    pub number: u32,
+    changes_seen: u64,
+    /// See the fields of these names in [`ShadowFrame`], for the frame after the latest.
+    reported: u32,
+    were_whole: u32,
+    were_final: u32,
+    /// For each view: the pages that it wants, and the number of its latest frame.
+    demands: FxHashMap<u64, (u32, u32)>,
+}
+
+impl ShadowPool {
+    /// Of the table: what each frame starts anew.
+    pub const CLEARED_BYTES: u64 = offset_of!(ShadowTable, wanted) as u64;
+
+    pub fn new(device: &wgpu::Device, profile: &Profile) -> Self {
+        let bytes = |each: usize, count: u32| each as u64 * u64::from(count);
+        let drawn_bytes = bytes(size_of::<DrawnPage>(), MOST_SHADOW_PAGES);
+        Self {
+            texels: gpu::storage_buffer(device, "shadow map", 0),
+            pages: gpu::storage_buffer(device, "shadow pages", bytes(size_of::<ShadowPage>(), MOST_SHADOW_PAGES)),
+            table: gpu::storage_buffer(device, "shadow table", size_of::<ShadowTable>() as u64),
+            drawn: gpu::buffer(device, "drawn pages", drawn_bytes, BufferUsages::STORAGE | BufferUsages::UNIFORM),
+            boxes: gpu::storage_buffer(device, "changed boxes", size_of::<[ChangedBox; MOST_BOXES]>() as u64),
+            canvas: Canvas::new(device, profile, UVec2::splat(SHADOW_PAGE_SIDE)),
+            capacity: 0,
+            most_pages: (profile.binding_bytes / PAGE_BYTES).min(MOST_SHADOW_PAGES.into()) as u32,
+            number: 0,
+            changes_seen: 0,
+            reported: 0,
+            were_whole: 0,
+            were_final: 0,
+            demands: FxHashMap::default(),
+        }
+    }
+
+    pub fn bind(&self, bindings: &mut Bindings) {
+        bindings.buffer(&[Slot::ShadowMap, Slot::ShadowMapOut], &self.texels);
+        bindings.buffer(&[Slot::ShadowPages], &self.pages);
+        bindings.buffer(&[Slot::ShadowTable, Slot::ShadowEntries], &self.table);
+        bindings.buffer(&[Slot::DrawnPages, Slot::DrawnPagesOut], &self.drawn);
+        bindings.buffer(&[Slot::ChangedBoxes], &self.boxes);
+    }
+
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.capacity) * PAGE_BYTES
+    }
+
+    /// Of all views, if this one wants so many pages. Those that they share count for each.
+    pub fn demand_with(&self, view: u64, pages: u32) -> u32 {
+        pages + self.demands.iter().filter(|(other, _)| **other != view).map(|(_, (pages, _))| pages).sum::<u32>()
+    }
+
+    /// Starts a frame of a view that wants about this many pages, and fills in what the pool has to tell it.
+    pub fn begin_frame(&mut self, uploader: &mut Uploader, view: u64, pages: u32, frame: &mut ShadowFrame) {
+        self.number = self.number.wrapping_add(1);
+        self.demands.insert(view, (pages, self.number));
+        self.demands.retain(|_, (_, latest)| self.number.wrapping_sub(*latest) < FRAMES_OF_PATIENCE);
+        // Ahead of need, so that a moving camera seldom lacks a page.
+        let demand = self.demand_with(view, pages);
+        let grown = (demand + demand / 2).min(self.most_pages);
+        if 5 * demand > 4 * self.capacity && grown > self.capacity {
+            self.capacity = grown;
+            let bytes = self.bytes();
+            uploader.grow(&mut self.texels, "shadow map", bytes);
+        }
+        frame.number = self.number;
+        frame.capacity = self.capacity;
+        for (told, own) in [
+            (&mut frame.reported, &mut self.reported),
+            (&mut frame.were_whole, &mut self.were_whole),
+            (&mut frame.were_final, &mut self.were_final),
+        ] {
+            *told = *own;
+            *own <<= 1;
+        }
+    }
+
+    /// Uploads the boxes of the changes since the last time, and gives their count.
+    pub fn upload_changes(&mut self, uploader: &mut Uploader, changes: &Changes, eye: DVec3) -> u32 {
+        let Some(boxes) = changes.since(std::mem::replace(&mut self.changes_seen, changes.count)) else {
+            return EVERYTHING_CHANGED;
+        };
+        let boxes: Vec<Bounds> = boxes.copied().collect();
+        let record = |joined: &[Bounds]| {
+            let bounds = joined.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+            let (center, half_size) = (bounds.center() - eye, bounds.size() / 2.0);
+            let rounding = 2e-6 * (center.abs() + half_size).max_element();
+            ChangedBox {
+                center: center.as_vec3().into(),
+                half_size: (half_size + rounding).as_vec3().into(),
+                ..bytemuck::Zeroable::zeroed()
+            }
+        };
+        let records: Vec<ChangedBox> = boxes.chunks(boxes.len().div_ceil(MOST_BOXES).max(1)).map(record).collect();
+        uploader.write(&self.boxes, 0, &records);
+        records.len() as u32
+    }
+
+    /// Takes in the report of the frame of this number.
+    pub fn confirm(&mut self, number: u32, is_whole: bool, is_final: bool) {
+        let bit = 1u32.checked_shl(self.number.wrapping_sub(number)).unwrap_or(0);
+        self.reported |= bit;
+        self.were_whole |= bit * u32::from(is_whole);
+        self.were_final |= bit * u32::from(is_final);
+    }
+}
