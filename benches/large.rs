@@ -94,14 +94,22 @@ fn bake(ply: &str, baked: &str, megabytes: Option<u64>) -> Result<()> {
     let (asset, _) = cache.bake_file(ply.as_ref(), &recipe, &Default::default())?;
     asset.save(baked)?;
     let (seconds, info) = (start.elapsed().as_secs_f64(), asset.info());
-    let each = seconds * 1e6 / info.triangles as f64;
+    let [each, busy] = [seconds, processor_seconds()].map(|seconds| seconds * 1e6 / info.triangles as f64);
     println!(
-        "{} triangles: {seconds:.1} s, {each:.2} us each, peak {:.0} MB, file {} MB",
+        "{} triangles: {seconds:.1} s, {each:.2} us each, {busy:.2} us of all cores, peak {:.0} MB, file {} MB",
         info.triangles,
         peak_megabytes(),
         info.file_bytes / 1_000_000
     );
     Ok(())
+}
+
+/// Its own and the kernel's for it, over all threads. Other programs on the machine change it little.
+fn processor_seconds() -> f64 {
+    const TICKS_A_SECOND: f64 = 100.0;
+    let text = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
+    let after_name = text.rsplit(')').next().unwrap_or_default().split_whitespace();
+    after_name.skip(11).take(2).map(|ticks| ticks.parse().unwrap_or(f64::NAN)).sum::<f64>() / TICKS_A_SECOND
 }
 
 struct Flight {

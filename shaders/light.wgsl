@@ -1,7 +1,4 @@
-// Lights the G-buffer, tone-maps the result unless it is to stay linear, and lays the see-through layers over it.
-
-// Within what a half float holds.
-const BRIGHTEST = 60000.0;
+// Lights the G-buffer, and tone-maps the result unless it is to stay linear.
 
 // Bluish, so that no grey matches it; and lighter in the middle.
 fn studio_backdrop(pixel: vec2f) -> vec3f {
@@ -52,26 +49,21 @@ fn solid_color(pixel: vec2f) -> vec3f {
     if frame.occlusion_radius > 0.0 {
         place.openness = openness_at(pixel, z, normal);
     }
-    return shown_color(Surface(albedo, albedo.a, facing.z, normal, glow.rgb, glow.a, facing.a < 0.5), 0.0, place);
+    var gloss = PLAIN_GLOSS;
+    if HAS_GLOSS {
+        gloss = unpack_gloss(textureLoad(gloss_texture, texel, 0));
+    }
+    let surface = Surface(albedo, albedo.a, facing.z, normal, glow.rgb, glow.a, facing.a < 0.5);
+    return shown_color(surface, reflectance_of(surface, gloss, 0.0, ray_through(pixel)), place);
 }
 
 @fragment
 fn light(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    var color = solid_color(pixel.xy);
-    if HAS_LAYERS {
-        let sum = textureLoad(layer_colors, texel_at(pixel.xy), 0);
-        let passing = exp2(-textureLoad(layer_densities, texel_at(pixel.xy), 0));
-        color = color * passing.rgb + sum.rgb / max(sum.a, 1e-6) * (1.0 - passing.a);
-    }
-    if HAS_GLOW && frame.bloom > 0.0 {
-        let glare = frame.bloom * bloom_at(pixel.xy / f32(1u << FIRST_BLOOM_LEVEL));
-        color += select((1.0 - saturate(color)) * (1.0 - exp(-glare)), glare, LINEAR_LIGHT);
-    }
-    if LINEAR_LIGHT {
-        return vec4f(clamp(color, vec3f(0.0), vec3f(BRIGHTEST)), 1.0);
-    }
-    if FEEDS_HISTORY {
-        return vec4f(saturate(color), 1.0);
-    }
-    return for_target(color);
+    return composed(pixel.xy, solid_color(pixel.xy));
+}
+
+// For glass to refract.
+@fragment
+fn light_behind(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    return vec4f(clamp(solid_color(pixel.xy), vec3f(0.0), vec3f(BRIGHTEST)), 1.0);
 }

@@ -67,7 +67,7 @@ fn mark_receivers(@builtin(global_invocation_id) id: vec3u) {
 
 @fragment
 fn mark_layers(in: Varyings) {
-    if !is_layer_hidden(in) {
+    if !is_layer_hidden(in.position.xy, in.z) {
         mark(in.position.xy, in.z * frame.lens.near, casters_in(lamps_before_solid(in.position.xy)));
     }
 }

@@ -81,8 +81,8 @@ pub use light::{Light, LightKind};
 #[cfg(all(feature = "import", feature = "bake"))]
 pub use load::load;
 pub use mesh::{
-    Alpha, BakedMaps, EditableMesh, Image, Map, MapSettings, Material, Mesh, MeshPart, Model, Node, Parts, Placement,
-    PointId, Shape, TriangleId, Wrap,
+    Alpha, BakedMaps, Clearcoat, EditableMesh, Image, Map, MapSettings, Material, Mesh, MeshPart, Model, Node, Parts,
+    Placement, PointId, Shape, Sheen, Specular, TriangleId, Volume, Wrap,
 };
 pub use render::{
     AmbientOcclusion, AntiAliasing, Appearance, AssetId, Atomics, ColorTarget, DebugView, Floor, InstanceId, Lighting,

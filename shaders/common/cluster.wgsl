@@ -205,3 +205,19 @@ fn triangle_uvs(cluster: Cluster, coding: AttributeCoding, corners: vec3u, is_se
     let uvs = uv_coding(cluster, coding, is_second);
     return mat3x2f(cluster_uv(coding, uvs, corners.x), cluster_uv(coding, uvs, corners.y), cluster_uv(coding, uvs, corners.z));
 }
+
+// Where a vertex's tangent starts: it takes the bits that all else leaves, before the texture coordinates. All ones if there is none.
+fn tangent_bit(cluster: Cluster, coding: AttributeCoding) -> u32 {
+    var first = normal_bits(coding) + field(coding.material, MATERIAL_BITS);
+    if (cluster.streams & CLUSTER_HAS_COLORS) != 0u {
+        first += dot(bytes_of(pool_word(coding.color_range + 1u)), vec4u(1u));
+    }
+    return select(0xffffffffu, first, uv_coding(cluster, coding, false).first_bit > first);
+}
+
+// With its bitangent's sign, or zero for a vertex that has none. See `encode_tangent` in `asset/cluster.rs`.
+fn cluster_tangent(coding: AttributeCoding, first_bit: u32, vertex: u32) -> vec4f {
+    let bytes = bytes_of(stream_bits(coding.stream, vertex * coding.stride + first_bit));
+    let folded = vec2f(f32(i32(bytes.x) - 128) / 127.0, f32(i32(bytes.y & 127u) - 63) / 63.0);
+    return select(vec4f(normalize(unfold_normal(folded)), select(1.0, -1.0, bytes.y >= 128u)), vec4f(0.0), bytes.x == 0u);
+}

@@ -42,7 +42,7 @@ fn cluster_vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) p
     return varyings(number, place);
 }
 
-// Of a see-through surface. A decal may lie in the very surface that it is on.
-fn is_layer_hidden(in: Varyings) -> bool {
-    return (in.z < 1.0 && frame.lens.perspective == 0u) || 1.00002 / in.z < bitcast<f32>(visibility_at(in.position.xy).depth);
+// Of a see-through surface, whose z is in units of the near distance. A decal may lie in the very surface that it is on.
+fn is_layer_hidden(pixel: vec2f, z: f32) -> bool {
+    return (z < 1.0 && frame.lens.perspective == 0u) || 1.00002 / z < bitcast<f32>(visibility_at(pixel).depth);
 }

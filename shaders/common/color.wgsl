@@ -42,3 +42,40 @@ struct Surface {
 
 // In the alpha of the G-buffer's normal, which is zero for the background.
 const UNLIT_MARK = 1.0 / 3.0;
+
+// What a surface has beyond metallic and roughness.
+struct Gloss {
+    // The Fresnel term of what is no metal: head-on, and at grazing angles.
+    f0: vec3f,
+    f90: f32,
+    sheen: vec3f,
+    sheen_roughness: f32,
+    // In the world, and of unit length.
+    coat_normal: vec3f,
+    coat: f32,
+    coat_roughness: f32,
+}
+
+// Head-on, at an index of refraction of 1.5.
+const PLAIN_REFLECTANCE = 0.04;
+const PLAIN_GLOSS = Gloss(vec3f(PLAIN_REFLECTANCE), 1.0, vec3f(0.0), 1.0, vec3f(0.0, 1.0, 0.0), 0.0, 1.0);
+
+// The last word is never zero.
+fn pack_gloss(gloss: Gloss) -> vec4u {
+    return vec4u(
+        pack4x8unorm(vec4f(sqrt(gloss.f0), gloss.f90)),
+        pack4x8unorm(vec4f(sqrt(gloss.sheen), gloss.sheen_roughness)),
+        pack2x16unorm(encode_normal(gloss.coat_normal)),
+        pack4x8unorm(vec4f(gloss.coat, gloss.coat_roughness, 0.0, 1.0)),
+    );
+}
+
+fn unpack_gloss(words: vec4u) -> Gloss {
+    if words.w == 0u {
+        return PLAIN_GLOSS;
+    }
+    let specular = unpack4x8unorm(words.x);
+    let sheen = unpack4x8unorm(words.y);
+    let coat = unpack4x8unorm(words.w);
+    return Gloss(specular.rgb * specular.rgb, specular.a, sheen.rgb * sheen.rgb, sheen.a, decode_normal(unpack2x16unorm(words.z)), coat.x, coat.y);
+}

@@ -1,16 +1,5 @@
 // Lights a surface. Positions are in the world's axes, from the eye.
 
-fn fifth_power(value: f32) -> f32 {
-    let square = value * value;
-    return square * square * value;
-}
-
-// GGX with Smith's height-correlated masking in Hammon's approximation, less the Fresnel term.
-fn highlight(n_h: f32, n_v: f32, n_l: f32, alpha: f32) -> f32 {
-    let lobe = alpha / (1.0 + n_h * n_h * (alpha * alpha - 1.0));
-    return lobe * lobe / PI * 0.5 / mix(2.0 * n_l * n_v, n_l + n_v, alpha);
-}
-
 // Khronos PBR Neutral: base colours come through unchanged, and highlights roll off toward white.
 fn tone_map(exposed: vec3f) -> vec3f {
     const KNEE = 0.76;
@@ -34,24 +23,6 @@ fn ray_through(pixel: vec2f) -> vec3f {
     return normalize(frame.world_from_view * vec3f(across, 1.0));
 }
 
-struct Shading {
-    normal: vec3f,
-    ray: vec3f,
-    n_v: f32,
-    alpha: f32,
-    diffuse: vec3f,
-    f0: vec3f,
-}
-
-// What is reflected to the eye of a unit of light that comes from `toward`.
-fn reflected(shading: Shading, toward: vec3f) -> vec3f {
-    let halfway = normalize(toward - shading.ray * 0.99999);
-    let n_l = saturate(dot(shading.normal, toward));
-    let fresnel = mix(shading.f0, vec3f(1.0), fifth_power(1.0 - saturate(-dot(halfway, shading.ray))));
-    let specular = highlight(saturate(dot(shading.normal, halfway)), shading.n_v, n_l, shading.alpha);
-    return (shading.diffuse * (1.0 - fresnel) / PI + fresnel * specular) * n_l;
-}
-
 // Where a surface is lit.
 struct Place {
     pixel: vec2f,
@@ -62,19 +33,19 @@ struct Place {
     openness: f32,
 }
 
-fn from_lamp(number: u32, shading: Shading, position: vec3f, z: f32) -> vec3f {
+fn from_lamp(number: u32, own: Reflectance, position: vec3f, z: f32) -> vec3f {
     var beam = beam_at(lamps[number], position);
-    if beam.strength == 0.0 || dot(shading.normal, beam.toward) <= 0.0 {
+    if beam.strength == 0.0 || dot(own.base.normal, beam.toward) <= 0.0 {
         return vec3f(0.0);
     }
     if HAS_SHADOWS && number < shadows.lamp_count {
-        let shade = shade_of_lamp(number, position, shading.normal, z, own_error(z));
-        beam.strength *= lit_share(shade, position, shading.normal, beam.toward, z);
+        let shade = shade_of_lamp(number, position, own.base.normal, z, own_error(z));
+        beam.strength *= lit_share(shade, position, own.base.normal, beam.toward, z);
     }
-    return reflected(shading, beam.toward) * lamps[number].color * beam.strength;
+    return reflected(own, beam.toward) * lamps[number].color * beam.strength;
 }
 
-fn from_lamps(shading: Shading, position: vec3f, place: Place) -> vec3f {
+fn from_lamps(own: Reflectance, position: vec3f, place: Place) -> vec3f {
     var sum = vec3f(0.0);
     var words = lamp_sets[place.lamps];
     var word = 0u;
@@ -86,7 +57,7 @@ fn from_lamps(shading: Shading, position: vec3f, place: Place) -> vec3f {
             bits = lamp_sets[place.lamps + 1u + word];
             words &= words - 1u;
         }
-        sum += from_lamp(32u * word + firstTrailingBit(bits), shading, position, place.z);
+        sum += from_lamp(32u * word + firstTrailingBit(bits), own, position, place.z);
         bits &= bits - 1u;
     }
     return sum;
@@ -104,35 +75,38 @@ fn with_bounces(openness: f32, albedo: vec3f) -> vec3f {
     return clamp(fit, vec3f(openness), vec3f(1.0));
 }
 
-// The surface's colour in the picture. `transmission` is the share of it that is glass.
-fn shown_color(surface: Surface, transmission: f32, place: Place) -> vec3f {
+// What a lobe mirrors of the surroundings. The rougher it is, the nearer to its normal it looks.
+fn mirrored_by(lobe: Lobe, ray: vec3f) -> vec3f {
+    let direction = normalize(mix(reflect(ray, lobe.normal), lobe.normal, 0.9 * lobe.roughness * lobe.roughness));
+    return lobe.albedo * surroundings(direction, lobe.roughness);
+}
+
+// The surface's colour in the picture.
+fn shown_color(surface: Surface, own: Reflectance, place: Place) -> vec3f {
     if surface.is_unlit {
         return surface.color.rgb;
     }
-    let ray = ray_through(place.pixel);
     let normal = surface.normal;
-    let roughness = max(surface.roughness, 0.05);
-    let diffuse = surface.color.rgb * (1.0 - surface.metallic) * (1.0 - transmission);
-    let f0 = mix(vec3f(0.04), surface.color.rgb, surface.metallic);
-    let shading = Shading(normal, ray, max(-dot(normal, ray), 1e-3), roughness * roughness, diffuse, f0);
     let position = frame.world_from_view * view_position(frame.lens, place.pixel, place.z);
 
-    var radiance = reflected(shading, frame.sun_direction) * frame.sun_color;
+    var radiance = reflected(own, frame.sun_direction) * frame.sun_color;
     if HAS_SHADOWS && shadows.has_sun != 0u && dot(normal, frame.sun_direction) > 0.0 {
         let shade = shade_of_sun(position, normal, place.z, own_error(place.z));
         radiance *= lit_share(shade, position, normal, frame.sun_direction, place.z);
     }
     if HAS_LAMPS {
-        radiance += from_lamps(shading, position, place);
+        radiance += from_lamps(own, position, place);
     }
-    let mirror = mix(f0, max(f0, vec3f(1.0 - roughness)), fifth_power(1.0 - shading.n_v));
-    var scattered = diffuse * (1.0 - mirror) * surroundings(normal, 1.0) * surface.occlusion;
-    var mirrored = mirror * surroundings(reflect(ray, normal), roughness) * surface.occlusion;
+    var scattered = (own.diffuse + own.sheen_albedo) * surroundings(normal, 1.0);
+    var mirrored = mirrored_by(own.base, own.ray);
+    if HAS_GLOSS && own.coat.albedo.r > 0.0 {
+        mirrored += mirrored_by(own.coat, own.ray);
+    }
     if place.openness < surface.occlusion {
         // A map of occlusion has counted the same neighbours.
         let rest = place.openness / surface.occlusion;
-        scattered *= with_bounces(rest, diffuse);
-        mirrored *= with_bounces(rest, f0);
+        scattered *= with_bounces(rest, own.diffuse);
+        mirrored *= with_bounces(rest, own.base.albedo);
     }
-    return developed(radiance + scattered + mirrored + surface.emissive);
+    return developed(radiance + (scattered + mirrored) * surface.occlusion + surface.emissive * (1.0 - own.coat.albedo));
 }

@@ -17,15 +17,23 @@ struct Draft {
     spread: f32,
 }
 
+fn corner_normals(hit: Hit, coding: AttributeCoding) -> mat3x3f {
+    return mat3x3f(cluster_normal(coding, hit.corners.x), cluster_normal(coding, hit.corners.y), cluster_normal(coding, hit.corners.z));
+}
+
+fn normal_in_view(hit: Hit, on_grid: vec3f) -> vec3f {
+    let linear = linear_part(transform_of(hit.visible));
+    let normal = cofactors(linear * (1.0 / rough_scale(linear))) * on_grid;
+    // Mirroring turns the cofactors inside out.
+    return select(normal, -normal, (hit.visible.materials & VISIBLE_MIRRORED) != 0u);
+}
+
 // All but its vertex colours and maps.
 fn draft_surface(hit: Hit, coding: AttributeCoding) -> Draft {
     let address = material_address(hit.visible, coding, hit.corners.x);
     let material = load_material(address);
-    let normals = mat3x3f(cluster_normal(coding, hit.corners.x), cluster_normal(coding, hit.corners.y), cluster_normal(coding, hit.corners.z));
-    let linear = linear_part(transform_of(hit.visible));
-    var normal = cofactors(linear * (1.0 / rough_scale(linear))) * (normals * hit.weights);
-    // Mirroring turns the cofactors inside out.
-    normal = select(normal, -normal, (hit.visible.materials & VISIBLE_MIRRORED) != 0u);
+    let normals = corner_normals(hit, coding);
+    var normal = normal_in_view(hit, normals * hit.weights);
     normal = select(normal, select(1.0, -1.0, hit.is_back) * (hit.face_normal - vec3f(0.0, 0.0, 1e-9)), all(normal == vec3f(0.0)));
 
     var surface = Surface(material.base_color, material.metallic, material.roughness, normal, vec3f(0.0), 1.0, false);
@@ -56,7 +64,7 @@ fn direction_of(vector: vec3f) -> vec3f {
     return normalize(vector / largest(abs(vector)));
 }
 
-// The tangents come from the triangle's own mapping, so they fit it at every level of detail.
+// For a mesh without tangents. They come from the triangle's own mapping, so they fit it at every level of detail.
 fn tilted(normal: vec3f, edges: mat2x3f, uv_edges: mat2x2f, tilt: vec3f) -> vec3f {
     let side = sign(determinant(uv_edges));
     let along_u = edges * vec2f(uv_edges[1].y, -uv_edges[0].y) * side;
@@ -85,6 +93,57 @@ fn tilted_in_view(normal: vec3f, edges: mat2x3f, uv_edges: mat2x2f, tilt: vec3f)
     return select(result, result * frame.world_from_view, is_skewed);
 }
 
+// The mesh's own tangent, with its bitangent's sign. Zero unless all three corners have one.
+fn given_tangent(hit: Hit, coding: AttributeCoding) -> vec4f {
+    let first_bit = tangent_bit(hit.cluster, coding);
+    if first_bit == 0xffffffffu {
+        return vec4f(0.0);
+    }
+    let corners = hit.corners;
+    let tangents = mat3x4f(cluster_tangent(coding, first_bit, corners.x), cluster_tangent(coding, first_bit, corners.y), cluster_tangent(coding, first_bit, corners.z));
+    return select(tangents * hit.weights, vec4f(0.0), tangents[0].w * tangents[1].w * tangents[2].w == 0.0);
+}
+
+// A map under a pixel.
+struct MapSample {
+    texel: vec4f,
+    // From the triangle's first corner to the others.
+    uv_edges: mat2x2f,
+}
+
+fn read_map(hit: Hit, coding: AttributeCoding, map: MapRecord) -> MapSample {
+    return read_map_at(hit, map, triangle_uvs(hit.cluster, coding, hit.corners, uses_second_uvs(map)));
+}
+
+fn read_map_at(hit: Hit, map: MapRecord, uvs: mat3x2f) -> MapSample {
+    let uv_edges = map.linear * mat2x2f(uvs[1] - uvs[0], uvs[2] - uvs[0]);
+    let uv = map.linear * uvs[0] + map.offset + uv_edges * hit.weights.yz;
+    return MapSample(filtered(map, uv, uv_edges * hit.weights_dx.yz, uv_edges * hit.weights_dy.yz), uv_edges);
+}
+
+// `share` is how much of the tilt applies.
+fn with_normal_map(draft: Draft, hit: Hit, coding: AttributeCoding, found: MapSample, scale: f32, share: f32) -> Draft {
+    var result = draft;
+    let stored = found.texel.rgb * 2.0 - 1.0;
+    let tilt = vec3f(stored.xy * (scale * share), max(stored.z, 0.05));
+    let tangent = given_tangent(hit, coding);
+    var normal = vec3f(0.0);
+    if tangent.w != 0.0 {
+        normal = corner_normals(hit, coding) * hit.weights;
+    }
+    let across = cross(normal, tangent.xyz);
+    if dot(across, across) > 1e-6 {
+        // On the grid, where the map was made: an instance that is stretched stretches the relief too.
+        let frame_on_grid = mat3x3f(normalize(cross(across, normal)), normalize(across) * sign(tangent.w), normalize(normal));
+        result.surface.normal = normal_in_view(hit, frame_on_grid * tilt);
+    } else {
+        result.surface.normal = tilted_in_view(draft.surface.normal, hit.edges, found.uv_edges, tilt);
+    }
+    // Averaging shortens normals that disagree (Toksvig, "Mipmapping normal maps", 2005).
+    result.spread += saturate(0.97 - length(stored)) * abs(scale);
+    return result;
+}
+
 // How much of the base colour is paint (see `asset/paint.rs`), from 0 to 1.
 fn paint_share(hit: Hit, coding: AttributeCoding) -> f32 {
     let corners = hit.corners;
@@ -96,13 +155,13 @@ fn paint_share(hit: Hit, coding: AttributeCoding) -> f32 {
     return select(smoothstep(PAINT_ONSET, 1.0, footprint * exp2(-code / PAINT_CODES_PER_OCTAVE)), 1.0, code < 0.5);
 }
 
-// With vertex colours and all maps.
+// With vertex colours and the maps that the G-buffer holds.
 fn mapped_surface(hit: Hit, coding: AttributeCoding) -> Draft {
     var draft = draft_surface(hit, coding);
     var surface = draft.surface;
     let material = load_material(draft.material);
     let colors = select(vertex_colors(hit, coding), vec4f(1.0), (material.flags & MATERIAL_OVERRIDES) != 0u);
-    var slots = material.flags & MATERIAL_MAPS_MASK;
+    var slots = material.flags & BASE_MAPS_MASK;
     var paint = 0.0;
     if (material.flags & MATERIAL_PAINTED) == 0u {
         surface.color *= colors;
@@ -122,21 +181,16 @@ fn mapped_surface(hit: Hit, coding: AttributeCoding) -> Draft {
         if uses_second_uvs(map) {
             uvs = triangle_uvs(hit.cluster, coding, hit.corners, true);
         }
-        let uv_edges = map.linear * mat2x2f(uvs[1] - uvs[0], uvs[2] - uvs[0]);
-        let uv = map.linear * uvs[0] + map.offset + uv_edges * hit.weights.yz;
-        let dx = uv_edges * hit.weights_dx.yz;
-        let dy = uv_edges * hit.weights_dy.yz;
-        let texel = filtered(map, uv, dx, dy);
+        let found = read_map_at(hit, map, uvs);
+        let texel = found.texel;
         if slot == BASE_COLOR_MAP {
             surface.color *= vec4f(mix(linear_from_srgb(texel.rgb), colors.rgb, paint), texel.a);
         } else if slot == METALLIC_ROUGHNESS_MAP {
             surface.metallic *= texel.b;
             surface.roughness *= texel.g;
         } else if slot == NORMAL_MAP {
-            let tilt = texel.rgb * 2.0 - 1.0;
-            surface.normal = tilted_in_view(surface.normal, hit.edges, uv_edges, vec3f(tilt.xy * (material.normal_scale * (1.0 - paint)), max(tilt.z, 0.05)));
-            // Averaging shortens normals that disagree (Toksvig, "Mipmapping normal maps", 2005).
-            draft.spread += saturate(0.97 - length(tilt)) * abs(material.normal_scale);
+            draft = with_normal_map(draft, hit, coding, found, material.normal_scale, 1.0 - paint);
+            surface.normal = draft.surface.normal;
         } else if slot == OCCLUSION_MAP {
             surface.occlusion = mix(1.0, texel.r, material.occlusion_strength * (1.0 - paint));
         } else {

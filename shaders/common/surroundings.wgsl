@@ -5,7 +5,10 @@ const PI = 3.14159265;
 // A soft box, as a spherical Gaussian of this sharpness that has been blurred by another. It gives the same light at any blur.
 fn soft_box(direction: vec3f, axis: vec3f, sharpness: f32, blur_sharpness: f32) -> f32 {
     let blurred = sharpness * blur_sharpness / (sharpness + blur_sharpness);
-    return exp(blurred * (dot(direction, normalize(axis)) - 1.0)) * blurred;
+    let off = blurred * (1.0 - dot(direction, normalize(axis)));
+    // In a mirror it is a disc of the same light, since it is a crisp edge that shows polish.
+    let crispness = smoothstep(0.7, 1.0, blurred / sharpness);
+    return mix(exp(-off), saturate(0.5 + 4.0 * (1.0 - off)), crispness) * blurred;
 }
 
 // A dim room. Each side has a box that shines from aslant, so relief shows from anywhere; the sun is the key light.

@@ -52,13 +52,15 @@ struct MeshRecord {
     materials: u32,
     // The number of the asset's first page among all pages.
     first_page: u32,
+    // How many steps of the grid are one of the mesh's units.
+    steps_per_unit: f32,
 }
 
 fn load_mesh(address: u32) -> MeshRecord {
     let center = tables[address];
     let size = tables[address + 1u];
     let links = tables[address + 2u];
-    return MeshRecord(bitcast<vec3f>(center.xyz), center.w, bitcast<vec3f>(size.xyz), size.w, links.x, links.y, links.z, links.w);
+    return MeshRecord(bitcast<vec3f>(center.xyz), center.w, bitcast<vec3f>(size.xyz), size.w, links.x, links.y, links.z, links.w, table_floats(address + 3u).x);
 }
 
 // Zero if the page is absent. Else one more than its slot in the pool, above the bits that number its first cluster there.
@@ -119,7 +121,7 @@ fn load_previous_transform(address: u32) -> PreviousTransform {
     return PreviousTransform(x.xyz, x.w, y.xyz, y.w, z.xyz, z.w);
 }
 
-// The records of its maps follow it.
+// The records of its gloss and its maps follow it.
 struct MaterialRecord {
     base_color: vec4f,
     metallic: f32,
@@ -140,6 +142,29 @@ fn load_material(address: u32) -> MaterialRecord {
     let modes = tables[address + 3u];
     let alphas = bitcast<vec3f>(modes.yzw);
     return MaterialRecord(table_floats(address), factors.x, factors.y, factors.z, factors.w, table_floats(address + 2u).rgb, modes.x, alphas.x, alphas.y, alphas.z);
+}
+
+struct GlossRecord {
+    // Head-on, of what is no metal. It may pass 1.
+    reflectance: vec3f,
+    specular: f32,
+    sheen: vec3f,
+    sheen_roughness: f32,
+    coat: f32,
+    coat_roughness: f32,
+    coat_normal_scale: f32,
+    inverse_ior: f32,
+    // How often the light is halved in one of the world's units.
+    absorption: vec3f,
+    thickness: f32,
+}
+
+fn load_gloss(address: u32) -> GlossRecord {
+    let specular = table_floats(address);
+    let sheen = table_floats(address + 1u);
+    let coat = table_floats(address + 2u);
+    let volume = table_floats(address + 3u);
+    return GlossRecord(specular.rgb, specular.a, sheen.rgb, sheen.a, coat.x, coat.y, coat.z, coat.w, volume.rgb, volume.a);
 }
 
 struct MapRecord {

@@ -20,7 +20,8 @@ pub(crate) mod channel {
     pub const POSITION: Range<usize> = 0..3;
     pub const COLOR: Range<usize> = 6..10;
     pub const UV: Range<usize> = 10..14;
-    pub const COUNT: usize = 14;
+    pub const TANGENT: Range<usize> = 14..16;
+    pub const COUNT: usize = 16;
 }
 
 pub(crate) type Channels = [i32; channel::COUNT];
@@ -36,6 +37,8 @@ pub(crate) struct Vertex {
     pub color: [u8; 4],
     /// The first set, and then the second.
     pub uv: [i32; 4],
+    /// See [`encode_tangent`].
+    pub tangent: [u8; 2],
 }
 
 impl std::hash::Hash for Vertex {
@@ -50,6 +53,7 @@ impl std::hash::Hash for Vertex {
 
 impl Vertex {
     pub const WHITE: [u8; 4] = [255; 4];
+    pub const NO_TANGENT: [u8; 2] = [0; 2];
 
     pub fn point(&self) -> Vec3 {
         IVec3::from(self.position).as_vec3()
@@ -58,15 +62,17 @@ impl Vertex {
     pub fn channels(&self) -> Channels {
         let ([x, y, z], [nu, nv], [u, v, s, t]) = (self.position, self.normal.map(i32::from), self.uv);
         let [red, green, blue, alpha] = self.color.map(i32::from);
-        [x, y, z, nu, nv, self.material.into(), red, green, blue, alpha, u, v, s, t]
+        let [tu, tv] = self.tangent.map(i32::from);
+        [x, y, z, nu, nv, self.material.into(), red, green, blue, alpha, u, v, s, t, tu, tv]
     }
 
     /// None where a value is out of its range.
-    pub fn from_channels([x, y, z, nu, nv, material, red, green, blue, alpha, u, v, s, t]: Channels) -> Option<Self> {
+    pub fn from_channels(channels: Channels) -> Option<Self> {
+        let [x, y, z, nu, nv, material, red, green, blue, alpha, u, v, s, t, tu, tv] = channels;
         let within = |values: &[i32], low: i32, high: i32| values.iter().all(|value| (low..=high).contains(value));
         let valid = within(&[x, y, z], -GRID_LIMIT, GRID_LIMIT)
             && within(&[nu, nv], 0, 2 * NORMAL_ZERO)
-            && within(&[red, green, blue, alpha], 0, 255)
+            && within(&[red, green, blue, alpha, tu, tv], 0, 255)
             && within(&[u, v, s, t], -UV_LIMIT, UV_LIMIT);
         valid.then_some(Self {
             position: [x, y, z],
@@ -74,6 +80,7 @@ impl Vertex {
             material: material.try_into().ok()?,
             color: [red, green, blue, alpha].map(|value| value as u8),
             uv: [u, v, s, t],
+            tangent: [tu as u8, tv as u8],
         })
     }
 }
@@ -127,11 +134,42 @@ impl GridBox {
 /// The octahedral map (Cigolle et al., "A survey of efficient representations for independent unit
 /// vectors", 2014). Any length will do; a zero or broken normal becomes +Z.
 pub(crate) fn encode_normal(normal: Vec3) -> [u16; 2] {
+    ((fold_normal(normal) + 1.0) * NORMAL_ZERO as f32 + 0.5).to_array().map(|value| value as u16)
+}
+
+#[inline]
+fn fold_normal(normal: Vec3) -> Vec2 {
     let normal = normal / normal.abs().element_sum();
     let normal = if normal.is_finite() { normal } else { Vec3::Z };
     let flat = normal.truncate();
-    let folded = if normal.z < 0.0 { (1.0 - Vec2::new(flat.y, flat.x).abs()).copysign(flat) } else { flat };
-    ((folded + 1.0) * NORMAL_ZERO as f32 + 0.5).to_array().map(|value| value as u16)
+    if normal.z < 0.0 { (1.0 - Vec2::new(flat.y, flat.x).abs()).copysign(flat) } else { flat }
+}
+
+/// The steps of an octahedral tangent from zero to either end, and the bytes that stand for zero.
+const TANGENT_STEPS: Vec2 = Vec2::new(127.0, 63.0);
+const TANGENT_ZERO: Vec2 = Vec2::new(128.0, 63.0);
+/// In its second byte.
+const NEGATIVE_BITANGENT: u8 = 128;
+
+/// The octahedral map in 8 and 7 bits, which is within two degrees, and the bitangent's sign. The first byte is zero for none.
+#[cfg(feature = "bake")]
+pub(crate) fn encode_tangent([x, y, z, sign]: [f32; 4]) -> [u8; 2] {
+    let Some(direction) = Vec3::new(x, y, z).try_normalize() else { return Vertex::NO_TANGENT };
+    let steps = (fold_normal(direction) * TANGENT_STEPS + TANGENT_ZERO).round();
+    [steps.x as u8, steps.y as u8 | if sign < 0.0 { NEGATIVE_BITANGENT } else { 0 }]
+}
+
+/// Zero for none.
+pub(crate) fn decode_tangent([u, v]: [u8; 2]) -> [f32; 4] {
+    let folded = (Vec2::new(u.into(), (v & !NEGATIVE_BITANGENT).into()) - TANGENT_ZERO) / TANGENT_STEPS;
+    if u == 0 { [0.0; 4] } else { unfold_normal(folded).extend(if v < NEGATIVE_BITANGENT { 1.0 } else { -1.0 }).into() }
+}
+
+/// Whether one could stand for the other. Where a map is mirrored, they alone show the seam.
+#[cfg(feature = "bake")]
+#[inline]
+pub(crate) fn are_tangents_alike(a: [u8; 2], b: [u8; 2]) -> bool {
+    a == b || glam::Vec4::from(decode_tangent(a)).dot(decode_tangent(b).into()) > 1.5
 }
 
 pub(crate) fn decode_normal(normal: [u16; 2]) -> Vec3 {

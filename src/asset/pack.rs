@@ -75,12 +75,17 @@ impl Widths {
                 highest[i] = highest[i].max(values[i]);
             }
         }
+        // Tangents are stored as they are, so that they need no range.
+        if highest[channel::TANGENT] != [0; 2] {
+            lowest[channel::TANGENT].fill(0);
+            highest[channel::TANGENT].fill(255);
+        }
         Self {
             lowest,
             bits: std::array::from_fn(|i| bits_for(highest[i].abs_diff(lowest[i]))),
             index_bits: bits_for(cluster.vertices.len() as u32 - 1),
             has_colors: lowest[channel::COLOR] != [255; 4],
-            has_uvs: lowest[channel::UV] != [0; 4] || highest[channel::UV] != [0; 4],
+            has_uvs: (channel::UV.chain(channel::TANGENT)).any(|i| lowest[i] != 0 || highest[i] != 0),
         }
     }
 
@@ -88,7 +93,7 @@ impl Widths {
         self.bits[channels].iter().sum()
     }
 
-    fn write_stream(&self, cluster: &Cluster, channels: Range<usize>, out: &mut BitWriter) {
+    fn write_stream(&self, cluster: &Cluster, channels: impl Iterator<Item = usize> + Clone, out: &mut BitWriter) {
         for values in cluster.vertices.iter().map(Vertex::channels) {
             channels.clone().for_each(|i| out.write(values[i].abs_diff(self.lowest[i]), self.bits[i]));
         }
@@ -184,7 +189,8 @@ fn data(cluster: &Cluster, widths: &Widths) -> Vec<u32> {
     cluster.triangles.as_flattened().iter().for_each(|&corner| out.write(corner.into(), widths.index_bits));
     out.align();
     widths.write_stream(cluster, channel::POSITION, &mut out);
-    widths.write_stream(cluster, ATTRIBUTES, &mut out);
+    let attributes = (ATTRIBUTES.start..channel::UV.start).chain(channel::TANGENT).chain(channel::UV);
+    widths.write_stream(cluster, attributes, &mut out);
     let mut write_range = |channels: Range<usize>, lowest_bits: u32| {
         channels.clone().for_each(|i| out.write(widths.lowest[i] as u32, lowest_bits));
         channels.for_each(|i| out.write(widths.bits[i], 8));

@@ -10,9 +10,24 @@ fn bytes_of(asset: &Asset) -> Vec<u8> {
 
 /// Any topology, and values from constant to the ends of their ranges.
 fn random_cluster(random: &mut Random) -> Cluster {
+    let has_tangents = random.below(2) as i32;
     let limits = [
-        GRID_LIMIT, GRID_LIMIT, GRID_LIMIT, 1022, 1022, 65_535, 255, 255, 255, 255, UV_LIMIT, UV_LIMIT, UV_LIMIT,
+        GRID_LIMIT,
+        GRID_LIMIT,
+        GRID_LIMIT,
+        1022,
+        1022,
+        65_535,
+        255,
+        255,
+        255,
+        255,
         UV_LIMIT,
+        UV_LIMIT,
+        UV_LIMIT,
+        UV_LIMIT,
+        255 * has_tangents,
+        255 * has_tangents,
     ];
     let reaches = limits.map(|limit| f64::from(limit >> random.below(32)));
     let mut vertices: Vec<Vertex> = Vec::new();

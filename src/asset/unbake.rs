@@ -4,7 +4,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::Asset;
-use super::cluster::{Cluster, UV_STEPS, Vertex, decode_normal};
+use super::cluster::{Cluster, UV_STEPS, Vertex, decode_normal, decode_tangent};
 use crate::error::Result;
 use crate::mesh::{Image, Mesh, Model};
 
@@ -61,6 +61,7 @@ fn add_cluster(mesh: &mut Mesh, cluster: &Cluster, is_painted: &[bool], known: &
                 [0, 2].map(|start| (IVec2::from_slice(&vertex.uv[start..]).as_vec2() / UV_STEPS).to_array());
             mesh.positions.push(vertex.point().into());
             mesh.normals.push(decode_normal(vertex.normal).into());
+            mesh.tangents.push(decode_tangent(vertex.tangent));
             mesh.colors.push(if is_painted[usize::from(vertex.material)] { Vertex::WHITE } else { vertex.color });
             mesh.uvs.push(first);
             mesh.second_uvs.push(second);

@@ -3,7 +3,7 @@
 use glam::{Affine2, Vec2};
 
 use crate::asset::cluster::encode_uv;
-use crate::mesh::{Alpha, Map, Material, Mesh, Model, Opacity, Wrap};
+use crate::mesh::{Alpha, Map, MapRole, Material, Mesh, Model, Opacity, Wrap};
 
 /// How far an atlas's coordinates may stray beyond its image.
 const UV_SLACK: f32 = 0.01;
@@ -53,7 +53,9 @@ impl Materials {
             let is_atlas =
                 range.is_some_and(|[low, high]| low.min_element() > -UV_SLACK && high.max_element() < 1.0 + UV_SLACK);
             // Paint stands for the base colour. Normal and occlusion maps average out from afar, but the others do not.
-            let shows_only_color = material.metallic_roughness_map.or(material.emissive_map).is_none();
+            let shows_only_color = MapRole::ALL.into_iter().zip(material.maps()).all(|(role, map)| {
+                map.is_none() || matches!(role, MapRole::BaseColor | MapRole::Normal | MapRole::Occlusion)
+            });
             is_paintable
                 .push(is_atlas && shows_only_color && material.opacity() == Opacity::Solid && !usage.has_colors);
         }

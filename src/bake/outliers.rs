@@ -165,9 +165,11 @@ impl Polygon {
                 blend(&|vertex| Some(Vec2::from(*uvs.get(vertex)?).extend(0.0).extend(0.0))).map(|uv| [uv.x, uv.y])
             };
             let normal = blend(&|vertex| Some(Vec3::from(*source.normals.get(vertex)?).extend(0.0)));
+            let tangent = blend(&|vertex| Some(Vec4::from(*source.sound_tangents().get(vertex)?)));
             let color = blend(&|vertex| Some(Vec4::from(source.colors.get(vertex)?.map(f32::from))));
             part.positions.push(position.as_vec3().into());
             part.normals.extend(normal.map(|normal| normal.truncate().to_array()));
+            part.tangents.extend(tangent.map(|tangent| tangent.to_array()));
             part.colors.extend(color.map(|color| color.round().to_array().map(|value| value as u8)));
             part.uvs.extend(uv(&source.uvs));
             part.second_uvs.extend(uv(&source.second_uvs));

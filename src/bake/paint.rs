@@ -60,7 +60,7 @@ pub(super) fn drop_uvs(patch: &mut Patch, materials: &Materials, pixel: f32) -> 
     let mut vertices = Numbering::with_capacity(patch.vertices.len());
     let renumber = |&vertex: &Vertex| {
         let [red, green, blue, _] = vertex.color;
-        let bare = Vertex { uv: [0; 4], color: [red, green, blue, ONLY_PAINT], ..vertex };
+        let bare = Vertex { uv: [0; 4], tangent: Vertex::NO_TANGENT, color: [red, green, blue, ONLY_PAINT], ..vertex };
         vertices.number(if reach(&vertex).is_some() { bare } else { vertex })
     };
     let numbers: Vec<u32> = patch.vertices.iter().map(renumber).collect();

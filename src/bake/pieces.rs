@@ -139,6 +139,7 @@ fn moved(
     moved.normals.iter_mut().for_each(|normal| {
         *normal = (for_normals * Vec3::from(*normal).as_dvec3()).normalize_or_zero().as_vec3().into()
     });
+    moved.tangents.iter_mut().for_each(|tangent| *tangent = crate::mesh::moved_tangent(*tangent, &transform));
     if transform.matrix3.determinant() < 0.0 {
         moved.triangles.iter_mut().for_each(|corners| corners.reverse());
     }

@@ -14,7 +14,7 @@ use super::patch::{Draft, Patch};
 use super::pieces::Piece;
 use super::{grid, split, stitch};
 use crate::asset::Grid;
-use crate::asset::cluster::{Vertex, encode_normal};
+use crate::asset::cluster::{Vertex, encode_normal, encode_tangent};
 use crate::mesh::Mesh;
 use crate::mesh::normals::Fans;
 
@@ -170,12 +170,18 @@ impl<'a> Source<'a> {
     fn vertex(&self, vertex: u32, normal: Vec3, material: u16) -> Vertex {
         let colors =
             if self.materials.is_painted[usize::from(material)] { &self.piece.paint } else { &self.mesh.colors };
+        // Tangents that no map uses would only make seams.
+        let tangent = self.mesh.sound_tangents().get(vertex as usize).filter(|_| {
+            let own = &self.materials.materials[usize::from(material)];
+            own.normal_map.or(own.clearcoat.normal_map).is_some()
+        });
         Vertex {
             position: grid::snap(self.mesh, self.grid, self.welded[vertex as usize]),
             normal: encode_normal(normal),
             material,
             color: colors.get(vertex as usize).copied().unwrap_or(Vertex::WHITE),
             uv: self.materials.encode_uvs(material, self.mesh, vertex),
+            tangent: tangent.copied().map_or(Vertex::NO_TANGENT, encode_tangent),
         }
     }
 }

@@ -18,6 +18,7 @@ pub(super) fn subset_and_vertices(mesh: &Mesh, triangles: &[usize]) -> (Mesh, Ve
         origin: mesh.origin,
         positions: pick(&mesh.positions, &vertices),
         normals: pick(&mesh.normals, &vertices),
+        tangents: pick(mesh.sound_tangents(), &vertices),
         uvs: pick(&mesh.uvs, &vertices),
         second_uvs: pick(&mesh.second_uvs, &vertices),
         colors: pick(&mesh.colors, &vertices),

@@ -123,6 +123,7 @@ fn patch_of(mesh: &Mesh, grid: &Grid) -> Patch {
         material: 0,
         color: mesh.colors[number],
         uv: [0; 4],
+        tangent: Vertex::NO_TANGENT,
     };
     Patch {
         vertices: (0..mesh.positions.len()).map(vertex).collect(),

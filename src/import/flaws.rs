@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 pub(super) const BAD_NORMAL: &str = "a flawed normal";
+pub(super) const BAD_TANGENT: &str = "a flawed tangent";
 pub(super) const BAD_COLOR: &str = "a flawed colour";
 pub(super) const BAD_UV: &str = "a flawed texture coordinate";
 pub(super) const BAD_MATERIAL: &str = "a material that does not exist";

@@ -46,7 +46,7 @@ pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "off", "gltf", "glb"
 
 /// Changes whenever the same file gives another model, so that caches bake it again.
 #[cfg(feature = "cache")]
-pub(crate) const IMPORT_REVISION: u32 = 2;
+pub(crate) const IMPORT_REVISION: u32 = 3;
 
 /// What a user may choose for an import.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::companions::Companions;
-use super::flaws::{BAD_NORMAL, BAD_UV};
+use super::flaws::{BAD_NORMAL, BAD_TANGENT, BAD_UV};
 use super::maps;
-use crate::mesh::{Material, Mesh, Model};
+use crate::mesh::{MapRole, Material, Mesh, Model};
 
 const WHITE: [u8; 4] = [255; 4];
 
@@ -18,7 +18,7 @@ pub(super) fn clear_flawed_attributes(model: &mut Model, companions: &mut Compan
     }
 }
 
-/// Zeroes the normals and texture coordinates that are not finite. The bake replaces such a normal.
+/// Zeroes the normals, tangents and texture coordinates that are not finite. The bake replaces such a normal.
 /// `note` is told of each flaw, and its vertex.
 pub(super) fn clear_flawed(mesh: &mut Mesh, mut note: impl FnMut(&'static str, usize)) {
     fn clear<const N: usize>(values: &mut [[f32; N]], mut note: impl FnMut(usize)) {
@@ -30,6 +30,7 @@ pub(super) fn clear_flawed(mesh: &mut Mesh, mut note: impl FnMut(&'static str, u
         }
     }
     clear(&mut mesh.normals, |vertex| note(BAD_NORMAL, vertex));
+    clear(&mut mesh.tangents, |vertex| note(BAD_TANGENT, vertex));
     clear(&mut mesh.uvs, |vertex| note(BAD_UV, vertex));
     clear(&mut mesh.second_uvs, |vertex| note(BAD_UV, vertex));
 }
@@ -37,7 +38,7 @@ pub(super) fn clear_flawed(mesh: &mut Mesh, mut note: impl FnMut(&'static str, u
 /// Keeps the maps that hold no colours from being sRGB-encoded.
 pub(super) fn mark_maps_of_numbers(model: &mut Model, companions: &mut Companions) {
     for material in &mut model.materials {
-        for map in [&mut material.metallic_roughness_map, &mut material.normal_map, &mut material.occlusion_map] {
+        for (_, map) in MapRole::ALL.into_iter().zip(material.maps_mut()).filter(|(role, _)| !role.holds_colors()) {
             *map = maps::as_numbers(*map, companions);
         }
     }

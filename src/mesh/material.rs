@@ -2,6 +2,11 @@
 
 use glam::Affine2;
 
+use super::gloss::{Clearcoat, Sheen, Specular, Volume};
+
+/// That of glass, and of most plastics.
+const PLAIN_IOR: f32 = 1.5;
+
 /// A metallic-roughness material, as in glTF. Each map multiplies its factor.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -18,7 +23,7 @@ pub struct Material {
     pub emissive: [f32; 3],
     /// What its alpha means.
     pub alpha: Alpha,
-    /// The share of the light that passes through it, as through thin glass of its base colour.
+    /// The share of the light that passes through it, as through glass of its base colour. Rough glass blurs.
     pub transmission: f32,
     /// Whether the back of a triangle is drawn too.
     pub double_sided: bool,
@@ -38,6 +43,62 @@ pub struct Material {
     pub occlusion_strength: f32,
     /// sRGB-encoded.
     pub emissive_map: Option<Map>,
+    /// In red.
+    pub transmission_map: Option<Map>,
+    /// The index of refraction of what is no metal. It sets how much that reflects, and how glass bends and blurs.
+    pub ior: f32,
+    /// The strength and the colour of the highlight.
+    pub specular: Specular,
+    /// A varnish.
+    pub clearcoat: Clearcoat,
+    /// The shimmer of cloth.
+    pub sheen: Sheen,
+    /// The inside of glass.
+    pub volume: Volume,
+}
+
+/// What a material has a map for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MapRole {
+    BaseColor,
+    MetallicRoughness,
+    Normal,
+    Occlusion,
+    Emissive,
+    Transmission,
+    Thickness,
+    Specular,
+    SpecularColor,
+    Coat,
+    CoatRoughness,
+    CoatNormal,
+    SheenColor,
+    SheenRoughness,
+}
+
+impl MapRole {
+    /// In the order of [`Material::maps`], in which the shaders number them.
+    pub const ALL: [Self; 14] = [
+        Self::BaseColor,
+        Self::MetallicRoughness,
+        Self::Normal,
+        Self::Occlusion,
+        Self::Emissive,
+        Self::Transmission,
+        Self::Thickness,
+        Self::Specular,
+        Self::SpecularColor,
+        Self::Coat,
+        Self::CoatRoughness,
+        Self::CoatNormal,
+        Self::SheenColor,
+        Self::SheenRoughness,
+    ];
+
+    #[cfg(any(feature = "import", feature = "bake"))]
+    pub fn holds_colors(self) -> bool {
+        matches!(self, Self::BaseColor | Self::Emissive | Self::SpecularColor | Self::SheenColor)
+    }
 }
 
 /// What a [`Material`]'s alpha means.
@@ -98,20 +159,75 @@ impl Map {
 }
 
 impl Material {
-    /// In the order in which the shaders number them.
-    pub(crate) fn maps(&self) -> [Option<Map>; 5] {
-        [self.base_color_map, self.metallic_roughness_map, self.normal_map, self.occlusion_map, self.emissive_map]
+    /// One for each of [`MapRole::ALL`].
+    pub(crate) fn maps(&self) -> [Option<Map>; MapRole::ALL.len()] {
+        [
+            self.base_color_map,
+            self.metallic_roughness_map,
+            self.normal_map,
+            self.occlusion_map,
+            self.emissive_map,
+            self.transmission_map,
+            self.volume.thickness_map,
+            self.specular.strength_map,
+            self.specular.color_map,
+            self.clearcoat.strength_map,
+            self.clearcoat.roughness_map,
+            self.clearcoat.normal_map,
+            self.sheen.color_map,
+            self.sheen.roughness_map,
+        ]
     }
 
-    #[cfg(feature = "bake")]
-    pub(crate) fn maps_mut(&mut self) -> [&mut Option<Map>; 5] {
+    #[cfg(any(feature = "import", feature = "bake"))]
+    pub(crate) fn maps_mut(&mut self) -> [&mut Option<Map>; MapRole::ALL.len()] {
         [
             &mut self.base_color_map,
             &mut self.metallic_roughness_map,
             &mut self.normal_map,
             &mut self.occlusion_map,
             &mut self.emissive_map,
+            &mut self.transmission_map,
+            &mut self.volume.thickness_map,
+            &mut self.specular.strength_map,
+            &mut self.specular.color_map,
+            &mut self.clearcoat.strength_map,
+            &mut self.clearcoat.roughness_map,
+            &mut self.clearcoat.normal_map,
+            &mut self.sheen.color_map,
+            &mut self.sheen.roughness_map,
         ]
+    }
+
+    /// Whether it needs more to be lit than metallic, roughness and the factors of its glass.
+    pub(crate) fn is_glossy(&self) -> bool {
+        self.ior != PLAIN_IOR
+            || self.specular != Specular::default()
+            || self.clearcoat.strength > 0.0
+            || self.sheen.color != [0.0; 3]
+            || self.transmission_map.or(self.volume.thickness_map).is_some()
+    }
+
+    #[cfg(any(feature = "import", feature = "bake"))]
+    pub(crate) fn has_finite_factors(&self) -> bool {
+        let Self { specular, clearcoat, sheen, volume, .. } = self;
+        let factors: [&[f32]; 7] = [
+            &self.base_color,
+            &self.emissive,
+            &specular.color,
+            &sheen.color,
+            &volume.attenuation_color,
+            &[self.metallic, self.roughness, self.transmission, self.normal_scale, self.occlusion_strength, self.ior],
+            &[
+                specular.strength,
+                clearcoat.strength,
+                clearcoat.roughness,
+                clearcoat.normal_scale,
+                sheen.roughness,
+                volume.thickness,
+            ],
+        ];
+        factors.into_iter().flatten().all(|factor| factor.is_finite()) && !volume.attenuation_distance.is_nan()
     }
 
     pub(crate) fn has_maps(&self) -> bool {
@@ -148,6 +264,12 @@ impl Default for Material {
             occlusion_map: None,
             occlusion_strength: 1.0,
             emissive_map: None,
+            transmission_map: None,
+            ior: PLAIN_IOR,
+            specular: Specular::default(),
+            clearcoat: Clearcoat::default(),
+            sheen: Sheen::default(),
+            volume: Volume::default(),
         }
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod color;
 mod edit;
 #[cfg(feature = "import")]
 mod export;
+mod gloss;
 mod image;
 mod material;
 mod model;
@@ -21,7 +22,9 @@ pub(crate) mod slices;
 pub(crate) mod wrap;
 
 pub use edit::{BakedMaps, EditableMesh, MapSettings, PointId, TriangleId};
+pub use gloss::{Clearcoat, Sheen, Specular, Volume};
 pub use image::Image;
+pub(crate) use material::MapRole;
 pub(crate) use material::Opacity;
 pub use material::{Alpha, Map, Material, Wrap};
 pub use model::{Model, Node, Placement};
@@ -46,6 +49,9 @@ pub struct Mesh {
     pub positions: Vec<[f32; 3]>,
     /// Vertex normals. The bake generates those that are missing or zero.
     pub normals: Vec<[f32; 3]>,
+    /// The tangents that normal maps were made for, as in glTF: a direction, and the sign of the bitangent, which is the normal
+    /// across the tangent. Where they are zero, or not one to a position, they come from the texture coordinates.
+    pub tangents: Vec<[f32; 4]>,
     /// Texture coordinates, with (0, 0) at an image's top left.
     pub uvs: Vec<[f32; 2]>,
     /// Other texture coordinates, for the maps that ask for them.
@@ -60,6 +66,12 @@ pub struct Mesh {
     pub parts: Vec<MeshPart>,
     /// For each triangle, an index into `parts`. Empty means the last one throughout.
     pub triangle_parts: Vec<u32>,
+}
+
+/// One of [`Mesh::tangents`] after a transform.
+pub(crate) fn moved_tangent([x, y, z, sign]: [f32; 4], transform: &DAffine3) -> [f32; 4] {
+    let direction = transform.transform_vector3(Vec3::new(x, y, z).as_dvec3()).normalize_or_zero().as_vec3();
+    direction.extend(if transform.matrix3.determinant() < 0.0 { -sign } else { sign }).into()
 }
 
 impl Mesh {
@@ -91,6 +103,8 @@ impl Mesh {
             .iter()
             .map(|&normal| (for_normals * Vec3::from(normal).as_dvec3()).normalize_or_zero().as_vec3().into());
         join(&mut self.normals, vertices, normals, [0.0; 3]);
+        let tangents = other.sound_tangents().iter().map(|&tangent| moved_tangent(tangent, transform));
+        join(&mut self.tangents, vertices, tangents, [0.0; 4]);
         join(&mut self.uvs, vertices, other.uvs.iter().copied(), [0.0; 2]);
         join(&mut self.second_uvs, vertices, other.second_uvs.iter().copied(), [0.0; 2]);
         join(&mut self.colors, vertices, other.colors.iter().copied(), [u8::MAX; 4]);
@@ -104,6 +118,11 @@ impl Mesh {
         let is_mirrored = transform.matrix3.determinant() < 0.0;
         let wound = other.triangles.iter().map(|&[a, b, c]| if is_mirrored { [c, b, a] } else { [a, b, c] });
         self.triangles.extend(wound.map(|corners| corners.map(|corner| corner.saturating_add(vertices[0] as u32))));
+    }
+
+    /// None unless they match the positions. That is no error, since a program may add vertices and know nothing of tangents.
+    pub(crate) fn sound_tangents(&self) -> &[[f32; 4]] {
+        if self.tangents.len() == self.positions.len() { &self.tangents } else { &[] }
     }
 
     /// Relative to the origin.
@@ -134,6 +153,7 @@ impl Mesh {
                 *values = Vec::new();
             }
         }
+        clear_if_all(&mut self.tangents, [0.0; 4]);
         clear_if_all(&mut self.uvs, [0.0; 2]);
         clear_if_all(&mut self.second_uvs, [0.0; 2]);
         clear_if_all(&mut self.colors, [u8::MAX; 4]);

@@ -124,7 +124,8 @@ impl Model {
         let of_mesh = |mesh: &Mesh| {
             let of_triangles = size_of_val(&mesh.triangles[..]) + size_of_val(&mesh.triangle_materials[..]);
             let of_uvs = size_of_val(&mesh.uvs[..]) + size_of_val(&mesh.second_uvs[..]);
-            let of_places = size_of_val(&mesh.positions[..]) + size_of_val(&mesh.normals[..]);
+            let of_places =
+                size_of_val(&mesh.positions[..]) + size_of_val(&mesh.normals[..]) + size_of_val(&mesh.tangents[..]);
             of_triangles + of_uvs + of_places + size_of_val(&mesh.colors[..]) + size_of_val(&mesh.triangle_parts[..])
         };
         self.meshes.iter().map(of_mesh).chain(self.images.iter().map(Image::bytes_held)).sum::<usize>() as u64
@@ -144,16 +145,7 @@ impl Model {
             "a map's image does not exist, or its transform is not finite"
         );
         for (index, material) in self.materials.iter().enumerate() {
-            let Material { metallic, roughness, transmission, normal_scale, occlusion_strength, .. } = *material;
-            let factors = [
-                &material.base_color[..],
-                &material.emissive,
-                &[metallic, roughness, transmission, normal_scale, occlusion_strength],
-            ];
-            ensure!(
-                factors.concat().iter().all(|factor| factor.is_finite()),
-                "material {index} has a factor that is not finite"
-            );
+            ensure!(material.has_finite_factors(), "material {index} has a factor that is not finite");
         }
         for (index, mesh) in self.meshes.iter().enumerate() {
             let checked = mesh.validate(self.materials.len());

@@ -58,6 +58,7 @@ pub(super) fn record(
     let recorder = &mut parts.for_camera(commands, &view.selection);
     emit::record(recorder, targets);
     base_pass::record(recorder, targets, view.shading.kinds);
+    gloss_pass::record(recorder, targets);
     emit::record_occlusion(recorder, targets);
 
     // What the light pass reads.
@@ -100,9 +101,9 @@ pub(super) fn record(
         recorder.variant = recorder.variant.with(Switch::LinearLight, range == LightRange::Linear);
         see_through::record(recorder, targets);
         match targets.textures.get(&ViewTexture::Lit) {
-            None => light::record(recorder, target),
+            None => light::record(recorder, targets, target),
             Some(lit) => {
-                light::record(recorder, &lit.into());
+                light::record(recorder, targets, &lit.into());
                 anti_alias::record(recorder, targets, range, view.shading.temporal.turn(), target);
             }
         }

@@ -1,6 +1,6 @@
 //! From a code, which is not trusted, to its cluster.
 
-use super::{ACROSS, Across, CONSTANT, FIRST_VERTEX_SHIFTS, Gate, Walk, first_channel};
+use super::{ACROSS, Across, CONSTANT, FIRST_VERTEX_SHIFTS, Gate, WITH_TANGENTS, Walk, channel_count, first_channel};
 use crate::asset::bits::{BitReader, unzigzag};
 use crate::asset::cluster::{Cluster, Vertex, channel};
 
@@ -8,6 +8,7 @@ struct Decoder<'a> {
     bits: BitReader<'a>,
     walk: Walk,
     has_twins: bool,
+    channel_count: usize,
     shifts: [u32; channel::COUNT],
 }
 
@@ -25,7 +26,7 @@ impl Decoder<'_> {
             values[channel::POSITION].copy_from_slice(&self.walk.vertices[twin][channel::POSITION]);
         }
         let shifts = if self.walk.vertices.is_empty() { &FIRST_VERTEX_SHIFTS } else { &self.shifts };
-        for i in (first_channel(is_twin)..channel::COUNT).filter(|&i| shifts[i] != CONSTANT) {
+        for i in (first_channel(is_twin)..self.channel_count).filter(|&i| shifts[i] != CONSTANT) {
             values[i] = values[i].wrapping_add(unzigzag(self.bits.read_rice(shifts[i])));
         }
         self.walk.vertices.push(values);
@@ -59,8 +60,11 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<(Cluster, &[u8])> {
     let mut bits = BitReader::new(bytes);
     let triangle_count = bits.read(7) as usize + 1;
     let has_twins = bits.read(1) == 1;
-    let shifts = std::array::from_fn(|_| bits.read(5));
-    let mut decoder = Decoder { bits, walk: Walk::new(), has_twins, shifts };
+    let mut shifts = [bits.read(5); channel::COUNT];
+    let has_tangents = shifts[0] == WITH_TANGENTS;
+    let channel_count = channel_count(has_tangents);
+    shifts[usize::from(!has_tangents)..channel_count].fill_with(|| bits.read(5));
+    let mut decoder = Decoder { bits, walk: Walk::new(), has_twins, channel_count, shifts };
     while decoder.walk.triangles.len() < triangle_count {
         decoder.step()?;
     }

@@ -1,8 +1,8 @@
 //! From a cluster to its code.
 
-use super::{ACROSS, Across, CONSTANT, FIRST_VERTEX_SHIFTS, Gate, Walk, first_channel};
+use super::{ACROSS, Across, CONSTANT, FIRST_VERTEX_SHIFTS, Gate, WITH_TANGENTS, Walk, channel_count, first_channel};
 use crate::asset::bits::{BitWriter, zigzag};
-use crate::asset::cluster::{Cluster, MAX_VERTICES, channel};
+use crate::asset::cluster::{Cluster, MAX_VERTICES, Vertex, channel};
 
 /// What the encoder writes, held back until the Rice shifts are known.
 enum Token {
@@ -130,7 +130,12 @@ pub(crate) fn encode(cluster: &Cluster) -> Vec<u8> {
     let mut out = BitWriter::default();
     out.write(cluster.triangles.len() as u32 - 1, 7);
     out.write(has_twins.into(), 1);
-    shifts.iter().for_each(|&shift| out.write(shift, 5));
+    let has_tangents = cluster.vertices.iter().any(|vertex| vertex.tangent != Vertex::NO_TANGENT);
+    if has_tangents {
+        out.write(WITH_TANGENTS, 5);
+    }
+    let count = channel_count(has_tangents);
+    shifts[..count].iter().for_each(|&shift| out.write(shift, 5));
     let mut active = &FIRST_VERTEX_SHIFTS;
     for token in &encoder.tokens {
         match *token {
@@ -141,8 +146,7 @@ pub(crate) fn encode(cluster: &Cluster) -> Vec<u8> {
                 if let Some((twin, bits)) = same_position_as {
                     out.write(twin, bits);
                 }
-                for i in (first_channel(same_position_as.is_some())..channel::COUNT).filter(|&i| active[i] != CONSTANT)
-                {
+                for i in (first_channel(same_position_as.is_some())..count).filter(|&i| active[i] != CONSTANT) {
                     out.write_rice(differences[i], active[i]);
                 }
                 active = &shifts;

@@ -17,6 +17,9 @@ pub(crate) use encoder::encode;
 /// In place of a Rice shift: all of the channel's differences are zero, and take no bits.
 const CONSTANT: u32 = 31;
 
+/// In place of the first shift, which no position needs so wide: the vertices have tangents, and all shifts follow.
+const WITH_TANGENTS: u32 = 30;
+
 /// What lies across an edge, most frequent first: the index is its unary code.
 #[derive(Clone, Copy, PartialEq)]
 enum Across {
@@ -105,9 +108,14 @@ impl Walk {
 }
 
 /// The first vertex has no prediction, so it has shifts of its own.
-const FIRST_VERTEX_SHIFTS: [u32; channel::COUNT] = [16, 16, 16, 9, 9, 0, 8, 8, 8, 8, 0, 0, 0, 0];
+const FIRST_VERTEX_SHIFTS: [u32; channel::COUNT] = [16, 16, 16, 9, 9, 0, 8, 8, 8, 8, 0, 0, 0, 0, 8, 8];
 
 /// A vertex that shares an earlier one's position stores only its other channels.
 fn first_channel(is_twin: bool) -> usize {
     if is_twin { channel::POSITION.end } else { 0 }
+}
+
+/// How many channels a cluster stores.
+fn channel_count(has_tangents: bool) -> usize {
+    if has_tangents { channel::COUNT } else { channel::TANGENT.start }
 }

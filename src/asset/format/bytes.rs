@@ -48,13 +48,13 @@ macro_rules! records {
             $($(#[$doc])* pub $field: $type,)*
         }
 
-        impl super::bytes::Stored for $name {
+        impl $crate::asset::format::bytes::Stored for $name {
             fn put(&self, out: &mut Vec<u8>) {
                 $(self.$field.put(out);)*
             }
 
             fn pull(bytes: &mut &[u8]) -> Result<Self, Fault> {
-                Ok(Self { $($field: super::bytes::Stored::pull(bytes)?),* })
+                Ok(Self { $($field: $crate::asset::format::bytes::Stored::pull(bytes)?),* })
             }
         }
     )*};

@@ -180,12 +180,13 @@ impl Material {
             occlusion_map: map(self.occlusion_map)?,
             occlusion_strength: self.occlusion_strength,
             emissive_map: map(self.emissive_map)?,
+            ..Default::default()
         })
     }
 }
 
 impl Map {
-    fn load(self) -> Result<crate::Map, Fault> {
+    pub(super) fn load(self) -> Result<crate::Map, Fault> {
         let [u, v] = self.wrap.map(|code| choice(code, "wrap", [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror]));
         Ok(crate::Map {
             image: self.texture as usize,

@@ -1,12 +1,12 @@
 //! Attributes under edge collapse. A wedge is the set of corners at one position that share theirs.
 //!
-//! Texture coordinates are final here. Normals and colours only steer the collapses, and are fitted afterwards.
+//! Texture coordinates and tangents are final here. Normals and colours only steer the collapses, and are fitted afterwards.
 
 use glam::{IVec4, Vec2, Vec3A, Vec4, Vec4Swizzles};
 
 use super::look::Before;
 use super::topology::{Corner, Ring, Topology, area_normal};
-use crate::asset::cluster::Vertex;
+use crate::asset::cluster::{Vertex, are_tangents_alike};
 
 // What share of an edge's length a change of 1 along it is worth. Errors thus follow the size of
 // the triangles, at any level and in any unit.
@@ -25,6 +25,7 @@ struct Wedge {
     unit_normal: Vec3A,
     color: Vec4,
     uv: [i32; 4],
+    tangent: [u8; 2],
     material: u16,
     first_color: [u8; 4],
 }
@@ -52,6 +53,7 @@ impl Wedges {
             unit_normal: look.normal,
             color: Vec4::from(vertex.color.map(f32::from)),
             uv: vertex.uv,
+            tangent: vertex.tangent,
             material: vertex.material,
             first_color: vertex.color,
         });
@@ -194,7 +196,8 @@ impl Wedges {
     /// A corner's vertex, whose normal and colour are yet to be fitted.
     pub fn vertex(&self, triangle: usize, place: usize, position: [i32; 3]) -> Vertex {
         let wedge = self.at(Corner { triangle, place }, 0);
-        Vertex { position, normal: [0; 2], material: wedge.material, color: wedge.first_color, uv: wedge.uv }
+        let Wedge { material, first_color: color, uv, tangent, .. } = *wedge;
+        Vertex { position, normal: [0; 2], material, color, uv, tangent }
     }
 }
 
@@ -218,7 +221,10 @@ impl Wedge {
 }
 
 fn same_chart(a: &Wedge, b: &Wedge) -> bool {
-    a.material == b.material && a.uv == b.uv && a.color.abs_diff_eq(b.color, 16.0)
+    a.material == b.material
+        && a.uv == b.uv
+        && a.color.abs_diff_eq(b.color, 16.0)
+        && are_tangents_alike(a.tangent, b.tangent)
 }
 
 fn uv_offset(uv: [i32; 4], from: [i32; 4]) -> Vec4 {

@@ -14,7 +14,7 @@ use super::numbering::Numbering;
 use crate::asset::Spool;
 use crate::asset::texture::{Form, MipChain, StoredTile, Texels, Texture};
 use crate::error::{Error, Fault, Result};
-use crate::mesh::{Alpha, Image, Material, Wrap};
+use crate::mesh::{Alpha, Image, MapRole, Material, Wrap};
 use crate::scratch::{Kept, Scratch};
 use halving::Filter;
 use level::{Level, Room};
@@ -48,25 +48,22 @@ pub(super) struct Recipe {
 
 /// Lists the textures that the materials need, and makes their maps name those.
 pub(super) fn plan(materials: &mut [Material], images: &[Image], are_lossless: bool) -> Vec<Recipe> {
-    const BASE_COLOR: usize = 0;
-    const EMISSIVE: usize = 4;
-    // By slot: white, no metal, a flat normal, no occlusion, no glow. Metal and occlusion often share an image, and a texture.
-    const PLAIN: [[u8; 4]; 5] =
-        [[255; 4], [255, 255, 0, 255], [128, 128, 255, 255], [255, 255, 0, 255], [0, 0, 0, 255]];
     let (mut usages, mut recipes) = (Numbering::with_capacity(images.len()), Vec::new());
     for material in materials {
         let (alpha, factor) = (material.alpha, material.base_color[3]);
-        for (slot, map) in
-            material.maps_mut().into_iter().enumerate().filter_map(|(slot, map)| Some((slot, map.as_mut()?)))
-        {
-            let has_alpha = slot == BASE_COLOR && alpha != Alpha::Opaque;
-            let cutoff = if let (true, Alpha::Mask(cutoff)) = (has_alpha, alpha) {
+        for (role, map) in MapRole::ALL.into_iter().zip(material.maps_mut()) {
+            let Some(map) = map else { continue };
+            let has_alpha = match role {
+                MapRole::BaseColor => alpha != Alpha::Opaque,
+                other => matches!(other, MapRole::Specular | MapRole::SheenRoughness),
+            };
+            let cutoff = if let (MapRole::BaseColor, Alpha::Mask(cutoff)) = (role, alpha) {
                 Some((255.0 * cutoff / factor).ceil() as u8)
             } else {
                 None
             };
-            let filter = Filter { is_srgb: matches!(slot, BASE_COLOR | EMISSIVE), has_alpha };
-            let usage = Usage { image: map.image, filter, cutoff, plain: PLAIN[slot] };
+            let filter = Filter { is_srgb: role.holds_colors(), has_alpha };
+            let usage = Usage { image: map.image, filter, cutoff, plain: plain_texel(role) };
             map.image = usages.number(usage) as usize;
             if map.image == recipes.len() {
                 // What the eye forgives in a colour, a highlight or a mask's edge would show.
@@ -80,6 +77,18 @@ pub(super) fn plan(materials: &mut [Material], images: &[Image], are_lossless: b
         }
     }
     recipes
+}
+
+/// No metal, no occlusion, a flat normal, no glow, and else the factor alone.
+fn plain_texel(role: MapRole) -> [u8; 4] {
+    use MapRole::*;
+    match role {
+        // These often share an image, and so a texture.
+        MetallicRoughness | Occlusion | Transmission | Thickness | Coat | CoatRoughness => [255, 255, 0, 255],
+        Normal | CoatNormal => [128, 128, 255, 255],
+        Emissive => [0, 0, 0, 255],
+        BaseColor | Specular | SpecularColor | SheenColor | SheenRoughness => [255; 4],
+    }
 }
 
 impl Recipe {

@@ -138,10 +138,41 @@ objects! {
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<serde::de::IgnoredAny>,
         #[serde(rename = "KHR_materials_emissive_strength")] emission: Emission,
         #[serde(rename = "KHR_materials_transmission")] transmission: Transmission,
+        #[serde(rename = "KHR_materials_ior")] ior: Ior,
+        #[serde(rename = "KHR_materials_specular")] specular: Specular,
+        #[serde(rename = "KHR_materials_clearcoat")] clearcoat: Clearcoat,
+        #[serde(rename = "KHR_materials_sheen")] sheen: Sheen,
+        #[serde(rename = "KHR_materials_volume")] volume: Volume,
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossiness: Option<Glossiness>,
     }
     Emission { emissive_strength: Option<f32> }
-    Transmission { transmission_factor: f32 }
+    Transmission { transmission_factor: f32, transmission_texture: Option<TextureUse> }
+    Ior { ior: Option<f32> }
+    Specular {
+        specular_factor: Option<f32>,
+        specular_texture: Option<TextureUse>,
+        specular_color_factor: Option<Color>,
+        specular_color_texture: Option<TextureUse>,
+    }
+    Clearcoat {
+        clearcoat_factor: f32,
+        clearcoat_texture: Option<TextureUse>,
+        clearcoat_roughness_factor: f32,
+        clearcoat_roughness_texture: Option<TextureUse>,
+        clearcoat_normal_texture: Option<TextureUse>,
+    }
+    Sheen {
+        sheen_color_factor: Option<Color>,
+        sheen_color_texture: Option<TextureUse>,
+        sheen_roughness_factor: f32,
+        sheen_roughness_texture: Option<TextureUse>,
+    }
+    Volume {
+        thickness_factor: f32,
+        thickness_texture: Option<TextureUse>,
+        attenuation_color: Option<Color>,
+        attenuation_distance: Option<f32>,
+    }
     Glossiness {
         diffuse_factor: Option<Color>,
         diffuse_texture: Option<TextureUse>,

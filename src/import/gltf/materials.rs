@@ -8,7 +8,7 @@ use super::document::{self, Color, TextureUse};
 use super::specular;
 use crate::error::{Fault, fault};
 use crate::import::companions::Companions;
-use crate::mesh::{Alpha, Map, Material, Wrap};
+use crate::mesh::{Alpha, Clearcoat, Map, Material, Sheen, Specular, Volume, Wrap};
 
 const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33071;
@@ -57,6 +57,7 @@ impl Loader<'_, '_> {
             occlusion_map: self.map(&source.occlusion_texture)?,
             occlusion_strength: source.occlusion_texture.as_ref().and_then(|used| used.strength).unwrap_or(1.0),
             emissive_map: self.map(&source.emissive_texture)?,
+            ..self.gloss(extensions)?
         };
         // A factor that scales a map is 1 as a rule. Alone it would turn everything to metal, or make it glow.
         if factors.metallic_roughness_texture.is_some() && material.metallic_roughness_map.is_none() {
@@ -70,6 +71,47 @@ impl Loader<'_, '_> {
             specular::convert(glossy, maps, &mut material, self.companions);
         }
         Ok(material)
+    }
+
+    /// The default material, with what these extensions say of its shine and its glass.
+    fn gloss(&mut self, extensions: &document::MaterialExtensions) -> Result<Material, Fault> {
+        let document::MaterialExtensions { transmission, ior, specular, clearcoat, sheen, volume, .. } = extensions;
+        let plain = Material::default();
+        Ok(Material {
+            transmission_map: self.map(&transmission.transmission_texture)?,
+            ior: ior.ior.unwrap_or(plain.ior),
+            specular: Specular {
+                strength: specular.specular_factor.unwrap_or(1.0),
+                color: Color::or(&specular.specular_color_factor, 1.0, &mut self.companions.flaws),
+                strength_map: self.map(&specular.specular_texture)?,
+                color_map: self.map(&specular.specular_color_texture)?,
+            },
+            clearcoat: Clearcoat {
+                strength: clearcoat.clearcoat_factor,
+                roughness: clearcoat.clearcoat_roughness_factor,
+                strength_map: self.map(&clearcoat.clearcoat_texture)?,
+                roughness_map: self.map(&clearcoat.clearcoat_roughness_texture)?,
+                normal_map: self.map(&clearcoat.clearcoat_normal_texture)?,
+                normal_scale: clearcoat.clearcoat_normal_texture.as_ref().and_then(|used| used.scale).unwrap_or(1.0),
+            },
+            sheen: Sheen {
+                color: Color::or(&sheen.sheen_color_factor, 0.0, &mut self.companions.flaws),
+                roughness: sheen.sheen_roughness_factor,
+                color_map: self.map(&sheen.sheen_color_texture)?,
+                roughness_map: self.map(&sheen.sheen_roughness_texture)?,
+            },
+            volume: Volume {
+                thickness: volume.thickness_factor,
+                thickness_map: self.map(&volume.thickness_texture)?,
+                attenuation_color: Color::or(&volume.attenuation_color, 1.0, &mut self.companions.flaws),
+                // Exporters write 0 for none, though glTF does not allow it.
+                attenuation_distance: volume
+                    .attenuation_distance
+                    .filter(|&distance| distance > 0.0)
+                    .unwrap_or(f32::INFINITY),
+            },
+            ..plain
+        })
     }
 
     fn map(&mut self, used: &Option<TextureUse>) -> Result<Option<Map>, Fault> {

@@ -1,11 +1,12 @@
 //! Puts morphed and skinned vertices into their default pose.
 
-use glam::{DMat3, DMat4, Vec3};
+use glam::{DAffine3, DMat3, DMat4, Vec3};
 
 use super::attributes::{Reader, narrow};
 use super::document::{Primitive, entry};
 use crate::error::{Fault, ensure};
-use crate::import::flaws::{BAD_NORMAL, Flaws};
+use crate::import::flaws::{BAD_NORMAL, BAD_TANGENT, Flaws};
+use crate::mesh::{Mesh, moved_tangent};
 
 pub(super) type PoseKey = (Option<usize>, Vec<u32>);
 
@@ -22,29 +23,21 @@ impl Pose<'_> {
         (self.skin, self.weights.iter().take(primitive.targets.len()).map(|weight| weight.to_bits()).collect())
     }
 
-    /// `normals` may be empty.
-    pub fn apply(
-        &self,
-        reader: &Reader,
-        positions: &mut [[f32; 3]],
-        normals: &mut [[f32; 3]],
-        flaws: &mut Flaws,
-    ) -> Result<(), Fault> {
+    pub fn apply(&self, reader: &Reader, mesh: &mut Mesh, flaws: &mut Flaws) -> Result<(), Fault> {
+        fn shift<const N: usize>(values: &mut [[f32; N]], offsets: Vec<[f32; 3]>, weight: f32) {
+            for (value, offset) in values.iter_mut().zip(offsets) {
+                value.iter_mut().zip(offset).for_each(|(part, offset)| *part += weight * offset);
+            }
+        }
+        let Mesh { positions, normals, tangents, .. } = mesh;
         for (target, &weight) in reader.primitive.targets.iter().zip(self.weights).filter(|(_, weight)| **weight != 0.0)
         {
-            for (name, values) in [("POSITION", &mut *positions), ("NORMAL", &mut *normals)] {
-                let offsets =
-                    target.get(name).map_or(Ok(Vec::new()), |&index| reader.buffers.read(index, 3, narrow::<3>));
-                if name == "NORMAL" && offsets.is_err() {
-                    flaws.note(BAD_NORMAL);
-                    continue;
-                }
-                let offsets = offsets?;
-                values
-                    .iter_mut()
-                    .zip(offsets)
-                    .for_each(|(value, offset)| *value = (Vec3::from(*value) + weight * Vec3::from(offset)).into());
-            }
+            let offsets = |name: &str| {
+                target.get(name).map_or(Ok(Vec::new()), |&index| reader.buffers.read(index, 3, narrow::<3>))
+            };
+            shift(positions, offsets("POSITION")?, weight);
+            shift(normals, offsets("NORMAL").inspect_err(|_| flaws.note(BAD_NORMAL)).unwrap_or_default(), weight);
+            shift(tangents, offsets("TANGENT").inspect_err(|_| flaws.note(BAD_TANGENT)).unwrap_or_default(), weight);
         }
         let Some(joints) = &self.joints else { return Ok(()) };
         let mut influences = Vec::new();
@@ -78,6 +71,9 @@ impl Pose<'_> {
                     .normalize_or_zero()
                     .as_vec3()
                     .into();
+            }
+            if let Some(tangent) = tangents.get_mut(vertex) {
+                *tangent = moved_tangent(*tangent, &DAffine3::from_mat4(blend));
             }
         }
         Ok(())

@@ -20,7 +20,7 @@ const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
 /// The most that a [`Mesh`] takes for a vertex.
-const VERTEX_BYTES: usize = 44;
+const VERTEX_BYTES: usize = 60;
 
 /// The attributes of a primitive, and of each of its morph targets. Then the view of its Draco data.
 type VertexKey<'a> = (Vec<(&'a str, usize)>, Option<usize>);

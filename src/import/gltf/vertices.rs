@@ -4,7 +4,7 @@ use super::attributes::{Reader, narrow};
 use super::pose::Pose;
 use crate::error::Fault;
 use crate::import::builder::color_byte;
-use crate::import::flaws::{BAD_COLOR, BAD_NORMAL, BAD_UV, Flaws};
+use crate::import::flaws::{BAD_COLOR, BAD_NORMAL, BAD_TANGENT, BAD_UV, Flaws};
 use crate::mesh::Mesh;
 use crate::mesh::color::srgb_from_linear;
 
@@ -12,9 +12,13 @@ const WHITE: [u8; 4] = [255; 4];
 
 /// As a mesh without triangles. None if the primitive has no positions.
 pub(super) fn read(reader: &Reader, pose: &Pose, flaws: &mut Flaws) -> Result<Option<Mesh>, Fault> {
-    let Some(mut positions) = reader.attribute("POSITION", 3, narrow::<3>)? else { return Ok(None) };
+    let Some(positions) = reader.attribute("POSITION", 3, narrow::<3>)? else { return Ok(None) };
     let mut optional = Optional { reader, count: positions.len(), flaws };
-    let mut normals = optional.read("NORMAL", 3, narrow::<3>, [0.0; 3], BAD_NORMAL)?;
+    let normals = optional.read("NORMAL", 3, narrow::<3>, [0.0; 3], BAD_NORMAL)?;
+    let tangents = match normals.is_empty() {
+        true => Vec::new(),
+        false => optional.read("TANGENT", 4, narrow::<4>, [0.0; 4], BAD_TANGENT)?,
+    };
     let uvs = optional.read("TEXCOORD_0", 2, narrow::<2>, [0.0; 2], BAD_UV)?;
     let second_uvs = optional.read("TEXCOORD_1", 2, narrow::<2>, [0.0; 2], BAD_UV)?;
     let colors = optional.read("COLOR_0", 3, encode_color, Some(WHITE), BAD_COLOR)?;
@@ -22,8 +26,9 @@ pub(super) fn read(reader: &Reader, pose: &Pose, flaws: &mut Flaws) -> Result<Op
         flaws.note(BAD_COLOR);
     }
     let colors = colors.into_iter().map(|color| color.unwrap_or(WHITE)).collect();
-    pose.apply(reader, &mut positions, &mut normals, flaws)?;
-    Ok(Some(Mesh { positions, normals, uvs, second_uvs, colors, ..Mesh::default() }))
+    let mut mesh = Mesh { positions, normals, tangents, uvs, second_uvs, colors, ..Mesh::default() };
+    pose.apply(reader, &mut mesh, flaws)?;
+    Ok(Some(mesh))
 }
 
 /// Appends some of the vertices of `from`. An attribute that only one of the two has gets its default in the other.
@@ -37,6 +42,7 @@ pub(super) fn append(mesh: &mut Mesh, from: &Mesh, chosen: &[u32]) {
     let first = mesh.positions.len();
     extend(&mut mesh.positions, first, &from.positions, chosen, [0.0; 3]);
     extend(&mut mesh.normals, first, &from.normals, chosen, [0.0; 3]);
+    extend(&mut mesh.tangents, first, &from.tangents, chosen, [0.0; 4]);
     extend(&mut mesh.uvs, first, &from.uvs, chosen, [0.0; 2]);
     extend(&mut mesh.second_uvs, first, &from.second_uvs, chosen, [0.0; 2]);
     extend(&mut mesh.colors, first, &from.colors, chosen, WHITE);

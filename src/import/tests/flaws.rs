@@ -114,8 +114,8 @@ fn the_square_is_drawn_and_the_flaw_is_named_with_its_place() {
         ),
         (
             "a.gltf",
-            gltf_with(|file| file["extensionsRequired"] = json!(["KHR_materials_sheen"])).into(),
-            "KHR_materials_sheen",
+            gltf_with(|file| file["extensionsRequired"] = json!(["KHR_materials_iridescence"])).into(),
+            "KHR_materials_iridescence",
         ),
     ];
     for (name, bytes, expected) in cases {

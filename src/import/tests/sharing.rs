@@ -37,3 +37,37 @@ fn an_export_has_no_shear_and_no_map_without_coordinates() {
         assert_eq!([again.meshes[0].uvs.len(), again.meshes[0].second_uvs.len()], [4, 4]);
     }
 }
+
+#[test]
+#[cfg(feature = "bake")]
+fn gloss_and_tangents_come_back_from_a_glb_and_from_a_baked_file() {
+    use crate::testing::{baked, card, picture};
+    use crate::*;
+    let mut model = card(2, picture(glam::UVec2::splat(2), |_| [9, 99, 199, 255]), |own| {
+        for (map, number) in own.maps_mut().into_iter().zip(0..) {
+            let transform = glam::Affine2::from_translation(glam::Vec2::X * number as f32);
+            *map = Some(Map { transform, ..Map::new(0) });
+        }
+        (own.transmission, own.ior) = (0.5, 1.25);
+        own.specular = Specular { strength: 0.1, color: [2.0, 0.2, 0.3], ..own.specular };
+        own.clearcoat = Clearcoat { strength: 0.4, roughness: 0.6, normal_scale: 0.7, ..own.clearcoat };
+        own.sheen = Sheen { color: [0.8, 0.9, 1.0], roughness: 0.15, ..own.sheen };
+        own.volume =
+            Volume { thickness: 3.0, attenuation_color: [0.25, 0.35, 0.45], attenuation_distance: 4.0, ..own.volume };
+    });
+    let mesh = &mut model.meshes[0];
+    mesh.normals = vec![[0.0, 1.0, 0.0]; mesh.positions.len()];
+    mesh.tangents = vec![[0.0, 0.0, 1.0, -1.0]; mesh.positions.len()];
+
+    let from_glb = read("a.glb", model.to_glb().unwrap()).unwrap();
+    assert_eq!((&from_glb.materials[0], &from_glb.warnings), (&model.materials[0], &Vec::new()));
+    let mut from_bake = baked(model.clone()).to_model().unwrap();
+    // The bake makes a texture for each use of an image.
+    from_bake.materials[0].maps_mut().into_iter().flatten().for_each(|map| map.image = 0);
+    assert_eq!(from_bake.materials[0], model.materials[0]);
+    assert_eq!([&from_glb.meshes[0].tangents, &from_bake.meshes[0].tangents], [&model.meshes[0].tangents; 2]);
+
+    // As a program that knows nothing of tangents would leave it.
+    model.meshes[0].tangents.pop();
+    assert!(baked(model).to_model().unwrap().meshes[0].tangents.is_empty());
+}

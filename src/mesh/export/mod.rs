@@ -1,5 +1,6 @@
 //! Models to binary glTF.
 
+mod materials;
 mod transform;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,7 +10,7 @@ use glam::{DAffine3, DMat4, DVec3, Vec3};
 use serde_json::{Value, json};
 
 use super::color::linear_from_srgb;
-use super::{Alpha, Map, Material, Mesh, Model, Wrap};
+use super::{Material, Mesh, Model};
 use crate::error::{Result, ensure};
 use crate::files;
 
@@ -117,6 +118,12 @@ impl Document {
         if let Some(normals) = normals.filter(|normals| !normals.is_empty()) {
             attributes["NORMAL"] =
                 self.accessor(&normals, VERTICES, json!({ "componentType": FLOAT, "type": "VEC3" })).into();
+            let unit = |&[x, y, z, sign]: &[f32; 4]| Some(Vec3::new(x, y, z).try_normalize()?.extend(sign.signum()));
+            let tangents: Option<Vec<_>> = mesh.sound_tangents().iter().map(unit).collect();
+            if let Some(tangents) = tangents.filter(|tangents| !tangents.is_empty()) {
+                attributes["TANGENT"] =
+                    self.accessor(&tangents, VERTICES, json!({ "componentType": FLOAT, "type": "VEC4" })).into();
+            }
         }
         // A map needs its set of coordinates, and the second cannot stand without a first.
         let mut used: BTreeSet<u16> = mesh.triangle_materials.iter().copied().collect();
@@ -155,71 +162,6 @@ impl Document {
         });
         let primitives: Value = primitives.collect();
         Some(self.add("meshes", json!({ "primitives": primitives })))
-    }
-
-    fn texture(&mut self, map: Map) -> Value {
-        let [wrap_s, wrap_t] = map.wrap.map(|wrap| match wrap {
-            Wrap::Repeat => 10497,
-            Wrap::Clamp => 33071,
-            Wrap::Mirror => 33648,
-        });
-        let sampler = self.add(
-            "samplers",
-            json!({ "wrapS": wrap_s, "wrapT": wrap_t, "magFilter": if map.nearest { 9728 } else { 9729 } }),
-        );
-        let index = self.add("textures", json!({ "source": map.image, "sampler": sampler }));
-        let mut texture = json!({ "index": index, "texCoord": u32::from(map.uses_second_uvs) });
-        if map.transform != glam::Affine2::IDENTITY && map.transform.matrix2.determinant() != 0.0 {
-            // glTF's angle turns the other way, since v points down.
-            let (scale, angle, offset) = map.transform.to_scale_angle_translation();
-            self.extension(
-                "KHR_texture_transform",
-                &mut texture,
-                json!({ "scale": scale.to_array(), "rotation": -angle, "offset": offset.to_array() }),
-            );
-        }
-        texture
-    }
-
-    fn material(&mut self, source: &Material) {
-        let strength = Vec3::from(source.emissive).max_element().max(1.0);
-        let mut material = json!({
-            "name": source.name,
-            "pbrMetallicRoughness": { "baseColorFactor": source.base_color, "metallicFactor": source.metallic, "roughnessFactor": source.roughness },
-            "emissiveFactor": (Vec3::from(source.emissive) / strength).to_array(),
-            "doubleSided": source.double_sided,
-        });
-        match source.alpha {
-            Alpha::Opaque => {}
-            Alpha::Mask(cutoff) => (material["alphaMode"], material["alphaCutoff"]) = ("MASK".into(), cutoff.into()),
-            Alpha::Blend => material["alphaMode"] = "BLEND".into(),
-        }
-        let keys =
-            ["baseColorTexture", "metallicRoughnessTexture", "normalTexture", "occlusionTexture", "emissiveTexture"];
-        for (slot, (key, map)) in keys.into_iter().zip(source.maps()).enumerate() {
-            let owner = if slot < 2 { &mut material["pbrMetallicRoughness"] } else { &mut material };
-            map.into_iter().for_each(|map| owner[key] = self.texture(map));
-        }
-        for (key, factor, value) in [
-            ("normalTexture", "scale", source.normal_scale),
-            ("occlusionTexture", "strength", source.occlusion_strength),
-        ] {
-            material.get_mut(key).into_iter().for_each(|texture| texture[factor] = value.into());
-        }
-        let extensions = [
-            (strength > 1.0, "KHR_materials_emissive_strength", json!({ "emissiveStrength": strength })),
-            (
-                source.transmission > 0.0,
-                "KHR_materials_transmission",
-                json!({ "transmissionFactor": source.transmission }),
-            ),
-            (source.unlit, "KHR_materials_unlit", json!({})),
-        ];
-        extensions
-            .into_iter()
-            .filter(|extension| extension.0)
-            .for_each(|(_, name, contents)| self.extension(name, &mut material, contents));
-        self.add("materials", material);
     }
 
     fn finish(mut self) -> Result<Vec<u8>> {

@@ -10,6 +10,8 @@ use crate::error::{Fault, fault};
 const MOST_JPEG_PIXELS: u64 = 1 << 30;
 /// Each block of 8x8 takes a bit at least. The decoder would make up those that a file only claims.
 const MOST_JPEG_PIXELS_PER_BYTE: u64 = 8 * 64;
+/// Deflate packs at most 1,032 bytes into one, and a pixel takes a bit at least.
+const MOST_PIXELS_PER_BYTE: u64 = 8 * 1032;
 
 impl Image {
     /// An image with more pixels is read in bands.
@@ -21,7 +23,7 @@ impl Image {
 
     pub(super) fn can_be_read_in_bands(&self) -> bool {
         let room_in_jpeg = MOST_JPEG_PIXELS.min(MOST_JPEG_PIXELS_PER_BYTE * self.bytes.len() as u64);
-        self.pixel_count() > Self::MOST_PIXELS_AT_ONCE
+        (Self::MOST_PIXELS_AT_ONCE + 1..=MOST_PIXELS_PER_BYTE * self.bytes.len() as u64).contains(&self.pixel_count())
             && (self.streamed().is_some()
                 || self.form == Form::File(ImageFormat::Jpeg) && self.pixel_count() <= room_in_jpeg)
     }

@@ -18,6 +18,8 @@ enum Access {
     Texture,
     /// A texture whose format may be one that cannot be filtered.
     Numbers,
+    /// A texture of unsigned integers.
+    Words,
     Layers,
     Sampler,
 }
@@ -66,8 +68,12 @@ slots! {
     Albedo Texture "albedo_texture: texture_2d<f32>",
     Normal Texture "normal_texture: texture_2d<f32>",
     Glow Texture "glow_texture: texture_2d<f32>",
+    Gloss Words "gloss_texture: texture_2d<u32>",
     LayerColors Texture "layer_colors: texture_2d<f32>",
     LayerDensities Texture "layer_densities: texture_2d<f32>",
+    LayerBends Texture "layer_bends: texture_2d<f32>",
+    /// The lit solid surfaces, with mip levels.
+    Behind Texture "behind_texture: texture_2d<f32>",
     Lit Texture "lit_texture: texture_2d<f32>",
     /// It has the host's format.
     Picture Numbers "picture_texture: texture_2d<f32>",
@@ -116,7 +122,7 @@ pub(super) fn declarations(variant: Variant) -> String {
             Access::Uniform | Access::Argument => "<uniform>",
             Access::Read => "<storage>",
             Access::Write => "<storage, read_write>",
-            Access::Texture | Access::Numbers | Access::Layers | Access::Sampler => "",
+            Access::Texture | Access::Numbers | Access::Words | Access::Layers | Access::Sampler => "",
         };
         if variant.has(Switch::CoherentQueues) && matches!(slot, Slot::Counters | Slot::Lists) {
             source += "@coherent ";
@@ -145,12 +151,7 @@ fn numbered(slots: &[Slot], variant: Variant) -> impl Iterator<Item = (Slot, u32
 }
 
 /// The layout for a program that binds `slots`, besides the frame.
-pub(super) fn layout(
-    device: &wgpu::Device,
-    slots: &[Slot],
-    variant: Variant,
-    is_compute: bool,
-) -> wgpu::BindGroupLayout {
+pub(crate) fn layout_entries(slots: &[Slot], variant: Variant, is_compute: bool) -> Vec<wgpu::BindGroupLayoutEntry> {
     let entry = |(slot, binding): (Slot, u32)| {
         let access = SLOTS[slot as usize].1;
         let buffer =
@@ -158,8 +159,11 @@ pub(super) fn layout(
         let ty = match access {
             Access::Uniform | Access::Argument => buffer(BufferBindingType::Uniform),
             Access::Read | Access::Write => buffer(BufferBindingType::Storage { read_only: access == Access::Read }),
-            Access::Texture | Access::Numbers | Access::Layers => BindingType::Texture {
-                sample_type: wgpu::TextureSampleType::Float { filterable: access != Access::Numbers },
+            Access::Texture | Access::Numbers | Access::Words | Access::Layers => BindingType::Texture {
+                sample_type: match access {
+                    Access::Words => wgpu::TextureSampleType::Uint,
+                    _ => wgpu::TextureSampleType::Float { filterable: access != Access::Numbers },
+                },
                 view_dimension: if access == Access::Layers {
                     wgpu::TextureViewDimension::D2Array
                 } else {
@@ -169,19 +173,20 @@ pub(super) fn layout(
             },
             Access::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         };
-        let visibility = match access {
+        // A stage may have only eight storage buffers, so each is shown just to those that read it.
+        let visibility = match (slot, access) {
             _ if is_compute => wgpu::ShaderStages::COMPUTE,
-            // A stage may have only eight storage buffers.
-            _ if matches!(slot, Slot::Arguments | Slot::FinishedLists) => wgpu::ShaderStages::VERTEX,
-            Access::Write | Access::Texture | Access::Numbers | Access::Layers | Access::Sampler => {
+            (Slot::Arguments | Slot::FinishedLists, _) => wgpu::ShaderStages::VERTEX,
+            (Slot::Instances, _) if slots.contains(&Slot::RasterCall) => wgpu::ShaderStages::VERTEX,
+            (Slot::Visibility | Slot::ShadowEntries | Slot::ShadowMap | Slot::LampSets, _) => {
                 wgpu::ShaderStages::FRAGMENT
             }
-            Access::Uniform | Access::Argument | Access::Read => wgpu::ShaderStages::VERTEX_FRAGMENT,
+            (_, Access::Uniform | Access::Argument | Access::Read) => wgpu::ShaderStages::VERTEX_FRAGMENT,
+            _ => wgpu::ShaderStages::FRAGMENT,
         };
         wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
     };
-    let entries: Vec<_> = numbered(slots, variant).map(entry).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    numbered(slots, variant).map(entry).collect()
 }
 
 /// What is behind the slots in one frame. A later resource takes the place of an earlier one.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::layout::{SHARED, rows};
-use super::records::{MapRecord, MaterialRecord, MaterialWithMaps};
+use super::records::{GlossRecord, MapRecord, MaterialRecord, MaterialWithMaps};
 use crate::asset::cluster::{MAX_TRIANGLES, MAX_VERTICES, NORMAL_ZERO, UV_STEPS};
 use crate::asset::{self, fields, paint};
 use crate::render::settings::DebugView;
@@ -12,7 +12,8 @@ use crate::render::settings::DebugView;
 pub(crate) fn wgsl_constants() -> String {
     let of_records = [
         ("MATERIAL_SIZE", rows::<MaterialWithMaps>()),
-        ("MATERIAL_MAPS", rows::<MaterialRecord>()),
+        ("MATERIAL_GLOSS", rows::<MaterialRecord>()),
+        ("MATERIAL_MAPS", rows::<MaterialRecord>() + rows::<GlossRecord>()),
         ("MAP_SIZE", rows::<MapRecord>()),
         ("MAX_TRIANGLES", MAX_TRIANGLES as u32),
         ("MAX_VERTICES", MAX_VERTICES as u32),

@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 use wgpu::util::DeviceExt;
-use wgpu::{AddressMode, FilterMode};
+use wgpu::{AddressMode, FilterMode, TextureFormat};
 
 use super::argument::Argument;
 use super::bindings::{Bindings, Slot};
@@ -15,6 +15,7 @@ pub(crate) struct Fixtures {
     /// These stand in for textures that a frame lacks, and that its shaders then do not read.
     blank: wgpu::TextureView,
     blank_layers: wgpu::TextureView,
+    blank_words: wgpu::TextureView,
 }
 
 impl Fixtures {
@@ -32,20 +33,15 @@ impl Fixtures {
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             ..Default::default()
         };
-        let blank = |layers| {
-            resources::texture(
-                device,
-                UVec2::ONE,
-                layers,
-                wgpu::TextureFormat::Rgba8Unorm,
-                wgpu::TextureUsages::TEXTURE_BINDING,
-            )
+        let blank = |layers, format| {
+            resources::texture(device, UVec2::ONE, layers, format, wgpu::TextureUsages::TEXTURE_BINDING)
         };
         Self {
             argument_values: device.create_buffer_init(&argument_values),
             sampler: device.create_sampler(&linear),
-            blank: blank(None),
-            blank_layers: blank(Some(1)),
+            blank: blank(None, TextureFormat::Rgba8Unorm),
+            blank_layers: blank(Some(1), TextureFormat::Rgba8Unorm),
+            blank_words: blank(None, TextureFormat::Rgba8Uint),
         }
     }
 
@@ -56,6 +52,7 @@ impl Fixtures {
         bindings.sampler(Slot::PanoramaSampler, &self.sampler);
         bindings.texture(Slot::Atlas, &self.blank_layers);
         bindings.texture(Slot::BlurredEnvironment, &self.blank_layers);
+        bindings.texture(Slot::Gloss, &self.blank_words);
         for slot in
             [Slot::Glow, Slot::LayerColors, Slot::LayerDensities, Slot::Environment, Slot::Openness, Slot::Bloom]
         {

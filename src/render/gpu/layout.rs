@@ -1,6 +1,7 @@
 //! The constants that Rust and the shaders share.
 
 use crate::asset::{self, NodeChild};
+use crate::mesh::MapRole;
 use crate::mesh::Wrap;
 
 /// One entry of the tables buffer. Addresses there count these.
@@ -117,21 +118,33 @@ shared! {
     VISIBLE_SOFTWARE = 1 << 30;
     VISIBLE_HAS_COLORS = 1 << 31;
 
-    /// A bit for each map that a material has.
-    MATERIAL_MAPS_MASK = 31;
-    MATERIAL_UNLIT = 1 << 8;
-    MATERIAL_BLENDS = 1 << 9;
-    MATERIAL_PAINTED = 1 << 10;
-    MATERIAL_TWO_SIDED = 1 << 11;
-    MATERIAL_MASKED = 1 << 12;
-    MATERIAL_SEE_THROUGH = 1 << 13;
+    /// A bit for each map that a material has: those that the G-buffer holds, and the rest.
+    BASE_MAPS_MASK = (1 << TRANSMISSION_MAP) - 1;
+    GLOSS_MAPS_MASK = (1 << MapRole::ALL.len()) - 1 - BASE_MAPS_MASK;
+    MATERIAL_UNLIT = 1 << 16;
+    MATERIAL_BLENDS = 1 << 17;
+    MATERIAL_PAINTED = 1 << 18;
+    MATERIAL_TWO_SIDED = 1 << 19;
+    MATERIAL_MASKED = 1 << 20;
+    MATERIAL_SEE_THROUGH = 1 << 21;
     /// It is an instance's own, and vertex colours do not apply to it.
-    MATERIAL_OVERRIDES = 1 << 14;
+    MATERIAL_OVERRIDES = 1 << 22;
+    MATERIAL_GLOSSY = 1 << 23;
     DEFAULT_LAYERS = crate::render::settings::DEFAULT_LAYERS;
-    BASE_COLOR_MAP = 0;
-    METALLIC_ROUGHNESS_MAP = 1;
-    NORMAL_MAP = 2;
-    OCCLUSION_MAP = 3;
+    BASE_COLOR_MAP = MapRole::BaseColor as u32;
+    METALLIC_ROUGHNESS_MAP = MapRole::MetallicRoughness as u32;
+    NORMAL_MAP = MapRole::Normal as u32;
+    OCCLUSION_MAP = MapRole::Occlusion as u32;
+    TRANSMISSION_MAP = MapRole::Transmission as u32;
+    THICKNESS_MAP = MapRole::Thickness as u32;
+    SPECULAR_MAP = MapRole::Specular as u32;
+    SPECULAR_COLOR_MAP = MapRole::SpecularColor as u32;
+    COAT_MAP = MapRole::Coat as u32;
+    COAT_ROUGHNESS_MAP = MapRole::CoatRoughness as u32;
+    COAT_NORMAL_MAP = MapRole::CoatNormal as u32;
+    SHEEN_COLOR_MAP = MapRole::SheenColor as u32;
+    /// In pixels. The square of a blur in these fits a half float.
+    BLUR_UNIT = 16;
     /// Of anisotropic filtering.
     MOST_TAPS = 8;
     TILE_SIDE = asset::texture::TILE_SIDE;

@@ -22,6 +22,8 @@ mod upload;
 mod variant;
 
 pub(crate) use argument::Argument;
+#[cfg(test)]
+pub(crate) use bindings::layout_entries;
 pub(crate) use bindings::{Bindings, Slot};
 pub(crate) use fixtures::Fixtures;
 pub(crate) use kept_groups::{AllKeptGroups, KeptGroups};
@@ -32,7 +34,7 @@ pub(crate) use program::{Program, Stage, shader};
 pub(crate) use ranges::Ranges;
 pub(crate) use receipts::Receipts;
 pub(crate) use recorder::{Call, Commands, Draw, Groups, Recorder};
-pub(crate) use resources::{buffer, check_alive, storage_buffer, texture, uniform_buffer};
+pub(crate) use resources::{MipChain, buffer, check_alive, storage_buffer, texture, uniform_buffer};
 pub(crate) use tables::Tables;
 pub(crate) use timer::{Spans, Timer};
 pub(crate) use upload::Uploader;

@@ -76,7 +76,8 @@ fn create(device: &wgpu::Device, key: &PipelineKey) -> Compiled {
     // SAFETY: every loop must end. The source is Scree's own, and each of its loops counts toward a limit that is fixed
     // before it starts, or clears a bit each round. Those that wait for other workgroups have budgets: see `docs/culling.md`.
     let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
-    let group = bindings::layout(device, program.slots, *variant, program.stage == Stage::Compute);
+    let entries = &bindings::layout_entries(program.slots, *variant, program.stage == Stage::Compute);
+    let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: None,
         bind_group_layouts: &[Some(&group)],

@@ -343,6 +343,8 @@ pub(crate) struct MeshRecord {
     pub page_table: u32,
     pub materials: u32,
     pub first_page: u32,
+    pub steps_per_unit: f32,
+    pub padding: [u32; 3],
 }
 
 /// In the tables.
@@ -364,9 +366,25 @@ pub(crate) struct MaterialRecord {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GlossRecord {
+    pub reflectance: [f32; 3],
+    pub specular: f32,
+    pub sheen: [f32; 3],
+    pub sheen_roughness: f32,
+    pub coat: f32,
+    pub coat_roughness: f32,
+    pub coat_normal_scale: f32,
+    pub inverse_ior: f32,
+    pub absorption: [f32; 3],
+    pub thickness: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct MaterialWithMaps {
     pub material: MaterialRecord,
-    pub maps: [MapRecord; 5],
+    pub gloss: GlossRecord,
+    pub maps: [MapRecord; crate::mesh::MapRole::ALL.len()],
 }
 
 #[repr(C)]

@@ -38,6 +38,37 @@ pub(crate) fn texture(
     })
 }
 
+/// A texture with mip levels, each of which can be drawn into.
+pub(crate) struct MipChain {
+    pub whole: wgpu::TextureView,
+    pub levels: Vec<wgpu::TextureView>,
+}
+
+impl MipChain {
+    /// The shorter side of its last level is one texel.
+    pub fn new(device: &wgpu::Device, size: glam::UVec2, format: wgpu::TextureFormat) -> Self {
+        let texture = device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            mip_level_count: size.min_element().ilog2() + 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        });
+        let level = |base_mip_level| {
+            let descriptor =
+                wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() };
+            texture.create_view(&descriptor)
+        };
+        Self {
+            whole: texture.create_view(&Default::default()),
+            levels: (0..texture.mip_level_count()).map(level).collect(),
+        }
+    }
+}
+
 pub(crate) fn buffer(device: &wgpu::Device, label: &str, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {
     // A binding must hold one element of its array.
     const LEAST_BYTES: u64 = 64;

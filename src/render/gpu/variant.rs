@@ -22,6 +22,8 @@ switches! {
     Environment "HAS_ENVIRONMENT",
     /// A material glows, is unlit or has an occlusion map.
     Glow "HAS_GLOW",
+    /// A material has more than metallic and roughness can say.
+    Gloss "HAS_GLOSS",
     /// A material is see-through.
     Layers "HAS_LAYERS",
     /// The lit picture goes to anti-aliasing, and not to the host.

@@ -1,16 +1,19 @@
 //! Lights the G-buffer.
 
-use super::shared::LIGHTING;
+use super::refraction;
+use super::shared::{COMPOSE, LIGHTING};
 use crate::render::gpu::{Program, Recorder, Slot, Stage, Switch, shader};
 use crate::render::settings::ColorTarget;
+use crate::render::view::targets::Targets;
 
 pub(crate) static PROGRAM: Program = Program {
     entry: "light",
-    sources: &[LIGHTING, shader!("common/openness"), shader!("common/bloom"), shader!("light")],
+    sources: &[LIGHTING, shader!("common/openness"), COMPOSE, shader!("light")],
     slots: &[
         Slot::Albedo,
         Slot::Normal,
         Slot::Glow,
+        Slot::Gloss,
         Slot::Openness,
         Slot::Bloom,
         Slot::LayerColors,
@@ -30,13 +33,22 @@ pub(crate) static PROGRAM: Program = Program {
         Switch::Lamps,
         Switch::Environment,
         Switch::Glow,
+        Switch::Gloss,
+        Switch::LinearLight,
         Switch::Layers,
         Switch::FeedsHistory,
-        Switch::LinearLight,
     ],
     stage: Stage::WHOLE_PICTURE,
 };
+pub(crate) static BEHIND: Program =
+    Program { entry: "light_behind", switches: PROGRAM.switches.split_at(6).0, ..PROGRAM };
 
-pub(crate) fn record(recorder: &mut Recorder, target: &ColorTarget) {
-    recorder.fill("light", &PROGRAM, target.view, target.format);
+pub(crate) fn record(recorder: &mut Recorder, targets: &Targets, target: &ColorTarget) {
+    match &targets.behind {
+        None => recorder.fill("light", &PROGRAM, target.view, target.format),
+        Some(behind) => {
+            recorder.fill("light", &BEHIND, &behind.levels[0], behind.whole.texture().format());
+            refraction::record(recorder, behind, target);
+        }
+    }
 }

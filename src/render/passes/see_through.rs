@@ -1,4 +1,4 @@
-//! Shades blended and transmissive clusters into two sums, which the light pass lays over the picture.
+//! Shades blended and transmissive clusters into sums, which the light pass lays over the picture.
 
 use super::plan;
 use super::shared::{LIGHTING, MAPS};
@@ -8,12 +8,20 @@ use crate::render::view::targets::{Targets, ViewTexture};
 
 pub(crate) static PROGRAM: Program = Program {
     entry: "see_through",
-    sources: &[shader!("common/cluster_vertex"), MAPS, shader!("common/material"), LIGHTING, shader!("see_through")],
+    sources: &[
+        shader!("common/cluster_vertex"),
+        MAPS,
+        shader!("common/material"),
+        shader!("common/gloss"),
+        LIGHTING,
+        shader!("see_through"),
+    ],
     slots: &[
         Slot::RasterCall,
         Slot::Arguments,
         Slot::FinishedLists,
         Slot::Visible,
+        Slot::Instances,
         Slot::Pool,
         Slot::Tables,
         Slot::Atlas,
@@ -29,13 +37,14 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::BlurredEnvironment,
         Slot::PanoramaSampler,
     ],
-    switches: &[Switch::Shadows, Switch::Lamps, Switch::Environment, Switch::Glow, Switch::LinearLight],
-    stage: Stage::Render { vertex: "cluster_vertex", cull: None, depth: None, adds: true },
+    switches: &[Switch::Shadows, Switch::Lamps, Switch::Environment, Switch::Glow, Switch::Gloss, Switch::LinearLight],
+    stage: Stage::Render { vertex: "layer_vertex", cull: None, depth: None, adds: true },
 };
 
 /// Does nothing in a frame without such layers.
 pub(crate) fn record(recorder: &mut Recorder, targets: &Targets) {
-    let colors = &targets.attachments(&[ViewTexture::LayerColors, ViewTexture::LayerDensities]);
+    let colors =
+        &targets.attachments(&[ViewTexture::LayerColors, ViewTexture::LayerDensities, ViewTexture::LayerBends]);
     if !colors.is_empty() {
         // The clusters of both passes.
         recorder.compute("see_through", [plan::call(PLAN_RASTER, MAIN_PASS)]);

@@ -29,8 +29,11 @@ pub(super) const LIGHTING: &str = concat!(
     shader!("common/shadow"),
     shader!("common/lamps"),
     shader!("common/surroundings"),
+    shader!("common/reflectance"),
     shader!("common/lighting")
 );
+/// They bind the layers' colours and densities, and the bloom with its sampler.
+pub(super) const COMPOSE: &str = concat!(shader!("common/bloom"), shader!("common/compose"));
 
 /// What both rasterisers bind, without an alpha test and with one.
 pub(super) const RASTER_SLOTS: &[Slot] = MASKED_SLOTS.split_at(7).0;

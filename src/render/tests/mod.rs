@@ -5,6 +5,7 @@ mod barriers;
 mod culling;
 mod debug_views;
 mod embedding;
+mod gloss;
 mod hierarchy;
 mod host;
 mod lenses;

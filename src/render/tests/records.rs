@@ -25,11 +25,12 @@ fn loaded() -> impl Iterator<Item = (Layout, &'static str)> {
     let layouts: Vec<Layout> = layouts! {
         ChunkRecord: origin_high mesh origin_low style;
         StyleRecord: tint materials material_step camera_layers shadow_layers;
-        MeshRecord: center single_cluster_levels half_size changed_flags root page_table materials first_page;
+        MeshRecord: center single_cluster_levels half_size changed_flags root page_table materials first_page steps_per_unit;
         NodeChild: center error half_size link sphere distance page;
         GeneralLinear: x_axis stretch y_axis handedness z_axis;
         PreviousTransform: x_axis x y_axis y z_axis z;
         MaterialRecord: base_color metallic roughness normal_scale occlusion_strength emissive flags solid_from transmission present_from;
+        GlossRecord: reflectance specular sheen sheen_roughness coat coat_roughness coat_normal_scale inverse_ior absorption thickness;
         MapRecord: linear offset levels flags;
         LevelRecord: size first_entry first_page;
         ClusterHeader: corner shape streams size_xy size_z_edge finer_cone sphere error normal material distance;
@@ -42,6 +43,7 @@ fn loaded() -> impl Iterator<Item = (Layout, &'static str)> {
         "general_linear",
         "previous_transform",
         "material",
+        "gloss",
         "map_record",
         "level",
         "header",

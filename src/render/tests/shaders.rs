@@ -7,7 +7,7 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use rayon::prelude::*;
 
-use crate::render::gpu::{Program, Stage, Switch, Variant};
+use crate::render::gpu::{Program, Stage, Switch, Variant, layout_entries};
 use crate::render::passes::*;
 
 macro_rules! named {
@@ -39,6 +39,7 @@ fn named_programs() -> impl Iterator<Item = (&'static str, &'static Program)> {
         base_pass::ONLY_PLAIN,
         base_pass::VERTEX_COLOR,
         base_pass::MAPPED,
+        gloss_pass::PROGRAM,
         see_through::PROGRAM,
         ambient_occlusion::FIND,
         ambient_occlusion::SMOOTH,
@@ -56,6 +57,9 @@ fn named_programs() -> impl Iterator<Item = (&'static str, &'static Program)> {
         shadow_pages::SUM_UP,
         shadow_mask::PROGRAM,
         light::PROGRAM,
+        light::BEHIND,
+        refraction::SHRINK,
+        refraction::PROGRAM,
         anti_alias::PROGRAM,
         debug_view::PROGRAM,
         composite::PLAIN,
@@ -69,9 +73,12 @@ pub fn programs() -> Vec<&'static Program> {
     named_programs().map(|(_, program)| program).collect()
 }
 
-/// Every setting of its switches, with one bank in the pool and with more.
+/// Every setting of its switches, with one bank in the pool and with more. Of many switches, every setting of any two:
+/// those are of the lighting, where each only guards a branch.
 pub fn variants(program: &Program) -> Vec<Variant> {
-    let all = (0..1u32 << program.switches.len()).flat_map(|bits| {
+    let count = program.switches.len() as u32;
+    let is_tried = |bits: &u32| count <= 5 || bits.count_ones() <= 1 || bits.count_ones() == count;
+    let all = (0..1u32 << count).filter(is_tried).flat_map(|bits| {
         [1, 3].map(|pool_banks| {
             let plain = Variant { switches: 0, pool_banks, bank_pages: 2048, raster_lanes: 64 };
             program.narrow(
@@ -126,6 +133,25 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
         assert!(translated.entry_point_names.iter().all(Result::is_ok) && direct3d.contains(program.entry));
         assert_eq!(direct3d.matches("globallycoherent ").count(), 2 * usize::from(variant.has(Switch::CoherentQueues)));
     });
+}
+
+#[test]
+fn no_stage_binds_more_than_the_default_limits_allow() {
+    use wgpu::{BindingType, BufferBindingType, ShaderStages};
+    let limits = wgpu::Limits::default();
+    for (name, program) in named_programs() {
+        let variant = Variant { switches: u32::MAX, pool_banks: 1, bank_pages: 2048, raster_lanes: 64 };
+        let entries = layout_entries(program.slots, program.narrow(variant), program.stage == Stage::Compute);
+        for stage in [ShaderStages::COMPUTE, ShaderStages::VERTEX, ShaderStages::FRAGMENT] {
+            let count = |is_of_kind: fn(&BindingType) -> bool| {
+                entries.iter().filter(|entry| entry.visibility.contains(stage) && is_of_kind(&entry.ty)).count() as u32
+            };
+            let storage = count(|ty| matches!(ty, BindingType::Buffer { ty: BufferBindingType::Storage { .. }, .. }));
+            let textures = count(|ty| matches!(ty, BindingType::Texture { .. }));
+            assert!(storage <= limits.max_storage_buffers_per_shader_stage, "{name}: {storage} in {stage:?}");
+            assert!(textures <= limits.max_sampled_textures_per_shader_stage, "{name}: {textures} in {stage:?}");
+        }
+    }
 }
 
 /// For `scripts/check-tint` and the benchmark `registers`, which give them to other compilers.

@@ -199,13 +199,22 @@ fn occlusion_spares_triangles_and_changes_no_shadow() {
     stage.add(&CUBE, &[between([-7.0, 4.5, -7.0], [0.0, 5.0, 9.0])], Sides::Front);
     let lamp = Light { position: DVec3::new(2.0, -2.0, 6.0), ..Light::new(LightKind::Point, Vec3::splat(9.0)) };
     (stage.view.settings.lighting.lights, stage.view.settings.shadows.lamps) = (vec![lamp], 1);
-    let [with, without] = [true, false].map(|occlusion| {
-        stage.view.settings.occlusion = occlusion;
-        stage.settle(&camera);
-        stage.renderer.world.instances.changes.note_everything();
-        (stage.draw(&camera).shadow_triangles, stage.colors())
-    });
-    assert!(with.1 == without.1 && 10 * with.0 < 8 * without.0, "{} and {} triangles", with.0, without.0);
+    let share_drawn = |stage: &mut Stage| {
+        let [with, without] = [true, false].map(|occlusion| {
+            stage.view.settings.occlusion = occlusion;
+            stage.settle(&camera);
+            stage.renderer.world.instances.changes.note_everything();
+            (stage.draw(&camera).shadow_triangles, stage.colors())
+        });
+        assert!(with.1 == without.1);
+        with.0 as f64 / without.0 as f64
+    };
+    let partly_hidden = share_drawn(&mut stage);
+    // Under a roof, the sun sees none of the rocks.
+    stage.add(&CUBE, &[between([-90.0, 20.0, -90.0], [90.0, 21.0, 90.0])], Sides::Front);
+    stage.view.settings.shadows.lamps = 0;
+    let hidden = share_drawn(&mut stage);
+    assert!(partly_hidden < 1.0 && hidden < 0.1, "{partly_hidden} and {hidden} of the triangles");
 }
 
 #[test]

@@ -112,8 +112,10 @@ impl Shading {
             (ViewTexture::Openness, is_lit && settings.ambient_occlusion.enabled),
             (ViewTexture::MaterialDepth, g_buffer && (kinds.colors || kinds.maps)),
             (ViewTexture::GLOW, wants_glow || (is_lit && kinds.glow)),
+            (ViewTexture::Gloss, (is_lit || warms_up) && kinds.gloss),
             (ViewTexture::LayerColors, is_lit && kinds.layers),
             (ViewTexture::LayerDensities, is_lit && kinds.layers),
+            (ViewTexture::LayerBends, is_lit && kinds.layers && kinds.refraction),
             (ViewTexture::Lit, is_temporal),
         ];
         let chosen = choices.into_iter().filter_map(|(texture, is_wanted)| is_wanted.then_some(texture));
@@ -142,6 +144,7 @@ impl Shading {
             .with(Switch::Lamps, !settings.lighting.lights.is_empty())
             .with(Switch::Environment, settings.lighting.environment.is_some())
             .with(Switch::Glow, self.kinds.glow)
+            .with(Switch::Gloss, self.kinds.gloss)
             .with(Switch::Layers, self.kinds.layers)
             .with(Switch::FeedsHistory, self.temporal.is_on())
     }

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, ensure};
 use crate::render::culling::Canvas;
 use crate::render::gpu::layout::{FIRST_BLOOM_LEVEL, MATERIAL_TILE, PYRAMID_LEVELS_AT_ONCE};
 use crate::render::gpu::records::PyramidLevel;
-use crate::render::gpu::{self, Bindings, Profile, Slot};
+use crate::render::gpu::{self, Bindings, MipChain, Profile, Slot};
 use crate::render::settings::Output;
 
 /// An occlusion test reads up to this many texels a side, so it never looks past a level that has no more.
@@ -27,8 +27,10 @@ pub(crate) enum LightRange {
 pub(crate) enum ViewTexture {
     Output(Output),
     MaterialDepth,
+    Gloss,
     LayerColors,
     LayerDensities,
+    LayerBends,
     /// Ambient occlusion and its z, at half the size: as it is found, and smoothed.
     RawOpenness,
     Openness,
@@ -64,10 +66,12 @@ impl ViewTexture {
             Self::Output(Output::Albedo) => TextureFormat::Rgba8UnormSrgb,
             Self::Output(Output::Normal) => TextureFormat::Rgb10a2Unorm,
             Self::Output(Output::Occlusion | Output::Sunlight) => TextureFormat::R8Unorm,
+            Self::Gloss => TextureFormat::Rgba32Uint,
             Self::RawOpenness | Self::Openness => TextureFormat::Rg32Float,
             Self::Output(Output::Hdr | Output::Emission)
             | Self::LayerColors
             | Self::LayerDensities
+            | Self::LayerBends
             | Self::Bloom(_)
             | Self::Lit
             | Self::History(..) => TextureFormat::Rgba16Float,
@@ -85,6 +89,8 @@ pub(crate) struct Targets {
     pub canvas: Canvas,
     /// Those that the latest frame used.
     pub textures: FxHashMap<ViewTexture, wgpu::TextureView>,
+    /// The lit solid surfaces, in a frame with glass that refracts them.
+    pub behind: Option<MipChain>,
 }
 
 impl Targets {
@@ -119,6 +125,7 @@ impl Targets {
             overdraw: gpu::storage_buffer(device, "overdraw", 0),
             canvas: Canvas::new(device, profile, size),
             textures: FxHashMap::default(),
+            behind: None,
         }
     }
 
@@ -136,6 +143,9 @@ impl Targets {
                 gpu::texture(device, size, None, texture.format(), TextureUsages::RENDER_ATTACHMENT | usage)
             });
         }
+        let kept = self.behind.take();
+        self.behind = (textures.contains(&ViewTexture::LayerBends))
+            .then(|| kept.unwrap_or_else(|| MipChain::new(device, self.size, ViewTexture::Lit.format())));
         let overdraw_bytes = 4 * u64::from(self.size.element_product());
         if counts_overdraw && self.overdraw.size() < overdraw_bytes {
             self.overdraw = gpu::storage_buffer(device, "overdraw", overdraw_bytes);
@@ -152,6 +162,8 @@ impl Targets {
                 ViewTexture::Output(Output::Normal) => Slot::Normal,
                 ViewTexture::Output(Output::Velocity) => Slot::Velocity,
                 ViewTexture::GLOW => Slot::Glow,
+                ViewTexture::Gloss => Slot::Gloss,
+                ViewTexture::LayerBends => Slot::LayerBends,
                 ViewTexture::LayerColors => Slot::LayerColors,
                 ViewTexture::LayerDensities => Slot::LayerDensities,
                 ViewTexture::Openness => Slot::Openness,

@@ -122,6 +122,8 @@ impl LoadedAsset {
                     page_table: page_table_at,
                     materials: materials_at,
                     first_page: pages.start,
+                    steps_per_unit: mesh.grid.mesh_from_grid().matrix3.determinant().abs().cbrt().recip() as f32,
+                    padding: [0; 3],
                 };
                 mesh_records.push((address, record));
             }

@@ -89,14 +89,15 @@ impl Styles {
             padding: 0,
         };
         let own = material.as_ref().map(|material| materials::record(material, MATERIAL_OVERRIDES, &[]));
-        let key: Vec<Row> = [bytemuck::cast_slice::<_, Row>(&[record]), bytemuck::cast_slice(own.as_slice())].concat();
+        let own = own.as_ref().map_or(&[][..], MaterialWithMaps::without_maps);
+        let key: Vec<Row> = [bytemuck::cast_slice::<_, Row>(&[record]), own].concat();
         let address = match self.addresses.get(&key) {
             Some(&address) => address,
             None => {
                 let address = tables.allocate(key.len())?.start;
-                if let Some(own) = own {
+                if !own.is_empty() {
                     record.materials = address + rows::<StyleRecord>();
-                    tables.write(record.materials, &[own]);
+                    tables.write(record.materials, own);
                 }
                 tables.write(address, &[record]);
                 self.addresses.insert(key.clone(), address);

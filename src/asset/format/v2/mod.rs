@@ -1,5 +1,6 @@
 //! Version 2 of the file: the sections of version 1 with textures in tiles, and more that say what its records have no room for.
 
+mod gloss;
 #[cfg(feature = "bake")]
 pub(super) mod write;
 
@@ -16,11 +17,12 @@ const LEVELS: Tag = *b"LODS";
 const PAINT: Tag = *b"PANT";
 const WARNINGS: Tag = *b"WARN";
 const PARTS: Tag = *b"PART";
-pub(super) const TAGS: [Tag; 14] = {
+const GLOSS: Tag = *b"GLOS";
+pub(super) const TAGS: [Tag; 15] = {
     use v1::*;
     [
         SOURCE, BOUNDS, MATERIALS, TEXTURES, NODES, MESHES, GROUPS, TREE, PAGE_TABLE, LEVELS, PAINT, WARNINGS, PARTS,
-        PAGES,
+        GLOSS, PAGES,
     ]
 };
 
@@ -63,6 +65,11 @@ pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
     let mut directory = v1::read_with(sections, sections.list(v1::TEXTURES, Texture::load)?)?;
     let levels: Levels = sections.value(LEVELS)?;
     levels.apply(&mut directory.meshes, &mut directory.groups).map_err(|fault| fault.at("the section LODS"))?;
+    if sections.has(GLOSS) {
+        for gloss in sections.value::<Vec<gloss::Gloss>>(GLOSS)? {
+            gloss.apply(&mut directory.materials).map_err(|fault| fault.at("the section GLOS"))?;
+        }
+    }
     let parts = sections.has(PARTS).then(|| sections.value::<Parts>(PARTS)).transpose()?;
     Ok(Directory {
         root_pages: levels.root_pages,

@@ -1,6 +1,7 @@
 //! From a directory to the records of the latest version.
 
-use super::{Geometry, LEVELS, Levels, PAINT, PARTS, Parts, Texture, Tile, VERSION, WARNINGS};
+use super::gloss::Gloss;
+use super::{GLOSS, Geometry, LEVELS, Levels, PAINT, PARTS, Parts, Texture, Tile, VERSION, WARNINGS};
 use crate::asset::format::bytes::{Index, Short, Stored};
 use crate::asset::format::{sections, v1};
 use crate::asset::{self, Child, Directory};
@@ -27,6 +28,9 @@ pub(in crate::asset) fn write_front(directory: &Directory) -> Vec<u8> {
         (WARNINGS, directory.warnings.to_bytes()),
     ];
     contents.extend(directory.parts.as_ref().map(|own| (PARTS, parts(own).to_bytes())));
+    let gloss = directory.materials.iter().enumerate().filter_map(|(number, material)| Gloss::of(number, material));
+    contents
+        .extend(Some(Vec::from_iter(gloss)).filter(|gloss| !gloss.is_empty()).map(|gloss| (GLOSS, gloss.to_bytes())));
     let of_parts = directory.parts.iter().flat_map(|parts| &parts.geometry).flat_map(|geometry| &geometry.pages);
     let page_ends = directory.pages.iter().chain(of_parts).map(|page| page.bytes.end);
     let page_bytes = page_ends.chain(directory.textures.iter().map(|texture| texture.bytes.end)).max().unwrap_or(0);
@@ -79,7 +83,7 @@ fn material(material: &crate::Material) -> v1::Material {
     }
 }
 
-fn map(map: crate::Map) -> v1::Map {
+pub(super) fn map(map: crate::Map) -> v1::Map {
     v1::Map {
         texture: map.image as u32,
         uses_second_uvs: map.uses_second_uvs,

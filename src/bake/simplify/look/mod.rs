@@ -10,7 +10,7 @@ mod value;
 use glam::Vec3A;
 
 use super::topology::{Topology, area_normal, pick};
-use crate::asset::cluster::Vertex;
+use crate::asset::cluster::{Vertex, are_tangents_alike};
 use crate::asset::paint::ONLY_PAINT;
 use crate::bake::materials::Materials;
 use crate::bake::patch::Patch;
@@ -88,7 +88,10 @@ impl<'a> Before<'a> {
     }
 
     fn is_same_chart(&self, a: &Vertex, b: &Vertex) -> bool {
-        a.material == b.material && a.uv == b.uv && (!self.is_painted(a) || a.color[3] == b.color[3])
+        a.material == b.material
+            && a.uv == b.uv
+            && (!self.is_painted(a) || a.color[3] == b.color[3])
+            && are_tangents_alike(a.tangent, b.tangent)
     }
 
     fn shared_vertices(&self, point: u32) -> impl Iterator<Item = usize> {
@@ -120,8 +123,9 @@ impl<'a> Before<'a> {
         }
         let [a, b] = [a, b].map(|material| &self.materials.materials[usize::from(material)]);
         let [own, other] = [a, b].map(|material| Look { normal: Vec3A::ZERO, color: material.base_color.into() });
-        let rest = |of: &crate::Material| (of.maps(), of.metallic, of.roughness, of.emissive, of.opacity());
-        own.color_contrast(&other).max(if rest(a) == rest(b) { 0.0 } else { UNLIKE })
+        let shine = |of: &crate::Material| (of.metallic, of.roughness, of.ior, of.specular, of.clearcoat, of.sheen);
+        let rest = |of: &crate::Material| (of.maps(), of.emissive, of.opacity(), of.volume);
+        own.color_contrast(&other).max(if shine(a) == shine(b) && rest(a) == rest(b) { 0.0 } else { UNLIKE })
     }
 }
 
