@@ -6,6 +6,7 @@ import base64
 import json
 import math
 import random
+import re
 import statistics
 import struct
 import subprocess
@@ -80,6 +81,9 @@ def main():
     parser.add_argument("scene", type=Path, help="a scene of about a thousand copies of it, with a moving camera")
     parser.add_argument("--scree", default=Path(__file__).resolve().parent.parent / "target/release/scree")
     parser.add_argument("--pairs", type=int, default=5)
+    parser.add_argument("--close-up", type=Path, help="a scene of one model that fills the picture, for ambient occlusion")
+    parser.add_argument("--lamps", type=Path, nargs=2, metavar=("MANY", "FEW"), help="one scene with a thousand lamps, and with ten")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="just the rows whose names match")
     arguments = parser.parse_args()
 
     def scree(*flags):
@@ -98,6 +102,8 @@ def main():
         return {"process": 1000 * (time.perf_counter() - start)}
 
     def ratio(name, figures, first, second, measure=bench):
+        if not re.search(arguments.only, name):
+            return
         runs = [(measure(first), measure(second)) for _ in range(arguments.pairs)]
         for figure in figures:
             a, b = (statistics.median(pair[side][figure] for pair in runs) for side in (0, 1))
@@ -116,6 +122,12 @@ def main():
         ratio("`--raster hardware`, `auto`", ["raster"], [*given, "--raster", "hardware"], given)
         ratio("`--traversal persistent`, `levels`", ["frame"], given, [*given, "--traversal", "levels"])
         ratio("Shadows, none", ["frame", "slowest frames"], [arguments.scene, "--no-ao", "--aa", "none"], given)
+        if arguments.close_up:
+            ratio("Ambient occlusion, none", ["frame"], [arguments.close_up], [arguments.close_up, "--no-ao"])
+            with_ao = [arguments.close_up, "--no-shadows", "--aa", "none"]
+            ratio("Ambient occlusion, none; without shadows and anti-aliasing", ["frame"], with_ao, [arguments.close_up, *PLAIN])
+        if arguments.lamps:
+            ratio("A thousand lamps, ten", ["frame"], *([path] for path in arguments.lamps))
         ratio("1,000 materials, one", ["frame"], tiles(folder / "many.gltf", 1000), tiles(folder / "one.gltf", 1))
         ratio("First picture of the cached mesh, of an empty scene", ["process"], [mesh], [folder / "empty.json"], first_picture)
 

@@ -1,9 +1,9 @@
 // Ground-truth ambient occlusion (Jimenez et al., "Practical real-time strategies for accurate indirect occlusion", 2016): the horizons
 // in slices around the ray to the eye, and the exact integral of the cosine between them.
 //
-// Each of 4x4 texels takes other slices and steps, and smoothing over just as many takes that pattern out. It does not change with time.
+// Each of 4x4 texels takes other slices and steps, and smoothing over just as many takes that pattern out. It changes with time only
+// under temporal anti-aliasing.
 
-const HALF_TURN = 3.14159265;
 const SLICES = 2u;
 const STEPS = 4u;
 // In radii: an occluder fades between these distances. Otherwise what stands far in front would have a dark halo. The fade lies
@@ -73,7 +73,7 @@ fn find_horizons(@builtin(position) place: vec4f) -> @location(0) vec2f {
     }
     let center = center_at(texel, select(on_floor.z, frame.lens.near / bitcast<f32>(depth), depth != 0u));
     let pattern = f32(i32((4u * ((texel.x + texel.y) % 4u)) + texel.x % 4u));
-    let angle = (pattern + 0.5) * (HALF_TURN / f32(16u * SLICES));
+    let angle = (pattern + 0.5 + 16.0 * frame.sample_phase) * (PI / f32(16u * SLICES));
     var direction = vec2f(cos(angle), sin(angle));
     // What is open, and what would be on a plane.
     var sum = vec2f(1e-6);
@@ -83,7 +83,7 @@ fn find_horizons(@builtin(position) place: vec4f) -> @location(0) vec2f {
         // The normal within the slice, which is as long as the slice matters.
         let lean = vec2f(max(dot(center.normal, center.to_eye), 1e-3), dot(center.normal, side));
         let lowest = -lean.y / length(lean);
-        let jitter = fract(pattern * 0.4375 + 0.03125 + 0.5 * f32(i32(slice)));
+        let jitter = fract(pattern * 0.4375 + 0.03125 + 0.5 * f32(i32(slice)) + 4.0 * frame.sample_phase);
         let back = vec2f(lean.x, -lean.y);
         sum.x += open_to(horizon(center, direction, lowest, jitter), lean) + open_to(horizon(center, -direction, -lowest, jitter), back);
         sum.y += open_to(lowest, lean) + open_to(-lowest, back);

@@ -1,14 +1,23 @@
 // Asks for the pages that shade what the view shows.
 
-// The latest keys that this lane has asked for: the sun's, and a lamp's. The next pixel mostly has the same.
-var<private> latest_keys: vec2u;
+// The latest keys that this lane has asked for: the sun's two, and a lamp's. The next pixel mostly has the same.
+var<private> latest_of_sun: vec2u;
+var<private> latest_of_lamp: vec2u;
 
-fn want_at(point: Lighted, z: f32, latest: u32) -> u32 {
-    let key = spot_of(point, level_for(point, pixel_width(z))).key;
+fn want_detail(point: Lighted, detail: f32, latest: u32) -> u32 {
+    let key = spot_of(point, level_for(point, detail)).key;
     if key != latest {
         want_shadow_page(key);
     }
     return key;
+}
+
+fn want_at(point: Lighted, z: f32, latest: vec2u) -> vec2u {
+    var keys = vec2u(want_detail(point, pixel_width(z), latest.x), latest.y);
+    if softening(point) > 1.0 {
+        keys.y = want_detail(point, softening(point) * pixel_width(z), latest.y);
+    }
+    return keys;
 }
 
 // `casters` has a bit for each lamp that may reach it.
@@ -18,12 +27,12 @@ fn mark(pixel: vec2f, z: f32, casters: u32) {
     }
     let position = frame.world_from_view * view_position(frame.lens, pixel, z);
     if shadows.has_sun != 0u {
-        latest_keys.x = want_at(in_sun(position), z, latest_keys.x);
+        latest_of_sun = want_at(in_sun(position), z, latest_of_sun);
     }
     for (var left = casters; HAS_LAMPS && left != 0u; left &= left - 1u) {
         let number = firstTrailingBit(left);
         if beam_at(lamps[number], position).strength > 0.0 {
-            latest_keys.y = want_at(in_lamp(number + 1u, position - lamps[number].position), z, latest_keys.y);
+            latest_of_lamp = want_at(in_lamp(number + 1u, position - lamps[number].position), z, latest_of_lamp);
         }
     }
 }

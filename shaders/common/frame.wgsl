@@ -2,6 +2,8 @@
 //
 // View space has x right, y down and z forward. Depth is near / z for both projections.
 
+const PI = 3.14159265;
+
 struct Lens {
     view_from_world: mat3x3f,
     // The eye is the sum of the two parts.
@@ -124,6 +126,8 @@ struct Frame {
     // The first word of the list of its leaves, and how many that holds. As many that were set aside follow.
     leaves_start: u32,
     leaves_capacity: u32,
+    // From 0 to 1. It changes with each sample of temporal anti-aliasing, which so averages out the patterns of filters.
+    sample_phase: f32,
 }
 
 fn half_size() -> vec2f {

@@ -75,7 +75,7 @@ fn penumbra_of(receiver: Receiver, word: u32) -> f32 {
 fn search_casters(receiver: Receiver, reach: f32) -> vec2f {
     // The golden angle spreads the taps evenly.
     const TURN = mat2x2f(-0.737369, 0.675490, -0.675490, -0.737369);
-    var direction = vec2f(1.0, 0.0);
+    var direction = vec2f(cos(2.0 * PI * frame.sample_phase), sin(2.0 * PI * frame.sample_phase));
     var sum = vec2f(0.0);
     for (var tap = 0u; tap < SEARCH_TAPS; tap++) {
         let distance = reach * sqrt(f32(i32(tap)) / f32(SEARCH_TAPS - 1u));
@@ -89,36 +89,36 @@ fn search_casters(receiver: Receiver, reach: f32) -> vec2f {
 // A tent of this radius.
 fn softly_lit(receiver: Receiver, radius: f32) -> f32 {
     let stride = select(1.0, 2.0, radius > 3.0);
-    let first = stride * ceil((receiver.texel - radius - 0.5) / stride) + 0.5;
+    // Samples take turns with the texels that a stride passes over.
+    let offset = 0.5 + (stride - 1.0) * floor(2.0 * fract(vec2f(1.0, 2.0) * frame.sample_phase));
+    let first = stride * ceil((receiver.texel - radius - offset) / stride) + offset;
     var sum = vec2f(0.0);
     for (var tap = 0u; tap < 36u; tap++) {
         let texel = first + stride * vec2f(vec2i(vec2u(tap % 6u, tap / 6u)));
-        let offset = abs(texel - receiver.texel);
-        if all(offset < vec2f(radius)) {
-            sum += vec2f(f32(excess_at(receiver, word_at(receiver, texel), texel - receiver.texel) <= 0.0), 1.0) * ((radius - offset.x) * (radius - offset.y));
+        let away = abs(texel - receiver.texel);
+        if all(away < vec2f(radius)) {
+            sum += vec2f(f32(excess_at(receiver, word_at(receiver, texel), texel - receiver.texel) <= 0.0), 1.0) * ((radius - away.x) * (radius - away.y));
         }
     }
     return sum.x / sum.y;
 }
 
-// `widest` is the filter's radius, in texels.
-fn filtered_light(receiver: Receiver, sharp: f32, widest: f32) -> f32 {
-    // A narrower penumbra lies within the sharp filter.
-    const LEAST_PENUMBRA = 0.6;
+// A narrower penumbra lies within the sharp filter.
+const LEAST_PENUMBRA = 0.6;
+
+// The share of the light that arrives, and the radius of the penumbra. That and `widest`, the filter's radius, are in texels.
+fn filtered_light(receiver: Receiver, sharp: f32, widest: f32) -> vec2f {
     let cell = texel_at(receiver.texel) / SHADOW_CELL_SIDE;
     let most = penumbra_of(receiver, receiver.start + NEAREST_AROUND_CELLS + cell.y * PAGE_CELLS + cell.x);
     var casters = vec2f(0.0);
     if most > LEAST_PENUMBRA {
         casters = search_casters(receiver, min(most + 0.5, widest - 0.5));
     }
-    if casters.y == 1.0 {
-        return 0.0;
-    }
-    if casters.x <= LEAST_PENUMBRA {
-        return sharp;
+    if casters.y == 1.0 || casters.x <= LEAST_PENUMBRA {
+        return vec2f(select(sharp, 0.0, casters.y == 1.0), casters.x);
     }
     let share = softly_lit(receiver, min(1.0 + casters.x, widest));
-    return mix(without_rim(share), share, saturate(casters.x - LEAST_PENUMBRA));
+    return vec2f(mix(without_rim(share), share, saturate(casters.x - LEAST_PENUMBRA)), casters.x);
 }
 
 // What the pages say of a point.
@@ -126,13 +126,14 @@ struct Shade {
     lit_share: f32,
     // Zero, or how far toward the light something may stand that is too near for them to tell.
     doubt: f32,
+    // Its radius, in texels.
+    penumbra: f32,
 }
 
 // `normal` and `toward` the light are in the light's axes, and `z` is along the camera's. `own_error` is how far the point may
 // lie from its source.
-fn shade_of(point: Lighted, normal: vec3f, toward: vec3f, z: f32, own_error: f32) -> Shade {
-    let pixel = pixel_width(z);
-    let wanted = level_for(point, pixel);
+fn shade_in_level(point: Lighted, normal: vec3f, toward: vec3f, z: f32, own_error: f32, detail: f32) -> Shade {
+    let wanted = level_for(point, detail);
     var level = wanted;
     var spot: Spot;
     var entry = vec4u(0u);
@@ -142,7 +143,7 @@ fn shade_of(point: Lighted, normal: vec3f, toward: vec3f, z: f32, own_error: f32
         entry = find_shadow_page(spot.key);
     }
     if entry.y == 0u || z >= shadows.distance {
-        return Shade(1.0, 0.0);
+        return Shade(1.0, 0.0, 0.0);
     }
 
     // The point and its caster may be two levels of detail of one surface. Lifted off it by both errors, the point cannot shade
@@ -166,10 +167,10 @@ fn shade_of(point: Lighted, normal: vec3f, toward: vec3f, z: f32, own_error: f32
         receiver.depth = offset - lifted_z + ROUNDING * (abs(offset) + largest(abs(point.position)));
         receiver.softness = point.size / texel_width;
     } else {
-        let light = shadows.lights[point.light];
+        let lamp = shadows.lights[point.light];
         sidestep -= aside * across.z * point.position.xy / point.divisor;
-        receiver.depth = (1.0 + 4.0 * ROUNDING) * light.near / max(lifted_z, light.near);
-        receiver.softness = light.radius / (receiver.depth * texel_width);
+        receiver.depth = (1.0 + 4.0 * ROUNDING) * lamp.near / max(lifted_z, lamp.near);
+        receiver.softness = lamp.radius / (receiver.depth * texel_width);
         depth_per_texel *= -toward.z * receiver.depth / point.divisor;
     }
     receiver.gradient = normal.xy * (-depth_per_texel / cosine);
@@ -177,13 +178,27 @@ fn shade_of(point: Lighted, normal: vec3f, toward: vec3f, z: f32, own_error: f32
 
     let excess = mat3x3f(excess_in_row(receiver, 0u), excess_in_row(receiver, 1u), excess_in_row(receiver, 2u));
     // As wide in the world on both sides of a change of level.
-    let widest = clamp(0.5 * WIDEST_FILTER * widest_texel(point, pixel) / texel_width, 1.6, WIDEST_FILTER - 0.01);
-    let share = filtered_light(receiver, sharply_lit(receiver, excess), widest);
+    let widest = clamp(0.5 * WIDEST_FILTER * detail * shadows.widest_texel / texel_width, 1.6, WIDEST_FILTER - 0.01);
+    let light = filtered_light(receiver, sharply_lit(receiver, excess), widest);
     let has_neighbour = largest(max(excess[0], max(excess[1], excess[2]))) > (0.3 - lift) / cosine * depth_per_texel;
     let fade = saturate(10.0 * z / shadows.distance - 9.0);
     // A ray that grazes a wall takes long to cross a texel. But it can only tell a sharp edge.
-    let doubt = min((lift + 1.5) * texel_width / min(cosine, 0.2), pixel / max(point.size, 1e-6));
-    return Shade(mix(share, 1.0, fade), select(0.0, doubt, has_neighbour && share > 0.0 && fade == 0.0));
+    let doubt = min((lift + 1.5) * texel_width / min(cosine, 0.2), pixel_width(z) / max(point.size, 1e-6));
+    return Shade(mix(light.x, 1.0, fade), select(0.0, doubt, has_neighbour && light.x > 0.0 && fade == 0.0), light.y);
+}
+
+// From the coarse level where the penumbra is wide enough to hide its texels, and else from the fine one.
+fn shade_of(point: Lighted, normal: vec3f, toward: vec3f, z: f32, own_error: f32) -> Shade {
+    var sum = Shade();
+    var left = 1.0;
+    // One loop, so that the filters are compiled once.
+    for (var widening = softening(point); left > 0.0; widening = 1.0) {
+        let shade = shade_in_level(point, normal, toward, z, own_error, widening * pixel_width(z));
+        let weight = left * select(smoothstep(LEAST_PENUMBRA, 1.6, shade.penumbra), 1.0, widening == 1.0);
+        sum = Shade(sum.lit_share + weight * shade.lit_share, select(0.0, shade.doubt, weight == 1.0 && widening == 1.0), 0.0);
+        left = select(left - weight, 0.0, widening == 1.0);
+    }
+    return sum;
 }
 
 fn shade_of_sun(position: vec3f, normal: vec3f, z: f32, own_error: f32) -> Shade {

@@ -86,14 +86,16 @@ fn in_lamp(light: u32, offset: vec3f) -> Lighted {
     return Lighted(light, face, face_from_world(face) * offset, z, shadows.lights[light].radius / z);
 }
 
-// The most that a texel there may be wide, for a pixel of this width. A large light's soft shadows need fewer.
-fn widest_texel(point: Lighted, pixel: f32) -> f32 {
+// A large light's penumbras outgrow a page's border. So they are read from a second level, whose texels are this many times as wide.
+// It is 1 where the first will do.
+fn softening(point: Lighted) -> f32 {
     const REAL_SUN = 0.00465;
-    return pixel * shadows.widest_texel * sqrt(clamp(point.size / REAL_SUN, 1.0, 64.0));
+    return select(1.0, sqrt(min(point.size / REAL_SUN, 64.0)), point.size > 4.0 * REAL_SUN);
 }
 
-fn level_for(point: Lighted, pixel: f32) -> u32 {
-    var level = exponent_of(widest_texel(point, pixel) * focal_of(point.light, 0u) / point.divisor);
+// For shadows with details of this width.
+fn level_for(point: Lighted, detail: f32) -> u32 {
+    var level = exponent_of(detail * shadows.widest_texel * focal_of(point.light, 0u) / point.divisor);
     if point.light == SUN {
         // A key reaches only so far from the eye.
         let reach = max(abs(point.position.x), abs(point.position.y)) / (f32(KEY_MIDDLE / 2 - 2) * PAGE_SPAN);

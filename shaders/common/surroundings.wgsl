@@ -1,7 +1,5 @@
 // The light from all around: of a panorama, a studio or the sky.
 
-const PI = 3.14159265;
-
 // A soft box, as a spherical Gaussian of this sharpness that has been blurred by another. It gives the same light at any blur.
 fn soft_box(direction: vec3f, axis: vec3f, sharpness: f32, blur_sharpness: f32) -> f32 {
     let blurred = sharpness * blur_sharpness / (sharpness + blur_sharpness);
@@ -17,9 +15,9 @@ fn studio(direction: vec3f, blur: f32) -> vec3f {
     let sharpness = 2.13 / max(blur * blur * blur, 1e-3);
     let room = mix(0.06, 0.19, saturate(0.5 + 0.5 * direction.y / mix(0.05, 1.0, blur)));
     return room
-        + vec3f(0.230, 0.230, 0.230) * soft_box(direction, vec3f(-0.45, 0.85, 0.35), 12.0, sharpness)
+        + vec3f(0.230, 0.230, 0.230) * soft_box(direction, vec3f(-0.55, 0.8, 0.35), 12.0, sharpness)
         + vec3f(0.075, 0.083, 0.097) * soft_box(direction, vec3f(1.0, 0.2, 0.45), 25.0, sharpness)
-        + vec3f(0.240, 0.245, 0.260) * soft_box(direction, vec3f(0.7, 0.3, -0.8), 30.0, sharpness)
+        + vec3f(0.240, 0.245, 0.260) * soft_box(direction, vec3f(0.7, 0.2, -0.8), 30.0, sharpness)
         + vec3f(0.075, 0.070, 0.062) * soft_box(direction, vec3f(-0.8, -0.6, -0.4), 20.0, sharpness);
 }
 

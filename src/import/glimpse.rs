@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use glam::DVec3;
 
-use super::text::{self, Lines};
+use super::layout::Layout;
 use super::{extension, ply, stl};
 use crate::files;
 use crate::random::Random;
@@ -19,26 +19,6 @@ const TEXT_BYTES: u64 = 400;
 const MOST_POINTS: usize = 150_000;
 /// A slow disk gives fewer points, and so a coarser shape.
 const LONGEST_TIME: Duration = Duration::from_millis(1500);
-
-/// Gives the position in a record or a line, if it has one.
-pub(super) type PositionIn = Box<dyn Fn(&[u8]) -> Option<DVec3>>;
-
-/// How to find a vertex from the middle of a file.
-pub(super) enum Layout {
-    Records { first_byte: u64, bytes: u64, count: u64, position_in: PositionIn },
-    Lines(PositionIn),
-}
-
-impl Layout {
-    /// Of text whose vertices stand on lines that start with this word.
-    pub fn after_keyword(keyword: &'static str) -> Self {
-        Self::Lines(Box::new(move |line| {
-            let mut lines = Lines::new(line);
-            (lines.advance().ok()? && lines.starts_with(keyword))
-                .then(|| text::vector(&mut lines.words().skip(1)).ok())?
-        }))
-    }
-}
 
 /// Empty if the file is of another kind than PLY, STL and OBJ, or is flawed. Its import will say how.
 pub(crate) fn glimpse(path: &Path) -> Vec<DVec3> {

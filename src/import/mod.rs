@@ -8,6 +8,8 @@ mod folder;
 #[cfg(feature = "cache")]
 mod glimpse;
 mod gltf;
+#[cfg(feature = "cache")]
+mod layout;
 mod maps;
 mod obj;
 mod off;

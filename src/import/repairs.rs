@@ -70,6 +70,7 @@ pub(super) fn prefer_textures(meshes: &mut [Mesh], materials: &[Material]) {
             *corner = *white_copies.entry(original).or_insert_with(|| {
                 mesh.positions.push(mesh.positions[original]);
                 mesh.normals.extend(mesh.normals.get(original).copied());
+                mesh.tangents.extend(mesh.tangents.get(original).copied());
                 mesh.uvs.extend(mesh.uvs.get(original).copied());
                 mesh.second_uvs.extend(mesh.second_uvs.get(original).copied());
                 mesh.colors.push(WHITE);

@@ -88,8 +88,8 @@ fn count_if_binary(start: &[u8], length: u64) -> Option<u32> {
 
 /// Where a [glimpse](super::glimpse) finds its vertices.
 #[cfg(feature = "cache")]
-pub(super) fn layout(start: &[u8], length: u64) -> super::glimpse::Layout {
-    use super::glimpse::Layout;
+pub(super) fn layout(start: &[u8], length: u64) -> super::layout::Layout {
+    use super::layout::Layout;
 
     if count_if_binary(start, length).is_none() {
         return Layout::after_keyword("vertex");

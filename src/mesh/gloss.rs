@@ -1,6 +1,6 @@
 //! What a [`Material`](super::Material) may have beyond metallic and roughness, as glTF's extensions of the same names define it.
 
-use super::material::Map;
+use super::map::Map;
 
 /// Changes the highlight of what is no metal.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,6 +6,7 @@ mod edit;
 mod export;
 mod gloss;
 mod image;
+mod map;
 mod material;
 mod model;
 #[cfg(any(feature = "import", feature = "bake"))]
@@ -24,9 +25,10 @@ pub(crate) mod wrap;
 pub use edit::{BakedMaps, EditableMesh, MapSettings, PointId, TriangleId};
 pub use gloss::{Clearcoat, Sheen, Specular, Volume};
 pub use image::Image;
+pub use map::{Map, Wrap};
 pub(crate) use material::MapRole;
 pub(crate) use material::Opacity;
-pub use material::{Alpha, Map, Material, Wrap};
+pub use material::{Alpha, Material};
 pub use model::{Model, Node, Placement};
 pub(crate) use model::{in_model_space, placements, validate_nodes};
 #[cfg(feature = "scene")]

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::error::{Fault, fault};
 use crate::import::builder::{MeshBuilder, color_bytes};
 use crate::import::companions::Companions;
-use crate::import::flaws::{BAD_COLOR, BAD_NORMAL, BAD_UV, Flaws};
+use crate::import::flaws::{BAD_COLOR, BAD_NORMAL, BAD_TANGENT, BAD_UV, Flaws};
 use crate::import::text;
 use crate::mesh::Mesh;
 
@@ -40,6 +40,7 @@ pub(super) fn read(
 struct Vertex {
     position: DVec3,
     normal: Option<[f32; 3]>,
+    tangent: Option<[f32; 4]>,
     uvs: [Option<[f32; 2]>; 2],
     color: Option<[u8; 4]>,
 }
@@ -59,6 +60,14 @@ impl Vertex {
         let position =
             vector(&source.skinned_position).ok_or_else(|| fault!("it uses a vertex that does not exist"))?;
         let normal = source.vertex_normal.exists.then(|| or_noted(vector(&source.skinned_normal), BAD_NORMAL, flaws));
+        // A skin moves the normals, and leaves these behind.
+        let has_tangents =
+            source.vertex_tangent.exists && source.vertex_bitangent.exists && source.skin_deformers.is_empty();
+        let tangent = normal.filter(|_| has_tangents).map(|normal| {
+            let both = vector(&source.vertex_tangent).zip(vector(&source.vertex_bitangent));
+            let (tangent, bitangent) = or_noted(both, BAD_TANGENT, flaws);
+            tangent.extend(normal.cross(tangent).dot(bitangent).signum()).as_vec4().into()
+        });
         let uvs = [0, 1].map(|set| {
             let of = &source.uv_sets.get(set)?.vertex_uv;
             Some(or_noted(
@@ -73,18 +82,32 @@ impl Vertex {
             let color = or_noted(color.filter(|color| color.is_finite()).map(Some), BAD_COLOR, flaws);
             color_bytes(color.unwrap_or(DVec3::ONE), 1.0)
         });
-        Ok(Self { position: text::finite(position)?, normal: normal.map(|normal| normal.as_vec3().into()), uvs, color })
+        Ok(Self {
+            position: text::finite(position)?,
+            normal: normal.map(|normal| normal.as_vec3().into()),
+            tangent,
+            uvs,
+            color,
+        })
     }
 
     /// Exporters often repeat a value for each of its corners, so indices would not find those that are the same.
     fn bits(&self) -> impl std::hash::Hash + Eq + use<> {
         let uvs = self.uvs.map(|uv| uv.unwrap_or_default().map(f32::to_bits));
-        (self.position.to_array().map(f64::to_bits), self.normal.unwrap_or_default().map(f32::to_bits), uvs, self.color)
+        let tangent = self.tangent.unwrap_or_default().map(f32::to_bits);
+        (
+            self.position.to_array().map(f64::to_bits),
+            self.normal.unwrap_or_default().map(f32::to_bits),
+            tangent,
+            uvs,
+            self.color,
+        )
     }
 
     fn add_to(&self, builder: &mut MeshBuilder) -> u32 {
         builder.positions.push(self.position);
         builder.mesh.normals.extend(self.normal);
+        builder.mesh.tangents.extend(self.tangent);
         builder.mesh.uvs.extend(self.uvs[0]);
         builder.mesh.second_uvs.extend(self.uvs[1]);
         builder.mesh.colors.extend(self.color);

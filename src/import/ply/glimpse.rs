@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::header::{Encoding, Header};
 use super::records::Record;
 use super::values::Binary;
-use crate::import::glimpse::Layout;
+use crate::import::layout::Layout;
 use crate::import::text::{self, Lines};
 
 /// From the file's first bytes. None unless its vertices come first, and are all of one size.

@@ -146,3 +146,19 @@ fn a_3mf_that_stands_for_too_much_is_refused() {
     assert_fails(of(&doubling), "nodes");
     assert_fails(of(&" ".repeat(24 << 20)), "inflates to more than");
 }
+
+#[test]
+fn an_fbx_has_its_tangents_with_their_sign() {
+    let layer = |kind: &str, values: &str| {
+        format!(
+            "LayerElement{kind}: 0 {{\nMappingInformationType: \"AllSame\"\nReferenceInformationType: \"Direct\"\n\
+             {kind}s: *3 {{ a: {values} }}\n}}\n"
+        )
+    };
+    let layers = layer("Normal", "0,0,1") + &layer("Tangent", "0,1,0") + &layer("Binormal", "1,0,0");
+    let elements = ["Normal", "UV", "Tangent", "Binormal"]
+        .map(|kind| format!("LayerElement: {{\nType: \"LayerElement{kind}\"\nTypedIndex: 0\n}}\n"));
+    let with_layers = format!("{layers}Layer: 0 {{\n{}}}\nPolygonVertexIndex:", elements.concat());
+    let model = read("a.fbx", fbx("", "").replacen("PolygonVertexIndex:", &with_layers, 1)).unwrap();
+    assert_eq!(model.meshes[0].tangents, [[0.0, 1.0, 0.0, -1.0]; 4]);
+}

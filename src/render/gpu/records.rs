@@ -89,7 +89,7 @@ pub(crate) struct Frame {
     pub branch_count: u32,
     pub leaves_start: u32,
     pub leaves_capacity: u32,
-    pub padding: u32,
+    pub sample_phase: f32,
 }
 
 #[repr(C)]

@@ -68,7 +68,7 @@ fn structs_are_laid_out_like_their_wgsl_twins() {
             ground_color instance_count background is_studio floor_center floor_radius bloom history_weight is_still
             bins_start visible_capacity has_history step_budget idle_rounds polls
             debug_view encode_srgb all_opaque instance_bits occlusion_radius light_count focus zero
-            error_per_depth layers request_capacity branch_count leaves_start leaves_capacity;
+            error_per_depth layers request_capacity branch_count leaves_start leaves_capacity sample_phase;
         ShadowLight: eye_high near eye_low empty_depth id radius;
         SunLevel: eye_page eye_texel;
         ShadowFrame: unchanging sun_from_world lights sun_levels receiver_depth first_exponent has_sun lamp_count error_texels

@@ -161,6 +161,23 @@ fn edges_are_as_soft_as_the_light_is_large_and_their_caster_far() {
     assert!(widths[0] <= 3 && widths[2] <= 3 && widths[1] >= 7 && widths[4] >= 2 * widths[3].max(8), "{widths:?}");
 }
 
+#[test]
+fn a_large_light_shows_no_steps_in_the_shadow_of_what_is_near() {
+    let mut stage = sunlit(&RendererSettings::default());
+    let turn = DAffine3::from_rotation_y(0.3);
+    stage.add(&square(), &[turn * at(-4.0, 0.15, 0.0) * DAffine3::from_scale(DVec3::splat(8.0))], Sides::Front);
+    let [small, large] = [0.53, 10.0].map(|sun_size| {
+        stage.view.settings.lighting.sun_size = sun_size;
+        stage.settle(&above());
+        let colors = stage.colors();
+        let shade_in =
+            |row: &[[u8; 4]]| row.iter().map(|color| 1.0 - f32::from(color[0]) / f32::from(row[SIDE - 1][0])).sum();
+        colors.chunks(SIDE).map(shade_in).collect::<Vec<f32>>()
+    });
+    let worst = small.iter().zip(&large).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+    assert!(small[SIDE / 2] > 2.0 && worst < 0.6, "{worst} pixels; {small:?} {large:?}");
+}
+
 /// Rocks on a wide floor, seen from low above it.
 fn yard(width: u32, height: u32) -> (Stage, Vec<InstanceId>, Camera) {
     let mut stage = Stage::new(width, height).with_picture(TextureFormat::Rgba8UnormSrgb);

@@ -46,6 +46,7 @@ impl View {
         let mut frame = Frame {
             world_from_view: columns(optics.view_from_world.inverse()),
             tiles: targets::tiles(self.size).into(),
+            sample_phase: optics.jitter.x.rem_euclid(1.0) as f32,
             jitter_motion: (optics.jitter - previous.jitter).as_vec2().into(),
             history_weight: temporal.history_weight,
             is_still: temporal.is_still.into(),

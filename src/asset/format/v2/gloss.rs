@@ -32,37 +32,6 @@ records! {
 }
 
 impl Gloss {
-    /// None for a material that has nothing of the kind.
-    #[cfg(feature = "bake")]
-    pub fn of(number: usize, material: &Material) -> Option<Self> {
-        let kept = |of: &Material| (of.ior, of.transmission_map, of.specular, of.clearcoat, of.sheen, of.volume);
-        let (ior, transmission_map, specular, clearcoat, sheen, volume) = kept(material);
-        let map = |own: Option<crate::Map>| own.map(super::write::map);
-        (kept(material) != kept(&Material::default())).then(|| Self {
-            material: number as u32,
-            ior,
-            transmission_map: map(transmission_map),
-            specular: specular.strength,
-            specular_color: specular.color,
-            specular_map: map(specular.strength_map),
-            specular_color_map: map(specular.color_map),
-            coat: clearcoat.strength,
-            coat_roughness: clearcoat.roughness,
-            coat_normal_scale: clearcoat.normal_scale,
-            coat_map: map(clearcoat.strength_map),
-            coat_roughness_map: map(clearcoat.roughness_map),
-            coat_normal_map: map(clearcoat.normal_map),
-            sheen_color: sheen.color,
-            sheen_roughness: sheen.roughness,
-            sheen_color_map: map(sheen.color_map),
-            sheen_roughness_map: map(sheen.roughness_map),
-            thickness: volume.thickness,
-            attenuation_color: volume.attenuation_color,
-            attenuation_distance: volume.attenuation_distance,
-            thickness_map: map(volume.thickness_map),
-        })
-    }
-
     pub fn apply(self, materials: &mut [Material]) -> Result<(), Fault> {
         let material = materials.get_mut(self.material as usize);
         let material = material.ok_or_else(|| fault!("material {} does not exist", self.material))?;

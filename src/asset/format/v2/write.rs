@@ -28,7 +28,7 @@ pub(in crate::asset) fn write_front(directory: &Directory) -> Vec<u8> {
         (WARNINGS, directory.warnings.to_bytes()),
     ];
     contents.extend(directory.parts.as_ref().map(|own| (PARTS, parts(own).to_bytes())));
-    let gloss = directory.materials.iter().enumerate().filter_map(|(number, material)| Gloss::of(number, material));
+    let gloss = directory.materials.iter().enumerate().filter_map(|(number, material)| self::gloss(number, material));
     contents
         .extend(Some(Vec::from_iter(gloss)).filter(|gloss| !gloss.is_empty()).map(|gloss| (GLOSS, gloss.to_bytes())));
     let of_parts = directory.parts.iter().flat_map(|parts| &parts.geometry).flat_map(|geometry| &geometry.pages);
@@ -83,7 +83,37 @@ fn material(material: &crate::Material) -> v1::Material {
     }
 }
 
-pub(super) fn map(map: crate::Map) -> v1::Map {
+/// None for a material that has nothing of the kind.
+fn gloss(number: usize, material: &crate::Material) -> Option<Gloss> {
+    let kept = |of: &crate::Material| (of.ior, of.transmission_map, of.specular, of.clearcoat, of.sheen, of.volume);
+    let (ior, transmission_map, specular, clearcoat, sheen, volume) = kept(material);
+    let map = |own: Option<crate::Map>| own.map(self::map);
+    (kept(material) != kept(&crate::Material::default())).then(|| Gloss {
+        material: number as u32,
+        ior,
+        transmission_map: map(transmission_map),
+        specular: specular.strength,
+        specular_color: specular.color,
+        specular_map: map(specular.strength_map),
+        specular_color_map: map(specular.color_map),
+        coat: clearcoat.strength,
+        coat_roughness: clearcoat.roughness,
+        coat_normal_scale: clearcoat.normal_scale,
+        coat_map: map(clearcoat.strength_map),
+        coat_roughness_map: map(clearcoat.roughness_map),
+        coat_normal_map: map(clearcoat.normal_map),
+        sheen_color: sheen.color,
+        sheen_roughness: sheen.roughness,
+        sheen_color_map: map(sheen.color_map),
+        sheen_roughness_map: map(sheen.roughness_map),
+        thickness: volume.thickness,
+        attenuation_color: volume.attenuation_color,
+        attenuation_distance: volume.attenuation_distance,
+        thickness_map: map(volume.thickness_map),
+    })
+}
+
+fn map(map: crate::Map) -> v1::Map {
     v1::Map {
         texture: map.image as u32,
         uses_second_uvs: map.uses_second_uvs,
