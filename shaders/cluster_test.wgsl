@@ -28,7 +28,7 @@ fn test_cluster(entry: Entry) -> ClusterVerdict {
     let placement = place(instance, lens);
     let box = cluster_box(header_address(entry));
     // First, so that the footprint is not in registers meanwhile.
-    if !SHADOW_PASS && faces_away(header_address(entry), box, placement, lens) && !is_two_sided(finish_of(load_header(header_address(entry)), instance), instance) {
+    if !SHADOW_PASS && faces_away(header_address(entry), box, placement, lens) && !is_two_sided(finish_of(load_header(header_address(entry)), instance), instance, lens) {
         return ClusterVerdict();
     }
     let area = footprint(box, placement.view_from_grid, lens);
@@ -59,7 +59,7 @@ fn is_replaced(entry: Entry, mesh: MeshRecord, placement: Placement, lens: Lens)
 
 // What a cluster's materials ask of the rasterisers and the base pass.
 struct Finish {
-    // MATERIAL_TWO_SIDED, MATERIAL_MASKED and MATERIAL_SEE_THROUGH.
+    // MATERIAL_TWO_SIDED, MATERIAL_MASKED and MATERIAL_SEE_THROUGH; and for shadows, MATERIAL_SHINES.
     flags: u32,
     // For `VisibleCluster::materials`.
     materials: u32,
@@ -75,6 +75,9 @@ fn finish_of(header: ClusterHeader, instance: Instance) -> Finish {
         let lowest = load_material(mesh.materials + MATERIAL_SIZE * field(header.material, MATERIAL_LOWEST));
         flags |= mesh.changed_flags & select(~0u, lowest.flags, field(header.material, MATERIAL_BITS) == 0u);
     }
+    if SHADOW_PASS {
+        flags |= load_material(mesh.materials + MATERIAL_SIZE * field(header.material, MATERIAL_LOWEST)).flags & MATERIAL_SHINES;
+    }
     let attributes = select(0u, VISIBLE_HAS_MAPS, (header.shape & CLUSTER_HAS_MAPS) != 0u)
         | select(0u, VISIBLE_HAS_COLORS, (header.streams & CLUSTER_HAS_COLORS) != 0u);
     let address = chunk_of(instance).style;
@@ -88,10 +91,11 @@ fn finish_of(header: ClusterHeader, instance: Instance) -> Finish {
     return Finish(flags, address | VISIBLE_STYLED | attributes);
 }
 
-fn is_two_sided(finish: Finish, instance: Instance) -> bool {
-    // A wall with one side stops light from both.
-    return SHADOW_PASS || (instance.chunk & INSTANCE_TWO_SIDED) != 0u
+fn is_two_sided(finish: Finish, instance: Instance, lens: Lens) -> bool {
+    let shows_both = (instance.chunk & INSTANCE_TWO_SIDED) != 0u
         || ((finish.flags & MATERIAL_TWO_SIDED) != 0u && (instance.chunk & INSTANCE_ONE_SIDED) == 0u);
+    // A roof with one side stops the sun from both. But a lamp must shine out of its bulb.
+    return select(shows_both, lens.perspective == 0u || (shows_both && (finish.flags & MATERIAL_SHINES) == 0u), SHADOW_PASS);
 }
 
 // Whether the eye is behind every triangle, wherever in the cluster's box it lies. That is decided on the grid, where the cone is round.
@@ -122,7 +126,7 @@ fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: 
     let lens = lens_of(entry_view(entry));
     let header = load_header(address);
     let finish = finish_of(header, instance);
-    let two_sided = is_two_sided(finish, instance);
+    let two_sided = is_two_sided(finish, instance, lens);
     // Off the axis, a change of depth also moves a point across the picture.
     let edge = pin(pin(upper_halves(header.size_z_edge).y * placement.scale) * pin(lens.focal * pin(lens.stretch + area.slope)));
     let is_small = area.extent <= frame.software_edge || edge <= pin(frame.software_edge * divisor(lens, area.nearest));

@@ -39,14 +39,11 @@ fn refracted_shift(pixel: vec2f, z: f32, path: vec3f) -> vec2f {
 }
 
 // In pixels. What is behind is taken to be a fixed share further away: by its own depth, its outlines would stay sharp.
-fn frosted_blur(roughness: f32, inverse_ior: f32, z: f32) -> f32 {
+fn frosted_blur(roughness: f32, inverse_ior: f32) -> f32 {
     const FURTHER = 0.35;
-    return roughness * roughness * (1.0 - inverse_ior) * FURTHER * z / pixel_width(z);
+    let focal = select(f32(frame.size.y), frame.lens.focal, frame.lens.perspective != 0u);
+    return roughness * roughness * (1.0 - inverse_ior) * FURTHER * focal;
 }
-
-// Their product must leave room for a sum in half floats.
-const BRIGHTEST_LAYER = select(1.0, 1000.0, LINEAR_LIGHT);
-const MOST_WEIGHT_DOUBLINGS = select(10.0, 4.0, LINEAR_LIGHT);
 
 @fragment
 fn see_through(in: LayerVaryings, @builtin(front_facing) is_front: bool) -> Layer {
@@ -86,7 +83,7 @@ fn see_through(in: LayerVaryings, @builtin(front_facing) is_front: bool) -> Laye
     if depth > 0.0 {
         shift = refracted_shift(in.position.xy, z, refract(ray, surface.normal, glass.inverse_ior) * depth);
     }
-    let blur = min(frosted_blur(surface.roughness, glass.inverse_ior, z) / f32(BLUR_UNIT), 100.0);
+    let blur = min(frosted_blur(surface.roughness, glass.inverse_ior) / f32(BLUR_UNIT), 100.0);
 
     let cover = clamp(max(1.0 - dot(passing, vec3f(1.0 / 3.0)), largest(color)), 1e-3, 0.999);
     let weight = exp2(clamp(6.0 * log2(frame.focus / z), -4.0, MOST_WEIGHT_DOUBLINGS));

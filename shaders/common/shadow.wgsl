@@ -181,6 +181,7 @@ fn shade_in_level(point: Lighted, normal: vec3f, toward: vec3f, z: f32, own_erro
     let widest = clamp(0.5 * WIDEST_FILTER * detail * shadows.widest_texel / texel_width, 1.6, WIDEST_FILTER - 0.01);
     let light = filtered_light(receiver, sharply_lit(receiver, excess), widest);
     let has_neighbour = largest(max(excess[0], max(excess[1], excess[2]))) > (0.3 - lift) / cosine * depth_per_texel;
+    // Over the last tenth.
     let fade = saturate(10.0 * z / shadows.distance - 9.0);
     // A ray that grazes a wall takes long to cross a texel. But it can only tell a sharp edge.
     let doubt = min((lift + 1.5) * texel_width / min(cosine, 0.2), pixel_width(z) / max(point.size, 1e-6));

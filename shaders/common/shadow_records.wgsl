@@ -151,7 +151,9 @@ fn most_depth_from(z: f32, lens: Lens) -> f32 {
 // A lamp has six faces: two for each axis, the positive one first.
 fn face_from_world(face: u32) -> mat3x3f {
     let axis = select(vec3f(0.0), vec3f(1.0), vec3u(face / 2u) == vec3u(0u, 1u, 2u));
-    return transpose(mat3x3f(axis.zxy, axis.yzx, select(axis, -axis, face % 2u == 1u)));
+    // A turn, and no mirror, so that triangles keep their front.
+    let ahead = select(axis, -axis, face % 2u == 1u);
+    return transpose(mat3x3f(ahead.zxy, axis.yzx, ahead));
 }
 
 fn page_lens(page: DrawnPage) -> Lens {

@@ -53,6 +53,7 @@ impl std::hash::Hash for Vertex {
 
 impl Vertex {
     pub const WHITE: [u8; 4] = [255; 4];
+    #[cfg(feature = "bake")]
     pub const NO_TANGENT: [u8; 2] = [0; 2];
 
     pub fn point(&self) -> Vec3 {

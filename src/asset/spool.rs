@@ -26,6 +26,11 @@ impl Spool {
         Self { bytes: SpooledTempFile::new(MOST_BYTES_IN_MEMORY), length: 0, folder: None }
     }
 
+    #[cfg(feature = "cache")]
+    pub fn spilling_into(folder: &std::path::Path) -> Self {
+        Self { bytes: SpooledTempFile::new_in(MOST_BYTES_IN_MEMORY, folder), ..Self::in_folder(folder) }
+    }
+
     /// It holds nothing in memory.
     #[cfg(feature = "cache")]
     pub fn in_folder(folder: &std::path::Path) -> Self {

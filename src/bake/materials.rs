@@ -26,7 +26,8 @@ impl Materials {
     }
 
     pub fn used_as(model: &Model, Usages { has_vertex_alpha, of_materials: usages, .. }: Usages) -> Self {
-        let mut materials = model.materials.clone();
+        let originals = Vec::from_iter(model.materials.iter().map(|material| material.fitted_to(model.images.len())));
+        let mut materials = originals.clone();
         let uv_transforms = materials.iter_mut().map(|material| {
             let varies =
                 has_vertex_alpha || material.base_color_map.is_some_and(|map| model.images[map.image].may_have_alpha());
@@ -39,7 +40,7 @@ impl Materials {
         });
         let uv_transforms = uv_transforms.collect();
         let mut is_paintable = Vec::new();
-        for ((material, original), usage) in materials.iter_mut().zip(&model.materials).zip(usages) {
+        for ((material, original), usage) in materials.iter_mut().zip(&originals).zip(usages) {
             for (map, original) in material.maps_mut().into_iter().flatten().zip(original.maps().iter().flatten()) {
                 // An image whose edges are never reached is no tile. Its far side must not show at coarse mip levels.
                 if usage

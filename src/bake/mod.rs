@@ -69,7 +69,18 @@ pub fn bake(model: &Model, settings: &BakeSettings) -> Result<Asset> {
 
 /// Like [`bake`], and reports to `progress`, through which it can be cancelled.
 pub fn bake_with_progress(model: &Model, settings: &BakeSettings, progress: &Progress) -> Result<Asset> {
-    bake_in_regions(model, settings, progress, regions::REGION_TRIANGLES)
+    bake_in_regions(model, settings, progress, regions::REGION_TRIANGLES, Spool::new())
+}
+
+/// What does not fit in memory goes into this folder, and not into the system's temporary one, which may itself be memory.
+#[cfg(feature = "cache")]
+pub(crate) fn bake_beside(
+    model: &Model,
+    settings: &BakeSettings,
+    progress: &Progress,
+    folder: &std::path::Path,
+) -> Result<Asset> {
+    bake_in_regions(model, settings, progress, regions::REGION_TRIANGLES, Spool::spilling_into(folder))
 }
 
 fn bake_in_regions(
@@ -77,6 +88,7 @@ fn bake_in_regions(
     settings: &BakeSettings,
     progress: &Progress,
     region_triangles: usize,
+    mut spool: Spool,
 ) -> Result<Asset> {
     let has_triangles = model.meshes.iter().any(|mesh| !mesh.triangles.is_empty());
     ensure!(
@@ -95,6 +107,7 @@ fn bake_in_regions(
     settings.check()?;
     let mut warnings = model.warnings.clone();
     warnings.extend(warnings::of_cameras(model));
+    warnings.extend(warnings::of_lost_maps(model));
     let whole = outliers::set_apart(model, settings.precision, &mut warnings);
     let mut pieces = pieces::of(&whole, model.meshes.len(), settings.precision);
     let whole_pieces = pieces.len();
@@ -124,7 +137,6 @@ fn bake_in_regions(
     warnings.extend(warnings::of_coarse_grids(own_pieces().map(|(piece, _)| piece), settings.precision));
     warnings.extend(warnings::of_closed_gaps(own_pieces()));
     let meshes = directory::baked_meshes(pieces, model);
-    let mut spool = Spool::new();
     let mut directory = directory::lay_out(&whole, bounds, &materials, meshes, graphs, &mut spool)?;
     if !by_parts.nodes.is_empty() {
         let meshes = directory::baked_meshes(pieces_of_parts, &parts);

@@ -32,6 +32,7 @@ pub(super) struct Source<'a> {
     pub widest_gap: f64,
     /// Present if any vertex lacks a normal.
     fans: Option<Fans<'a>>,
+    tangents: &'a [[f32; 4]],
 }
 
 impl<'a> Source<'a> {
@@ -39,7 +40,8 @@ impl<'a> Source<'a> {
     pub fn new(piece: &'a Piece, materials: &'a Materials) -> (Self, Vec<u32>) {
         let (mesh, grid) = (&*piece.mesh, &piece.grid);
         let (welded, widest_gap) = stitch::welded(piece);
-        let source = Self { piece, mesh, grid, materials, welded, widest_gap, fans: None };
+        let source =
+            Self { piece, mesh, grid, materials, welded, widest_gap, fans: None, tangents: fitting_tangents(mesh) };
         let has_normals = (0..mesh.positions.len() as u32).all(|vertex| source.given_normal(vertex).is_some());
         let (fans, triangles) = rayon::join(
             || (!has_normals).then(|| Fans::new(mesh, grid.step, &source.welded)),
@@ -171,7 +173,7 @@ impl<'a> Source<'a> {
         let colors =
             if self.materials.is_painted[usize::from(material)] { &self.piece.paint } else { &self.mesh.colors };
         // Tangents that no map uses would only make seams.
-        let tangent = self.mesh.sound_tangents().get(vertex as usize).filter(|_| {
+        let tangent = self.tangents.get(vertex as usize).filter(|_| {
             let own = &self.materials.materials[usize::from(material)];
             own.normal_map.or(own.clearcoat.normal_map).is_some()
         });
@@ -184,4 +186,12 @@ impl<'a> Source<'a> {
             tangent: tangent.copied().map_or(Vertex::NO_TANGENT, encode_tangent),
         }
     }
+}
+
+/// None if many are far from square to their normals, as after a program that knows nothing of tangents has turned the mesh.
+fn fitting_tangents(mesh: &Mesh) -> &[[f32; 4]] {
+    let (tangents, unit) = (mesh.sound_tangents(), |vector: &[f32]| Vec3::from_slice(vector).normalize_or_zero());
+    let askew =
+        tangents.iter().zip(&mesh.normals).filter(|(tangent, normal)| unit(*tangent).dot(unit(*normal)).abs() > 0.25);
+    if 5 * askew.count() > tangents.len() { &[] } else { tangents }
 }

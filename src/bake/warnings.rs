@@ -48,3 +48,8 @@ pub(super) fn of_closed_gaps<'a>(pieces: impl Iterator<Item = (&'a Piece<'a>, f6
     let widest = gaps.into_iter().fold(0.0, f64::max);
     Some(format!("{}: edges that nearly meet were joined, across gaps of up to {widest:.1e}", names(&pieces)?))
 }
+
+pub(super) fn of_lost_maps(model: &Model) -> Option<String> {
+    let first = model.materials.iter().position(|material| material.fitted_to(model.images.len()) != *material)?;
+    Some(format!("maps whose image does not exist are left out, first of material {first}"))
+}

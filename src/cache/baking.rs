@@ -7,7 +7,7 @@ use super::memory::Limit;
 use super::preview::{self, Show};
 use super::recipe::{BakeTimes, Recipe};
 use crate::asset::Asset;
-use crate::bake::bake_with_progress;
+use crate::bake::bake_beside;
 use crate::bake::large::{self, Plan, Survey};
 use crate::error::Result;
 use crate::files;
@@ -105,7 +105,7 @@ impl Job<'_> {
         let (settings, progress) = (&self.recipe.bake, self.progress.stage(IMPORT_SHARE..1.0));
         let Some(slices) = slices else {
             self.limit().check_bake_in_memory(&model, 0, "it is not one mesh of millions of triangles")?;
-            return bake_with_progress(&model, settings, &progress);
+            return bake_beside(&model, settings, &progress, &self.scratch_folder());
         };
         self.limit().check_bake_from_disk(&model, slices.triangle_count())?;
         let survey = Survey::of(&model, &slices, settings, &progress.stage(0.0..SURVEY_SHARE))?;
@@ -113,7 +113,7 @@ impl Job<'_> {
         if survey.has_outliers(settings) {
             self.limit().check_bake_in_memory(&model, slices.triangle_count(), "parts of it lie far from the rest")?;
             large::join(slices, &mut model.meshes[0])?;
-            return bake_with_progress(&model, settings, &progress);
+            return bake_beside(&model, settings, &progress, &self.scratch_folder());
         }
         let regions_at_once = |triangle_count: usize| self.limit().regions_at_once(&model, triangle_count);
         large::bake(&model, slices, survey, settings, &Plan::new(&regions_at_once, journal), &progress)

@@ -18,8 +18,9 @@ pub(super) fn as_numbers(map: Option<Map>, companions: &mut Companions) -> Optio
     Some(Map { image, ..map })
 }
 
-fn sample(map: Option<Map>, companions: &Companions) -> Option<RgbaImage> {
-    companions.images[map?.image].decode_sample().ok()
+fn sample(map: Option<Map>, companions: &mut Companions) -> Option<RgbaImage> {
+    let decoded = companions.images[map?.image].decode_sample();
+    decoded.map_err(|fault| companions.omit(format!("a texture ({})", Error::from(fault)))).ok()
 }
 
 fn pixels(map: Option<Map>, companions: &mut Companions) -> Option<RgbaImage> {
@@ -72,7 +73,9 @@ pub(super) fn with_alpha(
         });
         map = diffuse.or(opacity).zip(image).map(|(map, image)| Map { image, ..map });
     }
-    let Some(pixels) = sample(map.filter(|map| companions.images[map.image].may_have_alpha()), companions) else {
+    // If this one is broken, it stays, and the bake says so.
+    let image = map.map(|map| &companions.images[map.image]).filter(|image| image.may_have_alpha());
+    let Some(pixels) = image.and_then(|image| image.decode_sample().ok()) else {
         return (map, Alpha::Opaque);
     };
     let count = |alphas: std::ops::Range<u8>| pixels.pixels().filter(|pixel| alphas.contains(&pixel[3])).count();
@@ -103,7 +106,7 @@ pub(super) fn holds_normals(map: &Map, companions: &mut Companions) -> bool {
     let bluer = |image: RgbaImage| {
         image.pixels().filter(|pixel| pixel[2].saturating_sub(pixel[0]) > 16).count() * 2 > image.pixels().len()
     };
-    let is_blue = sample(Some(*map), companions).is_some_and(bluer);
+    let Some(is_blue) = sample(Some(*map), companions).map(bluer) else { return false };
     if !is_blue {
         companions.omit("bump maps of heights");
     }

@@ -122,6 +122,22 @@ pub(crate) enum Opacity {
 }
 
 impl Material {
+    /// Every map that it has, of whatever kind. It is for numbering their images anew.
+    pub fn each_map_mut(&mut self) -> impl Iterator<Item = &mut Map> {
+        self.maps_mut().into_iter().flatten()
+    }
+
+    /// Without those maps of its gloss and its glass whose image is not among so many. They are no error, since a program
+    /// may take images away and know nothing of such maps.
+    #[cfg(any(feature = "import", feature = "bake"))]
+    pub(crate) fn fitted_to(&self, image_count: usize) -> Self {
+        let mut fitted = self.clone();
+        for map in &mut fitted.maps_mut()[MapRole::Transmission as usize..] {
+            map.take_if(|map| map.image >= image_count);
+        }
+        fitted
+    }
+
     /// One for each of [`MapRole::ALL`].
     pub(crate) fn maps(&self) -> [Option<Map>; MapRole::ALL.len()] {
         [
@@ -142,7 +158,6 @@ impl Material {
         ]
     }
 
-    #[cfg(any(feature = "import", feature = "bake"))]
     pub(crate) fn maps_mut(&mut self) -> [&mut Option<Map>; MapRole::ALL.len()] {
         [
             &mut self.base_color_map,

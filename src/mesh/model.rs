@@ -139,7 +139,8 @@ impl Model {
     #[cfg(any(feature = "import", feature = "bake"))]
     pub(crate) fn validate(&self) -> Result<(), Fault> {
         ensure!(self.materials.len() <= 1 << 16, "there are {} materials; the limit is 65,536", self.materials.len());
-        let mut maps = self.materials.iter().flat_map(Material::maps).flatten();
+        let mut maps =
+            self.materials.iter().flat_map(|material| material.fitted_to(self.images.len()).maps()).flatten();
         ensure!(
             maps.all(|map| map.image < self.images.len() && map.transform.is_finite()),
             "a map's image does not exist, or its transform is not finite"

@@ -97,6 +97,18 @@ fn real_models_look_as_they_do_at_full_detail() {
 
 #[test]
 #[ignore = "needs SCREE_TEST_DATA"]
+fn shadows_of_real_models_match_shadow_rays() {
+    let folder = Folder::with_shared_cache();
+    for (name, sun) in [("outing", "0.5,0.6,0.4"), ("motorbike", "-0.7,0.3,0.5")] {
+        let mut oracle = folder.command(data("../oracle/shadow"));
+        let output =
+            oracle.arg(env!("CARGO_BIN_EXE_scree")).arg(scene(name)).arg(format!("--sun={sun}")).output().unwrap();
+        assert!(output.status.success(), "{name}: {output:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs SCREE_TEST_DATA"]
 fn odd_transforms_and_cameras_match_the_oracle() {
     let folder = Folder::with_shared_cache();
     let key = |eye: [f64; 3], target: [f64; 3]| json!([{"eye": eye, "target": target}]);

@@ -20,7 +20,8 @@ fn file_bytes(asset: &Asset) -> Vec<u8> {
 /// Bakes a small mesh as a huge one is baked.
 fn in_regions(mesh: Mesh) -> Asset {
     let region_triangles = mesh.triangles.len() / 5;
-    bake_in_regions(&mesh.into(), &BakeSettings::default(), &Progress::default(), region_triangles).unwrap()
+    bake_in_regions(&mesh.into(), &BakeSettings::default(), &Progress::default(), region_triangles, Spool::new())
+        .unwrap()
 }
 
 /// Opens random groups, each only after all that hold its simplified form. The shares of meshes that meet have one

@@ -100,6 +100,11 @@ pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Mod
             let (mut read, continues_face) = geometry::read(source, &numbers, companions)
                 .map_err(|fault| fault.at(format_args!("the mesh of {:?}", &*node.element.name)))?;
             materials.spread_over_udim_sets(node, source, &numbers, &mut read, &mut model.materials, companions)?;
+            // They follow the first texture coordinates as those are stored.
+            let mut normal_maps = numbers.iter().filter_map(|&number| model.materials[usize::from(number)].normal_map);
+            if normal_maps.any(|map| map.uses_second_uvs || !is_only_scaled(map.transform.matrix2)) {
+                read.tangents.clear();
+            }
             sides::separate(&mut read, &continues_face, &mut model.materials);
             model.meshes.push(read);
         }
@@ -129,4 +134,9 @@ pub(super) fn side_files(reader: impl Read, folder: Folder) -> Result<Vec<PathBu
 fn affine(matrix: &ufbx::Matrix) -> DAffine3 {
     let ufbx::Matrix { m00, m10, m20, m01, m11, m21, m02, m12, m22, m03, m13, m23 } = *matrix;
     DAffine3::from_cols_array(&[m00, m10, m20, m01, m11, m21, m02, m12, m22, m03, m13, m23])
+}
+
+fn is_only_scaled(matrix: glam::Mat2) -> bool {
+    let [across, sideways, other_sideways, down] = matrix.to_cols_array();
+    across > 0.0 && down > 0.0 && sideways == 0.0 && other_sideways == 0.0
 }

@@ -67,7 +67,26 @@ fn gloss_and_tangents_come_back_from_a_glb_and_from_a_baked_file() {
     assert_eq!(from_bake.materials[0], model.materials[0]);
     assert_eq!([&from_glb.meshes[0].tangents, &from_bake.meshes[0].tangents], [&model.meshes[0].tangents; 2]);
 
-    // As a program that knows nothing of tangents would leave it.
-    model.meshes[0].tangents.pop();
-    assert!(baked(model).to_model().unwrap().meshes[0].tangents.is_empty());
+    // As a program that knows nothing of either would leave it.
+    let edits: [fn(&mut Mesh); 2] = [|mesh| _ = mesh.tangents.pop(), |mesh| mesh.normals.fill([0.0, 0.6, 0.8])];
+    for edit in edits {
+        let mut edited = model.clone();
+        edit(&mut edited.meshes[0]);
+        edited.materials[0].sheen.color_map = Some(Map::new(7));
+        let asset = baked(edited);
+        assert!(asset.to_model().unwrap().meshes[0].tangents.is_empty());
+        assert!(asset.materials()[0].sheen.color_map.is_none() && asset.warnings()[0].contains("does not exist"));
+    }
+
+    // Only the second material's triangle has none.
+    model.materials.push(Material::default());
+    let mesh = &mut model.meshes[0];
+    let plain = Mesh {
+        triangle_materials: vec![1],
+        normals: vec![[0.0, 0.0, 1.0]; 4],
+        ..Mesh::new(SQUARE.to_vec(), vec![[0, 1, 2]])
+    };
+    mesh.append(&plain, &DAffine3::IDENTITY);
+    let tangents = read("a.glb", model.to_glb().unwrap()).unwrap().meshes.remove(0).tangents;
+    assert_eq!((tangents.first(), tangents.last()), (Some(&[0.0, 0.0, 1.0, -1.0]), Some(&[0.0; 4])));
 }

@@ -13,7 +13,7 @@ const SMOOTH_COSINE: f64 = 0.766;
 impl TryFrom<&Mesh> for EditableMesh {
     type Error = Error;
 
-    /// Vertices at one position become one point. Normals, second texture coordinates and triangles without three points are left out.
+    /// Vertices at one position become one point. Normals, tangents, second texture coordinates and triangles without three points are left out.
     fn try_from(mesh: &Mesh) -> Result<Self> {
         mesh.validate(1 << 16)?;
         let (mut editable, mut points) = (Self::new(), FxHashMap::default());

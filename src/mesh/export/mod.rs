@@ -36,7 +36,7 @@ impl Model {
             let view = document.view(&image.to_png()?, None);
             document.add("images", json!({ "bufferView": view, "mimeType": "image/png" }));
         }
-        self.materials.iter().for_each(|material| document.material(material));
+        self.materials.iter().for_each(|material| document.material(&material.fitted_to(self.images.len())));
         let meshes: Vec<Option<usize>> = self.meshes.iter().map(|mesh| document.mesh(mesh, &self.materials)).collect();
 
         let mut nodes: Vec<(Value, Option<usize>)> =
@@ -118,12 +118,6 @@ impl Document {
         if let Some(normals) = normals.filter(|normals| !normals.is_empty()) {
             attributes["NORMAL"] =
                 self.accessor(&normals, VERTICES, json!({ "componentType": FLOAT, "type": "VEC3" })).into();
-            let unit = |&[x, y, z, sign]: &[f32; 4]| Some(Vec3::new(x, y, z).try_normalize()?.extend(sign.signum()));
-            let tangents: Option<Vec<_>> = mesh.sound_tangents().iter().map(unit).collect();
-            if let Some(tangents) = tangents.filter(|tangents| !tangents.is_empty()) {
-                attributes["TANGENT"] =
-                    self.accessor(&tangents, VERTICES, json!({ "componentType": FLOAT, "type": "VEC4" })).into();
-            }
         }
         // A map needs its set of coordinates, and the second cannot stand without a first.
         let mut used: BTreeSet<u16> = mesh.triangle_materials.iter().copied().collect();
@@ -156,7 +150,19 @@ impl Document {
         for (index, corners) in mesh.triangles.iter().enumerate() {
             by_material.entry(mesh.triangle_materials.get(index).copied().unwrap_or(0)).or_default().extend(corners);
         }
+        // glTF has no way to say that a vertex has none, so a primitive gets them only if all of its vertices have one.
+        let unit = |&[x, y, z, sign]: &[f32; 4]| Some(Vec3::new(x, y, z).try_normalize()?.extend(sign.signum()));
+        let tangents = Vec::from_iter(mesh.sound_tangents().iter().map(unit));
+        let mut of_tangents = None;
         let primitives = by_material.into_iter().map(|(material, indices)| {
+            let mut attributes = attributes.clone();
+            let has_tangent = |&vertex: &u32| tangents.get(vertex as usize).is_some_and(Option::is_some);
+            if attributes.get("NORMAL").is_some() && indices.iter().all(has_tangent) {
+                attributes["TANGENT"] = Value::from(*of_tangents.get_or_insert_with(|| {
+                    let filled = Vec::from_iter(tangents.iter().map(|tangent| tangent.unwrap_or(Vec3::X.extend(1.0))));
+                    self.accessor(&filled, VERTICES, json!({ "componentType": FLOAT, "type": "VEC4" }))
+                }));
+            }
             let indices = self.accessor(&indices, INDICES, json!({ "componentType": UNSIGNED_INT, "type": "SCALAR" }));
             json!({ "attributes": attributes, "indices": indices, "material": material })
         });

@@ -48,7 +48,10 @@ fn of_png(bytes: &[u8]) -> Option<Bands<'_>> {
 }
 
 fn of_tiff(bytes: &[u8]) -> Option<Bands<'_>> {
-    let mut decoder = Decoder::new(Cursor::new(bytes)).ok()?;
+    let mut limits = tiff::decoder::Limits::default();
+    limits.decoding_buffer_size = 8 * MOST_BAND_PIXELS as usize;
+    limits.intermediate_buffer_size = limits.decoding_buffer_size;
+    let mut decoder = Decoder::new(Cursor::new(bytes)).ok()?.with_limits(limits);
     let is_planar = decoder.find_tag_unsigned(Tag::PlanarConfiguration).ok()? == Some(2u16);
     let ((width, height), (chunk_width, chunk_height)) = (decoder.dimensions().ok()?, decoder.chunk_dimensions());
     let color = decoder.colortype().ok()?;

@@ -40,8 +40,12 @@ impl Image {
     /// The memory that [`Image::bands`] takes, beside a band.
     #[cfg(feature = "cache")]
     pub(crate) fn bytes_for_bands(&self) -> u64 {
+        /// The decoder holds all coefficients of such a file too.
+        const PROGRESSIVE_MARKER: [u8; 2] = [0xff, 0xc2];
+        let is_progressive = || self.bytes.windows(2).any(|pair| pair == PROGRESSIVE_MARKER);
         match self.form {
             _ if self.streamed().is_some() => 0,
+            Form::File(ImageFormat::Jpeg) if is_progressive() => 9 * self.pixel_count(),
             Form::File(ImageFormat::Jpeg) => 3 * self.pixel_count(),
             _ => 8 * self.pixel_count(),
         }

@@ -18,6 +18,8 @@ const LEAST_ENTRIES: u32 = 64;
 const LEAVES_SHARE: u64 = 16;
 /// Past this error nothing gets simpler.
 const HIGHEST_ERROR: f32 = 65_536.0;
+/// In texels. Beyond it, a frame draws fewer shadow pages instead.
+const HIGHEST_ERROR_OF_PAGES: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Capacities {
@@ -171,11 +173,19 @@ impl Lists {
         self.capacities = Capacities::default();
     }
 
-    /// How many views of a run's kind the lists of leaves could hold at their largest.
-    pub fn views_that_fit(counters: &Counters, profile: &Profile) -> u64 {
+    /// How many shadow pages like those of a run the lists could hold at their largest.
+    pub fn views_that_fit(&self, counters: &Counters, profile: &Profile) -> u64 {
         let demand = Capacities::demand_for_leaves(counters);
         let fitting = u64::from(counters.pages_drawn) * u64::from(Capacities::most_leaves(profile) / 2);
-        fitting.checked_div(demand.into()).unwrap_or(u64::MAX)
+        let by_leaves = fitting.checked_div(demand.into()).unwrap_or(u64::MAX);
+        let by_clusters = (0.7 * counters.pages_drawn as f32 / self.load(counters)) as u64;
+        if self.error_floor < HIGHEST_ERROR_OF_PAGES { by_leaves } else { by_leaves.min(by_clusters) }
+    }
+
+    /// The share of the fullest list that a run has wanted.
+    fn load(&self, counters: &Counters) -> f32 {
+        let loads = Capacities::demand(counters).into_iter().zip(self.wanted.entries);
+        loads.map(|(wanted, capacity)| wanted as f32 / capacity as f32).fold(0.0, f32::max)
     }
 
     pub fn outgrew(&self, had: Capacities) -> bool {
@@ -206,13 +216,10 @@ impl Lists {
         if error != asked_error.max(self.error_floor) {
             return true;
         }
-        let load = Capacities::demand(counters)
-            .iter()
-            .zip(self.wanted.entries)
-            .map(|(&wanted, capacity)| wanted as f32 / capacity as f32)
-            .fold(0.0, f32::max);
+        let load = self.load(counters);
         if load > 1.0 {
-            self.error_floor = (error.max(0.1) * load.sqrt().clamp(1.25, 2.0)).min(HIGHEST_ERROR);
+            let highest = if counters.pages_drawn > 1 { HIGHEST_ERROR_OF_PAGES.max(error) } else { HIGHEST_ERROR };
+            self.error_floor = (error.max(0.1) * load.sqrt().clamp(1.25, 2.0)).min(highest);
         } else if load < 0.3 && 2 * counters.pages_drawn >= counters.pages_wanted {
             // A run that has drawn few of its shadow pages says little about all of them.
             self.error_floor = if self.error_floor > asked_error.max(0.1) { self.error_floor / 1.2 } else { 0.0 };

@@ -130,6 +130,8 @@ shared! {
     /// It is an instance's own, and vertex colours do not apply to it.
     MATERIAL_OVERRIDES = 1 << 22;
     MATERIAL_GLOSSY = 1 << 23;
+    /// It emits light, or is unlit.
+    MATERIAL_SHINES = 1 << 24;
     DEFAULT_LAYERS = crate::render::settings::DEFAULT_LAYERS;
     BASE_COLOR_MAP = MapRole::BaseColor as u32;
     METALLIC_ROUGHNESS_MAP = MapRole::MetallicRoughness as u32;

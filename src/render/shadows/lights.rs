@@ -90,7 +90,7 @@ pub(super) fn casting_lamps(settings: &ViewSettings, optics: &Optics, size: UVec
         let half_view = size.as_dvec2() / 2.0 / optics.focal * divisor(center.z + range);
         let beyond = center.truncate().abs() - half_view - range * optics.skew.unwrap_or(1.0);
         let may_be_seen = range.is_infinite() || (center.z + range > 0.0 && beyond.max_element() <= 0.0);
-        (is_usable && may_be_seen).then(|| f64::from(reach(light)) / divisor(center.length()))
+        (is_usable && may_be_seen).then(|| f64::from(reach(light)) / divisor(light.position.distance(optics.eye)))
     };
     let lights = settings.lighting.lights.iter().enumerate();
     let mut ranked: Vec<(usize, f64)> =

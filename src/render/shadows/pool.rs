@@ -1,9 +1,9 @@
 //! The shadow pages that all views of a renderer share.
 
 use std::mem::offset_of;
+use std::sync::{Arc, Weak};
 
 use glam::{DVec3, UVec2};
-use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
 use crate::render::culling::Canvas;
@@ -16,8 +16,21 @@ use crate::spatial::Bounds;
 const PAGE_BYTES: u64 = 4 * SHADOW_PAGE_WORDS as u64;
 /// Each page is held against each. More are joined with their neighbours in time, which are mostly of one instance.
 const MOST_BOXES: usize = 1024;
-/// A view that has not been drawn for so many frames of others no longer counts toward the pool's size.
-const FRAMES_OF_PATIENCE: u32 = 256;
+/// A view that has been left out of so many rounds of all views no longer counts toward the pool's size.
+const ROUNDS_OF_PATIENCE: u32 = 4;
+
+struct Demand {
+    view: Weak<()>,
+    pages: u32,
+    /// The number of its latest frame.
+    latest: u32,
+}
+
+impl Demand {
+    fn is_of(&self, view: &Arc<()>) -> bool {
+        self.view.as_ptr() == Arc::as_ptr(view)
+    }
+}
 
 pub(crate) struct ShadowPool {
     /// The depths of all pages.
@@ -37,8 +50,7 @@ pub(crate) struct ShadowPool {
     reported: u32,
     were_whole: u32,
     were_final: u32,
-    /// For each view: the pages that it wants, and the number of its latest frame.
-    demands: FxHashMap<u64, (u32, u32)>,
+    demands: Vec<Demand>,
 }
 
 impl ShadowPool {
@@ -62,7 +74,7 @@ impl ShadowPool {
             reported: 0,
             were_whole: 0,
             were_final: 0,
-            demands: FxHashMap::default(),
+            demands: Vec::new(),
         }
     }
 
@@ -79,15 +91,18 @@ impl ShadowPool {
     }
 
     /// Of all views, if this one wants so many pages. Those that they share count for each.
-    pub fn demand_with(&self, view: u64, pages: u32) -> u32 {
-        pages + self.demands.iter().filter(|(other, _)| **other != view).map(|(_, (pages, _))| pages).sum::<u32>()
+    pub fn demand_with(&self, view: &Arc<()>, pages: u32) -> u32 {
+        pages + self.demands.iter().filter(|other| !other.is_of(view)).map(|other| other.pages).sum::<u32>()
     }
 
     /// Starts a frame of a view that wants about this many pages, and fills in what the pool has to tell it.
-    pub fn begin_frame(&mut self, uploader: &mut Uploader, view: u64, pages: u32, frame: &mut ShadowFrame) {
+    pub fn begin_frame(&mut self, uploader: &mut Uploader, view: &Arc<()>, pages: u32, frame: &mut ShadowFrame) {
         self.number = self.number.wrapping_add(1);
-        self.demands.insert(view, (pages, self.number));
-        self.demands.retain(|_, (_, latest)| self.number.wrapping_sub(*latest) < FRAMES_OF_PATIENCE);
+        let patience = ROUNDS_OF_PATIENCE * self.demands.len() as u32;
+        self.demands.retain(|other| {
+            !other.is_of(view) && other.view.strong_count() > 0 && self.number.wrapping_sub(other.latest) <= patience
+        });
+        self.demands.push(Demand { view: Arc::downgrade(view), pages, latest: self.number });
         // Ahead of need, so that a moving camera seldom lacks a page.
         let demand = self.demand_with(view, pages);
         let grown = (demand + demand / 2).min(self.most_pages);

@@ -1,13 +1,13 @@
 //! A view's part in the shadows: the lights that cast them, and the run of culling that draws the pages it lacks.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use glam::UVec2;
 
 use super::lights::{self, Casting, PAGE_SPAN};
 use super::pool::ShadowPool;
-use crate::render::culling::{Culling, Lists, Optics, Outcome, RunSetup};
+use crate::render::culling::{Culling, Optics, Outcome, RunSetup};
 use crate::render::gpu::layout::MOST_SHADOW_PAGES;
 use crate::render::gpu::records::{Counters, Frame, HostDepth, ShadowFrame, columns};
 use crate::render::gpu::{self, Profile, Uploader};
@@ -18,10 +18,15 @@ use crate::render::world::World;
 const WIDEST_TEXEL: f32 = 1.5;
 /// At this, a view wants hardly more than a page for each level.
 const MOST_COARSENESS: f32 = 64.0;
+/// Finer texels may fit from the first of these loads down, and surely do from the second.
+const HOPEFUL_LOAD: f32 = 0.45;
+const SAFE_LOAD: f32 = 0.2;
+/// Shadows fade out from this share of the distance at which they end. `shadow.wgsl` has it too.
+const FADE_START: f32 = 0.9;
 
 pub(crate) struct ShadowRun {
-    /// Unique in the process.
-    id: u64,
+    /// Tells the pool which view this is, and that it still lives.
+    token: Arc<()>,
     pub culling: Culling,
     pub uniform: wgpu::Buffer,
     /// Whether the frame has shadows.
@@ -32,7 +37,10 @@ pub(crate) struct ShadowRun {
     pages_wanted: Option<u32>,
     /// How much wider texels must be for all views' pages to fit the pool.
     coarseness: f32,
-    /// The pages that the lists of leaves can hold in one frame.
+    /// The pool's load below which finer texels are tried, and that at which they have just been.
+    refines_below: f32,
+    refined_at: Option<f32>,
+    /// The pages that the lists can hold in one frame.
     most_drawn: u32,
     /// Of the frame that was last uploaded.
     pub setup: Option<ShadowSetup>,
@@ -48,15 +56,16 @@ pub(crate) struct ShadowSetup {
 
 impl ShadowRun {
     pub fn new(device: &wgpu::Device) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            token: Arc::default(),
             culling: Culling::new(device),
             uniform: gpu::uniform_buffer::<ShadowFrame>(device, "shadow frame"),
             is_used: false,
             lamps: Vec::new(),
             pages_wanted: None,
             coarseness: 1.0,
+            refines_below: HOPEFUL_LOAD,
+            refined_at: None,
             most_drawn: MOST_SHADOW_PAGES,
             setup: None,
         }
@@ -100,7 +109,7 @@ impl ShadowRun {
             lamp_count: self.lamps.len() as u32,
             error_texels: run.error,
             widest_texel,
-            distance: settings.shadows.distance.map_or(3e38, |distance| (distance as f32).min(3e38)),
+            distance: settings.shadows.distance.map_or(3e38, |distance| (distance as f32 / FADE_START).min(3e38)),
             // A queue entry has 31 bits for its instance and its page.
             most_drawn: self.most_drawn.min(1 << (31 - instance_bits)),
             change_count: pool.upload_changes(uploader, changes, optics.eye),
@@ -108,13 +117,18 @@ impl ShadowRun {
         };
         let casting = Casting::new(settings, run.error);
         frame.lights[0] = casting.sun(lighting, optics.eye);
-        for (record, &number) in frame.lights[1..].iter_mut().zip(&self.lamps) {
-            *record = casting.lamp(&lighting.lights[number]);
+        for (place, &number) in (1..).zip(&self.lamps) {
+            let mut lamp = casting.lamp(&lighting.lights[number]);
+            // A page has one key, so lamps in one place cannot share it.
+            while frame.lights[..place].iter().any(|earlier| earlier.id == lamp.id) {
+                lamp.id[0] = lamp.id[0].wrapping_add(1);
+            }
+            frame.lights[place] = lamp;
         }
         // Until a report tells: pages overlap and hang over, and each level and each lamp has a few of its own.
         let filling = size.element_product() as f32 / (widest_texel * PAGE_SPAN as f32).powi(2);
         let expected = (6.0 * filling) as u32 + 32 + 8 * frame.lamp_count;
-        pool.begin_frame(uploader, self.id, self.pages_wanted.unwrap_or(expected), &mut frame);
+        pool.begin_frame(uploader, &self.token, self.pages_wanted.unwrap_or(expected), &mut frame);
         uploader.write(&self.uniform, 0, &[frame]);
         self.setup = Some(ShadowSetup { number: frame.number, run, coarseness: self.coarseness });
         Frame {
@@ -137,14 +151,15 @@ impl ShadowRun {
         let lists = has_drawn.then(|| self.culling.adapt(setup.run, counters, profile));
         let lacks_casters = lists.is_some_and(|lists| lists.overflowed);
         if has_drawn {
-            self.most_drawn = Lists::views_that_fit(counters, profile).clamp(1, MOST_SHADOW_PAGES.into()) as u32;
+            self.most_drawn =
+                self.culling.lists.views_that_fit(counters, profile).clamp(1, MOST_SHADOW_PAGES.into()) as u32;
         }
         let is_whole = !lacks_casters && (has_all_pages || !has_coarse_mask);
         pool.confirm(setup.number, is_whole, has_all_pages);
 
         self.pages_wanted = Some(counters.pages_wanted);
         if setup.coarseness == self.coarseness {
-            self.fit_texels(pool.demand_with(self.id, counters.pages_wanted) as f32 / pool.most_pages as f32);
+            self.fit_texels(pool.demand_with(&self.token, counters.pages_wanted) as f32 / pool.most_pages as f32);
         }
         let is_fine = has_all_pages || counters.coarse_views.iter().all(|&views| views == 0);
         let is_unchanged =
@@ -155,11 +170,14 @@ impl ShadowRun {
 
     /// `load` is the share of the largest pool that all views want.
     fn fit_texels(&mut self, load: f32) {
+        let refined_at = self.refined_at.take();
         if load > 0.85 {
             self.coarseness = (self.coarseness * (load / 0.6).sqrt().min(2.0)).min(MOST_COARSENESS);
-        } else if load < 0.2 {
-            // Even if that takes four times the pages, they fit.
+            // A step may take four times the pages. One that has failed is not tried again at the same load.
+            self.refines_below = refined_at.map_or(HOPEFUL_LOAD, |load| (0.8 * load).max(SAFE_LOAD));
+        } else if load < self.refines_below && self.coarseness > 1.0 {
             self.coarseness = (self.coarseness / 1.4).max(1.0);
+            self.refined_at = Some(load);
         }
     }
 }

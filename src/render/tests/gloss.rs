@@ -226,7 +226,7 @@ fn glass_blurs_the_more_the_rougher_and_denser_it_is_and_spares_what_stands_befo
     let (mut stage, pane) = pane_over_an_edge(0.0);
     let post = stage.add(&baked(unit_cube()), &[between([-0.2, 1.0, 0.8], [0.2, 2.0, 1.0])], Sides::Front)[0];
     wear(&mut stage, post, &white(|own| (own.unlit, own.base_color) = (true, [1.0, 0.0, 0.0, 1.0])));
-    let widths = [(0.0, 1.5), (0.6, 1.0), (0.45, 1.5), (0.6, 1.5), (0.6, 2.4)].map(|(roughness, ior)| {
+    let widths = [(0.0, 1.5), (0.9, 1.0), (0.65, 1.5), (0.9, 1.5), (0.9, 2.4)].map(|(roughness, ior)| {
         wear(&mut stage, pane, &glass(|own| (own.roughness, own.ior) = (roughness, ior)));
         let picture = light(&mut stage, &from_above());
         assert_eq!(picture[30 * SIDE + SIDE / 2], Vec3::X);

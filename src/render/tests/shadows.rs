@@ -235,6 +235,41 @@ fn occlusion_spares_triangles_and_changes_no_shadow() {
 }
 
 #[test]
+fn views_that_are_gone_or_idle_leave_the_pool_to_the_others() {
+    let (mut stage, _, camera) = yard(320, 200);
+    let (ample, fine) = (stage.settle(&camera).shadow_pages, stage.colors());
+    stage.renderer.shadows = crate::render::shadows::ShadowPool::new(&stage.gpu.device, &stage.renderer.world.profile);
+    stage.renderer.shadows.most_pages = ample * 3 / 2;
+    let mut idle = Vec::new();
+    for round in 0..4 {
+        let mut view = stage.renderer.create_view(stage.view.size);
+        view.settings = stage.view.settings.clone();
+        let earlier = std::mem::replace(&mut stage.view, view);
+        idle.extend((round >= 2).then_some(earlier));
+        for _ in 0..if round >= 2 { 16 } else { 0 } {
+            stage.draw(&camera);
+        }
+        assert!(stage.settle(&camera).shadow_pages == ample && stage.colors() == fine, "round {round}");
+    }
+}
+
+#[test]
+fn lamps_shine_out_of_their_bulb_and_keep_their_pages_in_one_place() {
+    let mut stage = sunlit(&RendererSettings::default());
+    let lamp = Light { position: DVec3::Y, ..Light::new(LightKind::Point, Vec3::splat(2.0)) };
+    let settings = &mut stage.view.settings;
+    (settings.lighting.sun_color, settings.lighting.lights, settings.shadows.lamps) = (Vec3::ZERO, vec![lamp; 2], 2);
+    let bulb = stage.add(&CUBE, &[between([-0.1, 0.9, -0.1], [0.1, 1.1, 0.1])], Sides::ByMaterial)[0];
+    for (double_sided, emissive, is_lit) in [(true, 0.0, false), (false, 0.0, true), (true, 1.0, true)] {
+        let material = Some(Material { double_sided, emissive: [emissive; 3], ..Default::default() });
+        stage.renderer.set_appearance(bulb, &Appearance { material, ..Default::default() }).unwrap();
+        stage.settle(&above());
+        assert_eq!(brightness(&stage, 0.6, 0.4) > 10, is_lit, "{double_sided} {emissive}");
+        assert_eq!(stage.draw(&above()).shadow_pages_drawn, 0);
+    }
+}
+
+#[test]
 fn a_pool_that_is_too_small_makes_coarser_shadows_and_comes_to_rest() {
     let (mut stage, _, camera) = yard(320, 200);
     let (ample, fine) = (stage.settle(&camera).shadow_pages, stage.colors());

@@ -80,6 +80,7 @@ pub(crate) fn record(material: &Material, flags: u32, places: &[TexturePlace]) -
             | opacity_flags(material)
             | (u32::from(material.double_sided) * MATERIAL_TWO_SIDED)
             | (u32::from(material.is_glossy()) * MATERIAL_GLOSSY)
+            | (u32::from(material.unlit || material.emissive != [0.0; 3]) * MATERIAL_SHINES)
             | (u32::from(material.unlit) * MATERIAL_UNLIT)
             | (u32::from(material.alpha == Alpha::Blend) * MATERIAL_BLENDS),
         solid_from: match material.alpha {

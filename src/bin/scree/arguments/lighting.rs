@@ -30,6 +30,9 @@ pub struct Lights {
     /// How far from the camera shadows reach; less saves time [default: the whole scene]
     #[arg(long, value_name = "D", value_parser = values::positive)]
     shadow_distance: Option<f64>,
+    /// How many point and spot lights cast shadows
+    #[arg(long, value_name = "N", default_value_t = Shadows::MOST_LAMPS, value_parser = clap::value_parser!(u32).range(..=i64::from(Shadows::MOST_LAMPS)))]
+    lamp_shadows: u32,
     /// Leave out ambient occlusion
     #[arg(long)]
     no_ao: bool,
@@ -39,7 +42,7 @@ pub struct Lights {
     /// Light the scene with this panorama, in place of the sun and the sky
     #[arg(long, value_name = "F.hdr")]
     environment: Option<PathBuf>,
-    /// The direction toward the sun; it then shines in a panorama too
+    /// The direction toward the sun; it then has its real size, and shines in a panorama too
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
     sun: Option<DVec3>,
     /// What multiplies all light [default: what suits the picture; 1 in a scene with its own light]
@@ -68,7 +71,7 @@ impl Lights {
         settings.lighting.environment = panorama.map(Environment::open).transpose()?;
         settings.shadows.enabled = !self.no_shadows;
         settings.shadows.distance = self.shadow_distance;
-        settings.shadows.lamps = Shadows::MOST_LAMPS;
+        settings.shadows.lamps = self.lamp_shadows;
         settings.ambient_occlusion.enabled = !self.no_ao;
         settings.bloom = BLOOM;
         self.follow(scene, settings);

@@ -38,7 +38,7 @@ pub fn run(arguments: &Render) -> Result<()> {
     player.view.skip_jitter();
     let frame = player.draw()?;
     if frame.statistics.overflow {
-        log::warn!("a list on the GPU overflowed, so the picture lacks geometry");
+        log::warn!("a list on the GPU overflowed, so the picture lacks geometry or shadows");
     }
 
     saving::bytes(&arguments.output, &player.read_picture()?.to_png()?)?;

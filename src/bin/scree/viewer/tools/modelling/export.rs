@@ -41,14 +41,7 @@ impl Export {
             let mut part = stored.model()?;
             ensure!(whole.materials.len() + part.materials.len() <= 1 << 16, "the selection has too many materials");
             for material in &mut part.materials {
-                let maps = [
-                    &mut material.base_color_map,
-                    &mut material.metallic_roughness_map,
-                    &mut material.normal_map,
-                    &mut material.occlusion_map,
-                    &mut material.emissive_map,
-                ];
-                maps.into_iter().flatten().for_each(|map| map.image += whole.images.len());
+                material.each_map_mut().for_each(|map| map.image += whole.images.len());
             }
             for mesh in &mut part.meshes {
                 mesh.triangle_materials.resize(mesh.triangles.len(), 0);

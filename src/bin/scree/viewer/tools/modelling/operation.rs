@@ -134,10 +134,10 @@ impl Operation {
                 mesh.transform_uvs(Affine2::from_scale_angle_translation(scale, degrees.to_radians(), offset))?
             }
             Self::BakeMaps { triangles, settings } => {
-                let is_mapped = model
-                    .materials
-                    .iter()
-                    .any(|own| own.base_color_map.or(own.metallic_roughness_map).or(own.emissive_map).is_some());
+                for material in &mut model.materials {
+                    (material.normal_map, material.occlusion_map) = (None, None);
+                }
+                let is_mapped = model.materials.iter_mut().any(|own| own.each_map_mut().next().is_some());
                 mesh.simplify(triangles as usize);
                 // Its other maps need the coordinates that it has.
                 if !is_mapped {
