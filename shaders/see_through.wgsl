@@ -45,6 +45,10 @@ fn frosted_blur(roughness: f32, inverse_ior: f32) -> f32 {
     return roughness * roughness * (1.0 - inverse_ior) * FURTHER * focal;
 }
 
+// Their product must leave room for a sum in half floats.
+const BRIGHTEST_LAYER = select(1.0, 1000.0, LINEAR_LIGHT);
+const MOST_WEIGHT_DOUBLINGS = select(10.0, 4.0, LINEAR_LIGHT);
+
 @fragment
 fn see_through(in: LayerVaryings, @builtin(front_facing) is_front: bool) -> Layer {
     if !is_front && (visible_clusters[in.id / MAX_TRIANGLES].materials & VISIBLE_TWO_SIDED) == 0u {

@@ -14,6 +14,12 @@ fn state_after_report(page: ShadowPage) -> u32 {
     return select(PAGE_STALE, PAGE_COMPLETE, is_fine_enough && bits_of(shadows.were_whole, age, 1u) != 0u);
 }
 
+// Whether no line in this direction parts a box's outline from a square around the axis.
+fn meets_across(hull: Hull, direction: vec2f, half_side: f32) -> bool {
+    let across = vec2f(-direction.y, direction.x) / max(abs(direction.x) + abs(direction.y), 1e-30);
+    return abs(dot(hull.center.xy, across)) <= half_side + dot(abs(across * mat3x2f(hull.x.xy, hull.y.xy, hull.z.xy)), vec3f(1.0));
+}
+
 // `to_camera` leads from the page's eye to the camera's. What lies behind all that the page holds changes nothing in it.
 fn is_touched(lens: Lens, to_camera: vec3f, farthest: u32) -> bool {
     if shadows.change_count == EVERYTHING_CHANGED {
@@ -23,12 +29,14 @@ fn is_touched(lens: Lens, to_camera: vec3f, farthest: u32) -> bool {
     let edge = f32(SHADOW_PAGE_SIDE / 2u + 1u) / lens.focal;
     for (var number = 0u; number < shadows.change_count; number++) {
         let box = changed_boxes[number];
-        let half_size = box.half_size + ROUNDING * largest(abs(to_camera));
-        let hull = Hull(axes * (box.center + to_camera), axes[0] * half_size.x, axes[1] * half_size.y, axes[2] * half_size.z);
-        let reach = abs(hull.x) + abs(hull.y) + abs(hull.z);
-        var is_within = all(abs(hull.center.xy) - reach.xy <= vec2f(edge));
+        let rounding = 2.0 * (box.rounding + ROUNDING * largest(abs(to_camera)));
+        let hull = Hull(axes * (box.center + to_camera), axes * box.axes[0], axes * box.axes[1], axes * box.axes[2]);
+        let reach = abs(hull.x) + abs(hull.y) + abs(hull.z) + rounding;
+        let half_side = edge + rounding;
+        var is_within = all(abs(hull.center.xy) - reach.xy <= vec2f(edge))
+            && meets_across(hull, hull.x.xy, half_side) && meets_across(hull, hull.y.xy, half_side) && meets_across(hull, hull.z.xy, half_side);
         if lens.perspective != 0u {
-            is_within = within_sides(hull, vec2f(edge), 0.0);
+            is_within = within_sides(hull, vec2f(edge), rounding);
         }
         if is_within && ordered(most_depth_from(hull.center.z - reach.z, lens)) >= farthest {
             return true;

@@ -53,10 +53,12 @@ struct ShadowFrame {
     were_final: u32,
 }
 
-// Along the world's axes, from the camera's eye.
+// In the world's axes, from the camera's eye.
 struct ChangedBox {
+    // From its centre to its faces.
+    axes: mat3x3f,
     center: vec3f,
-    half_size: vec3f,
+    rounding: f32,
 }
 
 // A slot of the pool.

@@ -160,7 +160,10 @@ impl<'a> Parts<'a> {
         let shadows = &self.view.shading.shadows;
         let mut bindings = self.bindings(&self.view.selection, &shadows.culling);
         bindings.buffer(&[Slot::VisibilityOut, Slot::Pyramid], &self.shadows.texels);
-        let variant = (self.world.variant()).with(Switch::WideAtomics, false).with(Switch::ShadowPass, true);
+        let variant = (self.world.variant())
+            .with(Switch::WideAtomics, false)
+            .with(Switch::ShadowPass, true)
+            .with(Switch::Lamps, !shadows.lamps.is_empty());
         let mut recorder = Recorder::new(commands, bindings, &shadows.culling.arguments, variant);
         recorder.name = Some("shadows");
         recorder

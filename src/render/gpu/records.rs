@@ -138,10 +138,9 @@ pub(crate) struct ShadowFrame {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct ChangedBox {
+    pub axes: [[f32; 4]; 3],
     pub center: [f32; 3],
-    pub padding: u32,
-    pub half_size: [f32; 3],
-    pub more_padding: u32,
+    pub rounding: f32,
 }
 
 #[repr(C)]

@@ -30,10 +30,11 @@ pub(crate) static MASKED: Program = Program {
 };
 
 pub(crate) fn record(recorder: &mut Recorder, canvas: &Canvas, kinds: MaterialKinds, writes_ids: bool) {
-    let is_for_camera = !recorder.variant.has(Switch::ShadowPass);
+    // The sun sees both sides of everything.
+    let has_sides = !recorder.variant.has(Switch::ShadowPass) || recorder.variant.has(Switch::Lamps);
     let bins = [
-        (&ONE_SIDED, ONE_SIDED_BIN, is_for_camera),
-        (&ONE_SIDED, ONE_SIDED_SMALL_BIN, is_for_camera),
+        (&ONE_SIDED, ONE_SIDED_BIN, has_sides),
+        (&ONE_SIDED, ONE_SIDED_SMALL_BIN, has_sides),
         (&TWO_SIDED, TWO_SIDED_BIN, true),
         (&TWO_SIDED, TWO_SIDED_SMALL_BIN, true),
         (&MASKED, MASKED_BIN, kinds.masks),

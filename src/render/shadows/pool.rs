@@ -3,12 +3,12 @@
 use std::mem::offset_of;
 use std::sync::{Arc, Weak};
 
-use glam::{DVec3, UVec2};
+use glam::{DAffine3, DVec3, UVec2};
 use wgpu::BufferUsages;
 
 use crate::render::culling::Canvas;
 use crate::render::gpu::layout::{EVERYTHING_CHANGED, MOST_SHADOW_PAGES, SHADOW_PAGE_SIDE, SHADOW_PAGE_WORDS};
-use crate::render::gpu::records::{ChangedBox, DrawnPage, ShadowFrame, ShadowPage, ShadowTable};
+use crate::render::gpu::records::{ChangedBox, DrawnPage, ShadowFrame, ShadowPage, ShadowTable, columns};
 use crate::render::gpu::{self, Bindings, Profile, Slot, Uploader};
 use crate::render::world::Changes;
 use crate::spatial::Bounds;
@@ -128,16 +128,16 @@ impl ShadowPool {
         let Some(boxes) = changes.since(std::mem::replace(&mut self.changes_seen, changes.count)) else {
             return EVERYTHING_CHANGED;
         };
-        let boxes: Vec<Bounds> = boxes.copied().collect();
-        let record = |joined: &[Bounds]| {
-            let bounds = joined.iter().copied().fold(Bounds::EMPTY, Bounds::union);
-            let (center, half_size) = (bounds.center() - eye, bounds.size() / 2.0);
-            let rounding = 2e-6 * (center.abs() + half_size).max_element();
-            ChangedBox {
-                center: center.as_vec3().into(),
-                half_size: (half_size + rounding).as_vec3().into(),
-                ..bytemuck::Zeroable::zeroed()
-            }
+        let boxes: Vec<DAffine3> = boxes.copied().collect();
+        let record = |joined: &[DAffine3]| {
+            let around = |own: &DAffine3| Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE }.transformed(own);
+            let own = match joined {
+                [only] => *only,
+                _ => Changes::box_from_cube(joined.iter().map(around).fold(Bounds::EMPTY, Bounds::union)),
+            };
+            let center = own.translation - eye;
+            let rounding = 2e-6 * (center.abs() + around(&own).size()).max_element();
+            ChangedBox { axes: columns(own.matrix3), center: center.as_vec3().into(), rounding: rounding as f32 }
         };
         let records: Vec<ChangedBox> = boxes.chunks(boxes.len().div_ceil(MOST_BOXES).max(1)).map(record).collect();
         uploader.write(&self.boxes, 0, &records);

@@ -18,9 +18,8 @@ use crate::render::world::World;
 const WIDEST_TEXEL: f32 = 1.5;
 /// At this, a view wants hardly more than a page for each level.
 const MOST_COARSENESS: f32 = 64.0;
-/// Finer texels may fit from the first of these loads down, and surely do from the second.
-const HOPEFUL_LOAD: f32 = 0.45;
-const SAFE_LOAD: f32 = 0.2;
+/// Below this load of the pool, finer texels may fit.
+const HOPEFUL_LOAD: f32 = 0.7;
 /// Shadows fade out from this share of the distance at which they end. `shadow.wgsl` has it too.
 const FADE_START: f32 = 0.9;
 
@@ -37,9 +36,10 @@ pub(crate) struct ShadowRun {
     pages_wanted: Option<u32>,
     /// How much wider texels must be for all views' pages to fit the pool.
     coarseness: f32,
-    /// The pool's load below which finer texels are tried, and that at which they have just been.
+    /// The pool's load below which finer texels are tried.
     refines_below: f32,
-    refined_at: Option<f32>,
+    /// While they are: the coarseness before, and its load.
+    refined_from: Option<(f32, f32)>,
     /// The pages that the lists can hold in one frame.
     most_drawn: u32,
     /// Of the frame that was last uploaded.
@@ -65,7 +65,7 @@ impl ShadowRun {
             pages_wanted: None,
             coarseness: 1.0,
             refines_below: HOPEFUL_LOAD,
-            refined_at: None,
+            refined_from: None,
             most_drawn: MOST_SHADOW_PAGES,
             setup: None,
         }
@@ -170,14 +170,22 @@ impl ShadowRun {
 
     /// `load` is the share of the largest pool that all views want.
     fn fit_texels(&mut self, load: f32) {
-        let refined_at = self.refined_at.take();
+        match self.refined_from.take() {
+            // A step may take four times the pages. One that has failed is not tried again at the same load.
+            Some((coarseness, earlier_load)) if load > 0.85 => {
+                self.coarseness = coarseness;
+                self.refines_below = 0.8 * earlier_load;
+                return;
+            }
+            Some(_) => self.refines_below = HOPEFUL_LOAD,
+            None => {}
+        }
         if load > 0.85 {
             self.coarseness = (self.coarseness * (load / 0.6).sqrt().min(2.0)).min(MOST_COARSENESS);
-            // A step may take four times the pages. One that has failed is not tried again at the same load.
-            self.refines_below = refined_at.map_or(HOPEFUL_LOAD, |load| (0.8 * load).max(SAFE_LOAD));
+            self.refines_below = HOPEFUL_LOAD;
         } else if load < self.refines_below && self.coarseness > 1.0 {
+            self.refined_from = Some((self.coarseness, load));
             self.coarseness = (self.coarseness / 1.4).max(1.0);
-            self.refined_at = Some(load);
         }
     }
 }

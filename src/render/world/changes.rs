@@ -14,7 +14,8 @@ pub(crate) struct Changes {
     pub bounds: Bounds,
     /// How many there have been.
     pub count: u64,
-    latest: VecDeque<Bounds>,
+    /// Each takes the cube from -1 to 1 to the box of a change.
+    latest: VecDeque<DAffine3>,
     /// The count when `bounds` was last tight.
     pub fitted_at: u64,
 }
@@ -28,13 +29,16 @@ impl Default for Changes {
 impl Changes {
     /// Something with this box has come or gone.
     pub fn note(&mut self, on_grid: Bounds, world_from_grid: &DAffine3) {
-        let bounds = on_grid.transformed(world_from_grid);
         if self.latest.len() == MOST_REMEMBERED {
             self.latest.pop_front();
         }
-        self.latest.push_back(bounds);
-        self.bounds = self.bounds.union(bounds);
+        self.latest.push_back(*world_from_grid * Self::box_from_cube(on_grid));
+        self.bounds = self.bounds.union(on_grid.transformed(world_from_grid));
         self.count += 1;
+    }
+
+    pub fn box_from_cube(bounds: Bounds) -> DAffine3 {
+        DAffine3::from_translation(bounds.center()) * DAffine3::from_scale(bounds.size() / 2.0)
     }
 
     /// Anything may look different now.
@@ -44,7 +48,7 @@ impl Changes {
     }
 
     /// The boxes of the changes since there were `count`. None if anything may have changed.
-    pub fn since(&self, count: u64) -> Option<impl ExactSizeIterator<Item = &Bounds>> {
+    pub fn since(&self, count: u64) -> Option<impl ExactSizeIterator<Item = &DAffine3>> {
         Some(self.latest.range(self.latest.len().checked_sub((self.count - count) as usize)?..))
     }
 }
