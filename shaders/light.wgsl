@@ -15,7 +15,7 @@ fn floor_light(pixel: vec2f) -> f32 {
         let position = frame.world_from_view * view_position(frame.lens, pixel, on_floor.z);
         light = mix(0.45, 1.0, shade_of_sun(position, UP, on_floor.z, 0.0).lit_share);
     }
-    if on_floor.presence > 0.0 && frame.occlusion_radius > 0.0 {
+    if HAS_OCCLUSION && on_floor.presence > 0.0 && frame.occlusion_radius > 0.0 {
         light *= openness_at(pixel, on_floor.z, UP);
     }
     return mix(1.0, light, on_floor.presence);
@@ -25,7 +25,7 @@ fn background_color(pixel: vec2f) -> vec3f {
     if frame.background.r >= 0.0 {
         return frame.background;
     }
-    if frame.is_studio != 0u && !HAS_ENVIRONMENT {
+    if HAS_STUDIO && frame.is_studio != 0u && !HAS_ENVIRONMENT {
         return studio_backdrop(pixel);
     }
     return developed(surroundings(ray_through(pixel), 0.0));
@@ -35,7 +35,7 @@ fn solid_color(pixel: vec2f) -> vec3f {
     let texel = texel_at(pixel);
     let depth = visibility_at(pixel).depth;
     if depth == 0u {
-        return background_color(pixel) * floor_light(pixel);
+        return background_color(pixel) * select(1.0, floor_light(pixel), HAS_STUDIO);
     }
     let facing = textureLoad(normal_texture, texel, 0);
     let albedo = textureLoad(albedo_texture, texel, 0);
@@ -46,7 +46,7 @@ fn solid_color(pixel: vec2f) -> vec3f {
     let z = frame.lens.near / bitcast<f32>(depth);
     let normal = decode_normal(facing.xy);
     var place = Place(pixel, z, lamps_on_solid(pixel), 1.0);
-    if frame.occlusion_radius > 0.0 {
+    if HAS_OCCLUSION && frame.occlusion_radius > 0.0 {
         place.openness = openness_at(pixel, z, normal);
     }
     var gloss = PLAIN_GLOSS;

@@ -102,7 +102,7 @@ fn shown_color(surface: Surface, own: Reflectance, place: Place) -> vec3f {
     if HAS_GLOSS && own.coat.albedo.r > 0.0 {
         mirrored += mirrored_by(own.coat, own.ray);
     }
-    if place.openness < surface.occlusion {
+    if HAS_OCCLUSION && place.openness < surface.occlusion {
         // A map of occlusion has counted the same neighbours.
         let rest = place.openness / surface.occlusion;
         scattered *= with_bounces(rest, own.diffuse);

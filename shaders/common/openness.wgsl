@@ -22,10 +22,10 @@ fn weighed_openness(texel: vec2i, tangent: Tangent) -> vec2f {
 
 fn openness_at(pixel: vec2f, z: f32, normal: vec3f) -> f32 {
     let tangent = tangent_at(pixel, z, normal);
-    // Smoothing has moved each texel by one pixel.
-    let place = 0.5 * (pixel - 1.5);
+    // Nearly even shares, since it is these four that complete the pattern of slices.
+    let place = 0.5 * (pixel - 1.0);
     let first = whole2(floor(place));
-    let shares = 0.25 + 0.5 * fract(place);
+    let shares = 0.375 + 0.25 * fract(place);
     let upper = mix(weighed_openness(first, tangent), weighed_openness(first + vec2i(1, 0), tangent), shares.x);
     let lower = mix(weighed_openness(first + vec2i(0, 1), tangent), weighed_openness(first + 1, tangent), shares.x);
     // What is too thin to have a texel of its own counts as open.

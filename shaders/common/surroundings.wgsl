@@ -34,7 +34,7 @@ fn surroundings(direction: vec3f, blur: f32) -> vec3f {
         }
         return mix(sharper, textureSampleLevel(blurred_environment, panorama_sampler, panorama, layer, 0.0).rgb, smoothstep(0.0, 1.0, place - f32(layer)));
     }
-    if frame.is_studio != 0u {
+    if HAS_STUDIO && frame.is_studio != 0u {
         return studio(direction, blur);
     }
     // Brighter toward the horizon, with the ground below it.

@@ -20,6 +20,9 @@ switches! {
     Shadows "HAS_SHADOWS",
     Lamps "HAS_LAMPS",
     Environment "HAS_ENVIRONMENT",
+    /// There is a studio or a floor.
+    Studio "HAS_STUDIO",
+    AmbientOcclusion "HAS_OCCLUSION",
     /// A material glows, is unlit or has an occlusion map.
     Glow "HAS_GLOW",
     /// A material has more than metallic and roughness can say.

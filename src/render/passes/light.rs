@@ -32,6 +32,8 @@ pub(crate) static PROGRAM: Program = Program {
         Switch::Shadows,
         Switch::Lamps,
         Switch::Environment,
+        Switch::Studio,
+        Switch::AmbientOcclusion,
         Switch::Glow,
         Switch::Gloss,
         Switch::LinearLight,
@@ -41,7 +43,7 @@ pub(crate) static PROGRAM: Program = Program {
     stage: Stage::WHOLE_PICTURE,
 };
 pub(crate) static BEHIND: Program =
-    Program { entry: "light_behind", switches: PROGRAM.switches.split_at(6).0, ..PROGRAM };
+    Program { entry: "light_behind", switches: PROGRAM.switches.split_at(8).0, ..PROGRAM };
 
 pub(crate) fn record(recorder: &mut Recorder, targets: &Targets, target: &ColorTarget) {
     match &targets.behind {

@@ -17,7 +17,7 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::PanoramaSampler,
         Slot::Metered,
     ],
-    switches: &[Switch::Environment],
+    switches: &[Switch::Environment, Switch::Studio],
     stage: Stage::Compute,
 };
 

@@ -37,7 +37,15 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::BlurredEnvironment,
         Slot::PanoramaSampler,
     ],
-    switches: &[Switch::Shadows, Switch::Lamps, Switch::Environment, Switch::Glow, Switch::Gloss, Switch::LinearLight],
+    switches: &[
+        Switch::Shadows,
+        Switch::Lamps,
+        Switch::Environment,
+        Switch::Studio,
+        Switch::Glow,
+        Switch::Gloss,
+        Switch::LinearLight,
+    ],
     stage: Stage::Render { vertex: "layer_vertex", cull: None, depth: None, adds: true },
 };
 

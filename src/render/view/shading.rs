@@ -9,7 +9,7 @@ use super::temporal::{PictureInputs, Temporal};
 use crate::camera::Camera;
 use crate::render::culling::Optics;
 use crate::render::gpu::{self, Bindings, Slot, Switch, Variant};
-use crate::render::settings::{AntiAliasing, ColorTarget, DebugView, Output, Outputs, ViewSettings};
+use crate::render::settings::{AntiAliasing, ColorTarget, DebugView, Output, Outputs, Sky, ViewSettings};
 use crate::render::shadows::ShadowRun;
 use crate::render::world::{MaterialKinds, World};
 
@@ -143,6 +143,8 @@ impl Shading {
             .with(Switch::Shadows, self.shadows.is_used)
             .with(Switch::Lamps, !settings.lighting.lights.is_empty())
             .with(Switch::Environment, settings.lighting.environment.is_some())
+            .with(Switch::Studio, settings.lighting.sky == Sky::Studio || settings.floor.is_some())
+            .with(Switch::AmbientOcclusion, settings.ambient_occlusion.enabled)
             .with(Switch::Glow, self.kinds.glow)
             .with(Switch::Gloss, self.kinds.gloss)
             .with(Switch::Layers, self.kinds.layers)
