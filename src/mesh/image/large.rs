@@ -165,12 +165,17 @@ mod tests {
             Image { size: UVec2::splat(side), ..Image::from_file_contents("a", bytes).unwrap() }
         };
         let check = |image: Image| image.check_size().map_err(crate::Error::from);
-        check(claiming(ImageFormat::Png, 65_536)).unwrap();
-        assert_fails(claiming(ImageFormat::Png, 65_536).pixels(), "16384x16384 pixels in all");
-        for (format, side) in [(ImageFormat::Png, 65_537), (ImageFormat::Bmp, 16_385), (ImageFormat::Jpeg, 16_385)] {
-            assert_fails(check(claiming(format, side)), "the limit is 65536 a side");
+        let padded = |format, side| {
+            let image = claiming(format, side);
+            Image { bytes: [&image.bytes[..], &vec![0; 3 << 20]].concat().into(), ..image }
+        };
+        let (png, jpeg) = (ImageFormat::Png, ImageFormat::Jpeg);
+        check(padded(png, 65_536)).unwrap();
+        check(padded(jpeg, 32_768)).unwrap();
+        assert_fails(padded(png, 65_536).pixels(), "16384x16384 pixels in all");
+        let too_large = [padded(png, 65_537), padded(ImageFormat::Bmp, 16_385), padded(jpeg, 32_769)];
+        for image in too_large.into_iter().chain([png, jpeg].map(|format| claiming(format, 16_385))) {
+            assert_fails(check(image), "the limit is 65536 a side");
         }
-        let padded = |side| Image { bytes: vec![0; 3 << 20].into(), ..claiming(ImageFormat::Jpeg, side) };
-        assert!(check(padded(32_768)).is_ok() && check(padded(32_769)).is_err());
     }
 }

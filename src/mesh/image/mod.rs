@@ -139,7 +139,7 @@ impl Image {
         ensure!(
             fits,
             "the image {name:?} is {}x{}; the limit is {LONGEST_SIDE} a side, and 16384x16384 pixels in all \
-             unless it is a PNG, a TIFF or a JPEG that is only baked",
+             unless it is a PNG, a TIFF or a JPEG that is only baked, and has enough bytes for its size",
             size.x,
             size.y
         );
