@@ -25,12 +25,12 @@ fn rows(table: &str) -> Vec<(PathBuf, String)> {
     rows
 }
 
-/// Renders a scene, and gives the statistics. Its depth is left in `d.npy`.
+/// Renders a scene without light, and gives the statistics. Its depth is left in `d.npy`.
 fn render(folder: &Folder, scene: &Path, flags: &str) -> Value {
     folder
         .scree_on(
             &format!(
-                "render -o a.png --size 960x540 --depth d.npy --stats s.json --opaque --no-shadows --aa none {flags}"
+                "render -o a.png --size 960x540 --depth d.npy --stats s.json --opaque --no-shadows --aa none --view depth {flags}"
             ),
             scene,
         )
@@ -64,7 +64,8 @@ fn every_scene_matches_the_oracle() {
     }
     let [with, without] = ["", "--no-occlusion"].map(|flags| {
         // At the benchmarks' size. In a smaller picture each cluster is a larger part of its dragon, and less is culled.
-        let arguments = format!("render -o a.png --depth d.npy --stats s.json --no-shadows --aa none {flags}");
+        let arguments =
+            format!("render -o a.png --depth d.npy --stats s.json --no-shadows --aa none --view depth {flags}");
         folder.scree_on(&arguments, &scene("block")).succeeds();
         let triangles = folder.json("s.json")["triangles_rasterized"].as_u64().unwrap();
         (triangles, folder.read("d.npy"))
@@ -141,7 +142,7 @@ fn odd_transforms_and_cameras_match_the_oracle() {
 fn every_file_of_the_manifest_is_counted_and_drawn_or_refused() {
     let folder = Folder::with_shared_cache();
     // One process draws them all, so that the shaders are compiled once.
-    let mut bench = folder.scree("bench --json --size 48x48 --frames 1 --warmup 0 --aa none --no-shadows");
+    let mut bench = folder.scree("bench --json --size 48x48 --frames 1 --warmup 0 --aa none --no-shadows --no-ao");
     for (file, row) in rows("MANIFEST.tsv").into_iter().chain(rows("extra/MANIFEST.tsv")) {
         let (row, mut info) = (Vec::from_iter(row.split('\t')), folder.scree("info --json"));
         if row[6].contains("MUST BE REJECTED") {
