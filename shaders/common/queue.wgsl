@@ -70,9 +70,9 @@ const WRITTEN = 0x80000000u;
 const PUSH_TRIES = 3u;
 const ALL_CHILDREN = (1u << TREE_WIDTH) - 1u;
 
-// A camera has one view.
+// A camera has one view, and no binding holds more instances than these. All 31 would cost the culls eight registers on AMD.
 fn instance_bits() -> u32 {
-    return select(31u, frame.instance_bits, SHADOW_PASS);
+    return select(28u, frame.instance_bits, SHADOW_PASS);
 }
 
 fn entry_owner(instance: u32, view: u32) -> u32 {
