@@ -64,7 +64,7 @@ fn center_at(texel: vec2u, z: f32) -> Center {
     center.pixel = vec2f(vec2i(2u * texel)) + 0.5;
     center.z = z;
     center.normal = normal_at(texel);
-    let ray = frame.world_from_view * vec3f(select(vec2f(0.0), (center.pixel - half_size()) / frame.lens.focal, frame.lens.perspective != 0u), 1.0);
+    let ray = frame.world_from_view * view_ray(center.pixel);
     center.to_eye = -normalize(ray);
     let scale = 1.0 / (frame.occlusion_radius * divisor(frame.lens, z));
     center.across = mat2x3f(frame.world_from_view[0], frame.world_from_view[1]) * scale;

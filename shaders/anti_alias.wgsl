@@ -26,11 +26,11 @@ fn nearest_velocity(texel: vec2i) -> vec2f {
 
 fn history_tap(place: vec2f, weight: f32) -> vec4f {
     let within = clamp(place, vec2f(0.5), vec2f(frame.size) - 0.5);
-    return vec4f(textureSampleLevel(history_texture, panorama_sampler, within / vec2f(frame.size), 0.0).rgb, 1.0) * weight;
+    return textureSampleLevel(history_texture, panorama_sampler, within / vec2f(frame.size), 0.0) * weight;
 }
 
 // Catmull-Rom, less its corners, in five filtered taps. A plain one would blur a little more each frame.
-fn history_at(place: vec2f) -> vec3f {
+fn history_at(place: vec2f) -> vec4f {
     let center = floor(place - 0.5) + 0.5;
     let t = place - center;
     let before = -0.5 * t * (1.0 - t) * (1.0 - t);
@@ -40,11 +40,11 @@ fn history_at(place: vec2f) -> vec3f {
     let sum = history_tap(middle, inner.x * inner.y)
         + history_tap(vec2f(center.x - 1.0, middle.y), before.x * inner.y) + history_tap(vec2f(center.x + 2.0, middle.y), after.x * inner.y)
         + history_tap(vec2f(middle.x, center.y - 1.0), inner.x * before.y) + history_tap(vec2f(middle.x, center.y + 2.0), inner.x * after.y);
-    return sum.rgb / sum.a;
+    return sum / (inner.x + inner.y - inner.x * inner.y);
 }
 
 // The history where the pixel was, held to the colours around it now.
-fn moved_history(texel: vec2i, current: vec3f) -> vec3f {
+fn moved_history(texel: vec2i, current: vec4f) -> vec4f {
     let place = vec2f(texel) + 0.5 - nearest_velocity(texel);
     if any(place < vec2f(0.0)) || any(place > vec2f(frame.size)) {
         return current;
@@ -52,7 +52,7 @@ fn moved_history(texel: vec2i, current: vec3f) -> vec3f {
     var low = current;
     var high = current;
     for (var neighbour = 0; neighbour < 9; neighbour++) {
-        let color = textureLoad(lit_texture, clamp(texel + vec2i(neighbour % 3, neighbour / 3) - 1, vec2i(0), vec2i(frame.size) - 1), 0).rgb;
+        let color = textureLoad(lit_texture, clamp(texel + vec2i(neighbour % 3, neighbour / 3) - 1, vec2i(0), vec2i(frame.size) - 1), 0);
         low = min(low, color);
         high = max(high, color);
     }
@@ -62,14 +62,11 @@ fn moved_history(texel: vec2i, current: vec3f) -> vec3f {
 @fragment
 fn anti_alias(@builtin(position) pixel: vec4f) -> Resolved {
     let texel = vec2i(pixel.xy);
-    var color = textureLoad(lit_texture, texel, 0).rgb;
+    var color = textureLoad(lit_texture, texel, 0);
     if frame.is_still != 0u {
-        color = mix(color, textureLoad(history_texture, texel, 0).rgb, frame.history_weight);
+        color = mix(color, textureLoad(history_texture, texel, 0), frame.history_weight);
     } else if frame.history_weight > 0.0 {
         color = mix(color, moved_history(texel, color), frame.history_weight);
     }
-    if LINEAR_LIGHT {
-        return Resolved(vec4f(color, 1.0), vec4f(color, 1.0));
-    }
-    return Resolved(for_target(color), vec4f(color, 1.0));
+    return Resolved(select(for_target(color), color, LINEAR_LIGHT), color);
 }

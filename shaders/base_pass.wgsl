@@ -33,7 +33,18 @@ fn g_buffer(hit: Hit, draft: Draft) -> GBuffer {
     );
 }
 
+// A warm colour that few materials have, and a little different for each instance.
+fn cap_at(pixel: vec2f, instance: u32) -> GBuffer {
+    let shade = unpack4x8unorm(scramble(instance));
+    let color = mix(vec3f(0.62, 0.2, 0.1), vec3f(0.7, 0.42, 0.14), shade.x) * (0.7 + 0.3 * shade.y);
+    let normal = frame.sections[kept_span(pixel, frame.lens).entrance].xyz * frame.lens.view_from_world;
+    return GBuffer(vec4f(color, 0.0), vec4f(encode_normal(normal), 0.9, 1.0), vec4f(0.0, 0.0, 0.0, 1.0));
+}
+
 fn plain_at(pixel: vec2f) -> GBuffer {
+    if HAS_SECTIONS && is_cap(visibility_at(pixel).id) {
+        return cap_at(pixel, instance_of(visibility_at(pixel).id));
+    }
     let hit = hit_at(pixel, visibility_at(pixel).id);
     return g_buffer(hit, draft_surface(hit, attribute_coding(hit.visible.address, hit.cluster)));
 }

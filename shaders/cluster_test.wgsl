@@ -11,34 +11,28 @@ fn only_in_list(list: u32) -> ClusterVerdict {
     return ClusterVerdict(list, 0u, VisibleCluster());
 }
 
-fn upper_halves(word: u32) -> vec2f {
-    return bitcast<vec2f>(vec2u(word << 16u, word & 0xffff0000u));
-}
-
-fn cluster_box(address: u32) -> Box {
-    let header = load_header(address);
-    let size = vec3f(upper_halves(header.size_xy), upper_halves(header.size_z_edge).x);
-    return Box(pin3(vec3f(header.corner) + 0.5 * size), 0.5 * size);
-}
-
 // The tree has shown that the cluster's simplified form is too coarse.
 fn test_cluster(entry: Entry) -> ClusterVerdict {
     let instance = instances[entry_instance(entry)];
     let lens = lens_of(entry_view(entry));
     let placement = place(instance, lens);
     let box = cluster_box(header_address(entry));
+    let cut = cut_of(box, instance, placement, lens);
+    if cut.is_gone {
+        return ClusterVerdict();
+    }
     // First, so that the footprint is not in registers meanwhile.
-    if !SHADOW_PASS && faces_away(header_address(entry), box, placement, lens) && !is_two_sided(finish_of(load_header(header_address(entry)), instance), instance, lens) {
+    if !SHADOW_PASS && !cut.is_capped && !cut.has_line && faces_away(header_address(entry), box, placement, lens) && !is_two_sided(finish_of(load_header(header_address(entry)), instance), instance, lens) {
         return ClusterVerdict();
     }
     let area = footprint(box, placement.view_from_grid, lens);
     if !area.on_screen || is_replaced(entry, mesh_of(instance), placement, lens) {
         return ClusterVerdict();
     }
-    if is_hidden(box, area, instance, placement, lens, entry_view(entry), cull_pass) {
+    if !cut.is_capped && is_hidden(box, area, instance, placement, lens, entry_view(entry), cull_pass) {
         return only_in_list(select(TAKEN, DEFERRED, cull_pass == MAIN_PASS));
     }
-    return binned_cluster(entry, area, instance, placement);
+    return binned_cluster(entry, area, instance, placement, cut.is_capped);
 }
 
 // Whether the cluster gives way to its finer group.
@@ -120,7 +114,7 @@ fn faces_away(address: u32, box: Box, placement: Placement, lens: Lens) -> bool 
 }
 
 // For a cluster that is drawn.
-fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: Placement) -> ClusterVerdict {
+fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: Placement, is_capped: bool) -> ClusterVerdict {
     var verdict: ClusterVerdict;
     let address = header_address(entry);
     let lens = lens_of(entry_view(entry));
@@ -131,10 +125,10 @@ fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: 
     let edge = pin(pin(upper_halves(header.size_z_edge).y * placement.scale) * pin(lens.focal * pin(lens.stretch + area.slope)));
     let is_small = area.extent <= frame.software_edge || edge <= pin(frame.software_edge * divisor(lens, area.nearest));
     let is_software = is_small && !area.crosses_near;
-    var bin = select(select(ONE_SIDED_BIN, TWO_SIDED_BIN, two_sided), SOFTWARE_BIN, is_software);
+    var bin = select(select(ONE_SIDED_BIN, TWO_SIDED_BIN, two_sided || is_capped), SOFTWARE_BIN, is_software);
     verdict.triangle_count = field(header.shape, SHAPE_LAST_TRIANGLE) + 1u;
     let elements = max(verdict.triangle_count, field(header.shape, SHAPE_LAST_VERTEX) + 1u);
-    bin = select(bin, select(ONE_SIDED_SMALL_BIN, TWO_SIDED_SMALL_BIN, two_sided), !is_software && verdict.triangle_count <= SMALL_CLUSTER);
+    bin = select(bin, select(ONE_SIDED_SMALL_BIN, TWO_SIDED_SMALL_BIN, two_sided || is_capped), !is_software && verdict.triangle_count <= SMALL_CLUSTER);
     bin = select(bin, SOFTWARE_SMALL_BIN, is_software && elements <= SMALL_CLUSTER);
     bin = select(bin, SOFTWARE_SPECK_BIN, is_software && elements <= SPECK_CLUSTER && area.extent < f32(SPECK_PIXELS));
     if frame.all_opaque == 0u {
@@ -146,6 +140,6 @@ fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: 
         | select(0u, VISIBLE_SOFTWARE, bin < SOFTWARE_BINS);
     let m = placement.view_from_grid;
     verdict.list = BINNED + bin;
-    verdict.visible = VisibleCluster(m[0], entry.owner & ~WRITTEN, m[1], address, m[2], finish.materials | flags, m[3], area.nearest);
+    verdict.visible = VisibleCluster(m[0], entry.owner & ~WRITTEN, m[1], address, m[2], finish.materials | flags, m[3], with_capped_bit(area.nearest, is_capped));
     return verdict;
 }

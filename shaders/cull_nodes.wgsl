@@ -30,11 +30,12 @@ fn test_child(entry: Entry, slot: u32) -> ChildVerdict {
     }
     let child = load_child(address);
     let box = Box(child.center, child.half_size);
+    let cut = cut_of(box, instance, placement, lens);
     let area = footprint(box, placement.view_from_grid, lens);
-    if !area.on_screen {
+    if !area.on_screen || cut.is_gone {
         return verdict;
     }
-    verdict.hidden = is_hidden(box, area, instance, placement, lens, entry_view(entry), cull_pass);
+    verdict.hidden = !cut.is_capped && is_hidden(box, area, instance, placement, lens, entry_view(entry), cull_pass);
     if verdict.hidden {
         return verdict;
     }

@@ -1,18 +1,7 @@
 // Shows the renderer's workings in place of the lit picture. Colours here are sRGB-encoded.
 
-fn scramble(value: u32) -> u32 {
-    var hash = (value ^ 0x9e3779b9u) * 0x85ebca6bu;
-    hash = (hash ^ (hash >> 15u)) * 0xc2b2ae35u;
-    return hash ^ (hash >> 16u);
-}
-
 fn label_color(label: u32) -> vec3f {
     return 0.2 + 0.8 * unpack4x8unorm(scramble(label)).rgb;
-}
-
-// Blue through green and yellow to red.
-fn heat(amount: f32) -> vec3f {
-    return saturate(1.5 - abs(4.0 * (0.1 + 0.8 * saturate(amount)) - vec3f(3.0, 2.0, 1.0)));
 }
 
 fn label_view(hit: Hit, sample: Sample) -> vec3f {
@@ -41,12 +30,10 @@ fn uv_view(hit: Hit) -> vec3f {
 }
 
 fn debug_color(pixel: vec2f, sample: Sample) -> vec3f {
-    let hit = hit_at(pixel, sample.id);
     let normal = decode_normal(textureLoad(normal_texture, texel_at(pixel), 0).xy);
     switch frame.debug_view {
         case VIEW_ALBEDO: { return srgb_from_linear(textureLoad(albedo_texture, texel_at(pixel), 0).rgb); }
         case VIEW_NORMALS: { return 0.5 + 0.5 * normal; }
-        case VIEW_UVS: { return uv_view(hit); }
         // White at the near plane and black 2^20 times as far, with a band for each doubling.
         case VIEW_DEPTH: {
             let doublings = -log2(bitcast<f32>(sample.depth));
@@ -54,17 +41,27 @@ fn debug_color(pixel: vec2f, sample: Sample) -> vec3f {
         }
         // Grey at rest, and saturated at 16 pixels a frame.
         case VIEW_VELOCITY: { return vec3f(saturate(0.5 + velocity_at(pixel, sample) / 32.0), 0.5); }
-        case VIEW_OVERDRAW: { return heat((f32(overdraw[pixel_index(texel_at(pixel))]) - 1.0) / 7.0); }
-        // A light at the eye keeps the shape readable.
-        default: { return label_view(hit, sample) * (0.6 + 0.4 * abs((frame.lens.view_from_world * normal).z)); }
+        case VIEW_OVERDRAW: { return heat((f32(pixel_counts[pixel_index(texel_at(pixel))]) - 1.0) / 7.0); }
+        default: {}
     }
+    // A light at the eye keeps the shape readable.
+    let light = 0.6 + 0.4 * abs((frame.lens.view_from_world * normal).z);
+    if is_cap(sample.id) {
+        return select(vec3f(0.5), label_color(instance_of(sample.id)), frame.debug_view == VIEW_INSTANCES) * light;
+    }
+    let hit = hit_at(pixel, sample.id);
+    if frame.debug_view == VIEW_UVS {
+        return uv_view(hit);
+    }
+    return label_view(hit, sample) * light;
 }
 
 @fragment
 fn debug_view(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let sample = visibility_at(pixel.xy);
-    if sample.depth == 0u {
-        return vec4f(0.0, 0.0, 0.0, 1.0);
+    var color = vec4f(0.0, 0.0, 0.0, select(1.0, 0.0, frame.is_transparent != 0u));
+    if sample.depth != 0u {
+        color = vec4f(linear_from_srgb(debug_color(pixel.xy, sample)), 1.0);
     }
-    return for_target(linear_from_srgb(debug_color(pixel.xy, sample)));
+    return for_target(with_lines(pixel.xy, color));
 }

@@ -43,7 +43,7 @@ fn emit_instance(@builtin(position) pixel: vec4f) -> @location(0) u32 {
     if sample.depth == 0u {
         return 0xffffffffu;
     }
-    return visible_clusters[sample.id / MAX_TRIANGLES].instance;
+    return instance_of(sample.id);
 }
 
 @fragment

@@ -3,7 +3,7 @@
 @fragment
 fn gloss_pass(@builtin(position) pixel: vec4f) -> @location(0) vec4u {
     let sample = visibility_at(pixel.xy);
-    if sample.depth == 0u {
+    if sample.depth == 0u || is_cap(sample.id) {
         return vec4u();
     }
     let visible = visible_clusters[sample.id / MAX_TRIANGLES];

@@ -60,8 +60,14 @@ fn hierarchy_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
         let placement = place_node(leaves[leaf].center_high, leaves[leaf].center_low, lens);
         let box = Box(vec3f(0.0), leaves[leaf].half_size);
         let area = footprint(box, placement.view_from_grid, lens);
-        is_listed = area.on_screen && !is_hidden(box, area, Instance(), placement, lens, view, cull_pass);
-        is_set_aside = area.on_screen && !is_listed && cull_pass == MAIN_PASS;
+        var lie = 0u;
+        if HAS_SECTIONS {
+            lie = lie_of(box, placement.view_from_grid, lens);
+        }
+        let is_kept = area.on_screen && (lie & (BEFORE_ENTRANCE | PAST_EXIT)) == 0u;
+        let may_be_capped = !SHADOW_PASS && (lie & ON_ENTRANCE) != 0u;
+        is_listed = is_kept && (may_be_capped || !is_hidden(box, area, Instance(), placement, lens, view, cull_pass));
+        is_set_aside = is_kept && !is_listed && cull_pass == MAIN_PASS;
         atomicAdd(&tallies[TESTED], 1u + select(0u, leaves[leaf].count, is_listed));
         atomicAdd(&tallies[INSTANCES_SET_ASIDE], select(0u, leaves[leaf].count, is_set_aside));
     }

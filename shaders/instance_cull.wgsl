@@ -56,13 +56,14 @@ const TIGHTENED_PIXELS = 2.5;
 // `entry` names its only cluster, or its root. Both take one path, so that a workgroup with both runs each test once.
 fn test_instance(entry: Entry, is_cluster: bool, box: Box, instance: Instance, placement: Placement, lens: Lens) -> ClusterVerdict {
     let address = header_address(entry);
+    let cut = cut_of(box, instance, placement, lens);
     var area = footprint(box, placement.view_from_grid, lens);
-    if !area.on_screen {
+    if !area.on_screen || cut.is_gone {
         return ClusterVerdict();
     }
     // Before the vertices are looked at, so that the box need not be kept in registers meanwhile.
-    let seems_hidden = is_hidden(box, area, instance, placement, lens, entry_view(entry), cull_pass);
-    if is_cluster && !area.crosses_near && area.extent < TIGHTENED_PIXELS && field(load_header(address).shape, SHAPE_LAST_VERTEX) < SPECK_CLUSTER {
+    let seems_hidden = !cut.is_capped && is_hidden(box, area, instance, placement, lens, entry_view(entry), cull_pass);
+    if is_cluster && !cut.has_line && !area.crosses_near && area.extent < TIGHTENED_PIXELS && field(load_header(address).shape, SHAPE_LAST_VERTEX) < SPECK_CLUSTER {
         area = tightened(area, address, placement, lens);
     }
     if !area.on_screen || (seems_hidden && cull_pass == POST_PASS) {
@@ -74,7 +75,7 @@ fn test_instance(entry: Entry, is_cluster: bool, box: Box, instance: Instance, p
     if !is_cluster {
         return only_in_list(SEEDS + cull_pass);
     }
-    return binned_cluster(entry, area, instance, placement);
+    return binned_cluster(entry, area, instance, placement, cut.is_capped);
 }
 
 // A first look, with a wide margin, that spares instances far outside the frustum the exact tests.

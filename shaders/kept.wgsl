@@ -2,10 +2,7 @@
 
 @compute @workgroup_size(CULL_LANES)
 fn queue_kept(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    var count = 0u;
-    for (var bin = 0u; bin < RASTER_BINS; bin++) {
-        count += arguments.ranges[bin].end;
-    }
+    let count = visible_count();
     let index = folded_index(group) * CULL_LANES + lane;
     if index == 0u {
         publish(CLUSTER_QUEUE + MAIN_PASS, count);

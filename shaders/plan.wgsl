@@ -22,6 +22,7 @@ fn plan_clusters(in_pass: u32, may_grow: bool) {
 }
 
 fn plan_raster(from_start: bool) {
+    var visible = 0u;
     for (var bin = 0u; bin < RASTER_BINS; bin++) {
         let first = select(arguments_out.ranges[bin].end, 0u, from_start);
         let end = atomicLoad(&counters.bins[bin]);
@@ -31,7 +32,9 @@ fn plan_raster(from_start: bool) {
             call = folded((end - first + clusters_per_group(bin) - 1u) / clusters_per_group(bin));
         }
         arguments_out.raster[bin] = call;
+        visible += end;
     }
+    arguments_out.visible = folded(visible);
 }
 
 @compute @workgroup_size(1)

@@ -17,6 +17,10 @@ fn is_parallel(visible: VisibleCluster) -> bool {
     return select(ORTHOGRAPHIC, lens_of(view_of(visible)).perspective == 0u, SHADOW_PASS);
 }
 
+fn z_of_level(level: f32, visible: VisibleCluster) -> f32 {
+    return select(pin(lens_of(view_of(visible)).near * pin(1.0 / level)), select(level, -level, SHADOW_PASS), is_parallel(visible));
+}
+
 fn cross_2d(a: vec2i, b: vec2i) -> i32 {
     return a.x * b.y - a.y * b.x;
 }
@@ -36,7 +40,7 @@ fn draw_triangle(corners: vec3u, visible: VisibleCluster, cluster: Cluster, id: 
     let last = min(max(a, max(b, c)) >> vec2u(8u), vec2i(frame.size) - 1);
     // With y down, a front face has a negative area.
     let is_back = (area > 0) != ((flags & VISIBLE_MIRRORED) != 0u);
-    if area == 0 || any(first > last) || (is_back && (flags & VISIBLE_TWO_SIDED) == 0u) {
+    if area == 0 || any(first > last) || (is_back && (flags & VISIBLE_TWO_SIDED) == 0u && !counts_for_caps(visible)) {
         return;
     }
     let mask = triangle_mask(visible, cluster, select(corners, corners.xzy, area < 0), f32(abs(area)) / f32(PIXEL * PIXEL));
@@ -65,8 +69,8 @@ fn draw_triangle(corners: vec3u, visible: VisibleCluster, cluster: Cluster, id: 
         for (var left = covered_in_tile(edges, least - at_corner, last - corner); any(left != vec2u(0u)); left = without_first(left)) {
             let offset = first_in_tile(left);
             let weights = at_corner + offset.x * step_x + offset.y * step_y;
-            if passes_mask(mask, vec3f(weights.zxy)) {
-                let value = pin(pin(pin(f32(weights.x) * slopes.x) + pin(f32(weights.y) * slopes.y)) + level);
+            let value = pin(pin(pin(f32(weights.x) * slopes.x) + pin(f32(weights.y) * slopes.y)) + level);
+            if (!HAS_SECTIONS || passes_sections(visible, vec2u(corner + offset), z_of_level(value, visible), is_back)) && passes_mask(mask, vec3f(weights.zxy)) {
                 write_pixel(pixel_index(vec2u(corner + offset)), select(value, frame.lens.near / value, ORTHOGRAPHIC), id, writes_ids());
             }
         }

@@ -32,8 +32,7 @@ fn layer_vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) pla
 // How far across the picture a ray has moved when it leaves the glass.
 fn refracted_shift(pixel: vec2f, z: f32, path: vec3f) -> vec2f {
     let exit = view_position(frame.lens, pixel, z) + frame.lens.view_from_world * path;
-    let seen = exit.xy * frame.lens.focal / divisor(frame.lens, max(exit.z, frame.lens.near)) + half_size();
-    let within = clamp(seen, vec2f(0.5), vec2f(frame.size) - 0.5);
+    let within = clamp(pixel_of(frame.lens, exit), vec2f(0.5), vec2f(frame.size) - 0.5);
     // What stands before the glass does not show in it.
     return select(within - pixel, vec2f(0.0), bitcast<f32>(visibility_at(within).depth) > frame.lens.near / z);
 }
@@ -41,7 +40,7 @@ fn refracted_shift(pixel: vec2f, z: f32, path: vec3f) -> vec2f {
 // In pixels. What is behind is taken to be a fixed share further away: by its own depth, its outlines would stay sharp.
 fn frosted_blur(roughness: f32, inverse_ior: f32) -> f32 {
     const FURTHER = 0.35;
-    let focal = select(f32(frame.size.y), frame.lens.focal, frame.lens.perspective != 0u);
+    let focal = select(frame.whole_size.y, frame.lens.focal, frame.lens.perspective != 0u);
     return roughness * roughness * (1.0 - inverse_ior) * FURTHER * focal;
 }
 

@@ -90,6 +90,46 @@ impl Camera {
         Self { projection, near: radius / 1000.0, ..Self::looking_at(target + backward * distance, target) }
     }
 
+    /// Looking the same way through the same kind of lens, from where a thing just fills a picture whose width over height is
+    /// `aspect`. An orthographic camera gets the height for that.
+    ///
+    /// `reach` gives the greatest product of a vector with any of the thing's points.
+    pub fn fitted(self, aspect: f64, mut reach: impl FnMut(DVec3) -> f64) -> Self {
+        /// The share of the picture that it fills.
+        const FILLED: f64 = 0.94;
+        let world_from_view = self.view_from_world().transpose();
+        let [right, down, forward] = [0, 1, 2].map(|axis| world_from_view.col(axis));
+        let [low, high] =
+            [-1.0, 1.0].map(|sign| DVec3::from([right, down, forward].map(|axis| sign * reach(sign * axis))));
+        let (middle, size) = (low.midpoint(high), high - low);
+        let diagonal = if size.length() > 0.0 { size.length() } else { 1.0 };
+        let (eye, projection) = match self.projection {
+            Projection::Perspective { .. } => {
+                let slope = FILLED * self.height_at(1.0) / 2.0;
+                // Where two opposite sides of the frustum meet when both touch it: across, and along the axis.
+                let [(x, z_for_width), (y, z_for_height)] =
+                    [(right, slope * aspect), (down, slope)].map(|(axis, slope)| {
+                        let [one, other] = [axis, -axis].map(|side| reach(side - slope * forward));
+                        ((one - other) / 2.0, -(one + other) / (2.0 * slope))
+                    });
+                (DVec3::new(x, y, z_for_width.min(z_for_height).min(low.z - diagonal / 20.0)), self.projection)
+            }
+            Projection::Orthographic { .. } => {
+                let height = (size.x / aspect).max(size.y).max(diagonal / 100.0) / FILLED;
+                (middle - DVec3::Z * diagonal, Projection::Orthographic { height })
+            }
+        };
+        Self {
+            eye: world_from_view * eye,
+            target: world_from_view * eye.with_z(middle.z),
+            projection,
+            near: diagonal / 2000.0,
+            lens_shift: DVec2::ZERO,
+            pixel_aspect: 1.0,
+            ..self
+        }
+    }
+
     /// The camera of a host's matrices, for a picture whose width over height is `aspect`.
     ///
     /// Clip space is wgpu's, with depth running either way. The lens may be off-centre, and of any handedness of view

@@ -60,6 +60,7 @@ pub mod scene;
 #[cfg(any(feature = "import", feature = "bake"))]
 #[cfg_attr(not(feature = "cache"), allow(dead_code, reason = "only a recipe bakes from disk"))]
 mod scratch;
+mod section;
 #[cfg(any(feature = "import", feature = "bake"))]
 mod sets;
 mod spatial;
@@ -89,6 +90,7 @@ pub use render::{
     Output, Outputs, Raster, Renderer, RendererSettings, Shadows, Sides, Sky, Statistics, Traversal, Tuning, View,
     ViewSettings, Visibility,
 };
+pub use section::Section;
 #[cfg(feature = "scene")]
 pub use serde_json;
 pub use spatial::{Bounds, Ray};

@@ -5,6 +5,16 @@ struct Box {
     half_size: vec3f,
 }
 
+fn upper_halves(word: u32) -> vec2f {
+    return bitcast<vec2f>(vec2u(word << 16u, word & 0xffff0000u));
+}
+
+fn cluster_box(address: u32) -> Box {
+    let header = load_header(address);
+    let size = vec3f(upper_halves(header.size_xy), upper_halves(header.size_z_edge).x);
+    return Box(pin3(vec3f(header.corner) + 0.5 * size), 0.5 * size);
+}
+
 // Where a box lies in the picture.
 struct Footprint {
     // Whether anything in it can cover a pixel's centre.
@@ -24,6 +34,8 @@ struct Footprint {
 // Bounds the relative rounding of a transformed vertex and of its interpolated depth.
 const ROUNDING = 1e-6;
 const DEPTH_MARGIN = 1.00001;
+// In pixels. A wall that is seen on edge covers no pixel's centre, but its cut has a line.
+const LINE_MARGIN = select(0.0, 1.0, HAS_SECTIONS && !SHADOW_PASS);
 
 // A box in view space: its centre, and half of each of its edges.
 struct Hull {
@@ -104,7 +116,7 @@ fn footprint(box: Box, view_from_grid: mat4x3f, lens: Lens) -> Footprint {
     let reach = max(max(-low.x, high.x), max(-low.y, high.y));
     result.slope = select(0.0, pin(reach * pin(1.0 / lens.focal)), perspective);
 
-    let padding = pin(pin(pin(rounding * pixels_per_unit(least_z, lens)) * pin(1.0 + result.slope)) + pin(0.75 / frame.subpixels));
+    let padding = pin(pin(pin(rounding * pixels_per_unit(least_z, lens)) * pin(1.0 + result.slope)) + pin(0.75 / frame.subpixels + LINE_MARGIN));
     result.first = first_pixel(low - padding);
     result.last = last_pixel(high + padding);
     result.on_screen = reaches_past_near && select(all(result.first <= result.last), is_within_sides, result.crosses_near && perspective);

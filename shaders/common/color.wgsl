@@ -8,13 +8,36 @@ fn srgb_from_linear(color: vec3f) -> vec3f {
     return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3f(0.0031308));
 }
 
-// A linear colour as the host's target takes it.
-fn for_target(color: vec3f) -> vec4f {
-    let clamped = saturate(color);
+// A linear, premultiplied colour as the host's target takes it.
+fn for_target(color: vec4f) -> vec4f {
+    let straight = saturate(vec4f(color.rgb / max(color.a, 1e-4), color.a));
     if frame.encode_srgb != 0u {
-        return vec4f(srgb_from_linear(clamped), 1.0);
+        return vec4f(srgb_from_linear(straight.rgb), straight.a);
     }
-    return vec4f(clamped, 1.0);
+    return straight;
+}
+
+// Both are premultiplied.
+fn over(top: vec4f, below: vec4f) -> vec4f {
+    return top + below * (1.0 - top.a);
+}
+
+fn with_lines(pixel: vec2f, color: vec4f) -> vec4f {
+    if HAS_LINES {
+        return over(textureLoad(lines_texture, texel_at(pixel), 0), color);
+    }
+    return color;
+}
+
+fn scramble(value: u32) -> u32 {
+    var hash = (value ^ 0x9e3779b9u) * 0x85ebca6bu;
+    hash = (hash ^ (hash >> 15u)) * 0xc2b2ae35u;
+    return hash ^ (hash >> 16u);
+}
+
+// Blue through green and yellow to red.
+fn heat(amount: f32) -> vec3f {
+    return saturate(1.5 - abs(4.0 * (0.1 + 0.8 * saturate(amount)) - vec3f(3.0, 2.0, 1.0)));
 }
 
 // The octahedral map, from 0 to 1. The normal may have any length but zero.

@@ -25,6 +25,11 @@ fn exact_sum(a: vec3f, b: vec3f, c: vec3f) -> vec3f {
     return pin3(pin3(pin3(a) + pin3(b)) + pin3(c));
 }
 
+fn exact_dot(a: vec3f, b: vec3f) -> f32 {
+    let products = pin3(a * b);
+    return pin(pin(products.x + products.y) + products.z);
+}
+
 fn exact_product(matrix: mat3x3f, vector: vec3f) -> vec3f {
     return exact_sum(matrix[0] * vector.x, matrix[1] * vector.y, matrix[2] * vector.z);
 }

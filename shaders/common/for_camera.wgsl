@@ -4,6 +4,11 @@ fn lens_of(view: u32) -> Lens {
     return frame.lens;
 }
 
+// In view space. Its product with a point and a 1 is how far that lies into what is cut away.
+fn section_plane(number: u32, lens: Lens) -> vec4f {
+    return frame.sections[number];
+}
+
 // What the rasterisers hand to `write_pixel`.
 fn id_to_write(index: u32, triangle: u32, view: u32) -> u32 {
     return pixel_id(index, triangle);

@@ -7,6 +7,14 @@ fn lens_of(view: u32) -> Lens {
     return page_lens(drawn_pages[view]);
 }
 
+fn section_plane(number: u32, lens: Lens) -> vec4f {
+    let plane = frame.sections[number];
+    let camera = shadows.lights[SUN];
+    let from_camera = pin3(lens.eye_high - camera.eye_high) + pin3(lens.eye_low - camera.eye_low);
+    // A page's lens turns and shears, so its determinant is 1.
+    return vec4f(cofactors(lens.view_from_world) * plane.xyz, plane.w + dot(plane.xyz, from_camera));
+}
+
 fn id_to_write(index: u32, triangle: u32, view: u32) -> u32 {
     let owner = drawn_pages[view].owner;
     return (field(owner, OWNER_SLOT) * SHADOW_PAGE_WORDS) | select(OF_LAMP, 0u, field(owner, OWNER_LIGHT) == SUN);

@@ -128,6 +128,21 @@ struct Frame {
     leaves_capacity: u32,
     // From 0 to 1. It changes with each sample of temporal anti-aliasing, which so averages out the patterns of filters.
     sample_phase: f32,
+    // Planes from the camera's eye: in view space, but for shadows in the world's axes. `section_plane` reads them.
+    sections: array<vec4f, MOST_SECTIONS>,
+    // From the eye. The radius is zero if there is no grid.
+    grid_center: vec3f,
+    grid_radius: f32,
+    // Of the picture that this one is a tile of, or else its own.
+    whole_size: vec2f,
+    corner_in_whole: vec2f,
+    // From the eye: the ends of the scale of the height's colours.
+    heights: vec2f,
+    grid_step: f32,
+    section_count: u32,
+    has_caps: u32,
+    draws_edges: u32,
+    is_transparent: u32,
 }
 
 fn half_size() -> vec2f {
@@ -143,6 +158,16 @@ fn view_position(lens: Lens, pixel: vec2f, z: f32) -> vec3f {
     return vec3f((pixel - half_size()) * divisor(lens, z) / lens.focal, z);
 }
 
+// In view space: where a pixel's ray leads for each unit of z.
+fn view_ray(pixel: vec2f) -> vec3f {
+    return vec3f(select(vec2f(0.0), (pixel - half_size()) / frame.lens.focal, frame.lens.perspective != 0u), 1.0);
+}
+
+// Where a point of view space shows. One before the near plane is taken onto it.
+fn pixel_of(lens: Lens, position: vec3f) -> vec2f {
+    return position.xy * lens.focal / divisor(lens, max(position.z, lens.near)) + half_size();
+}
+
 // Where a pixel's ray meets the floor.
 struct FloorPoint {
     z: f32,
@@ -155,7 +180,7 @@ fn floor_at(pixel: vec2f) -> FloorPoint {
         return FloorPoint();
     }
     let start = frame.world_from_view * view_position(frame.lens, pixel, 0.0);
-    let ray = frame.world_from_view * vec3f(select(vec2f(0.0), (pixel - half_size()) / frame.lens.focal, frame.lens.perspective != 0u), 1.0);
+    let ray = frame.world_from_view * view_ray(pixel);
     let z = (frame.floor_center.y - start.y) / min(ray.y, -1e-9);
     let out = length((start + ray * z - frame.floor_center).xz / frame.floor_radius);
     return FloorPoint(z, select(0.0, saturate(3.0 - 3.0 * out), ray.y < -1e-9 && z > frame.lens.near));

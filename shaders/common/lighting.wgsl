@@ -19,8 +19,7 @@ fn developed(radiance: vec3f) -> vec3f {
 }
 
 fn ray_through(pixel: vec2f) -> vec3f {
-    let across = select(vec2f(0.0), (pixel - half_size()) / frame.lens.focal, frame.lens.perspective != 0u);
-    return normalize(frame.world_from_view * vec3f(across, 1.0));
+    return normalize(frame.world_from_view * view_ray(pixel));
 }
 
 // Where a surface is lit.

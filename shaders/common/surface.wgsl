@@ -11,7 +11,17 @@ fn visibility_at(pixel: vec2f) -> Sample {
     return visibility[pixel_index(texel_at(pixel))];
 }
 
+fn instance_of(id: u32) -> u32 {
+    if is_cap(id) {
+        return id & ~CAP;
+    }
+    return visible_clusters[id / MAX_TRIANGLES].instance;
+}
+
 fn material_bin(id: u32) -> u32 {
+    if is_cap(id) {
+        return PLAIN_BIN;
+    }
     let flags = visible_clusters[id / MAX_TRIANGLES].materials;
     return select(select(PLAIN_BIN, VERTEX_COLOR_BIN, (flags & VISIBLE_HAS_COLORS) != 0u), MAPPED_BIN, (flags & VISIBLE_HAS_MAPS) != 0u);
 }
@@ -49,17 +59,16 @@ fn cofactors(m: mat3x3f) -> mat3x3f {
 fn velocity_at(pixel: vec2f, sample: Sample) -> vec2f {
     let position = view_position(frame.lens, pixel, frame.lens.near / bitcast<f32>(sample.depth));
     var previous = (frame.previous_view_from_view * vec4f(position, 1.0)).xyz;
-    let visible = visible_clusters[sample.id / MAX_TRIANGLES];
+    let visible = visible_clusters[select(sample.id, 0u, is_cap(sample.id)) / MAX_TRIANGLES];
     let instance = instances[visible.instance];
-    if (instance.chunk & INSTANCE_MOVED) != 0u {
+    // A cap stays with its plane.
+    if (instance.chunk & INSTANCE_MOVED) != 0u && !is_cap(sample.id) {
         let scale = 1.0 / rough_scale(linear_part(transform_of(visible)));
         let linear = linear_part(transform_of(visible)) * scale;
         let on_grid = ((position - visible.translation) * scale) * cofactors(linear) / determinant(linear);
         previous = view_from_grid_before_move(instance) * vec4f(on_grid, 1.0);
     }
-    let lens = frame.previous_lens;
-    let before = previous.xy * lens.focal / divisor(lens, max(previous.z, lens.near)) + half_size();
-    return clamp(pixel - before - frame.jitter_motion, vec2f(-60000.0), vec2f(60000.0));
+    return clamp(pixel - pixel_of(frame.previous_lens, previous) - frame.jitter_motion, vec2f(-60000.0), vec2f(60000.0));
 }
 
 // A triangle under a pixel.
@@ -94,7 +103,7 @@ fn hit_at(pixel: vec2f, id: u32) -> Hit {
     let corner = transform * vec4f(on_grid, 1.0);
 
     let lens = frame.lens;
-    let direction = vec3f(select(vec2f(0.0), (pixel - half_size()) / lens.focal, lens.perspective != 0u), 1.0);
+    let direction = view_ray(pixel);
     // The ray's point at the corner's depth is close to it, so their difference is precise.
     let offset = (view_position(lens, pixel, corner.z) - corner) * scale;
     let normal = cross(first_edge, second_edge);

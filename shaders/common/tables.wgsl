@@ -54,13 +54,15 @@ struct MeshRecord {
     first_page: u32,
     // How many steps of the grid are one of the mesh's units.
     steps_per_unit: f32,
+    // Whether it is closed and faces outward.
+    is_solid: u32,
 }
 
 fn load_mesh(address: u32) -> MeshRecord {
     let center = tables[address];
     let size = tables[address + 1u];
     let links = tables[address + 2u];
-    return MeshRecord(bitcast<vec3f>(center.xyz), center.w, bitcast<vec3f>(size.xyz), size.w, links.x, links.y, links.z, links.w, table_floats(address + 3u).x);
+    return MeshRecord(bitcast<vec3f>(center.xyz), center.w, bitcast<vec3f>(size.xyz), size.w, links.x, links.y, links.z, links.w, table_floats(address + 3u).x, tables[address + 3u].y);
 }
 
 // Zero if the page is absent. Else one more than its slot in the pool, above the bits that number its first cluster there.

@@ -12,7 +12,7 @@ struct VisibleCluster {
     // The address of the asset's materials or of the instance's style, and flags.
     materials: u32,
     translation: vec3f,
-    // No vertex has a smaller z.
+    // No vertex has a smaller z. See also `with_capped_bit`.
     nearest: f32,
 }
 
@@ -30,6 +30,8 @@ struct Arguments {
     leaves: vec4u,
     nodes: vec4u,
     clusters: vec4u,
+    // A workgroup for each visible cluster.
+    visible: vec4u,
     // For each bin: a dispatch or a draw.
     raster: array<vec4u, RASTER_BINS>,
     ranges: array<BinRange, RASTER_BINS>,
@@ -80,4 +82,13 @@ fn whole_picture(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f
 fn binned(place: u32) -> u32 {
     let bin = raster_call.bin;
     return finished_lists[bin_word(bin, arguments.ranges[bin].first + place)];
+}
+
+// Of the passes that have been planned.
+fn visible_count() -> u32 {
+    var count = 0u;
+    for (var bin = 0u; bin < RASTER_BINS; bin++) {
+        count += arguments.ranges[bin].end;
+    }
+    return count;
 }

@@ -88,6 +88,8 @@ pub(crate) struct BakedMesh {
     pub has_colors: bool,
     /// Whether it was simplified together with meshes that it meets. Those may stand for it at coarse levels.
     pub shares_graph: bool,
+    /// Whether it is closed and faces outward, and so is every cut of its graph. Version 1 of the file does not tell.
+    pub is_solid: bool,
     /// None for a mesh that has nothing to draw.
     pub root: Option<u32>,
 }

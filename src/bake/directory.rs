@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::enclosure::Enclosure;
 use super::materials::Materials;
 use super::pages::{self, BakedGraph};
 use super::pieces::{Member, Piece};
@@ -18,6 +19,7 @@ pub(super) fn baked_meshes(pieces: Vec<Piece>, source: &Model) -> Vec<BakedMesh>
         source_triangles: source.meshes.get(member.mesh).map_or(0, |mesh| mesh.triangles.len() as u64),
         has_colors: !piece.mesh.colors.is_empty() || !piece.paint.is_empty(),
         shares_graph: piece.members.len() > 1,
+        is_solid: false,
         root: None,
     };
     let members =
@@ -58,6 +60,16 @@ pub(super) fn paged_meshes(
     graphs: Vec<BakedGraph>,
     spool: &mut Spool,
 ) -> Result<PagedMeshes> {
+    let mut enclosures = vec![Enclosure::default(); meshes.len()];
+    for graph in &graphs {
+        for share in graph.groups.iter().flat_map(|group| &group.shares) {
+            let sum = &mut enclosures[graph.meshes[share.member as usize]];
+            *sum = sum.plus(share.enclosure);
+        }
+    }
+    for (mesh, enclosure) in meshes.iter_mut().zip(enclosures) {
+        mesh.is_solid = enclosure.is_solid() && !mesh.shares_graph;
+    }
     let paged = pages::paginate(graphs, meshes.len(), spool)?;
     ensure!(!paged.groups.is_empty(), "all of its triangles are degenerate");
     let mut tree = Vec::new();

@@ -7,6 +7,7 @@ use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
 use super::budget::Budget;
+use super::enclosure::Enclosure;
 use super::materials::Materials;
 use super::partition::{Neighbours, Positions, Weight, partition};
 use super::patch::{Draft, Patch};
@@ -40,6 +41,8 @@ pub(super) struct Share {
     pub member: u32,
     pub bounds: GridBox,
     pub triangle_count: u16,
+    /// Of its clusters at full detail.
+    pub enclosure: Enclosure,
     /// Each cluster's finer group, counted within the graph, and its code.
     pub clusters: Vec<(Option<u32>, Kept<u8>)>,
 }
@@ -54,10 +57,19 @@ impl BakedGroup {
     ) -> Self {
         let mut shares = BTreeMap::new();
         for (member, cluster) in drafts.flat_map(Draft::by_member) {
-            let empty = Share { member, bounds: GridBox::EMPTY, triangle_count: 0, clusters: Vec::new() };
+            let empty = Share {
+                member,
+                bounds: GridBox::EMPTY,
+                triangle_count: 0,
+                enclosure: Enclosure::default(),
+                clusters: Vec::new(),
+            };
             let share = shares.entry(member).or_insert(empty);
             share.bounds = share.bounds.union(cluster.bounds());
             share.triangle_count += cluster.triangles.len() as u16;
+            if cluster.finer_group.is_none() {
+                share.enclosure = share.enclosure.plus(Enclosure::of(&cluster));
+            }
             share.clusters.push((cluster.finer_group, Kept::InMemory(codec::encode(&cluster))));
         }
         // A large mesh has a great many groups, and all are held to the end.

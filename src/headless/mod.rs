@@ -17,7 +17,9 @@
 mod adapter;
 mod arrays;
 mod frames;
+mod picture;
 pub(crate) mod read;
+mod shot;
 
 use std::sync::{Arc, OnceLock};
 
@@ -31,7 +33,9 @@ use crate::render::gpu::{self, Pipelines, Profile};
 use crate::render::{ColorTarget, Output, Renderer, RendererSettings, Statistics, View};
 pub use arrays::{Array, Values};
 pub use frames::Frame;
+pub use picture::{Picture, PictureFormat};
 pub use read::read_texture;
+pub use shot::Shot;
 
 /// A device that Scree has opened. Its errors come back from [`Gpu::check`], where wgpu would panic.
 pub struct Gpu {

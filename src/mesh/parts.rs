@@ -76,6 +76,16 @@ impl Parts {
         self.spans.get(part).zip(self.spans.get(top)).is_some_and(|(part, top)| top.contains(&part.start))
     }
 
+    /// For each part, whether it is one of `tops` or lies below one.
+    pub fn within(&self, tops: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let mut is_within = vec![false; self.nodes.len()];
+        tops.into_iter().filter(|&top| top < self.nodes.len()).for_each(|top| is_within[top] = true);
+        for (part, node) in self.nodes.iter().enumerate() {
+            is_within[part] |= node.parent.is_some_and(|parent| is_within[parent]);
+        }
+        is_within
+    }
+
     /// Those of some parts that lie below no other of them.
     #[cfg(feature = "scene")]
     pub(crate) fn topmost(&self, mut parts: Vec<usize>) -> Vec<usize> {

@@ -28,7 +28,7 @@ pub(super) fn record(
     for selection in view.frozen.iter().chain([&view.selection]) {
         let recorder = &mut parts.for_camera(commands, selection);
         let (culling, canvas) = (&selection.culling, &selection.targets.canvas);
-        init::record(recorder, selection);
+        init::record(recorder, selection, &view.settings);
         let frozen = kept_by.replace(selection);
         match frozen {
             Some(frozen) => kept::record(recorder, &frozen.culling),
@@ -56,6 +56,9 @@ pub(super) fn record(
 
     // The outputs and the G-buffer.
     let recorder = &mut parts.for_camera(commands, &view.selection);
+    if view.settings.has_caps() {
+        caps::record(recorder, targets);
+    }
     emit::record(recorder, targets);
     base_pass::record(recorder, targets, view.shading.kinds);
     gloss_pass::record(recorder, targets);
@@ -65,6 +68,7 @@ pub(super) fn record(
     meter::record(recorder, view);
     bloom::record(recorder, targets);
     ambient_occlusion::record(recorder, targets);
+    lines::record(recorder, targets, view.settings.has_caps());
     if view.shading.culls_lamps(&view.settings) {
         lamp_cull::record(recorder, targets);
     }
@@ -145,6 +149,7 @@ impl<'a> Parts<'a> {
         let variant = (self.view.shading.specialize(self.world.variant(), settings))
             .with(Switch::Orthographic, !selection.optics.is_perspective)
             .with(Switch::CountsOverdraw, settings.debug_view == DebugView::Overdraw && !is_frozen)
+            .with(Switch::Sections, !settings.sections.is_empty())
             .with(Switch::AbandonsSlots, settings.tuning.abandons_slots);
         let mut recorder = Recorder::new(
             commands,
@@ -163,6 +168,7 @@ impl<'a> Parts<'a> {
         let variant = (self.world.variant())
             .with(Switch::WideAtomics, false)
             .with(Switch::ShadowPass, true)
+            .with(Switch::Sections, !self.view.settings.sections.is_empty())
             .with(Switch::Lamps, !shadows.lamps.is_empty());
         let mut recorder = Recorder::new(commands, bindings, &shadows.culling.arguments, variant);
         recorder.name = Some("shadows");

@@ -21,5 +21,6 @@ pub use settings::{
     AmbientOcclusion, AntiAliasing, Atomics, ColorTarget, DebugView, Floor, Lighting, Output, Outputs, Raster,
     RendererSettings, Shadows, Sky, Traversal, Tuning, ViewSettings,
 };
+pub(crate) use view::targets::{MOST_REACH, Targets};
 pub use view::{Statistics, View};
 pub use world::{Appearance, AssetId, InstanceId, Sides, Visibility};

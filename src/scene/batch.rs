@@ -72,8 +72,8 @@ pub(super) struct Batch<'a> {
     pub double_sided: Option<bool>,
     /// Whether the renderer has it.
     pub is_drawn: bool,
-    /// Then its instances keep their numbers, and do not show.
-    pub is_hidden: bool,
+    /// Its node's. Hidden instances keep their numbers.
+    pub whole: Look,
     /// Whether it is in the index.
     pub is_solid: bool,
     pub world: DAffine3,
@@ -100,7 +100,6 @@ impl Batch<'_> {
     }
 
     pub fn look(&self, number: usize) -> Look {
-        let of_part = self.geometry.look_of(self.placed(number).node);
-        Look { is_hidden: self.is_hidden || of_part.is_hidden, ..of_part }
+        self.geometry.look_of(self.placed(number).node).within(self.whole)
     }
 }

@@ -64,6 +64,8 @@ impl Scene {
 
     pub(super) fn check_settings(&self, settings: &Settings) -> Result<(), Fault> {
         ensure!(settings.camera_node.is_none_or(|node| self.node(node).is_some()), "its camera's node does not exist");
+        let mut anchors = settings.measurements.iter().filter_map(|measurement| measurement.node);
+        ensure!(anchors.all(|node| self.node(node).is_some()), "the node of one of its measurements does not exist");
         settings.check()
     }
 

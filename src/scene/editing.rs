@@ -7,6 +7,7 @@ use super::core::transform::Transform;
 use super::foliage::replant;
 use super::node::{Mobility, Node};
 use super::record::Record;
+use super::review::notes::Measurement;
 use super::state_tree::built_in;
 use super::store::Scene;
 use crate::error::{Result, ensure};
@@ -41,7 +42,7 @@ impl Scene {
 
     /// Removes a node with its descendants and their foliage. A prefab's component goes only with its instance.
     ///
-    /// IK that reached for one of them keeps its last place, and a behaviour's data that named one names no node.
+    /// IK that reached for one of them keeps its last place, as does a measurement, and a behaviour's data that named one names no node.
     pub fn remove(&mut self, id: NodeId) -> Result<()> {
         ensure!(!self.entry(id)?.record.role.is_component(), "{}: a component cannot leave its prefab", self.label(id));
         let gone: FxHashSet<NodeId> = self.descendants(id).collect();
@@ -58,6 +59,15 @@ impl Scene {
         }
         if self.catalog.settings.camera_node.is_some_and(|camera| gone.contains(&camera)) {
             self.catalog_mut().settings.camera_node = None;
+        }
+        let is_orphan = |measurement: &Measurement| measurement.node.is_some_and(|node| gone.contains(&node));
+        for number in 0..self.catalog.settings.measurements.len() {
+            if is_orphan(&self.catalog.settings.measurements[number]) {
+                let points = self.points_of(&self.catalog.settings.measurements[number]);
+                let measurement = &mut self.catalog_mut().settings.measurements[number];
+                measurement.node = None;
+                measurement.points = points;
+            }
         }
         self.replace(records);
         Ok(())

@@ -29,7 +29,7 @@ struct Held<Id> {
     geometry: Arc<Geometry>,
     bed: Option<Arc<Bed>>,
     double_sided: Option<bool>,
-    is_hidden: bool,
+    whole: Look,
     /// Zero while any of its instances is not where or how it should be.
     placement: u64,
     ids: Vec<Id>,
@@ -43,7 +43,7 @@ impl<Id: Copy> Held<Id> {
             geometry: batch.geometry.clone(),
             bed,
             double_sided: batch.double_sided,
-            is_hidden: batch.is_hidden,
+            whole: batch.whole,
             placement: 0,
             ids: Vec::new(),
         }
@@ -69,7 +69,7 @@ impl<Id: Copy> Held<Id> {
             self.clear(sink);
             *self = Self::empty(batch);
             self.ids.reserve_exact(batch.instance_count().min(1 << 22));
-            let has_looks = batch.is_hidden || batch.geometry.overridden.is_some();
+            let has_looks = batch.whole != Look::PLAIN || batch.geometry.overridden.is_some();
             for number in 0..batch.instance_count() {
                 self.ids.push(sink.add(node, batch, number)?);
                 if has_looks && batch.look(number) != Look::PLAIN {
@@ -85,11 +85,11 @@ impl<Id: Copy> Held<Id> {
     fn pass_on_changes(&mut self, batch: &Batch, sink: &mut impl Sink<Id = Id>) -> Result<()> {
         let placement = std::mem::take(&mut self.placement);
         let (has_moved, is_in_doubt) = (placement != batch.placement, placement == 0);
-        if !is_in_doubt && Arc::ptr_eq(&self.geometry, batch.geometry) && self.is_hidden == batch.is_hidden {
+        if !is_in_doubt && Arc::ptr_eq(&self.geometry, batch.geometry) && self.whole == batch.whole {
             let moved = if has_moved { &self.ids[..] } else { &[] };
             return moved.iter().enumerate().try_for_each(|(number, &id)| sink.shift(id, batch, number));
         }
-        let before = Batch { geometry: &self.geometry, is_hidden: self.is_hidden, ..*batch };
+        let before = Batch { geometry: &self.geometry, whole: self.whole, ..*batch };
         for (number, &id) in self.ids.iter().enumerate() {
             if has_moved || before.placed(number) != batch.placed(number) {
                 sink.shift(id, batch, number)?;
@@ -99,7 +99,7 @@ impl<Id: Copy> Held<Id> {
             }
         }
         self.geometry = batch.geometry.clone();
-        self.is_hidden = batch.is_hidden;
+        self.whole = batch.whole;
         Ok(())
     }
 }

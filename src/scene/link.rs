@@ -10,7 +10,11 @@ use super::parts::arrangement::Look;
 use super::store::Scene;
 use crate::asset::Asset;
 use crate::error::{Error, Result};
+use crate::mesh::{Alpha, Material};
 use crate::render::{Appearance, AssetId, InstanceId, Renderer, Sides, Visibility};
+
+/// So faint that a few layers of it still leave what is behind them clear.
+const GHOST_COLOR: [f32; 4] = [0.6, 0.7, 0.8, 0.09];
 
 /// The assets and instances that one [`Renderer`] holds for a [`Scene`].
 ///
@@ -187,8 +191,15 @@ impl Sink for Handover<'_> {
     }
 
     fn restyle(&mut self, id: InstanceId, look: Look) -> Result<()> {
-        let visibility = if look.is_hidden { Visibility::Hidden } else { Visibility::Shown };
-        self.renderer.set_appearance(id, &Appearance { visibility, tint: look.tint, ..Appearance::default() })
+        let mut appearance = Appearance { tint: look.tint, ..Appearance::default() };
+        if look.is_hidden {
+            appearance.visibility = Visibility::Hidden;
+        } else if look.is_ghost {
+            appearance.visibility = Visibility::WithoutShadow;
+            appearance.material =
+                Some(Material { base_color: GHOST_COLOR, alpha: Alpha::Blend, ..Material::default() });
+        }
+        self.renderer.set_appearance(id, &appearance)
     }
 
     fn remove(&mut self, id: InstanceId, geometry: &Geometry) {

@@ -34,6 +34,8 @@ pub struct Node {
     /// Whether its mesh, its terrain and the foliage on it are neither drawn nor hit. Its children, its lights and a
     /// volume are not affected.
     pub is_hidden: bool,
+    /// Whether the same are [ghosts](PartOverride::is_ghost).
+    pub is_ghost: bool,
     /// With a list, even an empty one, its mesh has an instance for each of its [parts](crate::Parts), and not for each
     /// of its [placements](crate::Asset::placements).
     pub parts: Option<Vec<PartOverride>>,

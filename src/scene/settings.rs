@@ -1,13 +1,16 @@
-//! A scene's camera and light.
+//! A scene's camera and light, and what a review has left in it.
 
 use std::path::PathBuf;
 
 use super::camera_path::CameraPath;
 use super::core::id::NodeId;
-use crate::error::{Fault, ensure};
+use super::review::notes::{Bookmark, Cutter, Measurement, Unit};
+use crate::camera::Camera;
+use crate::error::{Fault, ensure, fault};
 use crate::light::{Light, LightKind};
+use crate::section::Section;
 
-/// A scene's camera and light.
+/// A scene's camera and light, and what a review has left in it.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
@@ -23,6 +26,16 @@ pub struct Settings {
     pub exposure: Option<f32>,
     /// Whether it stands in a [studio](crate::Lighting::studio), unless it has lights or an environment.
     pub studio: bool,
+    /// Where it was looked at from when it was saved.
+    pub view: Option<Camera>,
+    /// Views with names.
+    pub bookmarks: Vec<Bookmark>,
+    /// Those that are on may have [`Section::MOST`] planes together.
+    pub cutters: Vec<Cutter>,
+    /// With its notes.
+    pub measurements: Vec<Measurement>,
+    /// What its coordinates are in, if that is known.
+    pub unit: Option<Unit>,
 }
 
 impl Settings {
@@ -34,6 +47,24 @@ impl Settings {
         for (index, key) in self.camera.iter().flat_map(CameraPath::keys).enumerate() {
             key.validate().map_err(|error| Fault::Content(format!("camera key {index}: {error}")))?;
         }
+        self.view.iter().try_for_each(Camera::validate).map_err(|error| fault!("view: {error}"))?;
+        for (index, bookmark) in self.bookmarks.iter().enumerate() {
+            bookmark.camera.validate().map_err(|error| fault!("bookmark {index}: {error}"))?;
+        }
+        for (index, measurement) in self.measurements.iter().enumerate() {
+            measurement.check().map_err(|fault| fault.at(format_args!("measurement {index}")))?;
+        }
+        let mut planes = 0;
+        for (index, cutter) in self.cutters.iter().enumerate() {
+            let own =
+                cutter.sections().map_err(|_| fault!("section {index}: it must be finite, and a box not flat"))?;
+            planes += if cutter.is_on { own.len() } else { 0 };
+        }
+        ensure!(
+            planes <= Section::MOST,
+            "its sections have {planes} planes, six to a box; the limit is {}",
+            Section::MOST
+        );
         self.lights
             .iter()
             .enumerate()

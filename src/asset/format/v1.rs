@@ -253,6 +253,7 @@ impl Mesh {
             source_triangles: self.source_triangles,
             has_colors: self.has_colors,
             shares_graph: false,
+            is_solid: false,
             root: self.root.0,
         })
     }

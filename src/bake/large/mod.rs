@@ -134,6 +134,7 @@ pub(crate) fn bake(
             source_triangles: triangle_count as u64,
             has_colors: has_colors || materials.is_painted.contains(&true),
             shares_graph: false,
+            is_solid: false,
             root: None,
         };
         let graph = BakedGraph { groups, meshes: vec![0], resident_level: u8::MAX };

@@ -138,3 +138,25 @@ fn copies_of_a_tile_keep_only_the_edges_that_they_share() {
     let kept = open_edges(&coarsest);
     assert_eq!((shared.len(), shared.iter().filter(|edge| kept.contains(edge)).count()), (64, 64));
 }
+
+#[test]
+fn only_a_closed_mesh_that_faces_outward_is_a_solid() {
+    let tube = |mesh: &mut Mesh| {
+        let height = |corner: u32| mesh.positions[corner as usize][1];
+        let sides =
+            mesh.triangles.iter().filter(|corners| corners.iter().any(|&corner| height(corner) != height(corners[0])));
+        mesh.triangles = sides.copied().collect();
+    };
+    let changes: [(&dyn Fn(&mut Mesh), bool); 4] = [
+        (&|_| {}, true),
+        (&|mesh| _ = mesh.triangles.pop(), false),
+        (&|mesh| mesh.triangles.iter_mut().for_each(|corners| corners.reverse()), false),
+        (&tube, false),
+    ];
+    for (change, expected) in changes {
+        let mut mesh = Mesh::from(crate::Shape::Cylinder { radius: 1.0, height: 2.0, segments: 300 });
+        change(&mut mesh);
+        assert_eq!(baked(mesh).directory().meshes[0].is_solid, expected);
+    }
+    assert!(ROCK.directory().meshes[0].is_solid);
+}

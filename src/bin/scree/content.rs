@@ -5,11 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use scree::cache::{BakeTimes, Cache};
 use scree::glam::{DVec3, UVec2, UVec3};
-use scree::scene::{CameraPath, Heightmap, Node, Repeat, Scene, Terrain};
+use scree::scene::{CameraPath, Heightmap, Node, Repeat, Scene, Terrain, Transform};
 use scree::{Asset, Camera, Lighting, Progress};
 
 use crate::arguments::Drawing;
 use crate::inputs::{Kind, is_heightmap};
+use crate::survey::axes::Up;
 use crate::{demo, parts, terminal};
 
 pub struct Content {
@@ -21,7 +22,7 @@ pub struct Content {
 }
 
 /// A scene file's contents, or a scene of just this model, heightmap or prefab. Its meshes are not loaded.
-pub fn scene_of(path: &Path, is_z_up: bool) -> Result<Scene> {
+pub fn scene_of(path: &Path, up: Up) -> Result<Scene> {
     let (mut scene, name) = (Scene::new(), path.file_stem().unwrap_or_default().to_string_lossy());
     match Kind::of(path) {
         Some(Kind::Scene) => scene.read(path)?,
@@ -46,8 +47,15 @@ pub fn scene_of(path: &Path, is_z_up: bool) -> Result<Scene> {
     }
     let is_of_prefab =
         |mesh: &str| scene.prefabs().any(|(name, _)| mesh.strip_prefix(name).is_some_and(|rest| rest.starts_with('/')));
-    let turned: Vec<String> = scene.meshes().filter(|mesh| is_z_up && !is_of_prefab(mesh)).map(str::to_owned).collect();
+    let turned: Vec<String> =
+        scene.meshes().filter(|mesh| up == Up::Z && !is_of_prefab(mesh)).map(str::to_owned).collect();
     turned.iter().try_for_each(|mesh| scene.set_z_up(mesh, true))?;
+    if !matches!(up, Up::Y | Up::Z) {
+        let turn = Transform { rotation: up.turn(), ..Transform::IDENTITY };
+        for root in scene.roots().collect::<Vec<_>>() {
+            scene.change(root, |node| node.transform = turn * node.transform)?;
+        }
+    }
     Ok(scene)
 }
 
@@ -125,9 +133,10 @@ impl Content {
             let mut scene = demo::load(&drawing.baking.recipe(), progress)?;
             scene.cache_terrain_in(cache_for(drawing)?);
             parts::follow_flags(&mut scene, drawing, None)?;
+            drawing.add_to_settings(&mut scene)?;
             return Ok(Self { name: "demo".to_owned(), scene, times: None });
         };
-        let (name, mut scene) = (path.display().to_string(), scene_of(path, drawing.baking.recipe().is_z_up)?);
+        let (name, mut scene) = (path.display().to_string(), scene_of(path, drawing.baking.up)?);
         scene.cache_terrain_in(cache_for(drawing)?);
         let needs_parts = parts::are_needed(&scene, drawing);
         let preview = preview.filter(|_| Kind::of(path) == Some(Kind::Mesh));
@@ -144,6 +153,7 @@ impl Content {
             scene.change(node, |node| node.repeat = Some(repeat.into()))?;
         }
         scene.pose().with_context(|| name.clone())?;
+        drawing.add_to_settings(&mut scene).with_context(|| name.clone())?;
         if scene.lights().nth(Lighting::MOST_LIGHTS).is_some() {
             log::warn!("{name}: only the first {} lights shine", Lighting::MOST_LIGHTS);
         }
@@ -152,8 +162,14 @@ impl Content {
 
     /// The camera that the flags ask for.
     pub fn camera_path(&self, drawing: &Drawing, size: UVec2) -> Result<CameraPath> {
-        let of_model = drawing.camera.map(|number| self.camera(number)).transpose()?;
-        drawing.camera_path(&self.scene, of_model, size)
+        let of_model = drawing.aiming.camera.map(|number| self.camera(number)).transpose()?;
+        drawing.aiming.path(&self.scene, of_model, size)
+    }
+
+    /// The same for the viewer.
+    pub fn first_camera(&self, drawing: &Drawing, size: UVec2) -> Result<Camera> {
+        let of_model = drawing.aiming.camera.map(|number| self.camera(number)).transpose()?;
+        drawing.aiming.first_camera(&self.scene, of_model, size)
     }
 
     /// One of the cameras that the models have, counted through the nodes and their copies.

@@ -5,10 +5,12 @@ mod commands;
 mod content;
 mod demo;
 mod inputs;
+mod markup;
 mod parts;
 mod player;
 mod reports;
 mod saving;
+mod survey;
 mod terminal;
 mod text;
 mod viewer;
@@ -24,6 +26,7 @@ fn main() -> ExitCode {
         Command::Render(arguments) => commands::render::run(&arguments),
         Command::Bench(arguments) => commands::bench::run(&arguments),
         Command::Bake(arguments) => commands::bake::run(&arguments),
+        Command::Pack(arguments) => commands::pack::run(arguments),
         Command::Info(arguments) => commands::info::run(&arguments),
         Command::Check(arguments) => commands::check::run(&arguments),
         Command::Doctor(arguments) => commands::doctor::run(&arguments),

@@ -1,4 +1,6 @@
-//! What `--hide`, `--isolate` and `--parts` do.
+//! What `--hide`, `--isolate`, `--ghost` and `--parts` do.
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use scree::scene::{Link, NodeId, Scene};
@@ -6,15 +8,21 @@ use serde_json::{Map, Value};
 
 use crate::arguments::Drawing;
 
+/// The viewer offers the groups of an OBJ up to this size. They take a second bake, which must fit in memory.
+const MOST_BYTES_UNASKED: u64 = 500_000_000;
+
 /// Whether the scene's meshes must be baked with the parts within them.
 pub fn are_needed(scene: &Scene, drawing: &Drawing) -> bool {
     let has_overrides = |id| scene.node(id).is_some_and(|node| node.parts.is_some());
-    drawing.by_parts || !drawing.hide.is_empty() || !drawing.isolate.is_empty() || scene.nodes().any(has_overrides)
+    let has_names = [&drawing.hide, &drawing.isolate, &drawing.ghost].iter().any(|names| !names.is_empty());
+    let is_modest = |file: &PathBuf| file.metadata().is_ok_and(|file| file.len() <= MOST_BYTES_UNASKED);
+    let are_offered = drawing.is_for_window && scene.missing_meshes().iter().all(is_modest);
+    drawing.by_parts || has_names || are_offered || scene.nodes().any(has_overrides)
 }
 
 /// `model_node` is the one that was made to hold a model, and named after its file. The meshes must be loaded.
 pub fn follow_flags(scene: &mut Scene, drawing: &Drawing, model_node: Option<NodeId>) -> Result<()> {
-    if drawing.by_parts {
+    if drawing.by_parts || (drawing.is_for_window && model_node.is_some()) {
         // Any other mesh has an instance for each part as it is.
         let has_parts_within = |&id: &NodeId| {
             let asset = scene.node(id).and_then(|node| scene.mesh_asset(node.mesh.as_ref()?));
@@ -29,6 +37,7 @@ pub fn follow_flags(scene: &mut Scene, drawing: &Drawing, model_node: Option<Nod
     if !isolated.is_empty() {
         meaning_parts_first(scene, model_node, &isolated, Scene::isolate)?;
     }
+    drawing.ghost.iter().try_for_each(|name| meaning_parts_first(scene, model_node, &[name], Scene::ghost))?;
     hidden.into_iter().try_for_each(|name| meaning_parts_first(scene, model_node, &[name], Scene::hide))
 }
 

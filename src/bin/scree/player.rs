@@ -8,7 +8,8 @@ use scree::{AntiAliasing, Camera, Image, Renderer, View, wgpu};
 
 use crate::arguments::Drawing;
 use crate::content::Content;
-use scree::headless::{Frame, Gpu};
+use crate::terminal;
+use scree::headless::{Frame, Gpu, Picture, Shot};
 
 pub struct Player<'a> {
     gpu: &'a Gpu,
@@ -31,11 +32,8 @@ impl<'a> Player<'a> {
         let renderer = gpu.create_renderer(&drawing.renderer_settings())?;
         let mut view = renderer.create_view(size);
         view.settings = drawing.view_settings(&content.scene)?;
-        // A size that the device cannot have is left to the renderer to explain.
-        let picture = (size.max_element() <= gpu.device.limits().max_texture_dimension_2d)
-            .then(|| gpu.create_picture(size, wgpu::TextureFormat::Rgba8UnormSrgb));
         let mut player =
-            Self { gpu, drawing, content, link: Link::new(), renderer, view, camera: path.start, path, picture };
+            Self { gpu, drawing, content, link: Link::new(), renderer, view, camera: path.start, path, picture: None };
         player.go_to(0, 1).map(|()| player)
     }
 
@@ -44,7 +42,7 @@ impl<'a> Player<'a> {
         self.play(number == 0).with_context(|| self.content.name.clone())?;
         let (scene, on_path) = (&self.content.scene, self.path.at(f64::from(number) / f64::from((count - 1).max(1))));
         self.camera =
-            self.drawing.camera_node(scene).and_then(|node| scene.camera_on(node, &on_path)).unwrap_or(on_path);
+            self.drawing.aiming.camera_node(scene).and_then(|node| scene.camera_on(node, &on_path)).unwrap_or(on_path);
         Ok(())
     }
 
@@ -60,7 +58,7 @@ impl<'a> Player<'a> {
             scene.tick(self.drawing.time_step)?;
         }
         if scene.is_animated() {
-            self.drawing.lights.follow(scene, &mut self.view.settings);
+            self.drawing.lights.follow(scene, &Default::default(), &mut self.view.settings);
         }
         self.link.update(scene, &mut self.renderer).map(drop)
     }
@@ -78,6 +76,7 @@ impl<'a> Player<'a> {
 
     /// Draws the whole frame that the scene is at.
     pub fn draw(&mut self) -> Result<Frame> {
+        self.provide_picture();
         Ok(self.gpu.draw(&mut self.renderer, &mut self.view, &self.camera, self.picture.as_ref().map(Into::into))?)
     }
 
@@ -110,10 +109,30 @@ impl<'a> Player<'a> {
 
     /// Draws whole frames until anti-aliasing has all its samples.
     pub fn converge(&mut self) -> Result<()> {
+        self.provide_picture();
         Ok(self
             .gpu
             .settle(&mut self.renderer, &mut self.view, &self.camera, self.picture.as_ref().map(Into::into))
             .map(drop)?)
+    }
+
+    /// A size that the device cannot have is left to the renderer to explain.
+    fn provide_picture(&mut self) {
+        if self.picture.is_none() && self.view.size.max_element() <= self.gpu.device.limits().max_texture_dimension_2d {
+            self.picture = Some(self.gpu.create_picture(self.view.size, wgpu::TextureFormat::Rgba8UnormSrgb));
+        }
+    }
+
+    /// A still picture of the frame that the scene is at.
+    pub fn shoot(&mut self, shot: &Shot) -> Result<Picture> {
+        terminal::with_bar("drawing".to_owned(), |progress| Ok(self.gpu.shoot(&mut self.renderer, shot, progress)?))
+    }
+
+    /// Draws the frame that the scene is at, once and without jitter, and reads it.
+    pub fn take_frame(&mut self) -> Result<Picture> {
+        self.view.skip_jitter();
+        let statistics = self.draw()?.statistics;
+        Ok(self.gpu.read_frame(&self.view, self.picture.as_ref().context("no picture has been drawn")?, statistics)?)
     }
 
     /// Fails if a page could not be read. The frames were drawn from a coarser one in its place.

@@ -30,6 +30,19 @@ pub fn statistics(statistics: &Statistics) -> Value {
     })
 }
 
+/// Says so if a picture is not what was asked for.
+pub fn warn_of_lacks(statistics: &Statistics, asked_error: f32) {
+    if statistics.overflow {
+        log::warn!("a list on the GPU overflowed, so the picture lacks geometry or shadows");
+    }
+    if statistics.error_px > asked_error {
+        log::warn!(
+            "the error is {:.2} px, not {asked_error}: no more detail could be loaded or drawn",
+            statistics.error_px
+        );
+    }
+}
+
 /// To four places, which is all that a measurement or a setting means.
 pub fn rounded(value: f64) -> f64 {
     (value * 1e4).round() / 1e4

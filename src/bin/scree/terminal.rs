@@ -1,7 +1,7 @@
 //! Results to standard output; progress, warnings and errors to standard error.
 
 use std::io::{ErrorKind, Write};
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex, mpsc};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -75,19 +75,31 @@ pub fn print_own(text: &str) -> Result<()> {
 }
 
 /// Runs work under a progress bar, which shows if standard error is a terminal and the work takes a while.
+pub fn with_bar<T>(label: String, work: impl FnOnce(&Progress) -> T) -> T {
+    const STEPS: u64 = 1000;
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = BARS.add(ProgressBar::new(STEPS).with_style(style)).with_message(printable(&label));
+    let (progress, (working, ended)) = (Progress::default(), mpsc::channel::<()>());
+    let (shown, watched) = (bar.clone(), progress.clone());
+    // The work goes on without a bar if there is no thread for one.
+    let watcher = std::thread::Builder::new().spawn(move || {
+        while ended.recv_timeout(Duration::from_millis(100)) == Err(mpsc::RecvTimeoutError::Timeout) {
+            shown.set_position((watched.share() * STEPS as f32) as u64);
+        }
+    });
+    let outcome = work(&progress);
+    drop(working);
+    _ = watcher.map(std::thread::JoinHandle::join);
+    bar.finish_and_clear();
+    BARS.remove(&bar);
+    outcome
+}
+
+/// The same on a thread of its own, where a panic becomes an error.
 pub fn with_progress<T: Send + 'static>(
     label: String,
     work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    const STEPS: u64 = 1000;
-    let task = Task::spawn(|progress| Ok(work(progress)));
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}")
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = BARS.add(ProgressBar::new(STEPS).with_style(style)).with_message(printable(&label));
-    while !task.wait_for(Duration::from_millis(100)) {
-        bar.set_position((task.progress() * STEPS as f32) as u64);
-    }
-    bar.finish_and_clear();
-    BARS.remove(&bar);
-    task.wait()?
+    Task::spawn(|_| Ok(with_bar(label, work))).wait()?
 }

@@ -15,8 +15,7 @@ use crate::render::gpu::{self, Bindings, Profile, Slot};
 use crate::render::settings::ViewSettings;
 use crate::render::world::World;
 pub(crate) use canvas::Canvas;
-use lists::Capacities;
-pub(crate) use lists::Lists;
+use lists::{Capacities, Lists};
 pub(crate) use optics::Optics;
 
 pub(crate) struct Culling {
@@ -105,6 +104,7 @@ impl Culling {
             polls: constants.polls,
             all_opaque: settings.all_opaque.into(),
             layers: settings.layers,
+            section_count: settings.sections.len() as u32,
             ..Frame::zeroed()
         }
     }

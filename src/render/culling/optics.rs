@@ -4,6 +4,7 @@ use glam::{DMat3, DVec2, DVec3};
 
 use crate::camera::{Camera, Projection};
 use crate::render::gpu::records::{Lens, columns, split};
+use crate::section::Section;
 
 /// A lens in double precision.
 #[derive(Clone, Copy, Default)]
@@ -39,6 +40,13 @@ impl Optics {
             jitter,
             skew: (!camera.is_centered()).then(|| squeeze.x.hypot(shear.x).max(squeeze.y.hypot(shear.y)).max(1.0)),
         }
+    }
+
+    /// Each as a plane from the eye, whose first three numbers multiply a position in the axes that `from_world` leads to.
+    pub fn planes(&self, sections: &[Section], from_world: DMat3) -> [[f32; 4]; Section::MOST] {
+        let for_normals = from_world.inverse().transpose();
+        let plane = |section: &Section| (for_normals * section.normal()).extend(section.beyond(self.eye));
+        std::array::from_fn(|number| sections.get(number).map_or([0.0; 4], |section| plane(section).as_vec4().into()))
     }
 
     pub fn lens(&self, error_px: f32) -> Lens {

@@ -53,9 +53,15 @@ impl Fixtures {
         bindings.texture(Slot::Atlas, &self.blank_layers);
         bindings.texture(Slot::BlurredEnvironment, &self.blank_layers);
         bindings.texture(Slot::Gloss, &self.blank_words);
-        for slot in
-            [Slot::Glow, Slot::LayerColors, Slot::LayerDensities, Slot::Environment, Slot::Openness, Slot::Bloom]
-        {
+        for slot in [
+            Slot::Glow,
+            Slot::LayerColors,
+            Slot::LayerDensities,
+            Slot::Environment,
+            Slot::Openness,
+            Slot::Bloom,
+            Slot::Lines,
+        ] {
             bindings.texture(slot, &self.blank);
         }
         bindings

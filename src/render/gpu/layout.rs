@@ -70,6 +70,8 @@ shared! {
     /// Lamps are culled for squares of this side, within each material tile.
     LAMP_TILE = 8;
 
+    MOST_SECTIONS = crate::section::Section::MOST as u32;
+
     /// With its border.
     SHADOW_PAGE_SIDE = 128;
     SHADOW_BORDER = 8;

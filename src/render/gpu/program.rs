@@ -25,6 +25,7 @@ const COMMON: &[&str] = &[
     shader!("common/visible"),
     shader!("common/queue"),
     shader!("common/bounds"),
+    shader!("common/sections"),
     shader!("common/surface"),
     shader!("common/color"),
     shader!("common/shadow_records"),

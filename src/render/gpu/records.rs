@@ -90,6 +90,18 @@ pub(crate) struct Frame {
     pub leaves_start: u32,
     pub leaves_capacity: u32,
     pub sample_phase: f32,
+    pub sections: [[f32; 4]; MOST_SECTIONS as usize],
+    pub grid_center: [f32; 3],
+    pub grid_radius: f32,
+    pub whole_size: [f32; 2],
+    pub corner_in_whole: [f32; 2],
+    pub heights: [f32; 2],
+    pub grid_step: f32,
+    pub section_count: u32,
+    pub has_caps: u32,
+    pub draws_edges: u32,
+    pub is_transparent: u32,
+    pub padding: u32,
 }
 
 #[repr(C)]
@@ -240,6 +252,7 @@ pub(crate) struct Arguments {
     pub leaves: [u32; 4],
     pub nodes: [u32; 4],
     pub clusters: [u32; 4],
+    pub visible: [u32; 4],
     pub raster: [[u32; 4]; RASTER_BINS as usize],
     pub ranges: [BinRange; RASTER_BINS as usize],
 }
@@ -343,7 +356,8 @@ pub(crate) struct MeshRecord {
     pub materials: u32,
     pub first_page: u32,
     pub steps_per_unit: f32,
-    pub padding: [u32; 3],
+    pub is_solid: u32,
+    pub padding: [u32; 2],
 }
 
 /// In the tables.

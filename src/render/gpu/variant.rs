@@ -29,6 +29,11 @@ switches! {
     Gloss "HAS_GLOSS",
     /// A material is see-through.
     Layers "HAS_LAYERS",
+    Sections "HAS_SECTIONS",
+    /// Lines lie over the picture.
+    Lines "HAS_LINES",
+    /// Clay or a colour for the height stands in for the materials.
+    Clay "IS_CLAY",
     /// The lit picture goes to anti-aliasing, and not to the host.
     FeedsHistory "FEEDS_HISTORY",
     /// The picture is not tone-mapped.

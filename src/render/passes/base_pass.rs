@@ -25,7 +25,7 @@ const fn program(entry: &'static str, slots: &'static [Slot]) -> Program {
         entry,
         sources: &[MAPS, shader!("common/material"), shader!("base_pass")],
         slots,
-        switches: &[Switch::Glow],
+        switches: &[Switch::Glow, Switch::Sections],
         stage: Stage::Render {
             vertex: "tile_vertex",
             cull: None,

@@ -1,5 +1,7 @@
 //! Spreads the light of what glows, for the light pass to add.
 
+use glam::UVec2;
+
 use crate::render::gpu::{Argument, Draw, Groups, Program, Recorder, Slot, Stage, shader};
 use crate::render::view::targets::{self, Targets, ViewTexture};
 
@@ -19,7 +21,7 @@ pub(crate) static SPREAD: Program = program("spread_bloom", true);
 
 /// Does nothing in a frame without it.
 pub(crate) fn record(recorder: &mut Recorder, targets: &Targets) {
-    let levels = targets.attachments(&Vec::from_iter(targets::bloom_levels(targets.size).map(ViewTexture::Bloom)));
+    let levels = targets.attachments(&Vec::from_iter(targets::bloom_levels(UVec2::MAX).map(ViewTexture::Bloom)));
     let Some(&finest) = levels.first() else { return };
     let mut draw = |program: &'static Program, source: &wgpu::TextureView, target, keeps_contents| {
         let mut recorder = recorder.part();

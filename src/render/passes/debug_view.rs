@@ -1,6 +1,6 @@
 //! Draws a debug view into the host's target, in place of the lit picture.
 
-use crate::render::gpu::{Program, Recorder, Slot, Stage, shader};
+use crate::render::gpu::{Program, Recorder, Slot, Stage, Switch, shader};
 use crate::render::settings::ColorTarget;
 
 pub(crate) static PROGRAM: Program = Program {
@@ -9,14 +9,15 @@ pub(crate) static PROGRAM: Program = Program {
     slots: &[
         Slot::Albedo,
         Slot::Normal,
+        Slot::Lines,
         Slot::Visibility,
         Slot::Visible,
         Slot::Pool,
         Slot::Instances,
         Slot::Tables,
-        Slot::Overdraw,
+        Slot::PixelCounts,
     ],
-    switches: &[],
+    switches: &[Switch::Lines],
     stage: Stage::WHOLE_PICTURE,
 };
 

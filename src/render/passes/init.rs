@@ -1,15 +1,16 @@
 //! Resets the counters and all that a frame adds to. The queues are empty already.
 
 use crate::render::gpu::{Recorder, Switch};
+use crate::render::settings::ViewSettings;
 use crate::render::shadows::{ShadowPool, ShadowRun};
 use crate::render::view::targets::Targets;
 use crate::render::view::{PageDemand, Selection};
 
-pub(crate) fn record(recorder: &mut Recorder, selection: &Selection) {
+pub(crate) fn record(recorder: &mut Recorder, selection: &Selection, settings: &ViewSettings) {
     recorder.clear(&selection.culling.counters, 0, None);
     recorder.clear(&selection.targets.tile_bins, 0, None);
-    if recorder.variant.has(Switch::CountsOverdraw) {
-        recorder.clear(&selection.targets.overdraw, 0, None);
+    if recorder.variant.has(Switch::CountsOverdraw) || settings.has_caps() {
+        recorder.clear(&selection.targets.pixel_counts, 0, None);
     }
 }
 

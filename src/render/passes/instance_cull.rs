@@ -23,7 +23,7 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::VisibleOut,
         Slot::Pyramid,
     ],
-    switches: &[Switch::ShadowPass],
+    switches: &[Switch::ShadowPass, Switch::Sections],
     stage: Stage::Compute,
 };
 

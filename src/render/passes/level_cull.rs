@@ -15,7 +15,7 @@ const LEVEL: Program = Program {
     entry: "level_nodes",
     sources: &[CULL, BATCHES, shader!("level_cull")],
     slots: CULL_SLOTS,
-    switches: &[Switch::ShadowPass],
+    switches: &[Switch::ShadowPass, Switch::Sections],
     stage: Stage::Compute,
 };
 pub(crate) static NODES: Program = LEVEL;

@@ -14,6 +14,7 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::Normal,
         Slot::Glow,
         Slot::Gloss,
+        Slot::Lines,
         Slot::Openness,
         Slot::Bloom,
         Slot::LayerColors,
@@ -37,13 +38,16 @@ pub(crate) static PROGRAM: Program = Program {
         Switch::Glow,
         Switch::Gloss,
         Switch::LinearLight,
+        Switch::Lines,
+        Switch::Clay,
+        // These last two are only for composing.
         Switch::Layers,
         Switch::FeedsHistory,
     ],
     stage: Stage::WHOLE_PICTURE,
 };
 pub(crate) static BEHIND: Program =
-    Program { entry: "light_behind", switches: PROGRAM.switches.split_at(8).0, ..PROGRAM };
+    Program { entry: "light_behind", switches: PROGRAM.switches.split_last_chunk::<2>().unwrap().0, ..PROGRAM };
 
 pub(crate) fn record(recorder: &mut Recorder, targets: &Targets, target: &ColorTarget) {
     match &targets.behind {

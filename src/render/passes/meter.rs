@@ -23,7 +23,7 @@ pub(crate) static PROGRAM: Program = Program {
 
 /// Does nothing in a frame that is not lit, or has a fixed exposure.
 pub(crate) fn record(recorder: &mut Recorder, view: &View) {
-    if view.settings.lighting.adapts_exposure && !view.shading.ranges.is_empty() {
+    if view.settings.adapts_exposure() && !view.shading.ranges.is_empty() {
         recorder.compute("meter", [(&PROGRAM, Argument::None, Groups::Count(1))]);
         recorder.copy_word(&view.shading.metered, &view.selection.culling.frame, offset_of!(Frame, exposure));
     }

@@ -44,11 +44,11 @@ pub(super) const MASKED_SLOTS: &[Slot] = &[
     Slot::Visible,
     Slot::Pool,
     Slot::VisibilityOut,
-    Slot::OverdrawOut,
+    Slot::PixelCountsOut,
     Slot::Tables,
     Slot::Atlas,
     Slot::AtlasSampler,
     Slot::PageDemand,
 ];
 pub(super) const RASTER_SWITCHES: &[Switch] =
-    &[Switch::WideAtomics, Switch::Orthographic, Switch::CountsOverdraw, Switch::ShadowPass];
+    &[Switch::WideAtomics, Switch::Orthographic, Switch::CountsOverdraw, Switch::ShadowPass, Switch::Sections];

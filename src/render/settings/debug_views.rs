@@ -53,4 +53,20 @@ debug_views! {
     Pages "pages",
     /// The fraction of the texture coordinates, in red and green.
     Uvs "uvs",
+    /// Lit clay, with the edges of the triangles that are drawn.
+    Wireframe "wireframe",
+    /// Lit, and coloured by the world's y: see [`ViewSettings::heights`](crate::ViewSettings::heights).
+    Height "height",
+    /// Lit, with one matt grey for all solid surfaces.
+    Clay "clay",
+}
+
+impl DebugView {
+    pub(crate) fn replaces_materials(self) -> bool {
+        matches!(self, Self::Wireframe | Self::Height | Self::Clay)
+    }
+
+    pub(crate) fn is_lit(self) -> bool {
+        self == Self::Lit || self.replaces_materials()
+    }
 }

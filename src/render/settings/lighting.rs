@@ -62,7 +62,8 @@ pub enum Sky {
     Studio,
 }
 
-/// A level disc that shows only the sun's shadows and the ambient occlusion on it, over the background. It is in no output but the lit picture.
+/// A level disc that is in no output but the picture. As a [floor](crate::ViewSettings::floor), it shows only the sun's
+/// shadows and the ambient occlusion on it, over the background.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Floor {
@@ -78,6 +79,11 @@ impl Floor {
         let size = bounds.size();
         let radius = size.x.hypot(size.z) + 1.5 * size.y;
         (!bounds.is_empty()).then(|| Self { center: bounds.center().with_y(bounds.min.y), radius })
+    }
+
+    /// How far apart its lines are as a [grid](crate::ViewSettings::grid): a power of ten. Every tenth is stronger.
+    pub fn grid_step(&self) -> f64 {
+        10f64.powf((self.radius.max(1e-20) / 8.0).log10().floor())
     }
 }
 
@@ -132,7 +138,8 @@ impl Default for Shadows {
 pub struct AmbientOcclusion {
     /// Whether there is any. The default is none.
     pub enabled: bool,
-    /// How far a surface may be and still count, as a share of the picture's height, up to 1. So it suits a scene of any scale.
+    /// How far a surface may be and still count, as a share of the picture's height, up to 1. So it suits a scene of any
+    /// scale. It is never more than 256 pixels, so that a large picture can be drawn in tiles.
     pub radius: f32,
 }
 

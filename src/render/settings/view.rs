@@ -5,6 +5,7 @@ use super::lighting::{AmbientOcclusion, Floor, Lighting, Shadows};
 use super::outputs::Outputs;
 use crate::camera::Camera;
 use crate::error::{Result, ensure};
+use crate::section::Section;
 
 /// Those of a view, and of an instance, until the host sets others.
 pub(crate) const DEFAULT_LAYERS: u32 = 1;
@@ -38,6 +39,18 @@ pub struct ViewSettings {
     pub ambient_occlusion: AmbientOcclusion,
     /// Grounds a model that has nothing to stand on. The default is none.
     pub floor: Option<Floor>,
+    /// Cut the scene open; at most [`Section::MOST`]. What they cut away is culled, and casts no shadow. A closed mesh gets
+    /// a cap, which counts as its surface in every output, and the picture has a line along every cut.
+    pub sections: Vec<Section>,
+    /// Whether the picture has lines along creases and outlines.
+    pub edges: bool,
+    /// Lines at round distances on this disc, over the picture. The default is none.
+    pub grid: Option<Floor>,
+    /// The world's y that [`DebugView::Height`] shows as blue, and that which it shows as red. The default is 0 and 1.
+    pub heights: [f64; 2],
+    /// Whether the background is left out, and the picture's alpha says how much of each pixel is covered. A colour target
+    /// then has straight alpha, and [`Output::Hdr`](crate::Output::Hdr) has it premultiplied.
+    pub transparent_background: bool,
     /// The share of bright emitted light that is spread over the picture around it, up to 1. The default is none.
     pub bloom: f32,
     /// How edges are smoothed in the lit picture.
@@ -65,6 +78,11 @@ impl Default for ViewSettings {
             shadows: Shadows::default(),
             ambient_occlusion: AmbientOcclusion::default(),
             floor: None,
+            sections: Vec::new(),
+            edges: false,
+            grid: None,
+            heights: [0.0, 1.0],
+            transparent_background: false,
             bloom: 0.0,
             anti_aliasing: AntiAliasing::default(),
             all_opaque: false,
@@ -75,6 +93,19 @@ impl Default for ViewSettings {
 }
 
 impl ViewSettings {
+    /// Whether sections get caps and outlines. They need all of a mesh's clusters, and the counts that overdraw takes.
+    pub(crate) fn has_caps(&self) -> bool {
+        !self.sections.is_empty() && self.frozen_camera.is_none() && self.debug_view != DebugView::Overdraw
+    }
+
+    pub(crate) fn has_lines(&self) -> bool {
+        self.has_caps() || self.edges || self.grid.is_some() || self.debug_view == DebugView::Wireframe
+    }
+
+    pub(crate) fn adapts_exposure(&self) -> bool {
+        self.lighting.adapts_exposure && !self.debug_view.replaces_materials()
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         for error in [self.error_px, self.shadows.error_texels] {
             ensure!(error >= 0.0 && error.is_finite(), "the allowed error is {error}; it must be 0 or more");
@@ -94,9 +125,12 @@ impl ViewSettings {
         ensure!((0.0..=1.0).contains(&self.bloom), "the bloom is {}; it must be from 0 to 1", self.bloom);
         let is_usable = |floor: Floor| floor.center.is_finite() && (0.0..1e30).contains(&floor.radius);
         ensure!(
-            self.floor.is_none_or(is_usable),
-            "the floor's centre and radius must be finite, and the radius 0 or more"
+            self.floor.into_iter().chain(self.grid).all(is_usable),
+            "the centre and the radius of the floor and the grid must be finite, and the radius 0 or more"
         );
+        let sections = self.sections.len();
+        ensure!(sections <= Section::MOST, "there are {sections} section planes; the limit is {}", Section::MOST);
+        ensure!(self.heights.iter().all(|height| height.is_finite()), "the heights must be finite");
         self.frozen_camera.iter().try_for_each(Camera::validate)
     }
 }

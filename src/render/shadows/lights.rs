@@ -10,6 +10,7 @@ use crate::render::culling::Optics;
 use crate::render::gpu::layout::{SHADOW_BORDER, SHADOW_PAGE_SIDE, SUN_LEVELS};
 use crate::render::gpu::records::{ShadowLight, SunLevel, split};
 use crate::render::settings::{Lighting, ViewSettings};
+use crate::section::Section;
 use crate::spatial::Bounds;
 
 pub(super) const PAGE_SPAN: u32 = SHADOW_PAGE_SIDE - 2 * SHADOW_BORDER;
@@ -22,11 +23,14 @@ pub(super) struct Casting {
     error_bits: u32,
     all_opaque: bool,
     layers: u32,
+    sections: [[u64; 4]; Section::MOST],
 }
 
 impl Casting {
     pub fn new(settings: &ViewSettings, error_texels: f32) -> Self {
-        Self { error_bits: error_texels.to_bits(), all_opaque: settings.all_opaque, layers: settings.layers }
+        let bits = |section: &Section| section.normal().extend(section.distance()).to_array().map(f64::to_bits);
+        let sections = std::array::from_fn(|number| settings.sections.get(number).map_or([0; 4], bits));
+        Self { error_bits: error_texels.to_bits(), all_opaque: settings.all_opaque, layers: settings.layers, sections }
     }
 
     fn id_with(self, numbers: &[f64]) -> [u32; 2] {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use glam::UVec2;
+use glam::{DMat3, UVec2};
 
 use super::lights::{self, Casting, PAGE_SPAN};
 use super::pool::ShadowPool;
@@ -134,6 +134,7 @@ impl ShadowRun {
         Frame {
             instance_bits,
             has_history: settings.occlusion.into(),
+            sections: optics.planes(&settings.sections, DMat3::IDENTITY),
             ..self.culling.uniform(&pool.canvas, world, settings)
         }
     }

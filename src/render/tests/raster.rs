@@ -51,7 +51,7 @@ fn pixels_on_shared_edges_are_drawn_once() {
         let settings = &mut stage.view.settings;
         (settings.raster, settings.error_px, settings.debug_view) = (raster, 0.0, DebugView::Overdraw);
         stage.settle(&camera);
-        assert_eq!(stage.read_buffer::<u32>(&stage.view.selection.targets.overdraw), [1; 99 * 99], "{raster:?}");
+        assert_eq!(stage.read_buffer::<u32>(&stage.view.selection.targets.pixel_counts), [1; 99 * 99], "{raster:?}");
     }
 }
 
@@ -81,7 +81,7 @@ fn both_rasterisers_cover_the_same_pixels_of_triangles_of_any_shape() {
         settings.debug_view = DebugView::Overdraw;
         let statistics = stage.settle(&camera);
         assert_eq!(statistics.clusters_hardware == 0, raster == Raster::Software);
-        stage.read_buffer::<u32>(&stage.view.selection.targets.overdraw)
+        stage.read_buffer::<u32>(&stage.view.selection.targets.pixel_counts)
     });
     assert_same(&by_compute, &by_hardware, "how often each pixel is covered");
 }

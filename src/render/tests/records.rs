@@ -25,7 +25,7 @@ fn loaded() -> impl Iterator<Item = (Layout, &'static str)> {
     let layouts: Vec<Layout> = layouts! {
         ChunkRecord: origin_high mesh origin_low style;
         StyleRecord: tint materials material_step camera_layers shadow_layers;
-        MeshRecord: center single_cluster_levels half_size changed_flags root page_table materials first_page steps_per_unit;
+        MeshRecord: center single_cluster_levels half_size changed_flags root page_table materials first_page steps_per_unit is_solid;
         NodeChild: center error half_size link sphere distance page;
         GeneralLinear: x_axis stretch y_axis handedness z_axis;
         PreviousTransform: x_axis x y_axis y z_axis z;
@@ -68,7 +68,9 @@ fn structs_are_laid_out_like_their_wgsl_twins() {
             ground_color instance_count background is_studio floor_center floor_radius bloom history_weight is_still
             bins_start visible_capacity has_history step_budget idle_rounds polls
             debug_view encode_srgb all_opaque instance_bits occlusion_radius light_count focus zero
-            error_per_depth layers request_capacity branch_count leaves_start leaves_capacity sample_phase;
+            error_per_depth layers request_capacity branch_count leaves_start leaves_capacity sample_phase
+            sections grid_center grid_radius whole_size corner_in_whole heights grid_step section_count has_caps draws_edges
+            is_transparent;
         ShadowLight: eye_high near eye_low empty_depth id radius;
         SunLevel: eye_page eye_texel;
         ShadowFrame: unchanging sun_from_world lights sun_levels receiver_depth first_exponent has_sun lamp_count error_texels
@@ -84,7 +86,7 @@ fn structs_are_laid_out_like_their_wgsl_twins() {
             triangles repushed leftover level_first level_end
             pages_wanted pages_drawn pages_lacking pages_unconfirmed sun_levels_drawn coarse_views;
         BinRange: first end;
-        Arguments: pages seeds leaves nodes clusters raster ranges;
+        Arguments: pages seeds leaves nodes clusters visible raster ranges;
         VisibleCluster: x_axis instance y_axis address z_axis materials translation nearest;
         Instance: translation chunk linear;
         HierarchyNode: center_high count center_low half_size children;

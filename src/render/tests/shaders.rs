@@ -35,6 +35,9 @@ fn named_programs() -> impl Iterator<Item = (&'static str, &'static Program)> {
         raster_hardware::ONE_SIDED,
         raster_hardware::TWO_SIDED,
         raster_hardware::MASKED,
+        caps::PROGRAM,
+        lines::CUTS,
+        lines::PROGRAM,
         base_pass::PLAIN,
         base_pass::ONLY_PLAIN,
         base_pass::VERTEX_COLOR,
@@ -73,11 +76,15 @@ pub fn programs() -> Vec<&'static Program> {
     named_programs().map(|(_, program)| program).collect()
 }
 
-/// Every setting of its switches, with one bank in the pool and with more. Of many switches, every setting of any two:
-/// those are of the lighting, where each only guards a branch.
+/// Every setting of its switches, with one bank in the pool and with more. Of many switches, each alone and all together:
+/// those are of the lighting, where each only guards a branch. So does that for sections, which is tried with any one other.
 pub fn variants(program: &Program) -> Vec<Variant> {
     let count = program.switches.len() as u32;
-    let is_tried = |bits: &u32| count <= 5 || bits.count_ones() <= 1 || bits.count_ones() == count;
+    let of_sections = program.switches.iter().position(|switch| matches!(switch, Switch::Sections));
+    let is_tried = |bits: &u32| {
+        let has_sections = of_sections.is_some_and(|bit| bits >> bit & 1 != 0);
+        (count <= 5 && !has_sections) || bits.count_ones() <= 1 + u32::from(has_sections) || bits.count_ones() == count
+    };
     let all = (0..1u32 << count).filter(is_tried).flat_map(|bits| {
         [1, 3].map(|pool_banks| {
             let plain = Variant { switches: 0, pool_banks, bank_pages: 2048, raster_lanes: 64 };

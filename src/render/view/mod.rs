@@ -35,6 +35,8 @@ pub struct View {
     pub size: UVec2,
     /// How it is drawn.
     pub settings: ViewSettings,
+    /// If it is a tile: the size of the whole picture, and its own corner there.
+    pub(crate) within: Option<(UVec2, UVec2)>,
     pub(super) renderer: u64,
     pub(super) selection: Selection,
     /// For [`ViewSettings::frozen_camera`]. It keeps the size that the view had then.
@@ -65,6 +67,7 @@ impl View {
         Self {
             size,
             settings: ViewSettings::default(),
+            within: None,
             renderer,
             // The size is checked when a frame is drawn.
             selection: Selection::new(world, UVec2::ONE),
@@ -113,6 +116,15 @@ impl View {
         Ok(())
     }
 
+    fn whole_size(&self) -> UVec2 {
+        self.within.map_or(self.size, |(size, _)| size)
+    }
+
+    /// Holds the exposure that the latest lit frame chose, if it was to choose one.
+    pub(crate) fn metered(&self) -> &wgpu::Buffer {
+        &self.shading.metered
+    }
+
     /// The near distance of the latest frame's camera.
     pub(crate) fn near(&self) -> f64 {
         self.selection.optics.near
@@ -136,6 +148,7 @@ impl View {
         if std::mem::replace(&mut self.dropped_encoders, world.dropped_encoders) != world.dropped_encoders {
             self.forget_all();
         }
+        let whole_size = self.whole_size();
         let Self { size, ref settings, ref mut selection, ref mut shading, .. } = *self;
         if selection.targets.size != size {
             self.groups.clear();
@@ -153,8 +166,8 @@ impl View {
         }
         selection.prepare(world, settings, camera, shading.temporal.jitter);
         shading.plan_lamps_and_shadows(world, settings, &selection.optics, size);
-        let counts_overdraw = settings.debug_view == DebugView::Overdraw;
-        selection.targets.provide(&world.device, &shading.textures(settings, color, size), counts_overdraw);
+        let counts = if settings.has_caps() { 2 } else { u64::from(settings.debug_view == DebugView::Overdraw) };
+        selection.targets.provide(&world.device, &shading.textures(settings, color, size, whole_size), counts);
         self.page_demand.prepare(world, &settings.tuning);
     }
 

@@ -60,6 +60,7 @@ impl Selection {
             lens: self.optics.lens(error_px),
             previous_lens: self.previous_optics.lens(error_px),
             has_history: self.has_history.into(),
+            sections: optics.planes(&settings.sections, optics.view_from_world),
             ..self.culling.uniform(&self.targets.canvas, world, settings)
         };
         frame.pyramid_levels[..self.targets.pyramid_levels.len()].copy_from_slice(&self.targets.pyramid_levels);

@@ -9,7 +9,7 @@ use super::temporal::{PictureInputs, Temporal};
 use crate::camera::Camera;
 use crate::render::culling::Optics;
 use crate::render::gpu::{self, Bindings, Slot, Switch, Variant};
-use crate::render::settings::{AntiAliasing, ColorTarget, DebugView, Output, Outputs, Sky, ViewSettings};
+use crate::render::settings::{AntiAliasing, ColorTarget, Output, Outputs, Sky, ViewSettings};
 use crate::render::shadows::ShadowRun;
 use crate::render::world::{MaterialKinds, World};
 
@@ -49,7 +49,7 @@ impl Shading {
     }
 
     pub fn plan_lamps_and_shadows(&mut self, world: &World, settings: &ViewSettings, optics: &Optics, size: UVec2) {
-        let may_be_lit = settings.debug_view == DebugView::Lit || settings.outputs.hdr || self.receivers.is_some();
+        let may_be_lit = settings.debug_view.is_lit() || settings.outputs.hdr || self.receivers.is_some();
         self.shadows.prepare(world, settings, optics, size, may_be_lit);
         self.lamps.prepare(&world.device, settings.lighting.lights.len(), size);
     }
@@ -60,7 +60,10 @@ impl Shading {
     }
 
     pub fn has_bloom(&self, settings: &ViewSettings) -> bool {
-        settings.bloom > 0.0 && self.kinds.emission && !self.ranges.is_empty()
+        settings.bloom > 0.0
+            && self.kinds.emission
+            && !self.ranges.is_empty()
+            && !settings.debug_view.replaces_materials()
     }
 
     /// Chooses what is lit, and where anti-aliasing takes its sample.
@@ -69,7 +72,7 @@ impl Shading {
         self.kinds.masks &= !settings.all_opaque;
         self.kinds.layers &= !settings.all_opaque;
 
-        let display = (has_color_target && settings.debug_view == DebugView::Lit).then_some(LightRange::Display);
+        let display = (has_color_target && settings.debug_view.is_lit()).then_some(LightRange::Display);
         let ranges: Vec<_> = display.into_iter().chain(settings.outputs.hdr.then_some(LightRange::Linear)).collect();
         if ranges.iter().any(|range| !self.ranges.contains(range)) {
             self.temporal.forget();
@@ -91,7 +94,13 @@ impl Shading {
     }
 
     /// Those that the frame writes.
-    pub fn textures(&self, settings: &ViewSettings, color: Option<&ColorTarget>, size: UVec2) -> Vec<ViewTexture> {
+    pub fn textures(
+        &self,
+        settings: &ViewSettings,
+        color: Option<&ColorTarget>,
+        size: UVec2,
+        whole_size: UVec2,
+    ) -> Vec<ViewTexture> {
         let (outputs, kinds) = (settings.outputs, self.kinds);
         let (is_lit, is_temporal) = (!self.ranges.is_empty(), self.temporal.is_on());
         let wants_glow = outputs.emission || outputs.occlusion;
@@ -113,6 +122,7 @@ impl Shading {
             (ViewTexture::MaterialDepth, g_buffer && (kinds.colors || kinds.maps)),
             (ViewTexture::GLOW, wants_glow || (is_lit && kinds.glow)),
             (ViewTexture::Gloss, (is_lit || warms_up) && kinds.gloss),
+            (ViewTexture::Lines, (is_lit || color.is_some()) && settings.has_lines()),
             (ViewTexture::LayerColors, is_lit && kinds.layers),
             (ViewTexture::LayerDensities, is_lit && kinds.layers),
             (ViewTexture::LayerBends, is_lit && kinds.layers && kinds.refraction),
@@ -125,7 +135,7 @@ impl Shading {
             .filter(|_| is_temporal)
             .flat_map(|&range| [false, true].map(|turn| ViewTexture::History(range, turn)));
         let picture = color.filter(|color| color.needs_composite(size)).map(|color| ViewTexture::Picture(color.format));
-        let bloom = targets::bloom_levels(size).filter(|_| self.has_bloom(settings)).map(ViewTexture::Bloom);
+        let bloom = targets::bloom_levels(whole_size).filter(|_| self.has_bloom(settings)).map(ViewTexture::Bloom);
         chosen.chain(histories).chain(picture).chain(bloom).collect()
     }
 
@@ -148,6 +158,8 @@ impl Shading {
             .with(Switch::Glow, self.kinds.glow)
             .with(Switch::Gloss, self.kinds.gloss)
             .with(Switch::Layers, self.kinds.layers)
+            .with(Switch::Lines, settings.has_lines())
+            .with(Switch::Clay, settings.debug_view.replaces_materials())
             .with(Switch::FeedsHistory, self.temporal.is_on())
     }
 }

@@ -14,6 +14,9 @@ use crate::render::settings::Output;
 /// An occlusion test reads up to this many texels a side, so it never looks past a level that has no more.
 const OCCLUSION_TAPS: u32 = 4;
 
+/// In pixels: how far ambient occlusion and bloom look. The tiles of a large picture overlap by as much.
+pub(crate) const MOST_REACH: u32 = 256;
+
 /// What the lit picture is made for. A frame that has both lights it twice.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum LightRange {
@@ -28,6 +31,7 @@ pub(crate) enum ViewTexture {
     Output(Output),
     MaterialDepth,
     Gloss,
+    Lines,
     LayerColors,
     LayerDensities,
     LayerBends,
@@ -69,6 +73,7 @@ impl ViewTexture {
             Self::Gloss => TextureFormat::Rgba32Uint,
             Self::RawOpenness | Self::Openness => TextureFormat::Rg32Float,
             Self::Output(Output::Hdr | Output::Emission)
+            | Self::Lines
             | Self::LayerColors
             | Self::LayerDensities
             | Self::LayerBends
@@ -85,7 +90,7 @@ pub(crate) struct Targets {
     pub visibility: wgpu::Buffer,
     pub pyramid_levels: Vec<PyramidLevel>,
     pub tile_bins: wgpu::Buffer,
-    pub overdraw: wgpu::Buffer,
+    pub pixel_counts: wgpu::Buffer,
     pub canvas: Canvas,
     /// Those that the latest frame used.
     pub textures: FxHashMap<ViewTexture, wgpu::TextureView>,
@@ -122,15 +127,15 @@ impl Targets {
             visibility: gpu::storage_buffer(device, "visibility", 4 * u64::from(words)),
             pyramid_levels,
             tile_bins: gpu::storage_buffer(device, "tile bins", 4 * u64::from(tiles(size).element_product())),
-            overdraw: gpu::storage_buffer(device, "overdraw", 0),
+            pixel_counts: gpu::storage_buffer(device, "pixel counts", 0),
             canvas: Canvas::new(device, profile, size),
             textures: FxHashMap::default(),
             behind: None,
         }
     }
 
-    /// Keeps just these textures, and the overdraw counts if they are wanted.
-    pub fn provide(&mut self, device: &wgpu::Device, textures: &[ViewTexture], counts_overdraw: bool) {
+    /// Keeps just these textures, and makes room for so many counts at each pixel.
+    pub fn provide(&mut self, device: &wgpu::Device, textures: &[ViewTexture], counts: u64) {
         self.textures.retain(|texture, _| textures.contains(texture));
         for &texture in textures {
             self.textures.entry(texture).or_insert_with(|| {
@@ -146,15 +151,15 @@ impl Targets {
         let kept = self.behind.take();
         self.behind = (textures.contains(&ViewTexture::LayerBends))
             .then(|| kept.unwrap_or_else(|| MipChain::new(device, self.size, ViewTexture::Lit.format())));
-        let overdraw_bytes = 4 * u64::from(self.size.element_product());
-        if counts_overdraw && self.overdraw.size() < overdraw_bytes {
-            self.overdraw = gpu::storage_buffer(device, "overdraw", overdraw_bytes);
+        let count_bytes = 4 * counts * u64::from(self.size.element_product());
+        if self.pixel_counts.size() < count_bytes {
+            self.pixel_counts = gpu::storage_buffer(device, "pixel counts", count_bytes);
         }
     }
 
     pub fn bind(&self, bindings: &mut Bindings) {
         bindings.buffer(&[Slot::Visibility, Slot::VisibilityOut, Slot::Pyramid, Slot::PyramidOut], &self.visibility);
-        bindings.buffer(&[Slot::Overdraw, Slot::OverdrawOut], &self.overdraw);
+        bindings.buffer(&[Slot::PixelCounts, Slot::PixelCountsOut], &self.pixel_counts);
         bindings.buffer(&[Slot::TileBins, Slot::TileBinsOut], &self.tile_bins);
         for (texture, view) in &self.textures {
             let slot = match *texture {
@@ -163,6 +168,7 @@ impl Targets {
                 ViewTexture::Output(Output::Velocity) => Slot::Velocity,
                 ViewTexture::GLOW => Slot::Glow,
                 ViewTexture::Gloss => Slot::Gloss,
+                ViewTexture::Lines => Slot::Lines,
                 ViewTexture::LayerBends => Slot::LayerBends,
                 ViewTexture::LayerColors => Slot::LayerColors,
                 ViewTexture::LayerDensities => Slot::LayerDensities,
@@ -186,7 +192,7 @@ pub(crate) fn tiles(size: UVec2) -> UVec2 {
     size.map(|length| length.div_ceil(MATERIAL_TILE))
 }
 
-/// The last has about sixteen rows, so that bloom reaches over the same share of any picture.
-pub(crate) fn bloom_levels(size: UVec2) -> std::ops::Range<u32> {
-    FIRST_BLOOM_LEVEL..size.y.ilog2().saturating_sub(3).max(FIRST_BLOOM_LEVEL + 2)
+/// The last has about sixteen rows, so that bloom reaches over the same share of any picture, up to [`MOST_REACH`].
+pub(crate) fn bloom_levels(whole_size: UVec2) -> std::ops::Range<u32> {
+    FIRST_BLOOM_LEVEL..whole_size.y.ilog2().saturating_sub(3).clamp(FIRST_BLOOM_LEVEL + 2, MOST_REACH.ilog2() - 1)
 }

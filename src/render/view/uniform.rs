@@ -43,6 +43,7 @@ impl View {
         let (lighting, ambient, temporal) =
             (&self.settings.lighting, self.settings.ambient_occlusion, &self.shading.temporal);
         let common = self.selection.uniform(world, &self.settings);
+        let occlusion_radius = (ambient.radius * self.whole_size().y as f32).min(targets::MOST_REACH as f32);
         let mut frame = Frame {
             world_from_view: columns(optics.view_from_world.inverse()),
             tiles: targets::tiles(self.size).into(),
@@ -59,17 +60,31 @@ impl View {
             is_studio: (lighting.sky == Sky::Studio).into(),
             debug_view: self.settings.debug_view as u32,
             error_per_depth: common.lens.error_per_depth,
-            occlusion_radius: if ambient.enabled { ambient.radius * self.size.y as f32 } else { 0.0 },
+            occlusion_radius: if ambient.enabled { occlusion_radius } else { 0.0 },
             light_count: lighting.lights.len() as u32,
             focus: camera.eye.distance(camera.target) as f32,
+            whole_size: self.whole_size().as_vec2().into(),
+            corner_in_whole: self.within.map_or([0.0; 2], |(_, corner)| corner.as_vec2().into()),
+            heights: self.settings.heights.map(|height| (height - optics.eye.y) as f32),
+            has_caps: self.settings.has_caps().into(),
+            draws_edges: self.settings.edges.into(),
+            is_transparent: self.settings.transparent_background.into(),
             ..common
         };
         if let Some(floor) = self.settings.floor {
             frame.floor_center = (floor.center - optics.eye).as_vec3().into();
             frame.floor_radius = floor.radius as f32;
         }
+        if let Some(grid) = self.settings.grid {
+            // On one of the strong lines, so that all lie at round coordinates.
+            let wide_step = 10.0 * grid.grid_step();
+            let center = ((grid.center / wide_step).round() * wide_step).with_y(grid.center.y);
+            frame.grid_center = (center - optics.eye).as_vec3().into();
+            frame.grid_radius = (grid.radius + center.distance(grid.center)) as f32;
+            frame.grid_step = grid.grid_step() as f32;
+        }
         if self.shading.has_bloom(&self.settings) {
-            frame.bloom = self.settings.bloom / targets::bloom_levels(self.size).len() as f32;
+            frame.bloom = self.settings.bloom / targets::bloom_levels(self.whole_size()).len() as f32;
         }
         if self.frozen.is_some() {
             // The frozen camera has chosen the levels, so no error is too large here.

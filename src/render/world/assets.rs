@@ -123,7 +123,8 @@ impl LoadedAsset {
                     materials: materials_at,
                     first_page: pages.start,
                     steps_per_unit: mesh.grid.mesh_from_grid().matrix3.determinant().abs().cbrt().recip() as f32,
-                    padding: [0; 3],
+                    is_solid: mesh.is_solid.into(),
+                    padding: [0; 2],
                 };
                 mesh_records.push((address, record));
             }

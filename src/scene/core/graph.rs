@@ -28,6 +28,7 @@ pub(in crate::scene) trait Sockets<R> {
 /// What each node is to become; `None` removes it.
 pub(in crate::scene) type Records<R> = Vec<(NodeId, Option<R>)>;
 
+#[derive(Clone)]
 pub(in crate::scene) struct Entry<R> {
     pub id: NodeId,
     pub record: R,
@@ -69,6 +70,7 @@ impl<R: Hanging> Entry<R> {
     }
 }
 
+#[derive(Clone)]
 pub(in crate::scene) struct Graph<R> {
     pub entries: FxHashMap<NodeId, Box<Entry<R>>>,
     pub roots: BTreeSet<NodeId>,

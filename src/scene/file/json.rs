@@ -8,6 +8,7 @@ use serde_json::{Map, Value as Json};
 use crate::scene::core::attachment::Absolute;
 use crate::scene::foliage::patch::Plant;
 use crate::scene::node::{Mobility, Volume};
+use crate::scene::review::notes::{Measure, Unit};
 use crate::scene::spring_arm::arm::SpringArm;
 use crate::scene::state_tree::definition::StateTree;
 use crate::scene::text::literal::{Literal, Reference, Whole, distinct, is_default};
@@ -39,6 +40,18 @@ pub(in crate::scene) struct Scene {
     pub exposure: Option<f32>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub studio: bool,
+    /// What its coordinates are in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unit: Option<Unit>,
+    /// Where it was looked at from when it was saved.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub view: Option<View>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bookmarks: Vec<View>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sections: Vec<Section>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub measurements: Vec<Measurement>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub nodes: Vec<Node>,
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "distinct")]
@@ -99,6 +112,9 @@ pub(in crate::scene) struct Node {
     /// Whether its mesh, terrain and foliage are neither drawn nor hit.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: bool,
+    /// Whether they are nearly clear, and not hit.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ghost: bool,
     /// Shows the mesh part by part, with these overrides. A later one wins.
     #[serde(default, skip_serializing_if = "is_default")]
     pub parts: Option<Vec<PartOverride>>,
@@ -134,6 +150,9 @@ pub(in crate::scene) struct PartOverride {
     pub nth: Option<Whole>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: Option<bool>,
+    /// Nearly clear, and not hit.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ghost: Option<bool>,
     /// Multiplies the base colour. Linear.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tint: Option<[f32; 3]>,
@@ -333,6 +352,62 @@ pub(in crate::scene) struct Camera {
 pub(in crate::scene) struct Key {
     pub eye: [f64; 3],
     pub target: [f64; 3],
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object with an eye and a target")]
+pub(in crate::scene) struct View {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: String,
+    pub eye: [f64; 3],
+    pub target: [f64; 3],
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub up: Option<[f64; 3]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fov_y: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ortho_height: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub near: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lens_shift: [f64; 2],
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pixel_aspect: Option<f64>,
+}
+
+/// A plane that keeps what is below its own y of 0, or a box.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a section object")]
+pub(in crate::scene) struct Section {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub translation: [f64; 3],
+    /// A quaternion: x, y, z, w.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rotation: Option<[f64; 4]>,
+    /// Makes it a box of this size.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub size: Option<[f64; 3]>,
+    /// Whether it cuts nothing for now.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub off: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object with a type and points")]
+pub(in crate::scene) struct Measurement {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: String,
+    #[serde(rename = "type")]
+    pub measure: Measure,
+    /// The node in whose mesh file's coordinates the points are. Without one, they are in the world's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub node: Option<Reference>,
+    pub points: Vec<[f64; 3]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub note: String,
 }
 
 fn whole<S: Serializer>(number: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {

@@ -19,7 +19,7 @@ use crate::scene::text::paths::local_path;
 
 pub(in crate::scene) type Resolve<'a> = &'a dyn Fn(&Reference) -> Result<NodeId, Fault>;
 
-fn transform(translation: [f64; 3], rotation: Option<[f64; 4]>, scale: Option<[f64; 3]>) -> Transform {
+pub(super) fn transform(translation: [f64; 3], rotation: Option<[f64; 4]>, scale: Option<[f64; 3]>) -> Transform {
     Transform {
         translation: translation.into(),
         rotation: rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
@@ -27,7 +27,7 @@ fn transform(translation: [f64; 3], rotation: Option<[f64; 4]>, scale: Option<[f
     }
 }
 
-fn socket_json(transform: &Transform) -> json::Socket {
+pub(super) fn socket_json(transform: &Transform) -> json::Socket {
     json::Socket {
         translation: transform.translation.into(),
         rotation: (transform.rotation != DQuat::IDENTITY).then(|| transform.rotation.into()),
@@ -49,6 +49,7 @@ pub(in crate::scene) fn record(source: json::Node, resolve: Resolve) -> Result<R
         mesh: source.mesh,
         double_sided: source.double_sided,
         is_hidden: source.hidden,
+        is_ghost: source.ghost,
         parts: source.parts.map(|overrides| overrides.into_iter().map(part_override).collect()),
         repeat,
         volume: source.volume,
@@ -67,12 +68,13 @@ pub(in crate::scene) fn record(source: json::Node, resolve: Resolve) -> Result<R
 }
 
 fn part_override(source: json::PartOverride) -> PartOverride {
-    let json::PartOverride { name, nth, hidden, tint, translation, rotation, scale } = source;
+    let json::PartOverride { name, nth, hidden, ghost, tint, translation, rotation, scale } = source;
     let is_moved = translation.is_some() || rotation.is_some() || scale.is_some();
     PartOverride {
         name,
         nth: nth.map(|Whole(nth)| usize::try_from(nth).unwrap_or(usize::MAX)),
         is_hidden: hidden,
+        is_ghost: ghost,
         tint: tint.map(Into::into),
         transform: is_moved.then(|| transform(translation.unwrap_or_default(), rotation, scale)),
     }
@@ -84,6 +86,7 @@ fn part_override_json(own: &PartOverride) -> json::PartOverride {
         name: own.name.clone(),
         nth: own.nth.map(|nth| Whole(nth as u64)),
         hidden: own.is_hidden,
+        ghost: own.is_ghost,
         tint: own.tint.map(Into::into),
         translation: moved.as_ref().map(|moved| moved.translation),
         rotation: moved.as_ref().and_then(|moved| moved.rotation),
@@ -148,6 +151,7 @@ pub(in crate::scene) fn node_json(Record { node, socket, .. }: &Record) -> json:
         object: node.is_object,
         double_sided: node.double_sided,
         hidden: node.is_hidden,
+        ghost: node.is_ghost,
         parts: node.parts.as_ref().map(|overrides| overrides.iter().map(part_override_json).collect()),
         repeat: repeat.map(Box::new),
         volume: node.volume,

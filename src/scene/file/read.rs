@@ -3,20 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{json, nodes};
-use crate::camera::{Camera, Projection};
+use super::{cameras, json, nodes, notes};
 use crate::error::{Error, Fault, Result, ensure, fault};
 use crate::files;
 use crate::light::{Light, LightKind};
-use crate::scene::camera_path::CameraPath;
 use crate::scene::core::id::NodeId;
 use crate::scene::foliage::kind::FoliageType;
 use crate::scene::prefab::role::Instance;
 use crate::scene::prefab::{Overrides, Prefab};
 use crate::scene::record::Records;
+use crate::scene::review::notes::Bookmark;
 use crate::scene::settings::Settings;
 use crate::scene::state_tree::tree::Tree;
 use crate::scene::store::Scene;
@@ -259,12 +258,17 @@ fn settings(source: &json::Scene, folder: &Path, resolve: nodes::Resolve) -> Res
         node.is_none() || **camera != json::Camera { node: node.cloned(), ..Default::default() }
     };
     Ok(Settings {
-        camera: source.camera.as_ref().filter(has_lens).map(camera_path).transpose()?,
+        camera: source.camera.as_ref().filter(has_lens).map(cameras::path).transpose()?,
         camera_node: node.map(resolve).transpose().map_err(|fault| fault.at("camera"))?,
         lights: source.lights.iter().map(light).collect(),
         environment: source.environment.as_deref().map(|file| local_path(folder, file)).transpose()?,
         exposure: source.exposure,
         studio: source.studio,
+        view: source.view.as_ref().map(cameras::view),
+        bookmarks: source.bookmarks.iter().map(|view| Bookmark::new(&view.name, cameras::view(view))).collect(),
+        cutters: notes::each("section", &source.sections, notes::cutter)?,
+        measurements: notes::each("measurement", &source.measurements, |own| notes::measurement(own, resolve))?,
+        unit: source.unit,
     })
 }
 
@@ -285,21 +289,4 @@ fn light(source: &json::Light) -> Light {
         range: source.range.unwrap_or(f32::INFINITY),
         radius: source.radius,
     }
-}
-
-fn camera_path(source: &json::Camera) -> Result<CameraPath, Fault> {
-    ensure!(source.node.is_some() || !source.path.is_empty(), "the camera's path has no key");
-    let mut keys = source.path.iter().map(|key| (key.eye.into(), key.target.into()));
-    let (eye, target) = keys.next().unwrap_or((DVec3::ZERO, DVec3::NEG_Z));
-    let mut camera = Camera::looking_at(eye, target);
-    camera.near = source.near.unwrap_or(camera.near);
-    camera.up = source.up.map_or(camera.up, DVec3::from);
-    camera.lens_shift = source.lens_shift.into();
-    camera.pixel_aspect = source.pixel_aspect.unwrap_or(1.0);
-    let orthographic = source.ortho_height.map(|height| Projection::Orthographic { height });
-    camera.projection =
-        orthographic.or(source.fov_y.map(|fov_y| Projection::Perspective { fov_y })).unwrap_or(camera.projection);
-    let mut path = CameraPath::from(camera);
-    keys.for_each(|(eye, target)| path.push(eye, target));
-    Ok(path)
 }

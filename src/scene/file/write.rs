@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use glam::DVec3;
 use serde::Serialize;
 
 use super::format::Lines;
-use super::{json, nodes};
-use crate::camera::Projection;
+use super::{cameras, json, nodes, notes};
 use crate::error::Result;
 use crate::files;
 use crate::light::{Light, LightKind};
@@ -16,11 +14,10 @@ use crate::scene::core::id::NodeId;
 use crate::scene::foliage::kind::FoliageType;
 use crate::scene::prefab::Overrides;
 use crate::scene::prefab::role::Role;
-use crate::scene::settings::Settings;
 use crate::scene::store::Scene;
 use crate::scene::terrain::Terrain;
 use crate::scene::text::VERSION;
-use crate::scene::text::literal::{Whole, is_default};
+use crate::scene::text::literal::Whole;
 use crate::scene::text::paths::Destination;
 
 impl Scene {
@@ -29,9 +26,13 @@ impl Scene {
     /// Meshes and heightmaps that are in no file go into the folder `NAME.files` beside it first. Nodes are saved
     /// where they are; the states that their behaviours are in are not.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.check_copies().map_err(|fault| fault.in_file(path.as_ref()))?;
-        let source = self.to_json(&Destination::of(path.as_ref())?)?;
-        files::replace(path.as_ref(), |out| {
+        self.save_to(path.as_ref(), &Destination::of(path.as_ref())?)
+    }
+
+    pub(in crate::scene) fn save_to(&self, path: &Path, destination: &Destination) -> Result<()> {
+        self.check_copies().map_err(|fault| fault.in_file(path))?;
+        let source = self.to_json(destination)?;
+        files::replace(path, |out| {
             source.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Lines::default()))?;
             out.write_all(b"\n")
         })
@@ -55,11 +56,16 @@ impl Scene {
                 .iter()
                 .filter_map(|(name, tree)| Some((name.clone(), tree.definition.clone()?)))
                 .collect(),
-            camera: camera(settings),
+            camera: cameras::camera_json(settings),
             lights: settings.lights.iter().map(light).collect(),
             environment: settings.environment.as_deref().map(|file| destination.path_to(file)).transpose()?,
             exposure: settings.exposure,
             studio: settings.studio,
+            unit: settings.unit,
+            view: settings.view.map(|camera| cameras::view_json("", &camera)),
+            bookmarks: settings.bookmarks.iter().map(|own| cameras::view_json(&own.name, &own.camera)).collect(),
+            sections: settings.cutters.iter().map(notes::cutter_json).collect(),
+            measurements: settings.measurements.iter().map(notes::measurement_json).collect(),
             nodes: nodes.collect::<Result<_>>()?,
             foliage: catalog
                 .foliage_types
@@ -150,20 +156,4 @@ fn light(light: &Light) -> json::Light {
         inner_angle,
         outer_angle,
     }
-}
-
-fn camera(settings: &Settings) -> Option<json::Camera> {
-    let mut camera = json::Camera { node: settings.camera_node.map(Into::into), ..Default::default() };
-    if let Some(path) = &settings.camera {
-        match path.start.projection {
-            Projection::Perspective { fov_y } => camera.fov_y = Some(fov_y),
-            Projection::Orthographic { height } => camera.ortho_height = Some(height),
-        }
-        camera.near = Some(path.start.near);
-        camera.up = (path.start.up != DVec3::Y).then(|| path.start.up.into());
-        camera.lens_shift = path.start.lens_shift.into();
-        camera.pixel_aspect = Some(path.start.pixel_aspect).filter(|&aspect| aspect != 1.0);
-        camera.path = path.keys().map(|key| json::Key { eye: key.eye.into(), target: key.target.into() }).collect();
-    }
-    (!is_default(&camera)).then_some(camera)
 }

@@ -34,6 +34,20 @@ impl Scene {
         Ok(())
     }
 
+    /// Takes over the plants of a type from a [snapshot](Scene::snapshot) that has been planted in, on the bases that both have.
+    pub fn adopt_plants(&mut self, name: &str, snapshot: &Self) -> Result<()> {
+        self.catalog.foliage_type(name)?;
+        for base in snapshot.foliage_bases(name) {
+            if self.node(base).is_some() {
+                let patch = snapshot.graph.entries[&base].record.foliage[name].clone();
+                self.record_mut(base).foliage.insert(name.to_owned(), patch);
+                self.bases.insert(base);
+                self.announce(base);
+            }
+        }
+        Ok(())
+    }
+
     /// The foliage types with their names, in order.
     pub fn foliage_types(&self) -> impl Iterator<Item = (&str, &FoliageType)> {
         self.catalog.foliage_types.iter().map(|(name, kind)| (name.as_str(), kind))

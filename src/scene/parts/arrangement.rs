@@ -5,16 +5,31 @@ use glam::{DAffine3, Vec3};
 use super::overrides::PartOverride;
 use crate::mesh::{self, Parts};
 use crate::scene::core::transform::Transform;
+use crate::scene::node::Node;
 
 /// How a part is shown.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::scene) struct Look {
     pub is_hidden: bool,
+    pub is_ghost: bool,
     pub tint: Vec3,
 }
 
 impl Look {
-    pub const PLAIN: Self = Self { is_hidden: false, tint: Vec3::ONE };
+    pub const PLAIN: Self = Self { is_hidden: false, is_ghost: false, tint: Vec3::ONE };
+
+    pub fn of(node: &Node) -> Self {
+        Self { is_hidden: node.is_hidden, is_ghost: node.is_ghost, ..Self::PLAIN }
+    }
+
+    /// That of a part of a node that has the look `whole`.
+    pub fn within(self, whole: Self) -> Self {
+        Self { is_hidden: self.is_hidden || whole.is_hidden, is_ghost: self.is_ghost || whole.is_ghost, ..self }
+    }
+
+    pub fn is_hit(self) -> bool {
+        !self.is_hidden && !self.is_ghost
+    }
 }
 
 /// One part after the overrides.
@@ -28,6 +43,7 @@ pub(in crate::scene) struct Arranged {
 #[derive(Clone, Copy, Default)]
 struct Winners {
     hiding: Option<usize>,
+    ghosting: Option<usize>,
     tint: Option<usize>,
     transform: Option<usize>,
 }
@@ -39,6 +55,7 @@ pub(in crate::scene) fn arrange(parts: &Parts, turn: DAffine3, overrides: &[Part
         for part in parts.topmost(own.targets(parts)) {
             let winners = &mut winners[part];
             winners.hiding = own.is_hidden.and(Some(number)).or(winners.hiding);
+            winners.ghosting = own.is_ghost.and(Some(number)).or(winners.ghosting);
             winners.tint = own.tint.and(Some(number)).or(winners.tint);
             winners.transform = own.transform.and(Some(number)).or(winners.transform);
         }
@@ -49,15 +66,17 @@ pub(in crate::scene) fn arrange(parts: &Parts, turn: DAffine3, overrides: &[Part
     for (part, (node, model_from_part)) in mesh::in_model_space(parts.nodes()).enumerate() {
         if let Some(above) = node.parent.map(|parent| winners[parent]) {
             winners[part].hiding = winners[part].hiding.max(above.hiding);
+            winners[part].ghosting = winners[part].ghosting.max(above.ghosting);
             winners[part].tint = winners[part].tint.max(above.tint);
         }
-        let Winners { hiding, tint, transform } = winners[part];
+        let Winners { hiding, ghosting, tint, transform } = winners[part];
         let at_rest = turn * model_from_part;
         let own_move = transform.and_then(|number| overrides[number].transform).map(|own| about(own, &at_rest));
         let moved = node.parent.and_then(|parent| moves[parent]).into_iter().chain(own_move).reduce(|a, b| a * b);
         moves.push(moved);
         let look = Look {
             is_hidden: hiding.and_then(|number| overrides[number].is_hidden).unwrap_or(false),
+            is_ghost: ghosting.and_then(|number| overrides[number].is_ghost).unwrap_or(false),
             tint: tint.and_then(|number| overrides[number].tint).unwrap_or(Vec3::ONE),
         };
         arranged.push(Arranged { node_from_part: moved.map_or(at_rest, |moved| moved * at_rest), look });

@@ -1,12 +1,14 @@
 //! Finding, hiding, tinting and moving the named parts of a scene's meshes.
 
 pub(super) mod arrangement;
+pub(super) mod facts;
 pub(super) mod overrides;
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use arrangement::Look;
 use overrides::PartOverride;
 
 use super::core::id::NodeId;
@@ -31,26 +33,51 @@ impl Scene {
 
     /// Whether a part of a node's mesh is hidden: by itself, with one above it, or with its node.
     pub fn is_part_hidden(&self, node: NodeId, part: usize) -> bool {
-        self.graph.entries.get(&node).is_some_and(|entry| {
-            entry.record.node.is_hidden
-                || self.geometry_of(entry).is_some_and(|geometry| geometry.look_of(part).is_hidden)
+        self.look_of(node, part).is_hidden
+    }
+
+    /// Likewise, whether it is a [ghost](PartOverride::is_ghost).
+    pub fn is_part_ghost(&self, node: NodeId, part: usize) -> bool {
+        self.look_of(node, part).is_ghost
+    }
+
+    fn look_of(&self, node: NodeId, part: usize) -> Look {
+        self.graph.entries.get(&node).map_or(Look::PLAIN, |entry| {
+            let of_part = self.geometry_of(entry).map_or(Look::PLAIN, |geometry| geometry.look_of(part));
+            of_part.within(Look::of(&entry.record.node))
         })
     }
 
     /// Changes the override of just one part. It is made if there is none, and comes last, so that it wins.
     pub fn change_part(&mut self, node: NodeId, part: usize, change: impl FnOnce(&mut PartOverride)) -> Result<()> {
+        let mut change = Some(change);
+        self.change_parts(node, &[part], |own| change.take().into_iter().for_each(|change| change(own)))
+    }
+
+    /// Like [`Scene::change_part`] for each of many, at the cost of one.
+    pub fn change_parts(&mut self, node: NodeId, parts: &[usize], change: impl FnMut(&mut PartOverride)) -> Result<()> {
         self.entry(node)?;
-        let found = self.parts(node).and_then(|parts| Some((parts, &parts.nodes().get(part)?.name)));
-        let (parts, name) = found.ok_or_else(|| fault!("{}: it shows no part {part}", self.label(node)))?;
-        let namesakes = parts.find(name);
-        let nth = namesakes.iter().position(|&other| other == part).filter(|_| namesakes.len() > 1);
-        let blank = PartOverride { nth, ..PartOverride::named(name) };
+        let (mut namesakes, mut changed, mut places) = (FxHashMap::default(), Vec::new(), FxHashMap::default());
+        for &part in parts {
+            let found = self.parts(node).and_then(|all| Some((all, &all.nodes().get(part)?.name)));
+            let (all, name) = found.ok_or_else(|| fault!("{}: it shows no part {part}", self.label(node)))?;
+            let namesakes: &Vec<usize> = namesakes.entry(name).or_insert_with(|| all.find(name));
+            let nth = namesakes.binary_search(&part).ok().filter(|_| namesakes.len() > 1);
+            places.entry((name.clone(), nth)).or_insert_with(|| {
+                changed.push(PartOverride { nth, ..PartOverride::named(name) });
+                changed.len() - 1
+            });
+        }
         self.change(node, |node| {
             let overrides = node.parts.get_or_insert_default();
-            let known = overrides.iter().rposition(|own| own.name == blank.name && own.nth == blank.nth);
-            let mut own = known.map_or(blank, |known| overrides.remove(known));
-            change(&mut own);
-            overrides.push(own);
+            // From the end, since of two for the same part only the later one moves.
+            for known in (0..overrides.len()).rev() {
+                if let Some(place) = places.remove(&(overrides[known].name.clone(), overrides[known].nth)) {
+                    changed[place] = overrides.remove(known);
+                }
+            }
+            changed.iter_mut().for_each(change);
+            overrides.extend(changed);
         })
     }
 
@@ -67,6 +94,18 @@ impl Scene {
         })
     }
 
+    /// Like [`Scene::hide`], but makes [ghosts](PartOverride::is_ghost) of them.
+    pub fn ghost(&mut self, names: &[&str]) -> Result<()> {
+        self.change_named(names, |node, is_named, of_parts| {
+            if is_named {
+                node.is_ghost = true;
+            } else if !of_parts.is_empty() {
+                let ghost = |name: &&str| PartOverride { is_ghost: Some(true), ..PartOverride::named(*name) };
+                node.parts.get_or_insert_default().extend(of_parts.iter().map(ghost));
+            }
+        })
+    }
+
     /// Hides all but what [`Scene::hide`] would, and shows all of that.
     pub fn isolate(&mut self, names: &[&str]) -> Result<()> {
         ensure!(!names.is_empty(), "there is no name to isolate");
@@ -74,7 +113,7 @@ impl Scene {
             node.is_hidden = !is_named && of_parts.is_empty();
             if let Some(overrides) = node.parts.as_mut().filter(|_| !node.is_hidden) {
                 overrides.iter_mut().for_each(|own| own.is_hidden = None);
-                overrides.retain(|own| own.tint.is_some() || own.transform.is_some());
+                overrides.retain(PartOverride::has_effect);
             }
             if !is_named && !of_parts.is_empty() {
                 let shown = of_parts.iter().map(|name| hiding(name, false));

@@ -16,6 +16,8 @@ pub struct PartOverride {
     pub nth: Option<usize>,
     /// Whether they are neither drawn nor hit. `Some(false)` shows what an earlier override has hidden.
     pub is_hidden: Option<bool>,
+    /// Whether they are only hinted at: nearly clear, without a shadow, and not hit.
+    pub is_ghost: Option<bool>,
     /// Multiplies their base colour. Linear red, green and blue.
     pub tint: Option<Vec3>,
     /// Scales and turns each about its own origin, and moves it; all along the axes of the scene's node, and in its units.
@@ -27,6 +29,11 @@ impl PartOverride {
     /// One that changes nothing yet.
     pub fn named(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
+    }
+
+    /// Whether it sets anything.
+    pub fn has_effect(&self) -> bool {
+        self.is_hidden.is_some() || self.is_ghost.is_some() || self.tint.is_some() || self.transform.is_some()
     }
 
     pub(in crate::scene) fn targets(&self, parts: &Parts) -> Vec<usize> {

@@ -109,6 +109,11 @@ impl Prefab {
         self.files.get(1..).unwrap_or_default()
     }
 
+    /// Its own, its ancestors' and its meshes'.
+    pub(in crate::scene) fn named_files(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().chain(self.meshes.values().filter_map(|mesh| mesh.file.as_ref())).map(PathBuf::as_path)
+    }
+
     /// Its default values, with those that it inherits.
     pub fn defaults(&self) -> &Map<String, Json> {
         &self.defaults

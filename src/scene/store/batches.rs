@@ -5,6 +5,7 @@ use glam::{DAffine3, DMat3};
 use super::Scene;
 use crate::scene::batch::{Batch, BatchKey, Layout};
 use crate::scene::core::id::NodeId;
+use crate::scene::parts::arrangement::Look;
 use crate::scene::record::Entry;
 
 impl Scene {
@@ -26,7 +27,7 @@ impl Scene {
             geometry,
             double_sided: None,
             is_drawn: true,
-            is_hidden: node.is_hidden,
+            whole: Look::of(node),
             is_solid: true,
             world: entry.world.into(),
             placement: entry.placement,
@@ -36,7 +37,7 @@ impl Scene {
             BatchKey::Mesh => Batch {
                 double_sided: node.double_sided,
                 is_drawn: node.volume.is_none(),
-                is_hidden: node.is_hidden && node.volume.is_none(),
+                whole: if node.volume.is_none() { Look::of(node) } else { Look::PLAIN },
                 layout: self.layout_of(entry),
                 ..plain(self.geometry_of(entry)?)
             },

@@ -90,6 +90,24 @@ impl Scene {
         }
     }
 
+    /// A copy with the same ids, for another thread to save, draw or search while this one is edited.
+    ///
+    /// It shares the meshes, the heights and the plants, so it costs only as much as the nodes. Its behaviours start anew.
+    pub fn snapshot(&self) -> Self {
+        Self {
+            graph: self.graph.clone(),
+            catalog: self.catalog.clone(),
+            active: self.active.clone(),
+            bases: self.bases.clone(),
+            posed: self.posed.clone(),
+            arms: self.arms.clone(),
+            tiles: self.tiles.clone(),
+            tile_cache: self.tile_cache.clone(),
+            by_parts: self.by_parts.clone(),
+            ..Self::with_tasks(self.task_kinds.clone())
+        }
+    }
+
     /// The node, unless it has been removed.
     pub fn node(&self, id: NodeId) -> Option<&Node> {
         Some(&self.graph.entries.get(&id)?.record.node)

@@ -42,6 +42,14 @@ pub(in crate::scene) struct Tiles {
     baking: Option<Task<Baked>>,
 }
 
+/// Without the bake that is under way, which the copy starts again.
+impl Clone for Tiles {
+    fn clone(&self) -> Self {
+        let (geometries, deviations) = (self.geometries.clone(), self.deviations.clone());
+        Self { geometries, deviations, shown: self.shown.clone(), attempted: self.shown.clone(), baking: None }
+    }
+}
+
 impl Terrain {
     fn tiles(&self) -> impl Iterator<Item = Region> {
         let tiles = Region { first: UVec2::ZERO, last: self.tile_counts() - 1 }.samples();

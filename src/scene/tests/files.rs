@@ -52,7 +52,7 @@ fn saving_and_loading_gives_the_same_scene() {
             lights: vec![lamp],
             exposure: Some(0.3),
             studio: true,
-            environment: None,
+            ..Default::default()
         };
         scene.change_settings(|old| *old = settings).unwrap();
 

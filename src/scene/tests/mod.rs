@@ -7,6 +7,7 @@ mod motion;
 mod nodes;
 mod parts;
 mod prefabs;
+mod review;
 mod spatial;
 mod state_trees;
 

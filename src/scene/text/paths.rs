@@ -1,5 +1,6 @@
 //! Paths as scene files hold them, and the files that saving puts beside a scene.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf, Prefix};
 
 use crate::error::{Error, Fault, Result, ensure, fault};
@@ -41,6 +42,8 @@ pub(in crate::scene) struct Destination {
     side_folder: PathBuf,
     /// Of its path as it was given.
     drive_letter: Option<u8>,
+    /// From files that the scene names to the copies that are to be named in their place.
+    pub copies: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Destination {
@@ -48,11 +51,12 @@ impl Destination {
         let folder = files::folder_of(scene).canonicalize().map_err(|cause| Error::io(scene, cause))?;
         let stem = scene.file_stem().unwrap_or_default().to_string_lossy();
         let drive_letter = drive_letter(&std::path::absolute(scene).map_err(|cause| Error::io(scene, cause))?);
-        Ok(Self { side_folder: folder.join(format!("{stem}.files")), folder, drive_letter })
+        Ok(Self { side_folder: folder.join(format!("{stem}.files")), folder, drive_letter, copies: BTreeMap::new() })
     }
 
     /// The way from the scene to a file.
     pub fn path_to(&self, file: &Path) -> Result<String> {
+        let file = self.copies.get(file).map_or(file, PathBuf::as_path);
         let real =
             files::folder_of(file).canonicalize().map(|folder| folder.join(file.file_name().unwrap_or_default()));
         let real = real.or_else(|_| std::path::absolute(file)).map_err(|cause| Error::io(file, cause))?;

@@ -12,6 +12,7 @@ use super::core::id::NodeId;
 use super::frustum::Frustum;
 use super::meshes::geometry::Geometry;
 use super::node::Node;
+use super::parts::arrangement::Look;
 use super::store::Scene;
 use crate::asset::Asset;
 use crate::error::Result;
@@ -65,8 +66,8 @@ impl Hit {
 }
 
 impl Scene {
-    /// Traces against both sides of the triangles at full detail of meshes, terrain and solid foliage. Volumes, and what is
-    /// hidden, are passed through.
+    /// Traces against both sides of the triangles at full detail of meshes, terrain and solid foliage. Volumes, ghosts and
+    /// what is hidden are passed through.
     ///
     /// The pages that it needs are read from their files and kept for a while, and it fails only if one cannot be read.
     /// The first query of any kind builds an octree, which changes then keep up to date.
@@ -94,14 +95,14 @@ impl Scene {
             }
             let (triangle, in_asset, copy) = match instance {
                 Some((key, number)) => {
-                    let batch = self.batch(entry, key).filter(|batch| !batch.look(number).is_hidden)?;
+                    let batch = self.batch(entry, key).filter(|batch| batch.look(number).is_hit())?;
                     let ((mesh, transform), placements) = (batch.instance(number), batch.geometry.placements.len());
                     let searched = batch.geometry.triangles().search(mesh, &transform, &mut search);
                     let found = searched.map_err(|error| outcome = Err(error)).ok()??;
                     let in_asset = AssetHit { placement: number % placements, mesh, material: found.material.into() };
                     (found.triangle, Some(in_asset), number / placements)
                 }
-                None if entry.record.node.is_hidden => return None,
+                None if !Look::of(&entry.record.node).is_hit() => return None,
                 None => (entry.record.node.terrain.as_ref()?.search(&entry.world.into(), &mut search)?, None, 0),
             };
             let Contact { distance, point, normal, is_back, corners } =

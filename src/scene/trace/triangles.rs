@@ -66,7 +66,61 @@ impl Triangles {
     /// The box around a mesh in the world.
     pub fn bounds(&self, mesh: usize, world_from_mesh: &DAffine3) -> Bounds {
         let on_grid = self.mesh_bounds[mesh].get_or_init(|| self.measure(mesh));
-        on_grid.transformed(&(*world_from_mesh * self.asset.directory().meshes[mesh].grid.mesh_from_grid()))
+        on_grid.transformed(&self.world_from_grid(mesh, world_from_mesh))
+    }
+
+    pub fn world_from_grid(&self, mesh: usize, world_from_mesh: &DAffine3) -> DAffine3 {
+        *world_from_mesh * self.asset.directory().meshes[mesh].grid.mesh_from_grid()
+    }
+
+    /// Hands over the triangles within the boxes that have a `promise`, the more promising first. All is on the mesh's grid.
+    pub fn visit(
+        &self,
+        mesh: usize,
+        promise: impl Fn(&Bounds) -> Option<f64>,
+        mut each: impl FnMut(&[Vec3; 3]),
+    ) -> Result<()> {
+        let directory = self.asset.directory();
+        let mut pending: Vec<Child> = directory.meshes[mesh].root.map(Child::Node).into_iter().collect();
+        while let Some(child) = pending.pop() {
+            match child {
+                _ if promise(&self.bounds_of(child)).is_none() => {}
+                Child::Node(node) => {
+                    let known = pending.len();
+                    pending.extend(&directory.tree[node as usize]);
+                    let rank = |child: &Child| promise(&self.bounds_of(*child)).unwrap_or(f64::MIN);
+                    pending[known..].sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+                }
+                Child::Group(group) => {
+                    let (page, place) = self.group(group)?;
+                    let clusters = page[place].iter().filter(|cluster| promise(&cluster.bounds).is_some());
+                    clusters.flat_map(|cluster| &cluster.triangles).for_each(&mut each);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Those of up to `most_groups` of a mesh's groups, which are spread over it.
+    pub fn materials(&self, mesh: usize, most_groups: usize) -> Result<Vec<u16>> {
+        let directory = self.asset.directory();
+        let mut groups = directory.groups_of(&directory.meshes[mesh]);
+        let finest = groups.iter().map(|&group| directory.groups[group as usize].level).min();
+        groups.retain(|&group| Some(directory.groups[group as usize].level) == finest);
+        let mut materials = Vec::new();
+        for &group in groups.iter().step_by(groups.len().div_ceil(most_groups).max(1)) {
+            let (page, place) = self.group(group)?;
+            materials.extend(page[place].iter().flat_map(|cluster| &cluster.materials));
+            materials.dedup();
+        }
+        Ok(materials)
+    }
+
+    fn bounds_of(&self, child: Child) -> Bounds {
+        match child {
+            Child::Node(node) => self.node_bounds[node as usize],
+            Child::Group(group) => widened(self.asset.directory().groups[group as usize].bounds),
+        }
     }
 
     /// Groups of the first level hold only full detail. A coarser one may hold some too, and is read if that could matter
@@ -107,11 +161,7 @@ impl Triangles {
                 Child::Node(node) => {
                     let known = pending.len();
                     pending.extend(directory.tree[node as usize].iter().filter_map(|&child| {
-                        let bounds = match child {
-                            Child::Node(node) => self.node_bounds[node as usize],
-                            Child::Group(group) => widened(directory.groups[group as usize].bounds),
-                        };
-                        Some((search.enters(&bounds.transformed(&world_from_grid))?, child))
+                        Some((search.enters(&self.bounds_of(child).transformed(&world_from_grid))?, child))
                     }));
                     pending[known..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
                 }

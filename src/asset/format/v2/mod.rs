@@ -41,8 +41,9 @@ records! {
 
     struct Levels {
         root_pages: u32,
-        /// One for each mesh.
+        /// These two have one for each mesh.
         shares_graph: Vec<bool>,
+        is_solid: Vec<bool>,
         /// One for each group.
         errors: Vec<f32>,
     }
@@ -95,11 +96,12 @@ impl Texture {
 impl Levels {
     fn apply(&self, meshes: &mut [BakedMesh], groups: &mut [Group]) -> Result<(), Fault> {
         ensure!(
-            self.shares_graph.len() == meshes.len() && self.errors.len() == groups.len(),
+            [self.shares_graph.len(), self.is_solid.len()] == [meshes.len(); 2] && self.errors.len() == groups.len(),
             "it does not match the meshes and groups"
         );
-        for (mesh, &shares_graph) in meshes.iter_mut().zip(&self.shares_graph) {
-            mesh.shares_graph = shares_graph;
+        for (number, mesh) in meshes.iter_mut().enumerate() {
+            mesh.shares_graph = self.shares_graph[number];
+            mesh.is_solid = self.is_solid[number];
         }
         for (group, &error) in groups.iter_mut().zip(&self.errors) {
             group.error = error;

@@ -41,6 +41,7 @@ fn levels(root_pages: u32, meshes: &[asset::BakedMesh], groups: &[asset::Group])
     Levels {
         root_pages,
         shares_graph: meshes.iter().map(|mesh| mesh.shares_graph).collect(),
+        is_solid: meshes.iter().map(|mesh| mesh.is_solid).collect(),
         errors: groups.iter().map(|group| group.error).collect(),
     }
 }

@@ -3,10 +3,11 @@
 use anyhow::Result;
 use clap::Args;
 use scree::glam::{DVec3, UVec2};
-use scree::scene::{CameraPath, NodeId, Scene};
-use scree::{AntiAliasing, Atomics, Camera, DebugView, Projection, Raster, RendererSettings, Traversal, ViewSettings};
+use scree::scene::{Cutter, Scene, Unit};
+use scree::{AntiAliasing, Atomics, Bounds, DebugView, Raster, RendererSettings, Section, Traversal, ViewSettings};
 
 use super::Baking;
+use super::aiming::Aiming;
 use super::lighting::Lights;
 use super::values::{self, choice};
 
@@ -28,24 +29,24 @@ pub struct Drawing {
     /// Whether each part is to have an instance of its own.
     #[arg(skip)]
     pub by_parts: bool,
-    /// Look through the model's own camera of this number, from 0
-    #[arg(long, value_name = "N")]
-    pub camera: Option<usize>,
-    /// Where the camera stands
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    eye: Option<DVec3>,
-    /// What it looks at
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    target: Option<DVec3>,
-    /// Its vertical field of view
-    #[arg(long, value_name = "DEGREES", value_parser = values::angle)]
-    fov: Option<f64>,
-    /// Make it orthographic, showing this height
-    #[arg(long, value_name = "H", value_parser = values::positive, conflicts_with = "fov")]
-    ortho_height: Option<f64>,
-    /// The distance of its near plane
-    #[arg(long, value_name = "D", value_parser = values::positive)]
-    pub near: Option<f64>,
+    /// Show the parts and nodes of this name, and all below them, as nearly clear. Repeatable
+    #[arg(long, value_name = "NAME")]
+    pub ghost: Vec<String>,
+    /// Keep only what has N.p <= D; closed meshes get caps. Repeatable
+    #[arg(long, value_name = "NX,NY,NZ,D", value_parser = values::section, allow_hyphen_values = true)]
+    section: Vec<Section>,
+    /// Keep only what is in the box with these corners
+    #[arg(long, value_name = "X,Y,Z,X,Y,Z", value_parser = values::corners, allow_hyphen_values = true)]
+    section_box: Option<Bounds>,
+    /// Draw creases and outlines
+    #[arg(long)]
+    edges: bool,
+    /// What the coordinates are in, for measurements and profiles
+    #[arg(long, value_parser = choice(Unit::ALL.iter().map(|&unit| (unit.symbol(), unit))))]
+    unit: Option<Unit>,
+    /// Whether it is for the viewer, which shows a model part by part.
+    #[arg(skip)]
+    pub is_for_window: bool,
     /// The seconds that the scene plays from one frame to the next, without a window
     #[arg(long, value_name = "SECONDS", default_value_t = 1.0 / 60.0, value_parser = values::not_negative)]
     pub time_step: f64,
@@ -89,6 +90,8 @@ pub struct Drawing {
     #[arg(long)]
     pub no_cache: bool,
     #[command(flatten)]
+    pub aiming: Aiming,
+    #[command(flatten)]
     pub lights: Lights,
     #[command(flatten)]
     pub baking: Baking,
@@ -101,9 +104,10 @@ impl Drawing {
 
     /// Drops the flags that were meant for one file.
     pub fn forget_file(&mut self) {
-        (self.grid, self.camera, self.eye, self.target, self.ortho_height, self.near) = Default::default();
-        self.hide.clear();
-        self.isolate.clear();
+        (self.grid, self.hide, self.isolate, self.ghost, self.section, self.section_box, self.unit) =
+            Default::default();
+        self.aiming.forget_file();
+        self.lights.heights = None;
         self.baking = Baking::default();
     }
 
@@ -119,45 +123,24 @@ impl Drawing {
 
     pub fn view_settings(&self, scene: &Scene) -> Result<ViewSettings> {
         let mut settings = ViewSettings::default();
-        self.lights.apply(scene, &mut settings)?;
         (settings.anti_aliasing, settings.all_opaque) = (self.aa.unwrap_or(AntiAliasing::Temporal), self.opaque);
         settings.error_px = self.error as f32;
         settings.traversal = self.traversal;
         settings.raster = self.raster;
         settings.occlusion = !self.no_occlusion;
         settings.debug_view = self.view;
+        settings.edges = self.edges;
+        self.lights.apply(scene, &mut settings)?;
         Ok(settings)
     }
 
-    /// The node that carries the camera, unless a flag puts that elsewhere.
-    pub fn camera_node(&self, scene: &Scene) -> Option<NodeId> {
-        scene.settings().camera_node.filter(|_| self.camera.is_none() && self.eye.or(self.target).is_none())
-    }
-
-    /// The file's camera, or one that frames it all and orbits it, after the flags. `--eye` or `--target` holds it still.
-    pub fn camera_path(&self, scene: &Scene, of_model: Option<Camera>, size: UVec2) -> Result<CameraPath> {
-        let own = of_model.map(CameraPath::from);
-        let from_file = own.as_ref().or(scene.settings().camera.as_ref());
-        let orthographic = self.ortho_height.map(|height| Projection::Orthographic { height });
-        let projection = orthographic.or(self.fov.map(|fov_y| Projection::Perspective { fov_y }));
-        let aspect = f64::from(size.x) / f64::from(size.y);
-        let framing =
-            || Camera::framing(scene.bounds(), projection.unwrap_or(Projection::Perspective { fov_y: 60.0 }), aspect);
-        let mut path = from_file.cloned().unwrap_or_else(|| framing().into());
-        let camera = &mut path.start;
-        camera.projection = projection.unwrap_or(camera.projection);
-        camera.eye = self.eye.unwrap_or(camera.eye);
-        camera.target = self.target.unwrap_or(camera.target);
-        if from_file.is_none() {
-            // The eye may have been put much closer than the model's size suggests.
-            camera.near = camera.near.min(camera.eye.distance(camera.target) / 100.0);
-        }
-        camera.near = self.near.unwrap_or(camera.near);
-        camera.validate()?;
-        Ok(match (self.eye.or(self.target), from_file) {
-            (Some(_), _) => path.start.into(),
-            (None, Some(_)) => path,
-            (None, None) => CameraPath::orbit(path.start),
-        })
+    /// Adds the flags' sections and unit to the scene's.
+    pub fn add_to_settings(&self, scene: &mut Scene) -> Result<()> {
+        let middle = if self.section.is_empty() { DVec3::ZERO } else { scene.bounds().center() };
+        Ok(scene.change_settings(|settings| {
+            settings.cutters.splice(..0, self.section.iter().map(|&section| Cutter::plane(section, middle)));
+            settings.cutters.extend(self.section_box.map(|bounds| Cutter::cuboid(bounds.center(), bounds.size())));
+            settings.unit = self.unit.or(settings.unit);
+        })?)
     }
 }

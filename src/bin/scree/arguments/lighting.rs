@@ -1,23 +1,25 @@
-//! The flags for light, and the light that a scene gets without them.
+//! The flags for light and what lies around a scene, and what it gets without them.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
 use scree::glam::{DVec3, Vec3};
 use scree::scene::Scene;
-use scree::{Environment, Floor, LightKind, Lighting, Shadows, ViewSettings};
+use scree::{Bounds, DebugView, Environment, Floor, LightKind, Lighting, Shadows, ViewSettings};
 
 use super::values;
 
 const BLOOM: f32 = 0.35;
-/// Their bounds are found anew for each frame.
+/// Their bounds are found anew with each change.
 const MOST_NODES_ON_FLOOR: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Background {
+pub enum Background {
     Sky,
     Studio,
+    Transparent,
     Color(Vec3),
 }
 
@@ -36,18 +38,24 @@ pub struct Lights {
     /// Leave out ambient occlusion
     #[arg(long)]
     no_ao: bool,
-    /// `sky` or `studio`, each with its light; or a colour as #RRGGBB [default: studio for a single model, else sky]
+    /// `sky` or `studio`, each with its light; `transparent`; or a colour as #RRGGBB [default: studio for a single model, else sky]
     #[arg(long, value_name = "WHAT", value_parser = background)]
-    background: Option<Background>,
+    pub background: Option<Background>,
+    /// Draw a grid on the ground below the scene
+    #[arg(long)]
+    pub ground_grid: bool,
+    /// The heights that `--view height` shows as blue and as red [default: the scene's lowest and highest]
+    #[arg(long, value_name = "LOW,HIGH", value_parser = values::range, allow_hyphen_values = true)]
+    pub heights: Option<[f64; 2]>,
     /// Light the scene with this panorama, in place of the sun and the sky
     #[arg(long, value_name = "F.hdr")]
-    environment: Option<PathBuf>,
+    pub environment: Option<PathBuf>,
     /// The direction toward the sun; it then has its real size, and shines in a panorama too
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    sun: Option<DVec3>,
+    pub sun: Option<DVec3>,
     /// What multiplies all light [default: what suits the picture; 1 in a scene with its own light]
     #[arg(long, value_name = "FACTOR", value_parser = values::positive)]
-    exposure: Option<f64>,
+    pub exposure: Option<f64>,
 }
 
 fn background(text: &str) -> Result<Background, String> {
@@ -57,11 +65,27 @@ fn background(text: &str) -> Result<Background, String> {
     match (text, digits.and_then(|digits| u32::from_str_radix(digits, 16).ok())) {
         ("sky", _) => Ok(Background::Sky),
         ("studio", _) => Ok(Background::Studio),
+        ("transparent", _) => Ok(Background::Transparent),
         (_, Some(color)) => {
             let [_, red, green, blue] = color.to_be_bytes().map(egui::ecolor::linear_f32_from_gamma_u8);
             Ok(Background::Color(Vec3::new(red, green, blue)))
         }
-        _ => Err("expected sky, studio, or a colour such as #ffffff".to_owned()),
+        _ => Err("expected sky, studio, transparent, or a colour such as #ffffff".to_owned()),
+    }
+}
+
+impl Background {
+    /// As its flag takes it.
+    pub fn text(self) -> String {
+        match self {
+            Self::Sky => "sky".to_owned(),
+            Self::Studio => "studio".to_owned(),
+            Self::Transparent => "transparent".to_owned(),
+            Self::Color(color) => {
+                let [red, green, blue] = color.to_array().map(egui::ecolor::gamma_u8_from_linear_f32);
+                format!("#{red:02x}{green:02x}{blue:02x}")
+            }
+        }
     }
 }
 
@@ -74,12 +98,15 @@ impl Lights {
         settings.shadows.lamps = self.lamp_shadows;
         settings.ambient_occlusion.enabled = !self.no_ao;
         settings.bloom = BLOOM;
-        self.follow(scene, settings);
+        self.follow(scene, &OnceCell::new(), settings);
         Ok(())
     }
 
     /// Brings what depends on the scene up to date. Its first directional light becomes the sun, so that it casts shadows.
-    pub fn follow(&self, scene: &Scene, settings: &mut ViewSettings) {
+    ///
+    /// `bounds` are the scene's, if they have been needed since it last changed.
+    pub fn follow(&self, scene: &Scene, bounds: &OnceCell<Bounds>, settings: &mut ViewSettings) {
+        let bounds = || *bounds.get_or_init(|| scene.bounds());
         let mut lights: Vec<_> = scene.lights().take(Lighting::MOST_LIGHTS).collect();
         let environment = settings.lighting.environment.take();
         let has_own_light = environment.is_some() || !lights.is_empty();
@@ -112,6 +139,12 @@ impl Lights {
         settings.lighting = lighting;
         // Its shade is a shadow too, whichever effect draws it.
         let has_floor = is_studio && settings.shadows.enabled && scene.nodes().nth(MOST_NODES_ON_FLOOR).is_none();
-        settings.floor = has_floor.then(|| Floor::under(scene.bounds())).flatten();
+        settings.transparent_background = self.background == Some(Background::Transparent);
+        settings.floor = (has_floor && !settings.transparent_background).then(|| Floor::under(bounds())).flatten();
+        settings.grid = self.ground_grid.then(|| Floor::under(bounds())).flatten();
+        settings.sections = scene.sections();
+        if settings.debug_view == DebugView::Height && !bounds().is_empty() {
+            settings.heights = self.heights.unwrap_or([bounds().min.y, bounds().max.y]);
+        }
     }
 }

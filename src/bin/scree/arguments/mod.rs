@@ -1,5 +1,6 @@
 //! The command line.
 
+mod aiming;
 mod drawing;
 mod lighting;
 mod values;
@@ -10,7 +11,10 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use scree::cache::Recipe;
 
+use crate::survey::axes::Up;
+
 pub use drawing::Drawing;
+pub use lighting::{Background, Lights};
 pub use values::Shard;
 
 /// Draws billions of triangles at a cost that follows the pixels.
@@ -35,6 +39,8 @@ pub enum Command {
     Bench(Bench),
     /// Writes .scree files
     Bake(Bake),
+    /// Copies a scene or a model, and all that it names, into one folder that opens anywhere
+    Pack(Pack),
     /// Prints counts and bounds, without a GPU and without baking
     Info(Info),
     /// Verifies baked files, scenes, mesh files, prefabs and the rules for them
@@ -74,9 +80,21 @@ pub struct View {
 pub struct Render {
     /// What to draw [default: the demo]
     pub file: Option<PathBuf>,
-    /// The picture
+    /// The picture: .png, .jpg, .tif, or .exr in linear light
     #[arg(short, long, value_name = "OUT.png")]
     pub output: PathBuf,
+    /// Look straight down, with this length of ground to a pixel, and write a world file beside the picture
+    #[arg(long, value_name = "LENGTH", value_parser = values::positive, conflicts_with_all = ["size", "frames", "camera", "bookmark", "from", "eye", "target", "fov", "ortho_height", "near"])]
+    pub orthophoto: Option<f64>,
+    /// Draw the picture in tiles of about this side, to save the GPU's memory [default: only if it is too large for one frame]
+    #[arg(long, value_name = "PX", value_parser = values::count, conflicts_with = "frames")]
+    pub tile: Option<u32>,
+    /// Also write the lines along which the first section cuts, as .svg or .dxf
+    #[arg(long, value_name = "F.svg")]
+    pub profile: Option<PathBuf>,
+    /// Also write the scene's measurements and notes
+    #[arg(long, value_name = "F.csv")]
+    pub measurements: Option<PathBuf>,
     /// Play the camera's path and the scene's behaviours for N frames, and keep the last
     #[arg(long, value_name = "N", value_parser = values::count)]
     pub frames: Option<u32>,
@@ -169,6 +187,17 @@ pub struct Bake {
 }
 
 #[derive(Args)]
+pub struct Pack {
+    /// A scene, a prefab or a model
+    pub file: PathBuf,
+    /// A folder that is new or empty. The scene file in it is named like it
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub baking: Baking,
+}
+
+#[derive(Args)]
 pub struct Info {
     /// What to describe [default: the demo]
     pub file: Option<PathBuf>,
@@ -206,9 +235,9 @@ pub struct Doctor {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading and baking")]
 pub struct Baking {
-    /// The axis that points up in the models
-    #[arg(long = "up", default_value = "y", value_name = "AXIS", value_parser = values::choice([("y", false), ("z", true)]), action = clap::ArgAction::Set)]
-    is_z_up: bool,
+    /// The axis that points up in the models. `bake` takes only y and z
+    #[arg(long, default_value = "y", value_name = "AXIS", value_parser = values::choice(Up::ALL.map(|up| (up.name(), up))), allow_hyphen_values = true)]
+    pub up: Up,
     /// Which of a glTF's scenes to read, from 0 [default: its own default]
     #[arg(long, value_name = "N")]
     gltf_scene: Option<usize>,
@@ -224,7 +253,7 @@ impl Baking {
     pub fn recipe(&self) -> Recipe {
         let mut recipe = Recipe::default();
         (recipe.import.scene, recipe.bake.precision) = (self.gltf_scene, self.precision);
-        recipe.is_z_up = self.is_z_up;
+        recipe.is_z_up = self.up == Up::Z;
         recipe.bake.lossless_textures = self.lossless_textures;
         recipe
     }

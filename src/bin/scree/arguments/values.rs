@@ -2,6 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scree::glam::{DVec3, UVec2};
+use scree::{Bounds, Section};
 
 /// One of several equal shares of a list of inputs.
 #[derive(Clone, Copy)]
@@ -34,11 +35,27 @@ pub fn size(text: &str) -> Result<UVec2, String> {
         .ok_or_else(|| "expected a width and a height, such as 1920x1080".to_owned())
 }
 
+fn numbers<const COUNT: usize>(text: &str) -> Option<[f64; COUNT]> {
+    text.split(',').map(number).collect::<Option<Vec<f64>>>()?.try_into().ok()
+}
+
 pub fn point(text: &str) -> Result<DVec3, String> {
-    match text.split(',').map(number).collect::<Option<Vec<f64>>>().as_deref() {
-        Some(&[x, y, z]) => Ok(DVec3::new(x, y, z)),
-        _ => Err("expected three numbers, such as 0,1.5,-2".to_owned()),
-    }
+    numbers(text).map(DVec3::from).ok_or_else(|| "expected three numbers, such as 0,1.5,-2".to_owned())
+}
+
+pub fn section(text: &str) -> Result<Section, String> {
+    let [x, y, z, distance] = numbers(text).ok_or("expected four numbers, such as 0,1,0,2.5")?;
+    Section::new(DVec3::new(x, y, z), distance).map_err(|error| error.to_string())
+}
+
+pub fn corners(text: &str) -> Result<Bounds, String> {
+    let [x, y, z, other @ ..] = numbers::<6>(text).ok_or("expected two corners, such as -1,0,-1,1,2,1")?;
+    let bounds: Bounds = [DVec3::new(x, y, z), other.into()].into_iter().collect();
+    Some(bounds).filter(|bounds| bounds.size().min_element() > 0.0).ok_or_else(|| "the box is flat".to_owned())
+}
+
+pub fn range(text: &str) -> Result<[f64; 2], String> {
+    numbers(text).ok_or_else(|| "expected two numbers, such as 410,435".to_owned())
 }
 
 pub fn count(text: &str) -> Result<u32, String> {

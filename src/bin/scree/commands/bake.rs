@@ -11,9 +11,16 @@ use scree::cache::Cache;
 use crate::arguments::Bake;
 use crate::inputs::{self, Input, Kind};
 use crate::reports::grouped;
+use crate::survey::axes::Up;
 use crate::terminal;
 
 pub fn run(arguments: &Bake) -> Result<()> {
+    let up = arguments.baking.up;
+    ensure!(
+        matches!(up, Up::Y | Up::Z),
+        "a bake turns only z up; give `--up {}` to the commands that draw it",
+        up.name()
+    );
     if let Some(threads) = arguments.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }

@@ -68,7 +68,7 @@ fn check(file: &Path, rules: &[Rooted], sound_models: &mut BTreeSet<PathBuf>) ->
         Some(Kind::Prefab) => check_rules(file, rules)?,
         _ => {}
     }
-    let scene = content::scene_of(file, false)?;
+    let scene = content::scene_of(file, Default::default())?;
     for model in scene.missing_meshes().into_iter().filter(|model| !sound_models.contains(model)).collect::<Vec<_>>() {
         let read = if Kind::of(&model) == Some(Kind::Baked) {
             Asset::open(&model).and_then(|asset| asset.verify())

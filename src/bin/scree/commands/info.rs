@@ -34,7 +34,8 @@ pub fn run(arguments: &Info) -> Result<()> {
         scene.load_sockets(path, &model.nodes);
         Ok(Source::Imported(model))
     };
-    let mut scene = arguments.file.as_ref().map_or_else(demo::scene, |path| content::scene_of(path, recipe.is_z_up))?;
+    let mut scene =
+        arguments.file.as_ref().map_or_else(demo::scene, |path| content::scene_of(path, arguments.baking.up))?;
     let mut sources = HashMap::new();
     for file in scene.missing_meshes() {
         let source = match &arguments.file {

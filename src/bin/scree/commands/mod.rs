@@ -5,4 +5,5 @@ pub mod bench;
 pub mod check;
 pub mod doctor;
 pub mod info;
+pub mod pack;
 pub mod render;

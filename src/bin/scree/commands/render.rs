@@ -1,47 +1,89 @@
 //! `scree render`: one picture, and what else was asked for of its frame.
 
 use anyhow::Result;
-use scree::{AntiAliasing, Output};
+use scree::headless::{Gpu, Picture, PictureFormat, Shot};
+use scree::scene::Scene;
+use scree::{Output, Outputs};
 
-use crate::arguments::Render;
+use crate::arguments::{Background, Render};
 use crate::content::Content;
 use crate::player::Player;
-use crate::{parts, reports, saving};
-use scree::headless::Gpu;
+use crate::survey::orthophoto::{self, Orthophoto};
+use crate::survey::profile::{self, Profile};
+use crate::survey::table;
+use crate::{parts, reports, saving, terminal};
 
 pub fn run(arguments: &Render) -> Result<()> {
     let mut drawing = arguments.drawing.clone();
     drawing.by_parts = arguments.parts.is_some();
+    drawing.lights.background = drawing.lights.background.or(arguments.orthophoto.map(|_| Background::Transparent));
     let drawing = &drawing;
     // Before the bake, which may take long.
+    Shot::check_size(drawing.headless_size())?;
+    arguments.profile.as_deref().map(profile::Format::of).transpose()?;
+    let format = PictureFormat::of(&arguments.output).unwrap_or_else(|| {
+        log::warn!("{}: it is written as PNG; the other formats are .jpg, .tif and .exr", arguments.output.display());
+        PictureFormat::Png
+    });
     let gpu = Gpu::open(drawing.adapter.as_deref(), &drawing.renderer_settings())?;
     let mut player = Player::new(&gpu, Content::load_whole(arguments.file.as_deref(), drawing)?, drawing)?;
 
-    let count = arguments.frames.unwrap_or(1);
+    let mut outputs = Outputs::default();
+    outputs.depth = arguments.depth.is_some();
+    outputs.instances = arguments.ids.is_some();
+    outputs.velocity = arguments.velocity.is_some();
+    outputs.g_buffer = arguments.normals.is_some() || arguments.albedo.is_some();
+    outputs.hdr = format == PictureFormat::Exr;
+    let orthophoto =
+        arguments.orthophoto.map(|resolution| Orthophoto::of(&player.content.scene, resolution)).transpose()?;
+    let picture = match arguments.frames {
+        Some(count @ 2..) => last_of_frames(&mut player, count, outputs)?,
+        _ => {
+            let (size, camera) =
+                orthophoto.as_ref().map_or((player.view.size, player.camera), |own| (own.size, own.camera));
+            let mut shot = Shot::new(size, camera, player.view.settings.clone());
+            shot.settings.outputs = outputs;
+            shot.tile_side = arguments.tile;
+            player.shoot(&shot)?
+        }
+    };
+    reports::warn_of_lacks(picture.statistics(), player.view.settings.error_px);
+
+    saving::bytes(&arguments.output, &picture.encode(format)?)?;
+    if let Some(orthophoto) = orthophoto {
+        saving::bytes(&orthophoto::world_file_of(&arguments.output), orthophoto.world_file.as_bytes())?;
+    }
+    write_arrays(arguments, &picture)?;
+    if let Some(path) = &arguments.parts {
+        let names = parts::names_of_instances(&player.content.scene, &player.link);
+        saving::bytes(path, format!("{names:#}\n").as_bytes())?;
+    }
+    if let Some(path) = &arguments.stats {
+        saving::bytes(path, format!("{:#}\n", reports::statistics(picture.statistics())).as_bytes())?;
+    }
+    write_survey(arguments, &player.content.scene)?;
+    player.check_streaming()
+}
+
+/// Plays the frames once to load what they need, and once more for the picture.
+fn last_of_frames(player: &mut Player, count: u32, outputs: Outputs) -> Result<Picture> {
     let mut has_textures = false;
     for number in 0..count {
         player.go_to(number, count)?;
         has_textures = player.settle()?;
     }
     // The frames before the last would push its tiles out.
-    let _holder = (has_textures && count > 1).then(|| player.hold_tiles()).transpose()?;
+    let _holder = has_textures.then(|| player.hold_tiles()).transpose()?;
+    player.view.settings.outputs.hdr = outputs.hdr;
     for number in 0..count - 1 {
         player.draw_frame(number, count)?;
     }
     player.go_to(count - 1, count)?;
-    if count == 1 && player.view.settings.anti_aliasing != AntiAliasing::None {
-        player.converge()?;
-    }
-    let outputs = &mut player.view.settings.outputs;
-    (outputs.depth, outputs.instances, outputs.velocity) =
-        (arguments.depth.is_some(), arguments.ids.is_some(), arguments.velocity.is_some());
-    player.view.skip_jitter();
-    let frame = player.draw()?;
-    if frame.statistics.overflow {
-        log::warn!("a list on the GPU overflowed, so the picture lacks geometry or shadows");
-    }
+    player.view.settings.outputs = outputs;
+    player.take_frame()
+}
 
-    saving::bytes(&arguments.output, &player.read_picture()?.to_png()?)?;
+fn write_arrays(arguments: &Render, picture: &Picture) -> Result<()> {
     let arrays = [
         (&arguments.depth, Output::Depth),
         (&arguments.ids, Output::Instances),
@@ -49,19 +91,18 @@ pub fn run(arguments: &Render) -> Result<()> {
         (&arguments.albedo, Output::Albedo),
         (&arguments.velocity, Output::Velocity),
     ];
-    for (path, output) in arrays.into_iter().filter_map(|(path, output)| Some((path.as_ref()?, output))) {
-        saving::bytes(path, &saving::npy(&gpu.read_output(&player.view, output)?))?;
+    let mut asked = arrays.into_iter().filter_map(|(path, output)| Some((path.as_ref()?, output)));
+    asked.try_for_each(|(path, output)| saving::bytes(path, &saving::npy(&picture.output(output)?)))
+}
+
+fn write_survey(arguments: &Render, scene: &Scene) -> Result<()> {
+    if let Some(path) = &arguments.measurements {
+        saving::bytes(path, table::csv(scene).as_bytes())?;
     }
-    if let Some(path) = &arguments.parts {
-        let names = parts::names_of_instances(&player.content.scene, &player.link);
-        saving::bytes(path, format!("{names:#}\n").as_bytes())?;
+    if let Some(path) = &arguments.profile {
+        let first = scene.settings().cutters.iter().position(|cutter| cutter.is_on).unwrap_or(0);
+        let profile = terminal::with_bar("cutting".to_owned(), |progress| Profile::of(scene, first, progress))?;
+        saving::bytes(path, profile.encode(profile::Format::of(path)?).as_bytes())?;
     }
-    if let Some(path) = &arguments.stats {
-        saving::bytes(path, format!("{:#}\n", reports::statistics(&frame.statistics)).as_bytes())?;
-    }
-    let (asked, in_force) = (player.view.settings.error_px, frame.statistics.error_px);
-    if in_force > asked {
-        log::warn!("the error is {in_force:.2} px, not {asked}: no more detail could be loaded or drawn");
-    }
-    player.check_streaming()
+    Ok(())
 }

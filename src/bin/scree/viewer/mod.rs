@@ -112,6 +112,7 @@ impl Application {
 
     /// Keeps unsaved work that the user was not asked about.
     fn rescue(&mut self) {
+        self.editor.wait_for_saving();
         if !self.editor.screen.quits && self.editor.document.is_unsaved() {
             self.editor.screen.quits = true;
             match self.editor.rescue() {

@@ -89,12 +89,7 @@ fn flatten(path: &str, value: &Value, record: &mut BTreeMap<String, String>) {
 fn field(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
-        // A spreadsheet would run text that starts like a formula.
-        Value::String(text) => format!(
-            "\"{}{}\"",
-            if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" },
-            text.replace('"', "\"\"")
-        ),
+        Value::String(text) => crate::markup::csv_text(text),
         other => other.to_string(),
     }
 }

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Row;
 use super::columns::{COLUMNS, cell, text, with_sweep};
+use crate::markup::xml_text;
 
 const THUMBNAIL_SIDE: u32 = 320;
 
@@ -28,23 +29,23 @@ pub fn report(rows: &[Row], adapter: &str) -> String {
         let cells: String = COLUMNS.iter().map(|column| format!("<td>{}", cell(report, column))).collect();
         format!(
             "<tr><td>{}{cells}\n",
-            report["scene"].as_str().map_or_else(|| format!("&emsp;{}", text(&report["setting"])), escaped)
+            report["scene"].as_str().map_or_else(|| format!("&emsp;{}", text(&report["setting"])), xml_text)
         )
     });
     format!(
         "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<title>Scree benchmark</title>\n<style>\n{}</style>\n\
          <h1>Scree benchmark</h1>\n<p>{}\n<table>\n<tr><th>scene{headings}\n{}</table>\n{}",
         include_str!("report.css"),
-        escaped(adapter),
+        xml_text(adapter),
         lines.collect::<String>(),
         rows.iter().map(section).collect::<String>(),
     )
 }
 
 fn section(Row { report, thumbnail }: &Row) -> String {
-    let name = escaped(text(&report["scene"]));
+    let name = xml_text(text(&report["scene"]));
     if let Some(error) = report["error"].as_str() {
-        return format!("<h2>{name}</h2>\n<p class=error>{}\n", escaped(error));
+        return format!("<h2>{name}</h2>\n<p class=error>{}\n", xml_text(error));
     }
     let picture = base64::engine::general_purpose::STANDARD.encode(thumbnail);
     let plots = frame_plot(&report["frames_ms"]) + &pass_plot(&report["passes_ms"]);
@@ -80,8 +81,4 @@ fn pass_plot(passes: &Value) -> String {
         format!("<text y={baseline}>{name}</text><rect x=110 y={top} width={width:.1} height=14></rect><text x={:.1} y={baseline}>{time:.2} ms</text>", 115.0 + width)
     });
     format!("<svg width=360 height={}>{}</svg>", 18 * passes.len(), bars.collect::<String>())
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

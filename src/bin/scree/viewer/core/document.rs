@@ -23,6 +23,8 @@ pub struct Document {
     pub name: String,
     /// Where Save writes.
     pub file: Option<PathBuf>,
+    /// The model, prefab or heightmap that it was made around, if it was not read from a scene file.
+    pub source: Option<PathBuf>,
     pub is_playing: bool,
     /// Rises with each change that is not from playing.
     pub revision: u64,
@@ -43,6 +45,7 @@ impl Document {
             scene,
             name,
             file,
+            source: None,
             is_playing: false,
             revision: 0,
             done: VecDeque::new(),
@@ -193,17 +196,25 @@ impl Document {
         self.preview.take().map_or(Ok(()), |edit| self.revert(edit).map(drop))
     }
 
-    pub fn save(&mut self, file: &Path) -> Result<()> {
+    /// What is to be saved. Editing may go on until that is done.
+    pub fn begin_saving(&mut self) -> Result<(Scene, Work)> {
         self.commit(false)?;
-        self.scene.save(file)?;
-        // What has been played is in the file now, so taking it back would be a change.
+        // What has been played will be in the file, so taking it back would be a change.
         if let Some(step) = self.done.pop_back_if(|step| step.is_play) {
             self.keep(step.edit);
         }
-        (self.name, self.file, self.saved_work) = (short_name(file), Some(file.to_owned()), self.work());
-        Ok(())
+        Ok((self.scene.snapshot(), Work(self.work())))
+    }
+
+    pub fn note_saved(&mut self, file: &Path, Work(work): Work) {
+        self.name = short_name(file);
+        self.file = Some(file.to_owned());
+        self.saved_work = work;
     }
 }
+
+/// A state of the user's work.
+pub struct Work(u64);
 
 pub fn short_name(file: &Path) -> String {
     file.file_name().unwrap_or(file.as_os_str()).display().to_string()

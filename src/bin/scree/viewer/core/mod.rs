@@ -1,6 +1,7 @@
 //! The state that panels and tools share. It knows none of them.
 
 pub mod background;
+pub mod backlog;
 pub mod bindings;
 pub mod command;
 pub mod config;
@@ -10,4 +11,5 @@ pub mod notices;
 pub mod requests;
 pub mod rig;
 pub mod screen;
+pub mod selection;
 pub mod sight;

@@ -3,6 +3,9 @@
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
     Select,
+    Measure,
+    Section,
+    Sun,
     Modelling,
     Foliage,
     Sculpt,

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use scree::scene::NodeId;
+use scree::Camera;
+use scree::glam::{DVec3, UVec2};
 
 use super::bindings::Bindings;
 use super::command::Command;
+use super::selection::{Item, Selection};
 
 /// What replaces the open scene.
 #[derive(Clone)]
@@ -24,12 +26,32 @@ pub enum Purpose {
     Save(Option<Leave>),
     Export,
     Screenshot,
+    Picture(Order),
+    Measurements,
+    Profile,
+    Pack,
+}
+
+/// A picture that is to be drawn apart from the window.
+#[derive(Clone, Copy)]
+pub struct Order {
+    pub size: UVec2,
+    /// Makes it an orthophoto, with this length of ground to a pixel. Its size then follows from that.
+    pub resolution: Option<f64>,
+    pub is_transparent: bool,
 }
 
 pub enum Request {
     Run(Command),
-    /// A click on a node, or on nothing.
-    Choose(Option<NodeId>),
+    /// A click on a node or a part, or on nothing.
+    Choose(Option<Item>),
+    /// Adds it to the selection, or takes it out.
+    Toggle(Item),
+    Select(Selection),
+    GoTo(Camera),
+    /// Toward it.
+    PutSun(DVec3),
+    ChooseFile(Purpose),
     /// After asking about unsaved work.
     Leave(Leave),
     SaveAndLeave(Leave),

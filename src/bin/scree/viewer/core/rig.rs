@@ -4,19 +4,31 @@ use std::f64::consts::PI;
 
 use scree::glam::{DQuat, DVec2, DVec3};
 use scree::scene::{CameraPath, NodeId, Scene};
-use scree::{Bounds, Camera, Projection};
+use scree::{Camera, Projection};
 
 /// Radians from straight up or down, where the picture's up would flip.
 const POLE_GAP: f64 = 0.01;
 /// Reversed depth loses nothing by a near plane that is this share of the reach.
 const NEAR_SHARE: f64 = 1e-3;
 const SECONDS_PER_KEY: f64 = 0.2;
+const FOV_Y: f64 = 60.0;
+/// In eye heights. It gives the pace of a stroll.
+const WALKING_REACH: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Steering {
     Orbit,
     Fly,
+    /// With the eye so high above the ground.
+    Walk(f64),
     Follow(NodeId),
+}
+
+impl Steering {
+    /// Whether the camera turns about its eye.
+    pub fn looks_around(self) -> bool {
+        matches!(self, Self::Fly | Self::Walk(_))
+    }
 }
 
 pub struct Rig {
@@ -50,7 +62,22 @@ impl Rig {
     }
 
     fn right(&self) -> DVec3 {
-        self.forward().cross(DVec3::Y).normalize_or(DVec3::X)
+        right(&self.camera)
+    }
+
+    /// Takes a camera as it is, and orbits its target.
+    pub fn go_to(&mut self, camera: Camera) {
+        *self = Self { first: self.first, recording: self.recording.take(), ..Self::new(camera, self.near) };
+        self.camera.near = self.near.unwrap_or(camera.near);
+    }
+
+    /// Looks ahead from a place, level and in perspective.
+    pub fn start_walking(&mut self, eye: DVec3, eye_height: f64) {
+        let ahead = DVec3::Y.cross(self.right());
+        let lens = Some(self.camera.projection).filter(|lens| matches!(lens, Projection::Perspective { .. }));
+        self.steer(eye, ahead, lens.unwrap_or(Projection::Perspective { fov_y: FOV_Y }), WALKING_REACH * eye_height);
+        self.steering = Steering::Walk(eye_height);
+        self.pivot = self.camera.target;
     }
 
     /// Leaves the picture as it is.
@@ -70,13 +97,13 @@ impl Rig {
         }
     }
 
-    fn shift(&mut self, by: DVec3) {
+    pub fn shift(&mut self, by: DVec3) {
         self.steer(self.camera.eye + by, self.forward(), self.camera.projection, self.reach);
     }
 
     /// About the pivot, or in flight about the eye. `drag` is in picture heights, with y down.
     pub fn turn(&mut self, drag: DVec2) {
-        let (center, rate) = if self.steering == Steering::Fly { (self.camera.eye, 1.5) } else { (self.pivot, PI) };
+        let (center, rate) = if self.steering.looks_around() { (self.camera.eye, 1.5) } else { (self.pivot, PI) };
         let from_below = self.forward().angle_between(DVec3::NEG_Y);
         let tilt = (from_below - drag.y * rate).clamp(POLE_GAP, PI - POLE_GAP) - from_below;
         let rotation = DQuat::from_rotation_y(-drag.x * rate) * DQuat::from_axis_angle(self.right(), tilt);
@@ -94,7 +121,7 @@ impl Rig {
     pub fn zoom(&mut self, factor: f64) {
         let (step, forward) = ((self.pivot - self.camera.eye) * (1.0 - factor), self.forward());
         match self.camera.projection {
-            _ if self.steering == Steering::Fly => self.reach = (self.reach / factor).clamp(1e-12, 1e12),
+            _ if self.steering.looks_around() => self.reach = (self.reach / factor).clamp(1e-12, 1e12),
             Projection::Orthographic { height } => {
                 let closer = Projection::Orthographic { height: height * factor };
                 self.steer(self.camera.eye + step.reject_from(forward), forward, closer, self.reach);
@@ -105,30 +132,16 @@ impl Rig {
 
     /// Right, up and forward, in reaches.
     pub fn fly(&mut self, step: DVec3) {
-        let by = (self.right() * step.x + DVec3::Y * step.y + self.forward() * step.z) * self.reach;
-        self.shift(by);
-        self.pivot = self.camera.target;
-    }
-
-    /// From the same side. An empty box changes nothing, and a point is looked at from as far as before.
-    pub fn frame(&mut self, bounds: Bounds, aspect: f64) {
-        let radius = Some(bounds.size().length() / 2.0).filter(|&radius| radius > 0.0).unwrap_or(self.reach / 4.0);
-        let (projection, reach) = match self.camera.projection {
-            Projection::Perspective { fov_y } => {
-                let narrower = ((fov_y.to_radians() / 2.0).tan() * aspect.min(1.0)).atan();
-                (self.camera.projection, radius / narrower.sin())
-            }
-            _ => (Projection::Orthographic { height: 2.0 * radius / aspect.min(1.0) }, 2.0 * radius),
+        let [up, ahead] = match self.steering {
+            Steering::Walk(_) => [DVec3::ZERO, DVec3::Y.cross(self.right())],
+            _ => [DVec3::Y, self.forward()],
         };
-        if !bounds.is_empty() {
-            self.pivot = bounds.center();
-            self.steer(self.pivot - self.forward() * reach, self.forward(), projection, reach);
-        }
+        self.shift((self.right() * step.x + up * step.y + ahead * step.z) * self.reach);
+        self.pivot = self.camera.target;
     }
 
     /// What is at the pivot's distance keeps its size.
     pub fn switch_projection(&mut self) {
-        const FOV_Y: f64 = 60.0;
         let (height, forward) = (self.camera.height_at(self.reach), self.forward());
         let (projection, reach) = match self.camera.projection {
             Projection::Perspective { .. } => (Projection::Orthographic { height }, self.reach),
@@ -167,4 +180,10 @@ impl Rig {
 
 pub fn forward(camera: &Camera) -> DVec3 {
     (camera.target - camera.eye).normalize()
+}
+
+/// Level. Looking straight up or down, -Z is up in the picture.
+pub fn right(camera: &Camera) -> DVec3 {
+    let level = forward(camera).cross(DVec3::Y);
+    if level.length() > 1e-9 { level.normalize() } else { forward(camera).cross(DVec3::NEG_Z).normalize() }
 }

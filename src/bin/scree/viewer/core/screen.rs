@@ -7,11 +7,12 @@ use anyhow::Result;
 use egui::Rect;
 use scree::Statistics;
 use scree::glam::{DVec2, DVec3};
-use scree::scene::NodeId;
+
+use super::selection::Item;
 
 #[derive(Clone, Copy)]
 pub struct Pick {
-    pub node: Option<NodeId>,
+    pub item: Option<Item>,
     pub point: DVec3,
 }
 
@@ -33,6 +34,8 @@ pub struct Screen {
     /// By how much the picture's sides are divided just now.
     pub reduction: u32,
     pub screenshot: Option<PathBuf>,
+    /// For the clipboard.
+    pub copied: Option<String>,
     pub restarts_device: bool,
     pub quits: bool,
 }

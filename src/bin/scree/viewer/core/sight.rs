@@ -23,6 +23,12 @@ impl Sight {
         super::rig::forward(&self.camera)
     }
 
+    /// In the world: right and up in the picture, and toward the eye.
+    pub fn axes(&self) -> [DVec3; 3] {
+        let right = self.forward().cross(self.camera.up).try_normalize().unwrap_or(super::rig::right(&self.camera));
+        [right, right.cross(self.forward()), -self.forward()]
+    }
+
     pub fn depth(&self, point: DVec3) -> f64 {
         (point - self.camera.eye).dot(self.forward())
     }

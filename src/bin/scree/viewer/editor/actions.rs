@@ -1,11 +1,11 @@
-//! What each command does, and when it can.
+//! What each command does, and when it can. Those for a review and for views have files of their own.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use scree::glam::{DVec3, UVec2};
-use scree::scene::{AttachRule, Heightmap, Mobility, Node, NodeId, Scene, SpringArm, Target, TwoBoneIk};
-use scree::{Bounds, DebugView, Raster, Traversal};
+use scree::scene::{AttachRule, Heightmap, Mobility, Node, NodeId, SpringArm, Target, TwoBoneIk};
+use scree::{DebugView, Raster, Traversal};
 
 use super::Editor;
 use crate::viewer::core::command::Command;
@@ -13,7 +13,9 @@ use crate::viewer::core::document::forget_if_modelled;
 use crate::viewer::core::mode::{Awaited, Mode};
 use crate::viewer::core::notices::Weight;
 use crate::viewer::core::requests::{Leave, Purpose, Request};
-use crate::viewer::core::rig::{Rig, Steering};
+use crate::viewer::core::rig::Steering;
+use crate::viewer::core::selection::Item;
+use crate::viewer::panels::Tab;
 use crate::viewer::tools::gizmo::Tool;
 use crate::viewer::tools::modelling::{Draft, Operation};
 
@@ -21,31 +23,40 @@ impl Editor {
     pub fn can_run(&self, command: Command) -> bool {
         use Command::*;
         let (scene, is_free) = (&self.document.scene, self.draft.is_none());
-        let selected = self.selection.and_then(|node| scene.node(node));
-        let is_loose = is_free && self.selection.is_some_and(|node| !scene.is_component(node));
-        let has_parent = self.selection.is_some_and(|node| scene.parent(node).is_some());
+        let selected = self.selection.node().and_then(|node| scene.node(node));
+        let is_loose = is_free && self.selection.node().is_some_and(|node| !scene.is_component(node));
+        let has_parent = self.selection.latest().is_some_and(|item| item.parent(scene).is_some());
+        let can_start_job = is_free && self.job.is_none();
         match command {
             _ if self.has_stand_in() => matches!(command, New | Open | OpenDemo | Screenshot | CancelJob | Quit),
-            Undo => is_free && self.document.can_undo(),
+            _ if let Some(can_run) = self.can_review(command).or_else(|| self.can_view(command)) => can_run,
+            Undo => is_free && (self.document.can_undo() || !self.measuring.points.is_empty()),
             Redo => is_free && self.document.can_redo(),
-            Duplicate | Delete | Attach => is_loose,
+            Duplicate | Attach => is_loose,
+            Delete if self.mode == Mode::Section => self.can_run(RemoveSection),
+            Delete => {
+                let is_removable = |item: Item| item.part.is_none() && !scene.is_component(item.node);
+                is_free && self.selection.latest().is_some() && self.selection.items().all(is_removable)
+            }
             Detach => is_loose && has_parent,
             CancelJob => self.job.is_some(),
             AddSpringArm => is_free && selected.is_some_and(|node| node.spring_arm.is_none()),
             // It bends its parent and its grandparent.
             AddIk => {
-                let is_chain = self.selection.is_some_and(|node| scene.ancestors(node).nth(2).is_some());
+                let is_chain = self.selection.node().is_some_and(|node| scene.ancestors(node).nth(2).is_some());
                 is_free && is_chain && selected.is_some_and(|node| node.ik.is_none())
             }
             ReachFor => is_free && selected.is_some_and(|node| node.ik.is_some()),
             RemoveFoliageType => is_free && self.brushes.foliage_type(scene).is_some(),
             SelectParent => is_free && has_parent,
-            FrameSelection => selected.is_some(),
-            ExportGlb => is_free && self.job.is_none() && selected.is_some(),
-            AddFile => is_free && self.job.is_none(),
+            ExportGlb => can_start_job && selected.is_some(),
+            ExportProfile => can_start_job && self.cutter.is_some(),
+            ExportMeasurements => !scene.settings().measurements.is_empty(),
+            AddFile | SavePicture | SaveOrthophoto | Pack => can_start_job,
+            AddFoliageType => is_free && selected.is_some_and(|node| node.mesh.is_some()),
             Play | Rewind => is_free && scene.is_animated(),
             FollowCamera => self.followable().next().is_some(),
-            Scatter => is_free && selected.is_some() && self.brushes.foliage_type(scene).is_some(),
+            Scatter => can_start_job && selected.is_some() && self.brushes.foliage_type(scene).is_some(),
             Accept => self.draft.as_ref().is_some_and(|draft| draft.can_accept()),
             Save | SaveAs | AddNode | AddTerrain | SelectMode | FoliageMode | SculptMode => is_free,
             _ => Operation::of(command, 1.0)
@@ -71,7 +82,16 @@ impl Editor {
             Command::FreezeCulling => self.settings.frozen_camera.is_some(),
             Command::Attach => self.awaited == Some(Awaited::Parent),
             Command::ReachFor => self.awaited == Some(Awaited::Effector),
-            _ => false,
+            Command::Occlusion => self.settings.occlusion,
+            Command::Shadows => self.settings.shadows.enabled,
+            Command::AmbientOcclusion => self.settings.ambient_occlusion.enabled,
+            Command::AntiAliasing => self.settings.anti_aliasing != scree::AntiAliasing::None,
+            Command::AllOpaque => self.settings.all_opaque,
+            Command::InvertBrush => self.brushes.is_inverted,
+            Command::SmoothingBrush => self.brushes.smooths,
+            Command::HidePanels => self.panels.are_hidden,
+            Command::Help => self.panels.help.is_open,
+            _ => self.is_on_in_review(command) || self.is_on_in_view(command),
         }
     }
 
@@ -84,7 +104,7 @@ impl Editor {
 
     fn perform(&mut self, command: Command) -> Result<()> {
         use Command::*;
-        let selected = self.selection.context("nothing is selected");
+        let selected = self.selection.node().context("nothing is selected");
         match command {
             New => self.leave(Leave::New),
             Open => self.choose_file(Purpose::Open),
@@ -94,21 +114,22 @@ impl Editor {
             SaveAs => self.choose_file(Purpose::Save(None)),
             ExportGlb => self.choose_file(Purpose::Export),
             Screenshot => self.choose_file(Purpose::Screenshot),
+            SavePicture | SaveOrthophoto => self.ask_for_picture(command == SaveOrthophoto)?,
+            ExportMeasurements => self.choose_file(Purpose::Measurements),
+            ExportProfile => self.choose_file(Purpose::Profile),
+            Pack => self.choose_file(Purpose::Pack),
+            CopyRenderCommand => self.copy_render_command(),
             CancelJob => self.job = None,
             Quit => self.leave(Leave::Quit),
 
+            Undo if self.measuring.points.pop().is_some() => {}
             Undo => self.document.undo()?,
             Redo => self.document.redo()?,
-            AddNode => self.selection = Some(self.document.scene.add(Node::named("node").at(self.rig.pivot))?),
+            AddNode => self.selection.set(self.document.scene.add(Node::named("node").at(self.rig.pivot))?),
             AddTerrain => self.add_terrain("terrain", Heightmap::from_fn(UVec2::splat(257), |_| 1 << 14)?)?,
-            Duplicate => self.selection = Some(self.document.change(|scene| Ok(scene.duplicate(selected?)?))?),
-            Delete => {
-                let (scene, node) = (&mut self.document.scene, selected?);
-                let meshes: BTreeSet<String> =
-                    scene.descendants(node).filter_map(|id| scene.node(id)?.mesh.clone()).collect();
-                scene.remove(node)?;
-                meshes.iter().for_each(|mesh| forget_if_modelled(scene, mesh));
-            }
+            Duplicate => self.selection.set(self.document.change(|scene| Ok(scene.duplicate(selected?)?))?),
+            Delete if self.mode == Mode::Section => self.review(RemoveSection)?,
+            Delete => self.delete()?,
             Attach => self.awaited = Some(Awaited::Parent),
             Detach => self.document.scene.detach(selected?, AttachRule::KeepWorld)?,
             AddSpringArm => {
@@ -122,7 +143,10 @@ impl Editor {
                 scene.change(end, |node| node.ik = Some(ik.into()))?;
             }
             ReachFor => self.awaited = Some(Awaited::Effector),
-            SelectParent => self.selection = self.document.scene.parent(selected?).map(|(parent, _)| parent),
+            SelectParent => {
+                self.selection =
+                    self.selection.latest().and_then(|item| item.parent(&self.document.scene)).into_iter().collect()
+            }
             Cancel => self.cancel()?,
             MoveTool => self.gizmo.tool = Tool::Move,
             TurnTool => self.gizmo.tool = Tool::Turn,
@@ -138,17 +162,19 @@ impl Editor {
             Extrude | Subdivide | Displace | Weld | Simplify | EditTriangle | ProjectUvs | TransformUvs | BakeMaps
             | Convert | AddBox | AddSphere | AddCylinder | AddCone | AddTorus | AddPlane => {
                 self.enter(Mode::Modelling);
-                self.draft = Some(Draft::begin(command, &self.document.scene, self.selection, &self.rig)?);
+                self.draft = Some(Draft::begin(command, &self.document.scene, self.selection.node(), &self.rig)?);
                 self.document.is_playing = false;
             }
 
             SmallerBrush => self.brushes.radius = (self.brushes.radius / 1.25).max(1e-9),
             LargerBrush => self.brushes.radius = (self.brushes.radius * 1.25).min(1e9),
             InvertBrush => self.brushes.is_inverted ^= true,
-            Scatter => {
-                let count = self.brushes.scatter(&mut self.document.scene, selected?)?;
-                self.notices.add(Weight::News, format!("Scattered {count} plants."));
+            SmoothingBrush => self.brushes.smooths ^= true,
+            AddFoliageType => {
+                let mesh = self.document.scene.node(selected?).and_then(|node| node.mesh.clone()).unwrap_or_default();
+                self.brushes.add_type(&mut self.document.scene, &mesh)?;
             }
+            Scatter => self.scatter(selected?)?,
             RemoveFoliageType => {
                 let name = self.brushes.foliage_type(&self.document.scene).unwrap_or_default();
                 self.document.scene.remove_foliage_type(&name)?;
@@ -157,12 +183,7 @@ impl Editor {
             OrbitCamera => self.rig.steering = Steering::Orbit,
             FlyCamera => self.rig.steering = Steering::Fly,
             FollowCamera => self.follow_next(),
-            FrameAll => self.rig.frame(self.document.scene.bounds(), self.aspect()),
-            FrameSelection => self.rig.frame(extent(&self.document.scene, selected?), self.aspect()),
-            FirstCamera => {
-                self.rig = Rig { recording: self.rig.recording.take(), ..Rig::new(self.rig.first, self.rig.near) }
-            }
-            Orthographic => self.rig.switch_projection(),
+            FirstCamera => self.rig.go_to(self.rig.first),
             RecordPath => self.record_or_stop()?,
             // They act for as long as their keys are held.
             FlyForward | FlyBack | FlyLeft | FlyRight | FlyUp | FlyDown => {}
@@ -183,10 +204,21 @@ impl Editor {
             }
             Occlusion => self.settings.occlusion ^= true,
             Shadows => self.settings.shadows.enabled ^= true,
+            AmbientOcclusion => self.settings.ambient_occlusion.enabled ^= true,
+            AntiAliasing => {
+                let both = [scree::AntiAliasing::None, scree::AntiAliasing::Temporal];
+                self.settings.anti_aliasing = after(self.settings.anti_aliasing, &both)
+            }
+            AllOpaque => self.settings.all_opaque ^= true,
+            NextTab => {
+                self.panels.tab = after(self.panels.tab, &[Tab::Tools, Tab::Display, Tab::Rendering, Tab::Statistics])
+            }
             FreezeCulling => self.settings.frozen_camera = self.settings.frozen_camera.xor(Some(self.rig.camera)),
             RestartDevice => self.screen.restarts_device = true,
             HidePanels => self.panels.are_hidden ^= true,
             Help => self.panels.help.is_open ^= true,
+            _ if self.can_review(command).is_some() => self.review(command)?,
+            _ => self.view(command)?,
         }
         Ok(())
     }
@@ -194,7 +226,12 @@ impl Editor {
     pub(super) fn grant(&mut self, request: Request) -> Result<()> {
         match request {
             Request::Run(command) => self.run(command),
-            Request::Choose(node) => self.choose(node)?,
+            Request::Choose(item) => self.choose(item)?,
+            Request::Toggle(item) => self.selection.toggle(item),
+            Request::Select(selection) => self.selection = selection,
+            Request::GoTo(camera) => self.rig.go_to(camera),
+            Request::PutSun(direction) => self.drawing.lights.sun = Some(direction),
+            Request::ChooseFile(purpose) => self.choose_file(purpose),
             Request::Leave(leave) => self.leave(leave),
             Request::SaveAndLeave(leave) => self.save_then(Some(leave))?,
             Request::DiscardAndLeave(leave) => self.leave_now(leave),
@@ -205,11 +242,53 @@ impl Editor {
 
     pub(super) fn accept_draft(&mut self) -> Result<()> {
         let draft = self.draft.take_if(|draft| draft.can_accept()).context("the modelling has no result to keep")?;
-        self.selection = Some(draft.accept(&mut self.document)?);
+        self.selection.set(draft.accept(&mut self.document)?);
         Ok(())
     }
 
-    fn enter(&mut self, mode: Mode) {
+    fn delete(&mut self) -> Result<()> {
+        let scene = &mut self.document.scene;
+        let meshes: BTreeSet<String> =
+            self.selection.whole_nodes(scene).into_iter().filter_map(|id| scene.node(id)?.mesh.clone()).collect();
+        for item in self.selection.items() {
+            // It may have gone with its parent.
+            if item.exists(scene) {
+                scene.remove(item.node)?;
+            }
+        }
+        meshes.iter().for_each(|mesh| forget_if_modelled(scene, mesh));
+        Ok(())
+    }
+
+    /// In a snapshot, since each plant is a trace.
+    fn scatter(&mut self, base: NodeId) -> Result<()> {
+        self.document.commit(false)?;
+        let (name, area, seed) = self.brushes.plan_scatter(&self.document.scene, base)?;
+        let (mut snapshot, revision) = (self.document.scene.snapshot(), self.document.revision);
+        self.start("Scattering".to_owned(), move |_| {
+            let count = snapshot.scatter(&name, area, seed)?;
+            Ok(move |editor: &mut Self| {
+                anyhow::ensure!(editor.document.revision == revision, "the scene was edited meanwhile; scatter again");
+                editor.document.change(|scene| Ok(scene.adopt_plants(&name, &snapshot)?))?;
+                editor.notices.add(Weight::News, format!("Scattered {count} plants."));
+                Ok(())
+            })
+        });
+        Ok(())
+    }
+
+    fn copy_render_command(&mut self) {
+        let line = self.render_command();
+        self.notices.add(Weight::News, format!("Copied: {}", line.text()));
+        if line.lacks_edits {
+            self.notices
+                .add(Weight::Warning, "The command lacks some edits. Save the scene, and copy it again.".to_owned());
+        }
+        self.screen.copied = Some(line.text());
+    }
+
+    pub(super) fn enter(&mut self, mode: Mode) {
+        self.measuring.points.clear();
         // A drag that went on would change the scene under a preview.
         (self.mode, self.awaited, self.pointer) = (mode, None, Default::default());
         self.panels.show_tools();
@@ -220,8 +299,13 @@ impl Editor {
         let has_cancelled = std::mem::take(&mut self.panels.help.is_open)
             || self.awaited.take().is_some()
             || self.draft.take().is_some()
+            || !std::mem::take(&mut self.measuring.points).is_empty()
             || !std::mem::take(&mut self.notices.0).is_empty();
-        self.selection.take_if(|_| !has_cancelled);
+        if !has_cancelled && matches!(self.mode, Mode::Measure | Mode::Section | Mode::Sun) {
+            self.enter(Mode::Select);
+        } else if !has_cancelled {
+            self.selection.clear();
+        }
         if self.draft.is_none() { self.document.drop_preview() } else { Ok(()) }
     }
 
@@ -234,7 +318,8 @@ impl Editor {
     fn follow_next(&mut self) {
         let (all, scene) = (self.followable().collect::<Vec<_>>(), &self.document.scene);
         let now = all.iter().position(|&node| self.rig.steering == Steering::Follow(node));
-        let on_selection = || all.iter().position(|&arm| scene.ancestors(arm).any(|node| Some(node) == self.selection));
+        let on_selection =
+            || all.iter().position(|&arm| scene.ancestors(arm).any(|node| Some(node) == self.selection.node()));
         let next = now.map(|now| (now + 1) % all.len()).or_else(on_selection).unwrap_or(0);
         self.rig.steering = all.get(next).map_or(Steering::Orbit, |&node| Steering::Follow(node));
     }
@@ -260,7 +345,7 @@ impl Editor {
         let middle = terrain.surface_at(Default::default()).map_or(DVec3::ZERO, |(point, _)| point);
         let mut node = Node::named(name).at(self.rig.pivot - middle);
         (node.terrain, node.mobility) = (Some(terrain.into()), Mobility::Static);
-        self.selection = Some(self.document.scene.add(node)?);
+        self.selection.set(self.document.scene.add(node)?);
         Ok(())
     }
 }
@@ -268,10 +353,4 @@ impl Editor {
 /// After the last comes the first.
 fn after<T: Copy + PartialEq>(now: T, all: &[T]) -> T {
     all.iter().position(|&own| own == now).map_or(now, |index| all[(index + 1) % all.len()])
-}
-
-/// The box around a node and all below it.
-fn extent(scene: &Scene, top: NodeId) -> Bounds {
-    let bounds = scene.descendants(top).map(|node| scene.bounds_of(node)).fold(Bounds::EMPTY, Bounds::union);
-    if bounds.is_empty() { scene.world_transform(top).iter().map(|world| world.translation).collect() } else { bounds }
 }

@@ -1,4 +1,4 @@
-//! Opening, adding, saving and exporting. All but saving runs in the background.
+//! Choosing, opening and adding files, and leaving a scene.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -7,77 +7,22 @@ use std::sync::mpsc;
 use anyhow::{Context, Result, bail, ensure};
 use scree::glam::UVec2;
 use scree::scene::{Heightmap, Node, Prefab, Scene};
-use scree::{AntiAliasing, Asset, Progress, Task};
+use scree::{AntiAliasing, Asset};
 
 use super::Editor;
 use super::stand_in::StandIn;
 use crate::content::{self, Content};
 use crate::inputs::{Kind, is_heightmap};
-use crate::viewer::core::background;
-use crate::viewer::core::command::Command;
 use crate::viewer::core::document::{Document, free_name, short_name};
 use crate::viewer::core::notices::Weight;
 use crate::viewer::core::requests::{Leave, Purpose};
 use crate::viewer::core::rig::{Rig, Steering};
 use crate::viewer::panels::{Dialog, FileChooser};
 use crate::viewer::tools::brush::Brushes;
-use crate::viewer::tools::modelling::Export;
-
-/// What is left to do on the UI thread.
-type Finish = Box<dyn FnOnce(&mut Editor) -> Result<()> + Send>;
-
-/// Dropping it cancels it.
-pub struct Job {
-    pub label: String,
-    /// Whether cancelling it would lose a file that the user counts on.
-    writes: bool,
-    pub task: Task<Result<Finish>>,
-    /// Brings what an opening has to show meanwhile, with the revision of the document that it is to hide.
-    pub coming: Option<(mpsc::Receiver<StandIn>, u64)>,
-    pub stand_in: Option<StandIn>,
-}
 
 impl Editor {
-    pub fn start<F>(&mut self, label: String, work: impl FnOnce(&Progress) -> Result<F> + Send + 'static)
-    where
-        F: FnOnce(&mut Self) -> Result<()> + Send + 'static,
-    {
-        let task = background::spawn(|progress| Ok(work(progress).map(|finish| Box::new(finish) as Finish)));
-        self.job = Some(Job { label, writes: false, task, coming: None, stand_in: None });
-    }
-
-    pub fn finish_job(&mut self) -> Result<()> {
-        // A preview or a question is about the scene as it is.
-        let is_free = self.draft.is_none() && self.dialog.is_none();
-        if is_free {
-            self.receive_stand_in();
-        }
-        let Some(job) = self.job.take_if(|job| is_free && job.task.is_finished()) else { return Ok(()) };
-        job.task.wait()??(self)?;
-        if let Some(stand_in) = job.stand_in.filter(StandIn::has_been_steered) {
-            self.rig = stand_in.rig;
-        }
-        Ok(())
-    }
-
-    fn receive_stand_in(&mut self) {
-        let Some(job) = &mut self.job else { return };
-        // Someone who has gone on working is not interrupted.
-        if let Some((coming, _)) = job.coming.as_ref().filter(|(_, revision)| *revision == self.document.revision)
-            && let Some(mut stand_in) = coming.try_iter().last()
-        {
-            match job.stand_in.take() {
-                Some(rougher) if rougher.has_been_steered() => stand_in.rig = rougher.rig,
-                Some(_) => {}
-                None => job.label += " (a rough preview)",
-            }
-            job.stand_in = Some(stand_in);
-            (self.selection, self.awaited, self.settings.frozen_camera) = (None, None, None);
-        }
-    }
-
     pub fn choose_file(&mut self, purpose: Purpose) {
-        let near = self.document.file.as_ref().or(self.config.recent.first());
+        let near = self.document.file.as_ref().or(self.document.source.as_ref()).or(self.config.recent.first());
         self.dialog =
             Some(Dialog::File(FileChooser::new(purpose, near.and_then(|file| file.parent()), &self.document.name)));
     }
@@ -88,20 +33,12 @@ impl Editor {
             Purpose::Add => self.add_file(file)?,
             Purpose::Save(then) => self.save(&file, then)?,
             Purpose::Screenshot => self.screen.screenshot = Some(file),
-            Purpose::Export => {
-                let export = Export::of(&self.document.scene, self.selection.context("nothing is selected")?)?;
-                self.start(format!("Exporting {}", short_name(&file)), move |progress| {
-                    export.model(progress)?.save_glb(&file)?;
-                    Ok(move |editor: &mut Self| editor.tell_saved(&file))
-                });
-                self.job.iter_mut().for_each(|job| job.writes = true);
-            }
+            Purpose::Export => self.export_glb(file)?,
+            Purpose::Picture(order) => self.save_picture(order, file)?,
+            Purpose::Measurements => self.export_measurements(&file)?,
+            Purpose::Profile => self.export_profile(file)?,
+            Purpose::Pack => self.pack(file)?,
         }
-        Ok(())
-    }
-
-    pub fn tell_saved(&mut self, file: &Path) -> Result<()> {
-        self.notices.add(Weight::News, format!("Saved {}", file.display()));
         Ok(())
     }
 
@@ -113,6 +50,10 @@ impl Editor {
 
     /// Asks first if work would be lost.
     pub fn leave(&mut self, leave: Leave) {
+        if let Some(saving) = &mut self.saving {
+            saving.then = Some(leave);
+            return;
+        }
         match &self.job {
             Some(job) if job.writes => {
                 self.notices.add(Weight::Warning, format!("{} must end first, or be cancelled.", job.label))
@@ -136,32 +77,14 @@ impl Editor {
         }
     }
 
-    pub fn save_then(&mut self, then: Option<Leave>) -> Result<()> {
-        if self.can_run(Command::Accept) {
-            self.accept_draft()?;
-        }
-        self.draft = None;
-        self.document.drop_preview()?;
-        match self.document.file.clone() {
-            Some(file) => self.save(&file, then)?,
-            None => self.choose_file(Purpose::Save(then)),
-        }
-        Ok(())
-    }
-
-    fn save(&mut self, file: &Path, then: Option<Leave>) -> Result<()> {
-        self.document.save(file)?;
-        self.remember(file);
-        then.into_iter().for_each(|leave| self.leave_now(leave));
-        self.tell_saved(file)
-    }
-
-    fn remember(&mut self, file: &Path) {
+    pub(super) fn remember(&mut self, file: &Path) {
         _ = self.config.remember(file).inspect_err(|error| log::warn!("the recent files are not kept: {error:#}"));
     }
 
     fn replace(&mut self, document: Document) {
-        (self.document, self.selection, self.awaited, self.settings.frozen_camera) = (document, None, None, None);
+        self.document = document;
+        (self.selection, self.derived, self.awaited, self.settings.frozen_camera) = Default::default();
+        (self.measuring.points, self.measuring.hovered, self.bookmark, self.eye_height) = Default::default();
         self.panels.forget_scene();
     }
 
@@ -176,15 +99,16 @@ impl Editor {
                 |rough: Asset| _ = StandIn::of(rough, &drawing, size).map(|stand_in| sender.send(stand_in).is_ok());
             let content = Content::load(file.as_deref(), &drawing, Some(&show), progress)?;
             let (mut settings, camera) =
-                (drawing.view_settings(&content.scene)?, content.camera_path(&drawing, size)?.start);
+                (drawing.view_settings(&content.scene)?, content.first_camera(&drawing, size)?);
             let mut scene = content.scene;
             // So that the panels can offer them.
             scene.load_unused_meshes(|file| {
                 content::open_meshes(&[file], &drawing, true, None, progress).map(|(mut assets, _)| assets.remove(0))
             });
             scene.wait_for_terrain()?;
-            let (mut rig, instances) = (Rig::new(camera, drawing.near), instance_count(&scene));
-            rig.steering = drawing.camera_node(&scene).map_or(Steering::Orbit, Steering::Follow);
+            let (mut rig, instances) = (Rig::new(camera, drawing.aiming.near), instance_count(&scene));
+            let followed = drawing.aiming.camera_node(&scene).filter(|_| scene.settings().view.is_none());
+            rig.steering = followed.map_or(Steering::Orbit, Steering::Follow);
             Ok(move |editor: &mut Self| {
                 let limit = editor.screen.instance_limit.unwrap_or(u64::MAX);
                 ensure!(instances <= limit, "{name}: it has {instances} instances; this device holds {limit}");
@@ -195,7 +119,9 @@ impl Editor {
                 }
                 file.iter().for_each(|file| editor.remember(file));
                 let (is_demo, is_software) = (file.is_none(), editor.screen.is_software);
-                editor.replace(Document::new(scene, name, file.filter(|file| Kind::of(file) == Some(Kind::Scene))));
+                let is_scene = file.as_deref().and_then(Kind::of) == Some(Kind::Scene);
+                editor.replace(Document::new(scene, name, file.clone().filter(|_| is_scene)));
+                editor.document.source = file.filter(|_| !is_scene);
                 // On the CPU, motion and anti-aliasing would keep the picture coarse or the window slow.
                 editor.document.is_playing = is_demo && !is_software;
                 if is_software {
@@ -212,7 +138,7 @@ impl Editor {
 
     /// Places a mesh, a prefab or a terrain at the pivot.
     pub fn add_file(&mut self, file: PathBuf) -> Result<()> {
-        ensure!(self.draft.is_none() && self.job.is_none(), "{}: other work must end first", file.display());
+        self.check_free(&file)?;
         let (label, drawing) = (format!("Adding {}", short_name(&file)), self.drawing.clone());
         let name = file.file_stem().unwrap_or_default().display().to_string();
         if is_heightmap(&file) {
@@ -227,7 +153,7 @@ impl Editor {
         }
         self.start(label, move |progress| {
             let prefab = (Kind::of(&file) == Some(Kind::Prefab)).then(|| Prefab::open(&file)).transpose()?;
-            let added = content::scene_of(&file, false)?;
+            let added = content::scene_of(&file, Default::default())?;
             let (files, needs_parts) = (added.missing_meshes(), crate::parts::are_needed(&added, &drawing));
             let (assets, _) =
                 content::within(&file, content::open_meshes(&files, &drawing, needs_parts, None, progress))?;
@@ -268,30 +194,11 @@ impl Editor {
             })?;
             Ok(placed)
         })?;
-        self.selection = Some(placed);
+        self.selection.set(placed);
         if was_empty {
-            self.rig.frame(self.document.scene.bounds(), self.aspect());
+            self.frame(self.rig.camera, &[])?;
         }
         Ok(())
-    }
-
-    /// For when the window cannot go on. Gives the file.
-    pub fn rescue(&mut self) -> Result<PathBuf> {
-        // A scene that names files on a share can be saved only there.
-        let scene = &self.document.scene;
-        let files =
-            self.document.file.as_deref().into_iter().chain(scene.meshes().filter_map(|mesh| scene.mesh_file(mesh)));
-        let own_folders: Vec<PathBuf> = files.filter_map(|file| Some(file.parent()?.to_owned())).collect();
-        let folder = self.config.folder.clone();
-        let made = std::fs::create_dir_all(&folder).map_err(Into::into);
-        made.and_then(|()| self.rescue_into(&folder))
-            .or_else(|error| own_folders.iter().find_map(|folder| self.rescue_into(folder).ok()).ok_or(error))
-    }
-
-    fn rescue_into(&mut self, folder: &Path) -> Result<PathBuf> {
-        let path = |name: &str| folder.join(format!("{name}.json"));
-        let file = path(&free_name("rescued", |name| path(name).exists()));
-        self.document.save(&file).map(|()| file)
     }
 }
 

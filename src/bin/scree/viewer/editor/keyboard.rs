@@ -60,7 +60,7 @@ impl Editor {
             return Ok(true);
         }
         let section = match self.mode {
-            Mode::Select => Section::Viewer,
+            Mode::Select | Mode::Measure | Mode::Section | Mode::Sun => Section::Viewer,
             Mode::Modelling => Section::Modelling,
             Mode::Foliage | Mode::Sculpt => Section::Foliage,
         };

@@ -19,11 +19,11 @@ impl StandIn {
     pub fn of(rough: Asset, drawing: &Drawing, size: UVec2) -> Result<Self> {
         let (mut scene, mut node) = (Scene::new(), Node::default());
         scene.add_mesh("rough", rough)?;
-        scene.set_z_up("rough", drawing.baking.recipe().is_z_up)?;
         node.mesh = Some("rough".to_owned());
-        scene.add(node)?;
+        let node = scene.add(node)?;
+        drawing.baking.up.stand(&mut scene, node)?;
         scene.change_settings(|settings| settings.studio = true)?;
-        let rig = Rig::new(drawing.camera_path(&scene, None, size)?.start, drawing.near);
+        let rig = Rig::new(drawing.aiming.first_camera(&scene, None, size)?, drawing.aiming.near);
         Ok(Self { scene, first_camera: rig.camera, rig })
     }
 

@@ -85,7 +85,9 @@ impl Graphics {
         let context = self.input.egui_ctx().clone();
         // Ctrl+C, X and V are keys like any other, except in a text field.
         self.input.set_clipboard_shortcuts(context.text_edit_focused());
-        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
+        let mut input = self.input.take_egui_input(&self.window);
+        editor.admit(&mut input.events);
+        let mut output = context.run_ui(input, |ui| {
             editor.show(ui, &mut |place| self.viewport.pick(&self.gpu, place));
         });
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));

@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use egui::TextureId;
 use scree::glam::{DVec2, UVec2};
-use scree::scene::{Link, NodeId};
+use scree::scene::{Link, Scene};
 use scree::{Camera, Output, Renderer, RendererSettings, View, wgpu};
 
 use super::pace::{self, Pace};
 use super::selection::Selection;
 use crate::viewer::core::screen::Pick;
+use crate::viewer::core::selection::{self, Item};
 use crate::viewer::editor::Editor;
 use scree::headless::Gpu;
 
@@ -42,7 +43,7 @@ pub struct Viewport {
     pub submit: Submit,
     /// Of the latest frame: its camera, and the size that it stands for.
     drawn: Option<(Camera, UVec2)>,
-    outlined: Option<NodeId>,
+    outlined: selection::Selection,
     revision: u64,
     /// The first frame that shows the latest change.
     changed_in: u64,
@@ -76,7 +77,7 @@ impl Viewport {
             pace: Pace::new(gpu.is_software()),
             submit: Box::new(|gpu, commands| _ = gpu.queue.submit([commands])),
             drawn: None,
-            outlined: None,
+            outlined: Default::default(),
             revision: 0,
             changed_in: 0,
             sized_in: 0,
@@ -103,7 +104,8 @@ impl Viewport {
         let pixel = (place * size.as_dvec2()).as_uvec2().min(size - 1);
         let (instance, depth) = self.selection.probe(gpu, [instances, depths], pixel)?;
         let point = || camera.unproject(pixel.as_dvec2() + 0.5, size.as_dvec2(), camera.near / f64::from(depth));
-        Ok((depth > 0.0).then(|| Pick { node: self.link.node_of(instance), point: point() }))
+        let item = self.link.node_of(instance).map(|node| Item { node, part: self.link.part_of(instance) });
+        Ok((depth > 0.0).then(|| Pick { item, point: point() }))
     }
 
     /// Brings both layers up to date for a picture of this size. Tells how soon it wants to be called again.
@@ -120,7 +122,10 @@ impl Viewport {
         let handed_over = self.link.update(editor.shown().0, &mut self.renderer);
         let has_edits = editor.notices.report(handed_over).unwrap_or(is_revised);
         let (start, shot) = (Instant::now(), Some((editor.camera(), full_size)));
-        let has_moved = has_edits || shot != self.drawn;
+        let (drawn, wanted) = (&self.view.settings, &editor.settings);
+        let is_adjusted =
+            (&drawn.sections, drawn.lighting.sun_direction) != (&wanted.sections, wanted.lighting.sun_direction);
+        let has_moved = has_edits || shot != self.drawn || (is_adjusted && editor.pointer.is_dragging());
         let is_hurried = editor.screen.screenshot.is_none();
         let reduction =
             if is_hurried { self.pace.reduction(has_moved, editor.pointer.is_dragging(), start) } else { 1 };
@@ -154,13 +159,13 @@ impl Viewport {
                 }
             }
         }
-        let is_other_selection = std::mem::replace(&mut self.outlined, editor.selection) != editor.selection;
+        let is_other_selection = self.outlined != editor.selection;
         if is_other_selection || has_edits {
-            let nodes = editor.selection.into_iter().flat_map(|top| editor.document.scene.descendants(top));
-            self.selection.select(gpu, nodes.flat_map(|node| self.link.instances(node)));
+            self.outlined = editor.selection.clone();
+            self.select(gpu, &editor.document.scene);
         }
         if let Some(instances) = self.view.output(Output::Instances)
-            && (is_other_selection || (draws && editor.selection.is_some()))
+            && (is_other_selection || (draws && editor.selection.latest().is_some()))
         {
             self.selection.draw_outline(gpu, instances, &self.outline_layer.texture);
         }
@@ -174,6 +179,17 @@ impl Viewport {
         draws
             .then_some(Duration::ZERO)
             .or((is_reduced_for_motion && !editor.pointer.is_dragging()).then_some(pace::REST / 3))
+    }
+
+    fn select(&mut self, gpu: &Gpu, scene: &Scene) {
+        let link = &self.link;
+        let whole = self.outlined.whole_nodes(scene).into_iter().flat_map(|node| link.instances(node));
+        let of_parts = self.outlined.parts().into_iter().flat_map(|(node, parts)| {
+            let is_within = scene.parts(node).map(|all| all.within(parts)).unwrap_or_default();
+            let is_selected = move |part: usize| is_within.get(part) == Some(&true);
+            link.instances(node).filter(move |instance| link.part_of(instance.index()).is_some_and(&is_selected))
+        });
+        self.selection.select(gpu, whole.chain(of_parts));
     }
 
     /// Gives the GPU's time for a frame of the present size, if one has newly reported it.

@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 use egui::Ui;
-use scree::scene::{FoliageType, Scene};
+use scree::scene::Scene;
 
 use super::widgets::{self, flag, length, number};
 use crate::reports::grouped;
 use crate::viewer::core::command::Command;
-use crate::viewer::core::document::free_name;
 use crate::viewer::core::requests::Commands;
 use crate::viewer::tools::brush::Brushes;
 
@@ -22,8 +21,7 @@ pub fn foliage(ui: &mut Ui, scene: &mut Scene, brushes: &mut Brushes, commands: 
         scene.meshes().filter(|mesh| scene.mesh_asset(mesh).is_some()).map(str::to_owned).collect();
     let added = ui.menu_button("New type from a mesh", |ui| pick(ui, &loaded));
     if let Some(mesh) = added.inner.flatten() {
-        brushes.chosen_type = free_name(mesh, |name| scene.foliage_types().any(|(own, _)| own == name));
-        scene.set_foliage_type(&brushes.chosen_type, suited_type(scene, mesh, brushes.radius))?;
+        brushes.add_type(scene, mesh)?;
     }
     let Some(name) = brushes.foliage_type(scene) else { return Ok(()) };
     let Some(before) = scene.foliage_types().find(|(own, _)| *own == name).map(|(_, kind)| kind.clone()) else {
@@ -57,14 +55,6 @@ fn pick<'a>(ui: &mut Ui, names: &'a [String]) -> Option<&'a String> {
         ui.label("The scene has no mesh yet.");
     }
     names.iter().fold(None, |chosen, name| ui.button(name).clicked().then_some(name).or(chosen))
-}
-
-/// One of which a dab of this brush plants about twenty, none larger than a quarter of its radius.
-fn suited_type(scene: &Scene, mesh: &str, radius: f64) -> FoliageType {
-    let size = scene.mesh_asset(mesh).map_or(1.0, |asset| asset.info().bounds.size().max_element());
-    let (mut kind, scale) = (FoliageType::new(mesh), (radius / 4.0 / size).min(1.0));
-    (kind.density, kind.scale) = (6.0 / (radius * radius), [0.6 * scale, scale]);
-    kind
 }
 
 pub fn sculpt(ui: &mut Ui, brushes: &mut Brushes, commands: &mut Commands) {

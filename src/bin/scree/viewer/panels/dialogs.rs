@@ -3,21 +3,31 @@
 use egui::{Align2, Area, Context, Frame, Id, Label, Modal, ProgressBar, Rect, Ui};
 
 use super::file_chooser::FileChooser;
+use super::picture_form::PictureForm;
 use crate::viewer::core::command::Command;
 use crate::viewer::core::notices::{Notices, Weight};
-use crate::viewer::core::requests::{Leave, Request};
+use crate::viewer::core::requests::{Leave, Purpose, Request};
 
 pub enum Dialog {
     Unsaved(Leave),
     File(FileChooser),
+    Picture(PictureForm),
+}
+
+impl Dialog {
+    /// Whether it has a field that is yet to get the focus.
+    pub fn awaits_focus(&self) -> bool {
+        matches!(self, Self::File(chooser) if chooser.takes_focus)
+    }
 }
 
 /// Gives what its answer asks for.
 pub fn show(context: &Context, open: &mut Option<Dialog>, document_name: &str) -> Option<Request> {
     let dialog = open.as_mut()?;
-    let id = Id::unique(("dialog", matches!(dialog, Dialog::File(_))));
+    let id = Id::unique(("dialog", std::mem::discriminant(dialog)));
     let response = Modal::new(id).show(context, |ui| match dialog {
         Dialog::Unsaved(leave) => unsaved(ui, document_name, leave),
+        Dialog::Picture(form) => form.show(ui).map(|order| Request::ChooseFile(Purpose::Picture(order))),
         Dialog::File(chooser) => chooser.show(ui).map(|file| Request::UseFile(chooser.purpose.clone(), file)),
     });
     if response.should_close() || response.inner.is_some() {

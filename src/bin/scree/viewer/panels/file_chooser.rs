@@ -19,18 +19,22 @@ pub struct FileChooser {
     problem: String,
     /// The file that the user has been told exists.
     warned_of: Option<PathBuf>,
-    takes_focus: bool,
+    pub(super) takes_focus: bool,
 }
 
 impl Purpose {
-    /// The button's label, and the extension of a file that is written.
-    fn words(&self) -> (&'static str, Option<&'static str>) {
+    /// The button's label, and the extensions that a file to be written may have. The first is the default.
+    fn words(&self) -> (&'static str, &'static [&'static str]) {
         match self {
-            Self::Open => ("Open", None),
-            Self::Add => ("Add", None),
-            Self::Save(_) => ("Save", Some("json")),
-            Self::Export => ("Export", Some("glb")),
-            Self::Screenshot => ("Save the picture", Some("png")),
+            Self::Open => ("Open", &[]),
+            Self::Add => ("Add", &[]),
+            Self::Save(_) => ("Save", &["json"]),
+            Self::Export => ("Export", &["glb"]),
+            Self::Screenshot => ("Save the picture", &["png"]),
+            Self::Picture(_) => ("Save the picture", &["png", "jpg", "jpeg", "tif", "tiff", "exr"]),
+            Self::Measurements => ("Export", &["csv"]),
+            Self::Profile => ("Export", &["svg", "dxf"]),
+            Self::Pack => ("Pack", &[]),
         }
     }
 
@@ -38,14 +42,28 @@ impl Purpose {
         match (self, Kind::of(file)) {
             (Self::Open, kind) => kind.is_some_and(|kind| Kind::DRAWABLE.contains(&kind)) || is_heightmap(file),
             (Self::Add, kind) => matches!(kind, Some(Kind::Mesh | Kind::Baked | Kind::Prefab)) || is_heightmap(file),
-            _ => file.extension().zip(self.words().1).is_some_and(|(own, wanted)| own.eq_ignore_ascii_case(wanted)),
+            _ => {
+                file.extension().is_some_and(|own| self.words().1.iter().any(|wanted| own.eq_ignore_ascii_case(wanted)))
+            }
+        }
+    }
+
+    fn hint(&self) -> String {
+        match (self, self.words().1) {
+            (Self::Pack, _) => "The name of a new folder".to_owned(),
+            (_, extensions @ [_, _, ..]) => format!("The name's ending chooses the format: {}", extensions.join(", ")),
+            _ => String::new(),
         }
     }
 }
 
 impl FileChooser {
     pub fn new(purpose: Purpose, folder: Option<&Path>, name: &str) -> Self {
-        let typed = purpose.words().1.map(|extension| Path::new(name).with_extension(extension).display().to_string());
+        let named = |extension: &str| Path::new(name).with_extension(extension).display().to_string();
+        let typed = match purpose {
+            Purpose::Pack => Some(named("") + "-packed"),
+            _ => purpose.words().1.first().copied().map(named),
+        };
         let mut chooser = Self {
             purpose,
             folder: PathBuf::new(),
@@ -122,7 +140,10 @@ impl FileChooser {
                 .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(self.typed.chars().count()))));
             field.state.store(ui.ctx(), field.response.id);
         }
-        ui.colored_label(ui.visuals().warn_fg_color, &self.problem);
+        match self.problem.is_empty() {
+            true => ui.weak(self.purpose.hint()),
+            false => ui.colored_label(ui.visuals().warn_fg_color, &self.problem),
+        };
         ui.horizontal(|ui| {
             if (ui.button(action).clicked() || is_entered) && !self.typed.is_empty() {
                 let home = self.typed.strip_prefix("~/").zip(dirs::home_dir());
@@ -136,7 +157,7 @@ impl FileChooser {
     }
 
     fn accept(&mut self, mut path: PathBuf) -> Option<PathBuf> {
-        let (action, extension) = self.purpose.words();
+        let (action, extension) = (self.purpose.words().0, self.purpose.words().1.first());
         if path.is_dir() {
             if self.folder.join(&self.typed) == path {
                 self.typed.clear();
@@ -148,7 +169,7 @@ impl FileChooser {
             path.add_extension(extension);
         }
         self.problem = match (extension.is_some(), path.exists()) {
-            (false, false) => format!("{} does not exist.", path.display()),
+            (false, false) if !matches!(self.purpose, Purpose::Pack) => format!("{} does not exist.", path.display()),
             (true, true) if self.warned_of.replace(path.clone()).as_ref() != Some(&path) => {
                 format!("{} exists. {action} once more to replace it.", short_name(&path))
             }

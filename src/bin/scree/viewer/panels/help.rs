@@ -7,7 +7,7 @@ use egui::{Context, Grid, ScrollArea, Ui, Window};
 use crate::viewer::core::bindings::{Bindings, Section};
 use crate::viewer::core::command::Command;
 
-const MOUSE: &str = "Click to select. Drag to orbit about the point under the pointer, right-drag to pan, and scroll to zoom. \
+const MOUSE: &str = "Click to select, with Ctrl several. Drag to orbit about the point under the pointer, right-drag to pan, and scroll to zoom. \
 In flight, dragging looks around and scrolling sets the speed. Shift flies faster, and Ctrl snaps the gizmo.";
 
 #[derive(Default)]

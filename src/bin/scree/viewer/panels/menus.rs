@@ -4,57 +4,104 @@ use std::path::PathBuf;
 
 use egui::{Button, Ui};
 
+use super::display::{BACKGROUNDS, LOOKS, SIDES, UP_AXES};
 use super::widgets;
 use crate::viewer::core::command::Command::{self, *};
 use crate::viewer::core::requests::{Commands, Leave, Request};
 
-/// Each has groups of commands.
-const MENUS: [(&str, &[&[Command]]); 5] = [
-    ("File", &[&[New, Open, OpenDemo], &[AddFile], &[Save, SaveAs, ExportGlb, Screenshot], &[Quit]]),
-    ("Edit", &[&[Undo, Redo], &[AddNode, AddTerrain, Duplicate, Delete], &[Attach, Detach, SelectParent]]),
+enum Entry {
+    Group(&'static [Command]),
+    Submenus(&'static [(&'static str, &'static [Command])]),
+}
+
+use Entry::{Group, Submenus};
+
+const MENUS: [(&str, &[Entry]); 7] = [
     (
-        "Camera",
+        "File",
         &[
-            &[OrbitCamera, FlyCamera, FollowCamera],
-            &[FrameAll, FrameSelection, FirstCamera, Orthographic],
-            &[RecordPath],
+            Group(&[New, Open, OpenDemo, AddFile]),
+            Group(&[Save, SaveAs, Pack]),
+            Group(&[SavePicture, SaveOrthophoto, Screenshot, CopyRenderCommand]),
+            Group(&[ExportMeasurements, ExportProfile, ExportGlb]),
+            Group(&[Quit]),
         ],
     ),
+    (
+        "Edit",
+        &[
+            Group(&[Undo, Redo]),
+            Group(&[AddNode, AddTerrain, Duplicate, Delete]),
+            Group(&[Attach, Detach, SelectParent]),
+        ],
+    ),
+    ("Parts", &[Group(&[Find, FrameSelection]), Group(&[Hide, Isolate, Ghost, GhostOthers, ShowAll])]),
     (
         "View",
         &[
-            &[NextView, PreviousView],
-            &[MoreDetail, LessDetail, NextTraversal, NextRasteriser, Occlusion, Shadows, FreezeCulling],
-            &[HidePanels, RestartDevice],
+            Submenus(&[("From", SIDES), ("Up axis", UP_AXES), ("Background", BACKGROUNDS)]),
+            Group(LOOKS),
+            Group(&[Edges, Sections, GroundGrid, ScaleBar]),
+            Group(&[SunMode, ResetSun, Shadows, AmbientOcclusion]),
+            Group(&[HidePanels]),
         ],
     ),
-    ("Help", &[&[Help]]),
+    (
+        "Camera",
+        &[
+            Group(&[OrbitCamera, FlyCamera, WalkCamera, FollowCamera]),
+            Group(&[Orthographic, FrameAll, FrameSelection, FirstCamera]),
+            Group(&[AddBookmark, NextBookmark, RecordPath]),
+        ],
+    ),
+    (
+        "Renderer",
+        &[
+            Group(&[MoreDetail, LessDetail, AntiAliasing, AllOpaque]),
+            Group(&[NextView, PreviousView, NextTraversal, NextRasteriser, Occlusion, FreezeCulling]),
+            Group(&[RestartDevice]),
+        ],
+    ),
+    ("Help", &[Group(&[Help])]),
 ];
 
 pub fn show(ui: &mut Ui, recent_files: &[PathBuf], commands: &mut Commands) {
     egui::MenuBar::new().ui(ui, |ui| {
-        for (name, groups) in MENUS {
+        for (name, entries) in MENUS {
             ui.menu_button(name, |ui| {
-                for (number, group) in groups.iter().enumerate() {
+                for (number, entry) in entries.iter().enumerate() {
                     if number > 0 {
                         ui.separator();
                     }
-                    group.iter().for_each(|&command| item(ui, recent_files, commands, command));
+                    let mut items = |ui: &mut Ui, group: &[Command]| {
+                        group.iter().for_each(|&command| item(ui, recent_files, commands, command))
+                    };
+                    match entry {
+                        Group(group) => items(ui, group),
+                        Submenus(menus) => {
+                            menus.iter().for_each(|(name, group)| _ = ui.menu_button(*name, |ui| items(ui, group)))
+                        }
+                    }
                 }
             });
         }
         for group in [
-            &[SelectMode, ModellingMode, FoliageMode, SculptMode][..],
+            &[SelectMode, MeasureMode, SectionMode][..],
+            &[ModellingMode, FoliageMode, SculptMode],
             &[MoveTool, TurnTool, ScaleTool],
-            &[OrbitCamera, FlyCamera],
+            &[OrbitCamera, FlyCamera, WalkCamera],
         ] {
             ui.separator();
             group.iter().for_each(|&command| widgets::command(ui, commands, command));
         }
-        widgets::labelled_command(ui, commands, FollowCamera, "Follow");
-        ui.separator();
-        widgets::labelled_command(ui, commands, Play, if commands.is_on(Play) { "Pause" } else { "Play" });
-        widgets::command(ui, commands, Rewind);
+        if commands.can_run(FollowCamera) {
+            widgets::labelled_command(ui, commands, FollowCamera, "Follow");
+        }
+        if commands.can_run(Play) {
+            ui.separator();
+            widgets::labelled_command(ui, commands, Play, if commands.is_on(Play) { "Pause" } else { "Play" });
+            widgets::command(ui, commands, Rewind);
+        }
         if commands.is_on(RecordPath) {
             widgets::labelled_command(ui, commands, RecordPath, "Stop recording");
         }

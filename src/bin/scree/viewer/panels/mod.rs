@@ -2,20 +2,25 @@
 
 pub mod brushes;
 pub mod dialogs;
+pub mod display;
 mod file_chooser;
 mod help;
 pub mod inspector;
+pub mod measurements;
 pub mod menus;
 pub mod modelling;
 pub mod outliner;
+mod picture_form;
 pub mod rendering;
+pub mod sections;
 pub mod statistics;
-mod widgets;
+pub mod widgets;
 
 use egui::Ui;
 
 pub use dialogs::Dialog;
 pub use file_chooser::FileChooser;
+pub use picture_form::PictureForm;
 
 use super::core::mode::Mode;
 
@@ -24,6 +29,7 @@ pub enum Tab {
     /// The inspector, or the mode's tools.
     #[default]
     Tools,
+    Display,
     Rendering,
     Statistics,
 }
@@ -32,6 +38,7 @@ pub enum Tab {
 #[derive(Default)]
 pub struct Panels {
     pub are_hidden: bool,
+    pub lacks_scale_bar: bool,
     pub help: help::Help,
     pub tab: Tab,
     pub outliner: outliner::Outliner,
@@ -52,7 +59,12 @@ impl Panels {
 pub fn tabs(ui: &mut Ui, chosen: &mut Tab, mode: Mode) {
     ui.horizontal(|ui| {
         let tools = if mode == Mode::Select { "Inspector" } else { "Tools" };
-        for (tab, name) in [(Tab::Tools, tools), (Tab::Rendering, "Rendering"), (Tab::Statistics, "Statistics")] {
+        for (tab, name) in [
+            (Tab::Tools, tools),
+            (Tab::Display, "Display"),
+            (Tab::Rendering, "Rendering"),
+            (Tab::Statistics, "Statistics"),
+        ] {
             ui.selectable_value(chosen, tab, name);
         }
     });

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use egui::{Align2, Area, Color32, Context, Frame, Rect, Slider, SliderClamping, Ui};
 use scree::scene::Scene;
-use scree::{AntiAliasing, DebugView, Raster, Traversal, ViewSettings};
+use scree::{DebugView, Raster, Traversal, ViewSettings};
 
 use super::widgets::{self, choice, flag, row};
 use crate::viewer::core::command::Command;
@@ -31,22 +31,14 @@ pub fn show(
         );
         let rasterisers = [(Raster::Auto, "auto"), (Raster::Software, "software"), (Raster::Hardware, "hardware")];
         choice(ui, "Rasteriser", &mut settings.raster, rasterisers);
-        flag(ui, "Occlusion", &mut settings.occlusion);
-        flag(ui, "Shadows", &mut settings.shadows.enabled);
-        flag(ui, "Ambient occlusion", &mut settings.ambient_occlusion.enabled);
-        flag(ui, "All opaque", &mut settings.all_opaque);
-        choice(
-            ui,
-            "Anti-aliasing",
-            &mut settings.anti_aliasing,
-            [(AntiAliasing::None, "none"), (AntiAliasing::Temporal, "taa")],
-        );
         if scene.is_some() {
             widgets::length(ui, "Exposure", &mut exposure);
             flag(ui, "Studio", &mut is_studio);
         }
     });
-    widgets::command(ui, commands, Command::FreezeCulling);
+    let switches = [Command::Shadows, Command::AmbientOcclusion, Command::AntiAliasing, Command::AllOpaque];
+    widgets::commands(ui, commands, &switches);
+    widgets::commands(ui, commands, &[Command::Occlusion, Command::FreezeCulling]);
     ui.weak("With culling frozen, fly around to see just what that camera kept.");
     if let Some(scene) = scene.filter(|_| (exposure, is_studio) != (before, was_studio)) {
         scene.change_settings(|settings| {
@@ -64,7 +56,7 @@ fn heat(share: f32) -> Color32 {
 }
 
 /// What a view shows, and its colours with their meanings.
-fn meaning(view: DebugView) -> Option<(&'static str, Vec<(Color32, String)>)> {
+fn meaning(view: DebugView, height: impl Fn(f32) -> String) -> Option<(&'static str, Vec<(Color32, String)>)> {
     let named = |colors: &[([u8; 3], &str)]| {
         colors
             .iter()
@@ -98,12 +90,14 @@ fn meaning(view: DebugView) -> Option<(&'static str, Vec<(Color32, String)>)> {
         DebugView::Materials => ("A colour for each material", Vec::new()),
         DebugView::Pages => ("A colour for each page in the pool", Vec::new()),
         DebugView::Uvs => ("Texture coordinates", named(&[([255, 0, 0], "u"), ([0, 255, 0], "v")])),
+        DebugView::Height => ("Height", [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| (heat(share), height(share))).into()),
         _ => return None,
     })
 }
 
-pub fn legend(context: &Context, picture: Rect, view: DebugView) {
-    let Some((title, colors)) = meaning(view) else { return };
+/// `height` gives the height that a share of the scale of heights stands for.
+pub fn legend(context: &Context, picture: Rect, view: DebugView, height: impl Fn(f32) -> String) {
+    let Some((title, colors)) = meaning(view, height) else { return };
     let area = Area::new(egui::Id::unique(("legend", view.name()))).pivot(Align2::LEFT_BOTTOM).interactable(false);
     area.fixed_pos(picture.left_bottom() + egui::vec2(8.0, -8.0)).show(context, |ui| {
         Frame::popup(ui.style()).show(ui, |ui| {

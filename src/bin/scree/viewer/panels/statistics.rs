@@ -12,12 +12,20 @@ use crate::reports::grouped;
 use crate::viewer::core::mode::Awaited;
 use crate::viewer::core::screen::Screen;
 
-pub fn status_bar(ui: &mut Ui, screen: &Screen, settings: &ViewSettings, scene: &Scene, awaited: Option<Awaited>) {
+pub fn status_bar(
+    ui: &mut Ui,
+    screen: &Screen,
+    settings: &ViewSettings,
+    scene: &Scene,
+    awaited: Option<Awaited>,
+    is_saving: bool,
+) {
     let mut parts = Vec::new();
     parts.extend(awaited.map(|awaited| match awaited {
         Awaited::Parent => "Click the node to attach it to".to_owned(),
         Awaited::Effector => "Click the node to reach for".to_owned(),
     }));
+    parts.extend(is_saving.then(|| "saving".to_owned()));
     if let Some((latest, _)) = screen.history.back() {
         parts.push(format!(
             "{} of {} triangles",

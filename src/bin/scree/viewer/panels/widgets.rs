@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use egui::emath::Numeric;
 use egui::{Button, ComboBox, DragValue, Grid, Ui};
-use scree::glam::{DQuat, DVec3, EulerRot};
-use scree::scene::Transform;
+use scree::glam::{DQuat, DVec3, EulerRot, Vec3};
+use scree::scene::{Transform, Unit};
 
 use crate::viewer::core::command::Command;
 use crate::viewer::core::requests::Commands;
@@ -82,16 +82,43 @@ pub fn choice<T: PartialEq, S: AsRef<str>>(
     ui.end_row();
 }
 
-/// The rotation shows as degrees about x, y and z, of which y turns last.
-pub fn transform(ui: &mut Ui, transform: &mut Transform, step: f64) {
-    vector(ui, "Location", &mut transform.translation, step);
-    let (yaw, pitch, roll) = transform.rotation.to_euler(EulerRot::YXZ);
+pub fn unit(ui: &mut Ui, unit: &mut Option<Unit>) {
+    choice(
+        ui,
+        "Unit",
+        unit,
+        [(None, "not set")].into_iter().chain(Unit::ALL.iter().map(|&unit| (Some(unit), unit.symbol()))),
+    );
+}
+
+/// Linear.
+pub fn color(ui: &mut Ui, color: &mut Vec3) {
+    // The button rounds what it is given.
+    let mut edited = color.to_array();
+    if ui.color_edit_button_rgb(&mut edited).changed() {
+        *color = edited.into();
+    }
+}
+
+/// For dragging a length that is seen from this far.
+pub fn step_for(reach: f64) -> f64 {
+    10f64.powf((reach / 300.0).log10().floor())
+}
+
+/// As degrees about x, y and z, of which y turns last.
+pub fn rotation(ui: &mut Ui, rotation: &mut DQuat) {
+    let (yaw, pitch, roll) = rotation.to_euler(EulerRot::YXZ);
     let before = [pitch, yaw, roll].map(|angle| (angle.to_degrees() * 1e6).round() / 1e6 + 0.0);
     let mut degrees = before;
     numbers(ui, "Rotation", &mut degrees, 0.5);
     if degrees != before {
         let [pitch, yaw, roll] = degrees.map(f64::to_radians);
-        transform.rotation = DQuat::from_euler(EulerRot::YXZ, yaw, pitch, roll);
+        *rotation = DQuat::from_euler(EulerRot::YXZ, yaw, pitch, roll);
     }
+}
+
+pub fn transform(ui: &mut Ui, transform: &mut Transform, step: f64) {
+    vector(ui, "Location", &mut transform.translation, step);
+    rotation(ui, &mut transform.rotation);
     vector(ui, "Scale", &mut transform.scale, 0.01);
 }

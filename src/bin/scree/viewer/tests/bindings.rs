@@ -81,3 +81,13 @@ fn the_help_overlay_rebinds_a_key_and_keeps_the_users_lines() {
     assert!(again == desk.editor().bindings && again.problems.is_empty() && again.of(Command::MoveTool).count() == 0);
     assert!(std::fs::read_to_string(file).unwrap().starts_with("; mine\n[Foliage]\n"));
 }
+
+#[test]
+fn a_key_that_was_free_in_the_first_release_is_taken_without_a_conflict() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("keys.ini");
+    std::fs::write(&file, "+KeyBindings=(Key=\"M\",CommandName=\"MoveTool\")").unwrap();
+    let bindings = Bindings::load(&file);
+    assert_eq!(command(&bindings, Section::Viewer, Modifiers::NONE, Key::M), Some(Command::MoveTool));
+    assert_eq!(bindings.problems, [""; 0]);
+}

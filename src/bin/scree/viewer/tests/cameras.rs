@@ -13,7 +13,8 @@ fn the_pivot_keeps_its_place_in_the_picture_at_any_scale() {
         if is_orthographic {
             rig.switch_projection();
         }
-        rig.frame(bounds, 1.5);
+        let reach = |along: DVec3| along.dot(DVec3::select(along.cmpgt(DVec3::ZERO), bounds.max, bounds.min));
+        rig.go_to(rig.camera.fitted(1.5, reach));
         let (pixel, _) = rig.camera.project(bounds.max - DVec3::X * scale, size).unwrap();
         assert!(pixel.cmpgt(DVec2::ZERO).all() && pixel.cmplt(size).all());
         rig.focus(bounds.max - DVec3::X * scale);

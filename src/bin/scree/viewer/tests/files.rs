@@ -16,6 +16,7 @@ fn unsaved_work_is_asked_about() {
     assert_eq!(std::fs::read(desk.path("kept.json")).unwrap(), b"older");
     desk.harness.get_by_label_contains("kept.json exists");
     desk.click("Save");
+    desk.wait();
     assert!(desk.scene().roots().len() == 0 && desk.editor().title() == "untitled - Scree");
 
     desk.click("File");
@@ -56,6 +57,7 @@ fn a_failure_leaves_the_scene_alone() {
     desk.editor().document.file = Some(desk.path("no such folder/a.json"));
     desk.press(Modifiers::CTRL, Key::Q);
     desk.click("Save");
+    desk.wait();
     assert!(desk.errors().len() == 1 && !desk.editor().screen.quits && desk.editor().document.is_unsaved());
     let rescued = Scene::open(desk.editor().rescue().unwrap()).unwrap();
     assert!(rescued.find("node").is_some());
@@ -77,7 +79,7 @@ fn frames_go_on_beside_a_job_until_it_is_cancelled() {
     });
     desk.frames();
     desk.click("boulder");
-    assert!(desk.editor().selection.is_some() && ended.try_recv().is_err());
+    assert!(desk.editor().selection.node().is_some() && ended.try_recv().is_err());
     desk.click("Cancel");
     ended.recv_timeout(Duration::from_secs(60)).unwrap();
     desk.frames();

@@ -10,7 +10,7 @@ const COMMANDS: [Command; 16] = [
 fn random_edit(desk: &mut Desk, below: &mut impl FnMut(usize) -> usize) {
     let nodes: Vec<NodeId> = desk.scene().nodes().collect();
     let [node, other] = [(); 2].map(|()| nodes.get(below(nodes.len() + 1)).copied());
-    desk.editor().selection = node;
+    desk.editor().selection = node.into_iter().collect();
     let somewhere = egui::pos2(400.0 + below(400) as f32, 400.0 + below(200) as f32);
     match below(8) {
         0 | 1 => {
@@ -29,7 +29,7 @@ fn random_edit(desk: &mut Desk, below: &mut impl FnMut(usize) -> usize) {
         4 => {
             desk.editor().run(Attach);
             // A cycle is refused.
-            _ = desk.editor().choose(other);
+            _ = desk.editor().choose(other.map(Into::into));
         }
         _ => desk.editor().run(COMMANDS[below(COMMANDS.len())]),
     }
@@ -81,7 +81,9 @@ fn playing_is_no_unsaved_work_and_undo_passes_through_it() {
 
     desk.click("Play");
     let file = desk.path("played.json");
-    desk.editor().document.save(&file).unwrap();
+    desk.editor().document.file = Some(file);
+    desk.editor().run(Save);
+    desk.editor().wait_for_saving();
     let saved = desk.contents();
     desk.click("Rewind");
     assert!(desk.contents() == saved && saved != first && !desk.editor().document.is_unsaved());

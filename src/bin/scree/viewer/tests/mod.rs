@@ -5,6 +5,7 @@ mod cameras;
 mod files;
 mod history;
 mod picture;
+mod review;
 mod tools;
 
 use std::path::PathBuf;
@@ -105,7 +106,10 @@ impl Desk {
     /// Until the background work is done.
     fn wait(&mut self) {
         let start = Instant::now();
-        while self.editor().job.is_some() || self.editor().draft.as_ref().is_some_and(|draft| draft.is_working()) {
+        while self.editor().job.is_some()
+            || self.editor().saving.is_some()
+            || self.editor().draft.as_ref().is_some_and(|draft| draft.is_working())
+        {
             assert!(start.elapsed() < Duration::from_secs(120), "the work has not ended");
             std::thread::sleep(Duration::from_millis(2));
             self.harness.step();

@@ -9,7 +9,7 @@ use crate::viewer::tools::gizmo::ARM_LENGTH;
 #[test]
 fn a_click_selects_and_the_gizmo_moves_turns_and_scales() {
     let mut desk = Desk::new();
-    desk.harness.state_mut().1 = Some(Pick { node: Some(desk.node("boulder")), point: DVec3::Z });
+    desk.harness.state_mut().1 = Some(Pick { item: Some(desk.node("boulder").into()), point: DVec3::Z });
     desk.drag_between(DVec3::Z, DVec3::Z);
     assert_eq!(desk.editor().title(), "test - boulder - Scree");
     let (camera, height) = (desk.editor().rig.camera, desk.editor().screen.rect.unwrap().height());
@@ -46,7 +46,7 @@ fn the_inspector_attaches_to_a_socket_and_an_ik_target_is_dragged() {
     desk.click("boulder");
     assert!(desk.errors().len() == 1 && desk.scene().parent(desk.node("boulder")).is_none());
 
-    desk.editor().selection = Some(desk.node("hand"));
+    desk.editor().selection = [desk.node("hand")].into_iter().collect();
     desk.frames();
     desk.harness.get_by_label("shoulder");
     desk.drag_between(DVec3::new(-3.0, 2.0, 0.0), DVec3::new(-6.0, 2.0, 0.0));
@@ -57,12 +57,12 @@ fn the_inspector_attaches_to_a_socket_and_an_ik_target_is_dragged() {
 fn looking_at_panels_changes_nothing() {
     let mut desk = Desk::new();
     for node in desk.scene().nodes().collect::<Vec<_>>() {
-        desk.editor().selection = Some(node);
+        desk.editor().selection.set(node);
         desk.frames();
     }
     desk.click("File");
     desk.press(Modifiers::NONE, Key::Escape);
-    assert!(desk.editor().selection.is_some() && desk.harness.query_by_label_contains("Quit").is_none());
+    assert!(desk.editor().selection.node().is_some() && desk.harness.query_by_label_contains("Quit").is_none());
     ["Model", "Foliage", "Sculpt", "Rendering", "Statistics"].into_iter().for_each(|label| desk.click(label));
     assert!(!desk.editor().document.is_unsaved() && desk.errors().is_empty());
 }

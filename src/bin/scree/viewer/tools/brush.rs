@@ -1,12 +1,13 @@
 //! Painting foliage and sculpting terrain.
 
 use anyhow::{Context, Result};
-use scree::Ray;
-use scree::scene::{Brush, Hit, NodeId, Scene, Sculpt};
+use scree::scene::{Brush, FoliageType, Hit, NodeId, Scene, Sculpt};
+use scree::{Bounds, Ray};
 
+use crate::viewer::core::document::free_name;
 use crate::viewer::core::mode::Mode;
 
-/// Each is a trace, and the window waits for them.
+/// Of a dab. Each is a trace, and the window waits for them.
 const MOST_PLACES: f64 = 1e6;
 
 pub struct Brushes {
@@ -74,13 +75,22 @@ impl Brushes {
         Ok(if is_inverted { scene.erase(&name, brush) } else { scene.paint(&name, brush, self.seed) }.map(drop)?)
     }
 
-    /// Fills a node's box, and tells how many plants that took.
-    pub fn scatter(&mut self, scene: &mut Scene, node: NodeId) -> Result<usize> {
+    /// Gives the type, the area and the seed that fill a node's box.
+    pub fn plan_scatter(&mut self, scene: &Scene, node: NodeId) -> Result<(String, Bounds, u64)> {
         let (name, bounds) = (self.foliage_type(scene).context("there is no foliage type")?, scene.bounds_of(node));
         anyhow::ensure!(!bounds.is_empty(), "the selection has no mesh or terrain to plant on");
-        check_area(scene, &name, bounds.size().x * bounds.size().z)?;
         self.seed += 1;
-        Ok(scene.scatter(&name, bounds.grown(bounds.size().max_element() * 1e-3), self.seed)?)
+        Ok((name, bounds.grown(bounds.size().max_element() * 1e-3), self.seed))
+    }
+
+    /// Adds and chooses a type of which a dab plants about twenty, none larger than a quarter of the radius.
+    pub fn add_type(&mut self, scene: &mut Scene, mesh: &str) -> Result<()> {
+        let size = scene.mesh_asset(mesh).map_or(1.0, |asset| asset.info().bounds.size().max_element());
+        let (mut kind, scale) = (FoliageType::new(mesh), (self.radius / 4.0 / size).min(1.0));
+        kind.density = 6.0 / (self.radius * self.radius);
+        kind.scale = [0.6 * scale, scale];
+        self.chosen_type = free_name(mesh, |name| scene.foliage_types().any(|(own, _)| own == name));
+        Ok(scene.set_foliage_type(&self.chosen_type, kind)?)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Handles on the selected node: to move, turn and scale it, and to drag its IK targets.
+//! Handles on the selected node or cutter: to move, turn and scale it, and to drag its IK targets.
 
 use anyhow::Result;
 use egui::{Color32, Painter, Pos2, Stroke};
@@ -11,7 +11,7 @@ use crate::viewer::core::sight::{Sight, circle, wide};
 pub const ARM_LENGTH: f64 = 80.0;
 const GRAB_DISTANCE: f32 = 9.0;
 const SNAP_DEGREES: f64 = 15.0;
-const AXIS_COLORS: [Color32; 3] =
+pub const AXIS_COLORS: [Color32; 3] =
     [Color32::from_rgb(235, 70, 70), Color32::from_rgb(90, 210, 80), Color32::from_rgb(80, 140, 255)];
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -30,11 +30,44 @@ enum Handle {
     JointTarget,
 }
 
+/// What has the handles.
+#[derive(Clone, Copy)]
+pub enum Handled {
+    Node(NodeId),
+    /// By its number among the scene's.
+    Cutter(usize),
+}
+
+impl Handled {
+    fn world(self, scene: &Scene) -> Option<Transform> {
+        match self {
+            Self::Node(node) => scene.world_transform(node),
+            Self::Cutter(number) => Some(scene.settings().cutters.get(number)?.transform),
+        }
+    }
+
+    fn node(self) -> Option<NodeId> {
+        if let Self::Node(node) = self { Some(node) } else { None }
+    }
+
+    fn put(self, scene: &mut Scene, world: Transform) -> Result<()> {
+        Ok(match self {
+            Self::Node(node) => scene.set_world_transform(node, world),
+            Self::Cutter(number) => scene.change_settings(|settings| {
+                if let Some(cutter) = settings.cutters.get_mut(number) {
+                    // A plane has no size.
+                    cutter.transform = if cutter.is_box { world } else { Transform { scale: DVec3::ONE, ..world } };
+                }
+            }),
+        }?)
+    }
+}
+
 /// A handle that is held, and how things stood when it was taken.
 #[derive(Clone, Copy)]
 pub struct Grip {
     handle: Handle,
-    node: NodeId,
+    handled: Handled,
     place: Pos2,
     world: Transform,
     /// Where the handle's thing was.
@@ -53,9 +86,9 @@ impl Gizmo {
     }
 
     /// Each handle as a line through points, or as one point. The first that is near the pointer is taken.
-    fn handles(&self, scene: &Scene, node: NodeId, sight: &Sight) -> Vec<(Handle, Vec<DVec3>)> {
-        let Some(world) = scene.world_transform(node) else { return Vec::new() };
-        let (center, ik) = (world.translation, scene.node(node).and_then(|node| node.ik.as_deref()));
+    fn handles(&self, scene: &Scene, handled: Handled, sight: &Sight) -> Vec<(Handle, Vec<DVec3>)> {
+        let Some(world) = handled.world(scene) else { return Vec::new() };
+        let (center, ik) = (world.translation, handled.node().and_then(|node| scene.node(node)?.ik.as_deref()));
         let targets =
             [(Handle::Effector, ik.map(|ik| ik.effector)), (Handle::JointTarget, ik.and_then(|ik| ik.joint_target))];
         let targets = targets.into_iter().filter_map(|(handle, target)| Some((handle, vec![target?.position(scene)?])));
@@ -72,7 +105,7 @@ impl Gizmo {
         targets.chain(own.filter(|_| length > 0.0)).collect()
     }
 
-    pub fn grip(&self, scene: &Scene, node: NodeId, sight: &Sight, place: Pos2) -> Option<Grip> {
+    pub fn grip(&self, scene: &Scene, handled: Handled, sight: &Sight, place: Pos2) -> Option<Grip> {
         let distance = |points: &[DVec3]| {
             let places: Vec<Pos2> = points.iter().filter_map(|&point| sight.place(point)).collect();
             let to_segments = places.array_windows().map(|&[from, to]| {
@@ -86,23 +119,27 @@ impl Gizmo {
                 |own| if own < GRAB_DISTANCE { 0.0 } else { own },
             )
         };
-        let handles =
-            self.handles(scene, node, sight).into_iter().map(|(handle, points)| (distance(&points), handle, points[0]));
+        let handles = self
+            .handles(scene, handled, sight)
+            .into_iter()
+            .map(|(handle, points)| (distance(&points), handle, points[0]));
         let (_, handle, point) = handles.filter(|near| near.0 < GRAB_DISTANCE).min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let world = scene.world_transform(node)?;
+        let world = handled.world(scene)?;
         let origin = if matches!(handle, Handle::Axis(_)) { world.translation } else { point };
-        Some(Grip { handle, node, place, world, origin })
+        Some(Grip { handle, handled, place, world, origin })
     }
 
     /// If it `snaps`, moves go by round lengths, turns by 15 degrees, and scales by tenths.
     pub fn drag(&self, scene: &mut Scene, grip: &Grip, sight: &Sight, place: Pos2, snaps: bool) -> Result<()> {
-        let Grip { handle, node, mut world, origin, .. } = *grip;
+        let Grip { handle, handled, mut world, origin, .. } = *grip;
         let snap = |value: f64, step: f64| if snaps { (value / step).round() * step } else { value };
         let length = ARM_LENGTH * sight.unit(origin);
         let across = sight.point(place, origin) - sight.point(grip.place, origin);
         let slide = |axis: DVec3| Some(along(sight, place, origin, axis)? - along(sight, grip.place, origin, axis)?);
         match (handle, self.tool) {
-            (Handle::Effector | Handle::JointTarget, _) => return move_target(scene, node, handle, origin + across),
+            (Handle::Effector | Handle::JointTarget, _) => {
+                return handled.node().map_or(Ok(()), |node| move_target(scene, node, handle, origin + across));
+            }
             (Handle::Center, Tool::Scale) => {
                 world.scale *= snap(2f64.powf(f64::from(place.x - grip.place.x) / ARM_LENGTH), 0.1).max(0.01)
             }
@@ -124,11 +161,11 @@ impl Gizmo {
                 world.rotation = DQuat::from_axis_angle(axis, angle) * world.rotation;
             }
         }
-        Ok(scene.set_world_transform(node, world)?)
+        handled.put(scene, world)
     }
 
-    pub fn paint(&self, scene: &Scene, node: NodeId, sight: &Sight, painter: &Painter, lit: Option<&Grip>) {
-        for (handle, points) in self.handles(scene, node, sight).into_iter().rev() {
+    pub fn paint(&self, scene: &Scene, handled: Handled, sight: &Sight, painter: &Painter, lit: Option<&Grip>) {
+        for (handle, points) in self.handles(scene, handled, sight).into_iter().rev() {
             let color = match handle {
                 _ if lit.is_some_and(|grip| grip.handle == handle) => Color32::YELLOW,
                 Handle::Axis(index) => AXIS_COLORS[index],

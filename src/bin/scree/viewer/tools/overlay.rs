@@ -1,6 +1,6 @@
 //! Lines over the picture for what has no surface: the frozen camera, and the selection's sockets, arm and volume.
 
-use egui::{Align2, Color32, FontId, Painter, Stroke};
+use egui::{Align2, Color32, FontId, Painter, Rect, Stroke};
 use scree::Camera;
 use scree::glam::{DVec2, Vec3};
 use scree::scene::{NodeId, Scene, Space};
@@ -27,14 +27,24 @@ pub fn paint(scene: &Scene, selected: Option<NodeId>, frozen_camera: Option<Came
 
 fn selection(scene: &Scene, id: NodeId, sight: &Sight, painter: &Painter) -> Option<()> {
     let (node, world, color) = (scene.node(id)?, scene.world_transform(id)?, Color32::LIGHT_BLUE);
-    for socket in scene.sockets(id).into_iter().take(MOST_SOCKETS) {
+    // Every group in a model is a socket too. Those show only once something hangs on them.
+    let used: Vec<&str> =
+        scene.children(id).take(MOST_SOCKETS).filter_map(|child| Some(scene.parent(child)?.1)).collect();
+    let is_shown = |name: &&str| node.spring_arm.is_some() || node.sockets.contains_key(*name) || used.contains(name);
+    let mut labelled: Vec<Rect> = Vec::new();
+    for socket in scene.sockets(id).into_iter().filter(is_shown).take(MOST_SOCKETS) {
         let point = scene.socket_transform(id, socket, Space::World)?.translation;
         if node.spring_arm.is_some() {
             sight.line(painter, [world.translation, point], Stroke::new(1.5, color));
         }
         if let Some(place) = sight.place(point) {
             painter.circle_filled(place, 3.0, color);
-            painter.text(place + egui::vec2(6.0, 0.0), Align2::LEFT_CENTER, socket, FontId::proportional(12.0), color);
+            let text = painter.layout_no_wrap(socket.to_owned(), FontId::proportional(12.0), color);
+            let rect = Align2::LEFT_CENTER.anchor_size(place + egui::vec2(6.0, 0.0), text.size());
+            if labelled.iter().all(|other| !other.intersects(rect)) {
+                painter.galley(rect.min, text, color);
+                labelled.push(rect);
+            }
         }
     }
     node.volume?;

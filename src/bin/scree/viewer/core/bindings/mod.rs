@@ -15,6 +15,8 @@ use super::command::Command;
 use crate::{saving, text};
 
 const DEFAULTS: &str = include_str!("../../../../../../assets/key-bindings.ini");
+/// Users' files from the first release may have other uses for the keys below this line of the defaults.
+const YIELDING: &str = "; These give way";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Section {
@@ -35,6 +37,8 @@ pub struct Bindings {
     pub in_force: Vec<Binding>,
     /// Each names its file and line.
     pub problems: Vec<String>,
+    /// The defaults that another use of their key replaces without a conflict.
+    yielding: Vec<Binding>,
 }
 
 /// A file that does not exist is an empty one.
@@ -48,7 +52,11 @@ fn read(file: &Path) -> Result<String> {
 impl Bindings {
     pub fn load(file: &Path) -> Self {
         let mut bindings = Self::default();
-        bindings.apply("the default key bindings", DEFAULTS);
+        let (firm, yielding) = DEFAULTS.split_at(DEFAULTS.find(YIELDING).unwrap_or(DEFAULTS.len()));
+        bindings.apply("the default key bindings", firm);
+        let count = bindings.in_force.len();
+        bindings.apply("the default key bindings", yielding);
+        bindings.yielding = bindings.in_force[count..].to_vec();
         match read(file) {
             Ok(text) => bindings.apply(&file.display().to_string(), &text),
             Err(error) => bindings.problems.push(format!("{error:#}")),
@@ -78,6 +86,7 @@ impl Bindings {
         }
         for (number, binding @ Binding { section, chord, command }) in added {
             match self.in_force.iter_mut().find(|other| (other.section, other.chord) == (section, chord)) {
+                Some(other) if self.yielding.contains(other) => other.command = command,
                 Some(other) if other.command != command => {
                     let loser = std::mem::replace(&mut other.command, command);
                     problems

@@ -116,12 +116,6 @@ fn terrain(ui: &mut Ui, terrain: &mut Terrain) {
     widgets::length(ui, "Cell size", &mut terrain.cell_size);
     widgets::length(ui, "Height", &mut terrain.height);
     row(ui, "Colours", |ui| {
-        for color in [&mut terrain.color, &mut terrain.slope_color] {
-            // The button rounds what it is given.
-            let mut edited = color.to_array();
-            if ui.color_edit_button_rgb(&mut edited).changed() {
-                *color = edited.into();
-            }
-        }
+        [&mut terrain.color, &mut terrain.slope_color].into_iter().for_each(|color| widgets::color(ui, color));
     });
 }

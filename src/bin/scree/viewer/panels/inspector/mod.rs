@@ -1,6 +1,7 @@
 //! The selected node: its place in the tree and the world, its mesh and its sockets.
 
 mod extras;
+pub mod part;
 
 use anyhow::Result;
 use egui::{CollapsingHeader, TextEdit, Ui};
@@ -25,10 +26,13 @@ pub struct Inspector<'a, 'frame> {
 impl Inspector<'_, '_> {
     pub fn show(&mut self, ui: &mut Ui, selection: Option<NodeId>) -> Result<()> {
         let Some((id, before)) = selection.and_then(|id| Some((id, self.scene.node(id)?.clone()))) else {
-            ui.label("Click a thing in the picture or the list to select it.");
+            ui.label("Click a thing in the picture or the list to select it, and with Ctrl to select several.");
+            ui.separator();
+            ui.label("Does the model lie on its side? Choose its file's up axis:");
+            widgets::commands(ui, self.commands, super::display::UP_AXES);
             return Ok(());
         };
-        let (mut node, step) = (before.clone(), 10f64.powf((self.reach / 300.0).log10().floor()));
+        let (mut node, step) = (before.clone(), widgets::step_for(self.reach));
         let was_z_up = node.mesh.as_ref().is_some_and(|mesh| self.scene.is_z_up(mesh));
         let mut is_z_up = was_z_up;
         // Its own ids, so that what is half typed for one node does not land in the next.
@@ -43,6 +47,7 @@ impl Inspector<'_, '_> {
                     [(Mobility::Movable, "Movable"), (Mobility::Static, "Static")],
                 );
                 widgets::flag(ui, "Hidden", &mut node.is_hidden);
+                widgets::flag(ui, "Ghost", &mut node.is_ghost);
                 self.mesh(ui, id, &mut node, &mut is_z_up);
             });
             let attached = CollapsingHeader::new("Attachment")
@@ -92,7 +97,7 @@ impl Inspector<'_, '_> {
         }
         // A prefab keeps that for its own meshes.
         if !scene.is_component(id) {
-            widgets::choice(ui, "Its up", is_z_up, [(false, "Y"), (true, "Z")]);
+            widgets::choice(ui, "Up in its file", is_z_up, [(false, "Y"), (true, "Z")]);
         }
         if let Some(repeat) = &mut node.repeat {
             widgets::numbers(ui, "Copies", repeat.count.as_mut(), 0.1);

@@ -53,6 +53,8 @@ pub struct Draft {
     pub form: Form,
     /// Where a shape stands.
     pub place: DVec3,
+    /// If it stands on a surface: how far its place is above that, so that it stays on it as it grows.
+    lift: Option<f64>,
     /// The size of the original, for the steps of lengths.
     pub scale: f64,
     /// Of the latest work that has ended.
@@ -85,7 +87,9 @@ impl Draft {
         } else if let Some((_, own)) = self.shown
             && let Some(hit) = scene.trace_where(ray, |id, node| id != own && node.volume.is_none())?
         {
-            self.place = hit.point + DVec3::Y * (self.place.y - scene.bounds_of(own).min.y);
+            let lift = self.place.y - scene.bounds_of(own).min.y;
+            self.place = hit.point + DVec3::Y * lift;
+            self.lift = Some(lift);
         }
         Ok(())
     }
@@ -128,6 +132,14 @@ impl Draft {
     }
 }
 
+/// The surface that the pivot lies on or hovers over, or the terrain that it lies under.
+fn ground_near(scene: &Scene, rig: &Rig) -> Result<Option<DVec3>> {
+    let (above, far) = (rig.pivot + DVec3::Y * rig.reach / 100.0, DVec3::Y * rig.reach);
+    let below = scene.trace(&Ray::between(above, above - far))?.filter(|hit| !hit.is_back);
+    let over = scene.trace_where(&Ray::between(above, above + far), |_, node| node.terrain.is_some())?;
+    Ok(over.or(below).map(|hit| hit.point))
+}
+
 fn make(operation: Operation, source: Option<&Source>, progress: &Progress) -> Result<Product> {
     let (model, is_closed) = operation.apply(source, &progress.stage(0.0..0.5))?;
     ensure!(model.triangle_count() > 0, "no triangle would be left");
@@ -136,7 +148,7 @@ fn make(operation: Operation, source: Option<&Source>, progress: &Progress) -> R
 }
 
 impl Draft {
-    /// A shape at the pivot, or an operation on the selection.
+    /// A shape on the ground at the pivot, or an operation on the selection.
     pub fn begin(command: Command, scene: &Scene, selection: Option<NodeId>, rig: &Rig) -> Result<Self> {
         let (mut name, mut scale, mut form, mut original) =
             (command.label().to_lowercase(), rig.reach / 4.0, Form::Editable, None);
@@ -162,11 +174,13 @@ impl Draft {
         // A round number, so that the lengths that follow from it are easy to read.
         let scale = 10f64.powf(scale.max(1e-12).log10().round());
         let operation = Operation::of(command, scale).context("it is no modelling command")?;
+        let ground = if original.is_none() { ground_near(scene, rig)? } else { None };
         Ok(Self {
             title: command.label(),
             operation,
             form,
-            place: rig.pivot,
+            place: ground.unwrap_or(rig.pivot),
+            lift: ground.map(|_| 0.0),
             scale,
             outcome: None,
             name,
@@ -183,6 +197,10 @@ impl Draft {
             let (source, outcome) = work.wait().unwrap_or_else(|error| (None, Err(error.into())));
             if let Some(original) = &mut self.original {
                 original.source = source;
+            }
+            if let Some((lift, product)) = self.lift.as_mut().zip(outcome.as_ref().ok()) {
+                let lowest = product.model.bounds().min.y;
+                self.place.y -= lowest + std::mem::replace(lift, -lowest);
             }
             self.outcome = Some(outcome);
             self.shown = None;

@@ -1,0 +1,6 @@
+//! What a surveyor takes away, in the coordinates of the model's file: orthophotos, profiles and tables of measurements.
+
+pub mod axes;
+pub mod orthophoto;
+pub mod profile;
+pub mod table;

@@ -1,0 +1,119 @@
+//! Cameras that a scene, or some of it, just fills.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+
+use crate::camera::Camera;
+use crate::error::Result;
+use crate::scene::batch::{Batch, BatchKey};
+use crate::scene::core::id::NodeId;
+use crate::scene::meshes::geometry::Geometry;
+use crate::scene::store::Scene;
+use crate::spatial::Bounds;
+
+/// More are framed by their nodes' boxes.
+const MOST_INSTANCES: usize = 100_000;
+/// A share of the whole's size. Without it, all pages of a flat side would be read to find which reaches furthest.
+const TOLERANCE: f64 = 0.003;
+
+/// An instance that is to be framed.
+struct Framed {
+    geometry: Arc<Geometry>,
+    mesh: usize,
+    world_from_mesh: DAffine3,
+    bounds: Bounds,
+}
+
+impl Scene {
+    /// A camera that looks the way of `camera`, [fitted](Camera::fitted) to the triangles of some nodes or parts and all
+    /// below them. With an empty list, it is fitted to all that is not hidden or outside a cutter's box.
+    ///
+    /// None if that is nothing. It fails only if a page cannot be read.
+    pub fn frame(&self, camera: Camera, aspect: f64, only: &[(NodeId, Option<usize>)]) -> Result<Option<Camera>> {
+        let (instances, boxed) = self.framed(only);
+        let all = instances.iter().map(|framed| framed.bounds).fold(boxed, Bounds::union);
+        if all.is_empty() {
+            return Ok(None);
+        }
+        let boxes = self.settings().cutters.iter().filter(|cutter| cutter.is_on && cutter.is_box && only.is_empty());
+        let mut outcome = Ok(());
+        let fitted = camera.fitted(aspect, |direction| {
+            let found = reach(&instances, boxed, direction, TOLERANCE * all.size().length() * direction.length());
+            let found = found.map_err(|error| outcome = Err(error)).unwrap_or(0.0);
+            let of_boxes = boxes.clone().map(|cutter| {
+                let cube = DAffine3::from(cutter.transform);
+                direction.dot(cube.translation) + (cube.matrix3.transpose() * direction).abs().element_sum() / 2.0
+            });
+            of_boxes.fold(found, f64::min)
+        });
+        outcome.map(|()| Some(fitted).filter(|fitted| fitted.validate().is_ok()))
+    }
+
+    /// The instances, and the box around what is framed by its box alone.
+    fn framed(&self, only: &[(NodeId, Option<usize>)]) -> (Vec<Framed>, Bounds) {
+        let whole: Vec<NodeId> = match only {
+            [] => self
+                .nodes()
+                .filter(|&id| self.node(id).is_some_and(|node| !node.is_hidden && node.volume.is_none()))
+                .collect(),
+            _ => only.iter().filter(|(_, part)| part.is_none()).flat_map(|&(top, _)| self.descendants(top)).collect(),
+        };
+        let (mut instances, mut boxed) = (Vec::new(), Bounds::EMPTY);
+        let mut add = |batch: Batch, is_wanted: &dyn Fn(usize) -> bool| {
+            if instances.len().saturating_add(batch.instance_count()) > MOST_INSTANCES {
+                return false;
+            }
+            instances.extend((0..batch.instance_count()).filter(|&number| is_wanted(number)).map(|number| {
+                let (mesh, world_from_mesh) = batch.instance(number);
+                let bounds = batch.geometry.triangles().bounds(mesh, &world_from_mesh);
+                Framed { geometry: batch.geometry.clone(), mesh, world_from_mesh, bounds }
+            }));
+            true
+        };
+        for id in whole {
+            let mut batches = self.batches(id).filter(|batch| !matches!(batch.key, BatchKey::Plants(..))).peekable();
+            let has_all = batches.peek().is_some()
+                && batches.all(|batch| add(batch, &|number| !only.is_empty() || !batch.look(number).is_hidden));
+            boxed = if has_all { boxed } else { boxed.union(self.bounds_of(id)) };
+        }
+        let mut parts: Vec<(NodeId, usize)> = only.iter().filter_map(|&(id, part)| Some((id, part?))).collect();
+        parts.sort_unstable();
+        for of_node in parts.chunk_by(|a, b| a.0 == b.0) {
+            let id = of_node[0].0;
+            let Some((batch, geometry)) = self.batch_by_parts(id) else { continue };
+            let batch = Batch { geometry: &geometry, ..batch };
+            let is_within = geometry.asset.parts().within(of_node.iter().map(|&(_, part)| part));
+            if !add(batch, &|number| is_within[batch.placed(number).node]) {
+                boxed = of_node.iter().filter_map(|&(_, part)| self.part_bounds(id, part)).fold(boxed, Bounds::union);
+            }
+        }
+        (instances, boxed)
+    }
+}
+
+/// The greatest product of `direction` with any point, or up to `tolerance` less.
+fn reach(instances: &[Framed], boxed: Bounds, direction: DVec3, tolerance: f64) -> Result<f64> {
+    let of_box = |bounds: &Bounds, direction: DVec3| match bounds.is_empty() {
+        true => f64::NEG_INFINITY,
+        false => direction.dot(DVec3::select(direction.cmpgt(DVec3::ZERO), bounds.max, bounds.min)),
+    };
+    let mut ranked: Vec<(f64, &Framed)> = instances.iter().map(|own| (of_box(&own.bounds, direction), own)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let best = Cell::new(of_box(&boxed, direction));
+    for (_, framed) in ranked.into_iter().take_while(|(most, _)| *most > best.get() + tolerance) {
+        let triangles = framed.geometry.triangles();
+        let world_from_grid = triangles.world_from_grid(framed.mesh, &framed.world_from_mesh);
+        let (on_grid, offset) =
+            (world_from_grid.matrix3.transpose() * direction, direction.dot(world_from_grid.translation));
+        triangles.visit(
+            framed.mesh,
+            |bounds| Some(of_box(bounds, on_grid) + offset).filter(|&most| most > best.get() + tolerance),
+            |corners| {
+                corners.iter().for_each(|corner| best.set(best.get().max(on_grid.dot(corner.as_dvec3()) + offset)))
+            },
+        )?;
+    }
+    Ok(best.get())
+}
