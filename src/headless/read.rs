@@ -60,7 +60,7 @@ pub(crate) fn read(
         .recv_timeout(std::time::Duration::from_secs(60))
         .map_err(|cause| failed(&cause))?
         .map_err(|cause| failed(&cause))?;
-    Ok(buffer.get_mapped_range(..).map_err(|cause| failed(&cause))?.to_vec())
+    Ok(buffer.get_mapped_range(..).map_err(|cause| failed(&cause))?[..bytes as usize].to_vec())
 }
 
 pub(crate) fn finish(device: &wgpu::Device, queue: &wgpu::Queue, commands: wgpu::CommandBuffer) -> Result<()> {

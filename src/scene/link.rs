@@ -14,7 +14,7 @@ use crate::mesh::{Alpha, Material};
 use crate::render::{Appearance, AssetId, InstanceId, Renderer, Sides, Visibility};
 
 /// So faint that a few layers of it still leave what is behind them clear.
-const GHOST_COLOR: [f32; 4] = [0.6, 0.7, 0.8, 0.09];
+const GHOST_COLOR: [f32; 4] = [0.6, 0.7, 0.8, 0.05];
 
 /// The assets and instances that one [`Renderer`] holds for a [`Scene`].
 ///

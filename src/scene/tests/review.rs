@@ -113,6 +113,7 @@ fn a_framed_model_just_fills_the_picture() {
             places.min.min_element() > 0.015 && places.max.max_element() < 0.985 && places.size().max_element() > 0.92,
             "{places:?}"
         );
+        assert!(places.center().abs_diff_eq(DVec3::splat(0.5), 0.01), "{places:?}");
     }
     let camera = scene.frame(Camera::looking_at(DVec3::Z, DVec3::ZERO), 1.0, &[(hidden, None)]).unwrap().unwrap();
     assert_near(camera.target, DVec3::X * 50.0);

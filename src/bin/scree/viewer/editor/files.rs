@@ -10,7 +10,7 @@ use scree::scene::{Heightmap, Node, Prefab, Scene};
 use scree::{AntiAliasing, Asset};
 
 use super::Editor;
-use super::stand_in::StandIn;
+use super::stand_in::Rough;
 use crate::content::{self, Content};
 use crate::inputs::{Kind, is_heightmap};
 use crate::viewer::core::document::{Document, free_name, short_name};
@@ -81,6 +81,11 @@ impl Editor {
         _ = self.config.remember(file).inspect_err(|error| log::warn!("the recent files are not kept: {error:#}"));
     }
 
+    /// A size with the picture's proportions.
+    pub(super) fn shape(&self) -> UVec2 {
+        UVec2::new((1000.0 * self.aspect()).max(1.0) as u32, 1000)
+    }
+
     fn replace(&mut self, document: Document) {
         self.document = document;
         (self.selection, self.derived, self.awaited, self.settings.frozen_camera) = Default::default();
@@ -91,24 +96,20 @@ impl Editor {
     pub fn open(&mut self, file: Option<PathBuf>) {
         let name = file.as_deref().map_or("demo".to_owned(), short_name);
         let (drawing, revision) = (self.drawing.clone(), self.document.revision);
-        let size = UVec2::new((1000.0 * self.aspect()).max(1.0) as u32, 1000);
         self.drawing.forget_file();
         let (sender, coming) = mpsc::channel();
         self.start(format!("Opening {name}"), move |progress| {
-            let show =
-                |rough: Asset| _ = StandIn::of(rough, &drawing, size).map(|stand_in| sender.send(stand_in).is_ok());
-            let content = Content::load(file.as_deref(), &drawing, Some(&show), progress)?;
-            let (mut settings, camera) =
-                (drawing.view_settings(&content.scene)?, content.first_camera(&drawing, size)?);
-            let mut scene = content.scene;
+            let show = |rough: Asset| _ = sender.send(Rough(rough, drawing.clone()));
+            let mut content = Content::load(file.as_deref(), &drawing, Some(&show), progress)?;
+            let mut settings = drawing.view_settings(&content.scene)?;
+            let scene = &mut content.scene;
             // So that the panels can offer them.
             scene.load_unused_meshes(|file| {
                 content::open_meshes(&[file], &drawing, true, None, progress).map(|(mut assets, _)| assets.remove(0))
             });
             scene.wait_for_terrain()?;
-            let (mut rig, instances) = (Rig::new(camera, drawing.aiming.near), instance_count(&scene));
-            let followed = drawing.aiming.camera_node(&scene).filter(|_| scene.settings().view.is_none());
-            rig.steering = followed.map_or(Steering::Orbit, Steering::Follow);
+            let instances = instance_count(scene);
+            let followed = drawing.aiming.camera_node(scene).filter(|_| scene.settings().view.is_none());
             Ok(move |editor: &mut Self| {
                 let limit = editor.screen.instance_limit.unwrap_or(u64::MAX);
                 ensure!(instances <= limit, "{name}: it has {instances} instances; this device holds {limit}");
@@ -117,10 +118,13 @@ impl Editor {
                     editor.leave(Leave::Open(file));
                     return Ok(());
                 }
+                // Only now, since a window that has just opened did not know the picture's shape.
+                let mut rig = Rig::new(content.first_camera(&drawing, editor.shape())?, drawing.aiming.near);
+                rig.steering = followed.map_or(Steering::Orbit, Steering::Follow);
                 file.iter().for_each(|file| editor.remember(file));
                 let (is_demo, is_software) = (file.is_none(), editor.screen.is_software);
                 let is_scene = file.as_deref().and_then(Kind::of) == Some(Kind::Scene);
-                editor.replace(Document::new(scene, name, file.clone().filter(|_| is_scene)));
+                editor.replace(Document::new(content.scene, name, file.clone().filter(|_| is_scene)));
                 editor.document.source = file.filter(|_| !is_scene);
                 // On the CPU, motion and anti-aliasing would keep the picture coarse or the window slow.
                 editor.document.is_playing = is_demo && !is_software;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use scree::{Progress, Task};
 
 use super::Editor;
-use super::stand_in::StandIn;
+use super::stand_in::{Rough, StandIn};
 use crate::viewer::core::background;
 use crate::viewer::core::notices::Weight;
 
@@ -21,7 +21,7 @@ pub struct Job {
     pub writes: bool,
     pub task: Task<Result<Finish>>,
     /// Brings what an opening has to show meanwhile, with the revision of the document that it is to hide.
-    pub coming: Option<(mpsc::Receiver<StandIn>, u64)>,
+    pub coming: Option<(mpsc::Receiver<Rough>, u64)>,
     pub stand_in: Option<StandIn>,
 }
 
@@ -60,10 +60,11 @@ impl Editor {
     }
 
     fn receive_stand_in(&mut self) {
+        let shape = self.shape();
         let Some(job) = &mut self.job else { return };
         // Someone who has gone on working is not interrupted.
         if let Some((coming, _)) = job.coming.as_ref().filter(|(_, revision)| *revision == self.document.revision)
-            && let Some(mut stand_in) = coming.try_iter().last()
+            && let Some(Ok(mut stand_in)) = coming.try_iter().last().map(|rough| StandIn::of(rough, shape))
         {
             match job.stand_in.take() {
                 Some(rougher) if rougher.has_been_steered() => stand_in.rig = rougher.rig,

@@ -199,6 +199,12 @@ impl Editor {
         self.job.as_ref().is_some_and(|job| job.stand_in.is_some())
     }
 
+    /// Whether a file is being opened in place of an empty scene, and has no preview so far.
+    pub fn has_nothing_to_show_yet(&self) -> bool {
+        let is_opening = self.job.as_ref().is_some_and(|job| job.coming.is_some());
+        is_opening && !self.has_stand_in() && self.document.scene.nodes().next().is_none()
+    }
+
     /// What the picture shows, and what steers its camera.
     pub fn shown(&mut self) -> (&mut Scene, &mut Rig) {
         match self.job.as_mut().and_then(|job| job.stand_in.as_mut()) {

@@ -8,6 +8,9 @@ use scree::{Asset, Camera};
 use crate::arguments::Drawing;
 use crate::viewer::core::rig::Rig;
 
+/// A preview, with the flags that its file is opened with.
+pub struct Rough(pub Asset, pub Drawing);
+
 pub struct StandIn {
     pub scene: Scene,
     pub rig: Rig,
@@ -16,7 +19,7 @@ pub struct StandIn {
 
 impl StandIn {
     /// Seen as the model will be, in a picture of this size.
-    pub fn of(rough: Asset, drawing: &Drawing, size: UVec2) -> Result<Self> {
+    pub fn of(Rough(rough, drawing): Rough, size: UVec2) -> Result<Self> {
         let (mut scene, mut node) = (Scene::new(), Node::default());
         scene.add_mesh("rough", rough)?;
         node.mesh = Some("rough".to_owned());

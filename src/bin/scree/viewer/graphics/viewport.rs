@@ -6,7 +6,7 @@ use anyhow::Result;
 use egui::TextureId;
 use scree::glam::{DVec2, UVec2};
 use scree::scene::{Link, Scene};
-use scree::{Camera, Output, Renderer, RendererSettings, View, wgpu};
+use scree::{AntiAliasing, Camera, Output, Renderer, RendererSettings, View, wgpu};
 
 use super::pace::{self, Pace};
 use super::selection::Selection;
@@ -117,6 +117,10 @@ impl Viewport {
         full_size: UVec2,
         pixels_per_point: f32,
     ) -> Option<Duration> {
+        if editor.has_nothing_to_show_yet() && self.drawn.is_none() {
+            // The first frame waits for its shaders, and the progress bar would wait with it.
+            return None;
+        }
         // After an error the rest has still been handed over, but the same error must not keep the frames going.
         let is_revised = std::mem::replace(&mut self.revision, editor.document.revision) != editor.document.revision;
         let handed_over = self.link.update(editor.shown().0, &mut self.renderer);
@@ -136,6 +140,11 @@ impl Viewport {
             reduction.max((f64::from(full_size.element_product()) / most_pixels as f64).sqrt().ceil() as u32);
         let (size, mut settings) = ((full_size / reduction).max(UVec2::ONE), editor.settings.clone());
         (settings.outputs.depth, settings.outputs.instances, editor.screen.reduction) = (true, true, reduction);
+        if editor.has_stand_in() {
+            // They would take most of the time to the first picture, and processors from the bake.
+            (settings.shadows.enabled, settings.ambient_occlusion.enabled) = (false, false);
+            settings.anti_aliasing = AntiAliasing::None;
+        }
 
         if size != self.view.size {
             [&mut self.picture, &mut self.outline_layer].into_iter().for_each(|layer| layer.resize(gpu, painter, size));

@@ -21,7 +21,7 @@ fn a_modes_bindings_come_before_the_viewers() {
     assert_eq!(found, [None, Some(Command::Extrude), Some(Command::InvertBrush)]);
     assert_eq!(command(&bindings, Section::Foliage, Modifiers::CTRL, Key::Z), Some(Command::Undo));
     assert_eq!(command(&bindings, Section::Viewer, Modifiers::SHIFT, Key::Plus), Some(Command::LessDetail));
-    assert_eq!(command(&bindings, Section::Viewer, Modifiers::SHIFT, Key::G), None);
+    assert_eq!(command(&bindings, Section::Viewer, Modifiers::SHIFT, Key::R), None);
 }
 
 #[test]
@@ -55,13 +55,13 @@ fn problems_name_their_lines_and_the_rest_loads() {
         ("[Veiwer]", "unknown section"),
     ];
     let rest =
-        "\n+KeyBindings=(Key=K,CommandName=Quit)\n[viewer]\n+KeyBindings=(Key=SpaceBar,bAltDown=true,CommandName=Redo)";
+        "\n+KeyBindings=(Key=P,CommandName=Quit)\n[viewer]\n+KeyBindings=(Key=SpaceBar,bAltDown=true,CommandName=Redo)";
     let bindings = loaded(lines.map(|(line, _)| line).join("\n") + rest);
     assert_eq!(bindings.problems.len(), lines.len());
     for ((problem, (_, cause)), number) in bindings.problems.iter().zip(lines).zip(1..) {
         assert!(problem.contains(&format!("keys.ini: line {number}: ")) && problem.contains(cause), "{problem}");
     }
-    let found = [(Modifiers::NONE, Key::G), (Modifiers::NONE, Key::K), (Modifiers::ALT, Key::Space)];
+    let found = [(Modifiers::NONE, Key::G), (Modifiers::NONE, Key::P), (Modifiers::ALT, Key::Space)];
     let found = found.map(|(modifiers, key)| command(&bindings, Section::Viewer, modifiers, key));
     assert_eq!(found, [Some(Command::Undo), None, Some(Command::Redo)]);
 }

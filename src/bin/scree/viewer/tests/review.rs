@@ -74,8 +74,9 @@ fn key(modifiers: Modifiers, key: Key) -> [Event; 2] {
 
 fn typed(text: &str) -> impl Iterator<Item = Event> {
     text.chars().map(String::from).flat_map(|letter| {
-        let keys = Key::from_name(&letter).into_iter().flat_map(|own| key(Modifiers::NONE, own).into_iter().take(1));
-        keys.chain([Event::Text(letter)])
+        let mut events = Key::from_name(&letter).map_or(Vec::new(), |own| key(Modifiers::NONE, own).to_vec());
+        events.insert(events.len() / 2, Event::Text(letter));
+        events
     })
 }
 

@@ -72,7 +72,7 @@ fn the_rendering_panel_switches_and_every_debug_view_has_a_legend() {
     let mut desk = Desk::new();
     desk.click("Rendering");
     desk.choose("Rasteriser", "hardware");
-    desk.click("Occlusion");
+    desk.click(Command::Occlusion.label());
     desk.click(Command::FreezeCulling.label());
     let Editor { settings, rig, .. } = desk.editor();
     assert_eq!(

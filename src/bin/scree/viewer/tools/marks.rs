@@ -21,7 +21,7 @@ fn label(painter: &Painter, place: Pos2, anchor: Align2, text: String) {
     painter.galley(rect.min, text, Color32::WHITE);
 }
 
-fn figure(measure: Measure, points: &[DVec3], text: String, sight: &Sight, painter: &Painter) {
+fn figure(measure: Measure, points: &[DVec3], sight: &Sight, painter: &Painter) {
     let closing = points.first().filter(|_| measure == Measure::Area);
     let line: Vec<DVec3> = points.iter().chain(closing).copied().collect();
     sight.lines(painter, &line, Stroke::new(3.5, Color32::from_black_alpha(160)));
@@ -29,6 +29,9 @@ fn figure(measure: Measure, points: &[DVec3], text: String, sight: &Sight, paint
     for place in points.iter().filter_map(|&point| sight.place(point)) {
         painter.circle(place, 3.5, COLOR, (1.0, Color32::BLACK));
     }
+}
+
+fn caption(measure: Measure, points: &[DVec3], text: String, sight: &Sight, painter: &Painter) {
     let labelled = match (measure, points) {
         (Measure::Angle, &[_, apex, ..]) => apex,
         (Measure::Path, &[.., last]) => last,
@@ -41,14 +44,14 @@ fn figure(measure: Measure, points: &[DVec3], text: String, sight: &Sight, paint
 
 /// Those of the scene, and the one that is being made.
 pub fn measurements(scene: &Scene, measuring: &Measuring, numbers: Numbers, sight: &Sight, painter: &Painter) {
-    for measurement in &scene.settings().measurements {
-        figure(measurement.measure, &scene.points_of(measurement), numbers.result(scene, measurement), sight, painter);
-    }
+    let made = scene.settings().measurements.iter();
+    let mut all: Vec<_> = made.map(|own| (own.measure, scene.points_of(own), numbers.result(scene, own))).collect();
     let points: Vec<DVec3> = measuring.points.iter().chain(&measuring.hovered).map(|aim| aim.point).collect();
     let value = measuring.measure.value_of(&points).map(|value| numbers.value(measuring.measure, value));
-    if !points.is_empty() {
-        figure(measuring.measure, &points, value.unwrap_or_default(), sight, painter);
-    }
+    all.extend((!points.is_empty()).then(|| (measuring.measure, points, value.unwrap_or_default())));
+    // All lines first, so that none crosses a number.
+    all.iter().for_each(|(measure, points, _)| figure(*measure, points, sight, painter));
+    all.into_iter().for_each(|(measure, points, text)| caption(measure, &points, text, sight, painter));
     if let Some(place) = measuring.hovered.filter(|aim| aim.is_vertex).and_then(|aim| sight.place(aim.point)) {
         painter.circle_stroke(place, 8.0, (1.5, Color32::WHITE));
     }

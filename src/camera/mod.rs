@@ -1,9 +1,11 @@
 //! Where a picture is taken from.
 
+mod framing;
+
 use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4};
 
 use crate::error::{Result, ensure};
-use crate::spatial::{Bounds, Ray};
+use crate::spatial::Ray;
 
 /// How a camera maps the world to the picture. Neither kind has a far plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,65 +70,6 @@ impl Camera {
             near: 0.01,
             lens_shift: DVec2::ZERO,
             pixel_aspect: 1.0,
-        }
-    }
-
-    /// A camera that shows all of `bounds` in a picture whose width over height is `aspect`.
-    ///
-    /// An orthographic projection keeps its height, and so may show less.
-    pub fn framing(bounds: Bounds, projection: Projection, aspect: f64) -> Self {
-        let radius = if bounds.size().length() > 0.0 { bounds.size().length() / 2.0 } else { 1.0 };
-        let backward = DVec3::new(0.45, 0.4, 0.8).normalize();
-        let view_from_world = Self::looking_at(backward, DVec3::ZERO).view_from_world();
-        let distance = match projection {
-            Projection::Perspective { fov_y } => {
-                let slope = (fov_y.to_radians() / 2.0).tan() / 1.08;
-                let corners = bounds.corners().map(|corner| view_from_world * (corner - bounds.center()));
-                corners.iter().map(|c| (c.x.abs() / aspect).max(c.y.abs()) / slope - c.z).fold(1.1 * radius, f64::max)
-            }
-            Projection::Orthographic { .. } => 2.0 * radius,
-        };
-        let target = bounds.center();
-        Self { projection, near: radius / 1000.0, ..Self::looking_at(target + backward * distance, target) }
-    }
-
-    /// Looking the same way through the same kind of lens, from where a thing just fills a picture whose width over height is
-    /// `aspect`. An orthographic camera gets the height for that.
-    ///
-    /// `reach` gives the greatest product of a vector with any of the thing's points.
-    pub fn fitted(self, aspect: f64, mut reach: impl FnMut(DVec3) -> f64) -> Self {
-        /// The share of the picture that it fills.
-        const FILLED: f64 = 0.94;
-        let world_from_view = self.view_from_world().transpose();
-        let [right, down, forward] = [0, 1, 2].map(|axis| world_from_view.col(axis));
-        let [low, high] =
-            [-1.0, 1.0].map(|sign| DVec3::from([right, down, forward].map(|axis| sign * reach(sign * axis))));
-        let (middle, size) = (low.midpoint(high), high - low);
-        let diagonal = if size.length() > 0.0 { size.length() } else { 1.0 };
-        let (eye, projection) = match self.projection {
-            Projection::Perspective { .. } => {
-                let slope = FILLED * self.height_at(1.0) / 2.0;
-                // Where two opposite sides of the frustum meet when both touch it: across, and along the axis.
-                let [(x, z_for_width), (y, z_for_height)] =
-                    [(right, slope * aspect), (down, slope)].map(|(axis, slope)| {
-                        let [one, other] = [axis, -axis].map(|side| reach(side - slope * forward));
-                        ((one - other) / 2.0, -(one + other) / (2.0 * slope))
-                    });
-                (DVec3::new(x, y, z_for_width.min(z_for_height).min(low.z - diagonal / 20.0)), self.projection)
-            }
-            Projection::Orthographic { .. } => {
-                let height = (size.x / aspect).max(size.y).max(diagonal / 100.0) / FILLED;
-                (middle - DVec3::Z * diagonal, Projection::Orthographic { height })
-            }
-        };
-        Self {
-            eye: world_from_view * eye,
-            target: world_from_view * eye.with_z(middle.z),
-            projection,
-            near: diagonal / 2000.0,
-            lens_shift: DVec2::ZERO,
-            pixel_aspect: 1.0,
-            ..self
         }
     }
 
