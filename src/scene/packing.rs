@@ -25,9 +25,10 @@ impl Scene {
             return Err(fault!("a scene is packed only into a folder that is new or empty").in_file(given));
         }
         let name = Path::new(folder.file_name().unwrap_or_default()).with_added_extension("json");
-        fs::create_dir_all(files::folder_of(&folder)).map_err(failed)?;
-        let beside =
-            tempfile::Builder::new().prefix(".scree-").tempdir_in(files::folder_of(&folder)).map_err(failed)?;
+        // A folder that exists stays the same one: a shell may be in it, or a disk mounted on it.
+        let workplace = if folder.exists() { &folder } else { files::folder_of(&folder) };
+        fs::create_dir_all(workplace).map_err(failed)?;
+        let beside = tempfile::Builder::new().prefix(".scree-").tempdir_in(workplace).map_err(failed)?;
         // One level down, where it gets the user's usual permissions.
         let draft = beside.path().join("pack");
         fs::create_dir(&draft).map_err(failed)?;
@@ -35,10 +36,13 @@ impl Scene {
         let mut destination = Destination::of(&draft.join(&name))?;
         destination.copies = copy_all(&self.named_files()?, &draft.join("files"), progress)?;
         self.without_outside_names(&destination.copies, &draft)?.save_to(&draft.join(&name), &destination)?;
-        if folder.exists() {
-            fs::remove_dir(&folder).map_err(failed)?;
+        let move_up = |entry: std::io::Result<fs::DirEntry>| {
+            entry.and_then(|entry| fs::rename(entry.path(), folder.join(entry.file_name())))
+        };
+        match folder.exists() {
+            true => draft.read_dir().and_then(|mut entries| entries.try_for_each(move_up)).map_err(failed)?,
+            false => fs::rename(&draft, &folder).map_err(failed)?,
         }
-        fs::rename(&draft, &folder).map_err(failed)?;
         Ok(given.join(name))
     }
 

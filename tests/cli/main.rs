@@ -6,5 +6,6 @@ mod formats;
 mod parts;
 mod program;
 mod structure;
+mod survey;
 #[cfg(target_os = "linux")]
 mod window;

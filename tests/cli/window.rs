@@ -168,3 +168,60 @@ fn a_user_opens_picks_moves_undoes_rebinds_saves_and_reopens() {
     desktop.quit();
     assert_eq!(folder.scree("info a.json --json").prints_json()["triangles"], 512);
 }
+
+#[test]
+fn a_reviewer_picks_a_part_measures_cuts_undoes_saves_and_reopens() {
+    let (folder, mut desktop) = (Folder::new(), Desktop::new());
+    // Two by two across, and ending at the origin's z. A unit is 50 pixels.
+    let block = |name: &str, left: i32| {
+        let corner = |n: i32| format!("v {} {} {}\n", left + n % 2 * 2, n / 2 % 2 * 2 - 1, n / 4 - 1);
+        let faces = "f -8 -6 -5 -7\nf -4 -3 -1 -2\nf -8 -7 -3 -4\nf -6 -2 -1 -5\nf -8 -4 -2 -6\nf -7 -5 -1 -3\n";
+        format!("{}g {name}\n{faces}", String::from_iter((0..8).map(corner)))
+    };
+    folder.write("blocks.obj", block("left", -4) + &block("right", 2));
+    let camera = json!({ "ortho_height": 12, "path": [{ "eye": [0, 0, 9], "target": [0, 0, 0] }] });
+    let scene = json!({ "meshes": { "m": "blocks.obj" }, "nodes": [{ "mesh": "m", "parts": [] }], "camera": camera });
+    folder.write("a.json", scene.to_string());
+    folder.write("config/key-bindings.ini", "+KeyBindings=(Key=\"F8\",CommandName=\"CutLevel\")\n");
+    let (left, right) = ([250, 300], [550, 300]);
+
+    desktop.start(&folder, "a.json");
+    desktop.act("key h");
+    desktop.click(right);
+    desktop.expect_title("a.json - right - Scree");
+    for (action, mark) in [("key shift+h", "*"), ("key ctrl+z", "")] {
+        desktop.act(action);
+        assert!(desktop.title().starts_with(&format!("a.json{mark} - ")), "{}", desktop.title());
+    }
+    desktop.act("key Escape m");
+    desktop.click(left);
+    desktop.click(right);
+    for (action, mark) in [("key F8", "*"), ("key ctrl+z", "*"), ("key ctrl+z", ""), ("key ctrl+y ctrl+y", "*")] {
+        desktop.act(action);
+        desktop.expect_title(&format!("a.json{mark} - Scree"));
+    }
+    // The plane's middle handle.
+    desktop.act("mousedown 1");
+    desktop.point([550, 275]);
+    desktop.act("mouseup 1");
+    // A pan by a unit to the right, which the file is to keep.
+    desktop.point([400, 500]);
+    desktop.act("mousedown 3");
+    desktop.point([450, 500]);
+    desktop.act("mouseup 3 key ctrl+s");
+    desktop.expect_title("a.json - Scree");
+    desktop.quit();
+    let saved = folder.json("a.json");
+    let points: [[f64; 3]; 2] = serde_json::from_value(saved["measurements"][0]["points"].clone()).unwrap();
+    let height = saved["sections"][0]["translation"][1].as_f64().unwrap();
+    let found = points.as_flattened().iter().chain([&height]);
+    assert!(found.zip([-3.0, 0.0, 0.0, 3.0, 0.0, 0.0, 0.5]).all(|(a, b)| (a - b).abs() < 1e-3), "{saved}");
+
+    desktop.start(&folder, "a.json");
+    desktop.act("key h");
+    for (place, title) in [([340, 290], "a.json - left - Scree"), ([340, 260], "a.json - Scree")] {
+        desktop.click(place);
+        desktop.expect_title(title);
+    }
+    desktop.quit();
+}

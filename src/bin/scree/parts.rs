@@ -20,15 +20,16 @@ pub fn are_needed(scene: &Scene, drawing: &Drawing) -> bool {
     drawing.by_parts || has_names || are_offered || scene.nodes().any(has_overrides)
 }
 
+/// Any other mesh has an instance for each part as it is.
+pub fn has_parts_within(scene: &Scene, id: NodeId) -> bool {
+    let asset = scene.node(id).and_then(|node| scene.mesh_asset(node.mesh.as_ref()?));
+    asset.is_some_and(|asset| asset.parts().nodes().len() > asset.nodes().len())
+}
+
 /// `model_node` is the one that was made to hold a model, and named after its file. The meshes must be loaded.
 pub fn follow_flags(scene: &mut Scene, drawing: &Drawing, model_node: Option<NodeId>) -> Result<()> {
     if drawing.by_parts || (drawing.is_for_window && model_node.is_some()) {
-        // Any other mesh has an instance for each part as it is.
-        let has_parts_within = |&id: &NodeId| {
-            let asset = scene.node(id).and_then(|node| scene.mesh_asset(node.mesh.as_ref()?));
-            asset.is_some_and(|asset| asset.parts().nodes().len() > asset.nodes().len())
-        };
-        for id in scene.nodes().filter(has_parts_within).collect::<Vec<_>>() {
+        for id in scene.nodes().filter(|&id| has_parts_within(scene, id)).collect::<Vec<_>>() {
             scene.change(id, |node| _ = node.parts.get_or_insert_default())?;
         }
     }

@@ -1,4 +1,4 @@
-//! Cameras that a scene, or some of it, just fills.
+//! The box around what shows of a scene, and cameras that it, or some of it, just fills.
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -28,27 +28,44 @@ struct Framed {
 
 impl Scene {
     /// A camera that looks the way of `camera`, [fitted](Camera::fitted) to the triangles of some nodes or parts and all
-    /// below them. With an empty list, it is fitted to all that is not hidden or outside a cutter's box.
+    /// below them. With an empty list, it is fitted to [what shows](Scene::shown_bounds).
     ///
     /// None if that is nothing. It fails only if a page cannot be read.
     pub fn frame(&self, camera: Camera, aspect: f64, only: &[(NodeId, Option<usize>)]) -> Result<Option<Camera>> {
         let (instances, boxed) = self.framed(only);
         let all = instances.iter().map(|framed| framed.bounds).fold(boxed, Bounds::union);
-        if all.is_empty() {
+        let kept = if only.is_empty() { self.kept_of(all) } else { all };
+        if kept.is_empty() {
             return Ok(None);
         }
-        let boxes = self.settings().cutters.iter().filter(|cutter| cutter.is_on && cutter.is_box && only.is_empty());
         let mut outcome = Ok(());
         let fitted = camera.fitted(aspect, |direction| {
             let found = reach(&instances, boxed, direction, TOLERANCE * all.size().length() * direction.length());
-            let found = found.map_err(|error| outcome = Err(error)).unwrap_or(0.0);
-            let of_boxes = boxes.clone().map(|cutter| {
-                let cube = DAffine3::from(cutter.transform);
-                direction.dot(cube.translation) + (cube.matrix3.transpose() * direction).abs().element_sum() / 2.0
-            });
-            of_boxes.fold(found, f64::min)
+            found.map_err(|error| outcome = Err(error)).unwrap_or(0.0).min(reach_of_box(&kept, direction))
         });
         outcome.map(|()| Some(fitted).filter(|fitted| fitted.validate().is_ok()))
+    }
+
+    /// The box around what is neither hidden nor cut away. A plane that is askew narrows it only by whole instances.
+    pub fn shown_bounds(&self) -> Bounds {
+        let (instances, boxed) = self.framed(&[]);
+        self.kept_of(instances.iter().map(|framed| framed.bounds).fold(boxed, Bounds::union))
+    }
+
+    fn kept_of(&self, mut bounds: Bounds) -> Bounds {
+        for cutter in self.settings().cutters.iter().filter(|cutter| cutter.is_on && cutter.is_box) {
+            let cube = Bounds { min: DVec3::splat(-0.5), max: DVec3::splat(0.5) };
+            let own = cube.transformed(&cutter.transform.into());
+            bounds = Bounds { min: bounds.min.max(own.min), max: bounds.max.min(own.max) };
+        }
+        for section in self.sections().iter().filter(|section| section.normal().abs().max_element() > 1.0 - 1e-14) {
+            let axis = section.normal().abs().max_position();
+            match section.normal()[axis] > 0.0 {
+                true => bounds.max[axis] = bounds.max[axis].min(section.distance()),
+                false => bounds.min[axis] = bounds.min[axis].max(-section.distance()),
+            }
+        }
+        if bounds.min.cmple(bounds.max).all() { bounds } else { Bounds::EMPTY }
     }
 
     /// The instances, and the box around what is framed by its box alone.
@@ -89,19 +106,26 @@ impl Scene {
                 boxed = of_node.iter().filter_map(|&(_, part)| self.part_bounds(id, part)).fold(boxed, Bounds::union);
             }
         }
+        for section in self.sections().iter().filter(|_| only.is_empty()) {
+            instances.retain(|framed| -reach_of_box(&framed.bounds, -section.normal()) <= section.distance());
+        }
         (instances, boxed)
+    }
+}
+
+fn reach_of_box(bounds: &Bounds, direction: DVec3) -> f64 {
+    match bounds.is_empty() {
+        true => f64::NEG_INFINITY,
+        false => direction.dot(DVec3::select(direction.cmpgt(DVec3::ZERO), bounds.max, bounds.min)),
     }
 }
 
 /// The greatest product of `direction` with any point, or up to `tolerance` less.
 fn reach(instances: &[Framed], boxed: Bounds, direction: DVec3, tolerance: f64) -> Result<f64> {
-    let of_box = |bounds: &Bounds, direction: DVec3| match bounds.is_empty() {
-        true => f64::NEG_INFINITY,
-        false => direction.dot(DVec3::select(direction.cmpgt(DVec3::ZERO), bounds.max, bounds.min)),
-    };
-    let mut ranked: Vec<(f64, &Framed)> = instances.iter().map(|own| (of_box(&own.bounds, direction), own)).collect();
+    let mut ranked: Vec<(f64, &Framed)> =
+        instances.iter().map(|own| (reach_of_box(&own.bounds, direction), own)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let best = Cell::new(of_box(&boxed, direction));
+    let best = Cell::new(reach_of_box(&boxed, direction));
     for (_, framed) in ranked.into_iter().take_while(|(most, _)| *most > best.get() + tolerance) {
         let triangles = framed.geometry.triangles();
         let world_from_grid = triangles.world_from_grid(framed.mesh, &framed.world_from_mesh);
@@ -109,7 +133,7 @@ fn reach(instances: &[Framed], boxed: Bounds, direction: DVec3, tolerance: f64) 
             (world_from_grid.matrix3.transpose() * direction, direction.dot(world_from_grid.translation));
         triangles.visit(
             framed.mesh,
-            |bounds| Some(of_box(bounds, on_grid) + offset).filter(|&most| most > best.get() + tolerance),
+            |bounds| Some(reach_of_box(bounds, on_grid) + offset).filter(|&most| most > best.get() + tolerance),
             |corners| {
                 corners.iter().for_each(|corner| best.set(best.get().max(on_grid.dot(corner.as_dvec3()) + offset)))
             },

@@ -118,6 +118,20 @@ fn a_framed_model_just_fills_the_picture() {
     let camera = scene.frame(Camera::looking_at(DVec3::Z, DVec3::ZERO), 1.0, &[(hidden, None)]).unwrap().unwrap();
     assert_near(camera.target, DVec3::X * 50.0);
     assert_eq!(Scene::new().frame(camera, 1.0, &[]).unwrap(), None);
+
+    scene.remove(pebble).unwrap();
+    let cube = scene.add(Node::of_mesh("cube")).unwrap();
+    scene.add(Node::of_mesh("cube").at(DVec3::new(-9.0, 0.0, 20.0))).unwrap();
+    let whole = scene.bounds_of(cube);
+    let planes = [(DVec3::X, whole.center().x), (DVec3::new(0.1, 0.1, 1.0), 5.0)];
+    let cutters = planes.map(|(normal, distance)| Cutter::plane(Section::new(normal, distance).unwrap(), DVec3::ZERO));
+    scene.change_settings(|settings| settings.cutters = cutters.into()).unwrap();
+    let kept = Bounds { max: whole.max.with_x(whole.center().x), ..whole };
+    assert!(
+        scene.shown_bounds().max.abs_diff_eq(kept.max, 1e-3) && scene.shown_bounds().min.abs_diff_eq(kept.min, 1e-3)
+    );
+    let camera = scene.frame(Camera::looking_at(DVec3::Z, DVec3::ZERO), 1.0, &[]).unwrap().unwrap();
+    assert!((camera.eye.x - kept.center().x).abs() < 0.01);
 }
 
 #[test]

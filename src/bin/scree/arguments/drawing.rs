@@ -10,6 +10,7 @@ use super::Baking;
 use super::aiming::Aiming;
 use super::lighting::Lights;
 use super::values::{self, choice};
+use crate::survey::axes::Up;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]
@@ -100,6 +101,12 @@ pub struct Drawing {
 impl Drawing {
     pub fn headless_size(&self) -> UVec2 {
         self.size.unwrap_or(UVec2::new(1920, 1080))
+    }
+
+    /// Whether the flags make a scene differ from its file.
+    pub fn alters_scene(&self) -> bool {
+        let has_names = [&self.hide, &self.isolate, &self.ghost].iter().any(|names| !names.is_empty());
+        has_names || !self.section.is_empty() || self.section_box.is_some() || self.baking.up != Up::Y
     }
 
     /// Drops the flags that were meant for one file.

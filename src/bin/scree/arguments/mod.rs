@@ -193,8 +193,9 @@ pub struct Pack {
     /// A folder that is new or empty. The scene file in it is named like it
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
-    #[command(flatten)]
-    pub baking: Baking,
+    /// The axis that points up in the models
+    #[arg(long, default_value = "y", value_name = "AXIS", value_parser = values::up(), allow_hyphen_values = true)]
+    pub up: Up,
 }
 
 #[derive(Args)]
@@ -236,11 +237,11 @@ pub struct Doctor {
 #[command(next_help_heading = "Reading and baking")]
 pub struct Baking {
     /// The axis that points up in the models. `bake` takes only y and z
-    #[arg(long, default_value = "y", value_name = "AXIS", value_parser = values::choice(Up::ALL.map(|up| (up.name(), up))), allow_hyphen_values = true)]
+    #[arg(long, default_value = "y", value_name = "AXIS", value_parser = values::up(), allow_hyphen_values = true)]
     pub up: Up,
     /// Which of a glTF's scenes to read, from 0 [default: its own default]
     #[arg(long, value_name = "N")]
-    gltf_scene: Option<usize>,
+    pub gltf_scene: Option<usize>,
     /// The largest step that positions are rounded to, in the mesh's units [default: chosen from the mesh]
     #[arg(long, value_name = "STEP", value_parser = values::positive)]
     precision: Option<f64>,

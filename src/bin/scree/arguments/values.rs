@@ -4,6 +4,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scree::glam::{DVec3, UVec2};
 use scree::{Bounds, Section};
 
+use crate::survey::axes::Up;
+
 /// One of several equal shares of a list of inputs.
 #[derive(Clone, Copy)]
 pub struct Shard {
@@ -56,6 +58,10 @@ pub fn corners(text: &str) -> Result<Bounds, String> {
 
 pub fn range(text: &str) -> Result<[f64; 2], String> {
     numbers(text).ok_or_else(|| "expected two numbers, such as 410,435".to_owned())
+}
+
+pub fn up() -> impl TypedValueParser<Value = Up> {
+    choice(Up::ALL.map(|up| (up.name(), up)))
 }
 
 pub fn count(text: &str) -> Result<u32, String> {

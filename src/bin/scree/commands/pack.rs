@@ -6,9 +6,9 @@ use crate::arguments::{self, Pack};
 use crate::content::Content;
 use crate::terminal;
 
-pub fn run(Pack { file, output, baking }: Pack) -> Result<()> {
+pub fn run(Pack { file, output, up }: Pack) -> Result<()> {
     let mut drawing = arguments::drawing_with(&[]);
-    drawing.baking = baking;
+    drawing.baking.up = up;
     // Loaded, so that what is packed is known to open.
     let content = Content::load_whole(Some(&file), &drawing)?;
     let packed =

@@ -15,7 +15,8 @@ use crate::{parts, reports, saving, terminal};
 
 pub fn run(arguments: &Render) -> Result<()> {
     let mut drawing = arguments.drawing.clone();
-    drawing.by_parts = arguments.parts.is_some();
+    // A profile has a layer for each part, unless that would change the ids.
+    drawing.by_parts = arguments.parts.is_some() || (arguments.profile.is_some() && arguments.ids.is_none());
     drawing.lights.background = drawing.lights.background.or(arguments.orthophoto.map(|_| Background::Transparent));
     let drawing = &drawing;
     // Before the bake, which may take long.

@@ -93,11 +93,27 @@ impl Side {
     }
 }
 
-/// From the coordinates of the scene's mesh files to the world's, if all lie alike, as the tiles of a survey do.
-/// Otherwise the scene's own coordinates stand for them.
+/// What turns the coordinates in a node's file into the scene's unit: the node's scale.
+pub fn scale_of_file(scene: &Scene, node: Option<NodeId>) -> DVec3 {
+    let axes = scene.world_from_file(node).matrix3;
+    let lengths = DVec3::from([0, 1, 2].map(|axis| axes.col(axis).length()));
+    // The rounding of a turn would show in large coordinates.
+    if lengths.abs_diff_eq(DVec3::ONE, 1e-12) { DVec3::ONE } else { lengths }
+}
+
+/// To the world from the coordinates that the user sees for a node: its file's, in the scene's unit.
+pub fn world_from_shown(scene: &Scene, node: Option<NodeId>) -> DAffine3 {
+    scene.world_from_file(node) * DAffine3::from_scale(scale_of_file(scene, node).recip())
+}
+
+/// The same for the whole scene, if all its files lie alike, as the tiles of a survey do. Otherwise its own coordinates stand for them.
 pub fn world_from_files(scene: &Scene) -> DAffine3 {
-    let shown = scene.nodes().filter(|&id| scene.node(id).is_some_and(|node| node.mesh.is_some()));
-    let mut all = shown.map(|id| scene.world_from_file(Some(id)));
+    let has_surface = |&id: &NodeId| scene.node(id).is_some_and(|node| node.mesh.is_some() || node.terrain.is_some());
+    let mut all = scene.nodes().filter(has_surface).map(|id| {
+        // A heightmap has no coordinates, so it is its node that puts it on the map.
+        let is_mesh = scene.node(id).is_some_and(|node| node.terrain.is_none());
+        world_from_shown(scene, is_mesh.then_some(id))
+    });
     let first = all.next().filter(|first| first.inverse().is_finite());
     first.filter(|first| all.all(|other| other == *first)).unwrap_or_default()
 }

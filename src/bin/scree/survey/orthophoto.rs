@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use scree::glam::{DAffine3, DVec2, DVec3, UVec2, Vec3Swizzles};
+use scree::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use scree::headless::Shot;
 use scree::scene::Scene;
 use scree::{Bounds, Camera, Projection};
@@ -16,24 +16,6 @@ pub struct Orthophoto {
     pub world_file: String,
 }
 
-/// The box that an orthophoto covers: the scene's, as far as its sections plainly keep it.
-pub fn covered(scene: &Scene) -> Bounds {
-    let mut bounds = scene.bounds();
-    for cutter in scene.settings().cutters.iter().filter(|cutter| cutter.is_on && cutter.is_box) {
-        let own =
-            Bounds { min: DVec3::splat(-0.5), max: DVec3::splat(0.5) }.transformed(&DAffine3::from(cutter.transform));
-        bounds = Bounds { min: bounds.min.max(own.min), max: bounds.max.min(own.max) };
-    }
-    for section in scene.sections().into_iter().filter(|section| section.normal().abs().max_element() > 1.0 - 1e-14) {
-        let axis = section.normal().abs().max_position();
-        match section.normal()[axis] > 0.0 {
-            true => bounds.max[axis] = bounds.max[axis].min(section.distance()),
-            false => bounds.min[axis] = bounds.min[axis].max(-section.distance()),
-        }
-    }
-    bounds
-}
-
 /// `resolution` is the length of ground that a pixel shows.
 pub fn size_for(covered: Bounds, resolution: f64) -> UVec2 {
     (covered.size().xz() / resolution - 1e-6).ceil().as_uvec2().max(UVec2::ONE)
@@ -41,8 +23,8 @@ pub fn size_for(covered: Bounds, resolution: f64) -> UVec2 {
 
 impl Orthophoto {
     pub fn of(scene: &Scene, resolution: f64) -> Result<Self> {
-        let bounds = covered(scene);
-        ensure!(bounds.min.cmple(bounds.max).all(), "there is nothing to take an orthophoto of");
+        let bounds = scene.shown_bounds();
+        ensure!(!bounds.is_empty(), "there is nothing to take an orthophoto of");
         let size = size_for(bounds, resolution);
         Shot::check_size(size).map_err(|error| anyhow::anyhow!("at {resolution} a pixel, {error}"))?;
         let clearance = bounds.size().length().max(resolution) / 10.0;

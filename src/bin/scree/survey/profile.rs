@@ -3,10 +3,10 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use scree::Progress;
+use anyhow::{Context, Result, bail};
 use scree::glam::{DVec2, DVec3};
 use scree::scene::{ProfileLine, Scene, Unit};
+use scree::{Progress, Section};
 
 use super::axes::map_from_world;
 use crate::markup::xml_text;
@@ -45,14 +45,20 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// Of the plane of the cutter of this number, or of the top of its box.
+    /// Of the plane of the cutter of this number. Of a box, of the first side that cuts anything, starting with its top.
     pub fn of(scene: &Scene, cutter: usize, progress: &Progress) -> Result<Self> {
-        let plane =
-            scene.settings().cutters.get(cutter).context("there is no section to take a profile of")?.sections()?[0];
-        let others: Vec<_> = scene.sections().into_iter().filter(|other| *other != plane).collect();
-        let lines = scene.profile(plane, &others, progress)?;
-        ensure!(!lines.is_empty(), "the section cuts nothing, so it has no profile");
+        let cutter = scene.settings().cutters.get(cutter).context("there is no section to take a profile of")?;
+        for plane in cutter.sections()? {
+            let others: Vec<_> = scene.sections().into_iter().filter(|other| *other != plane).collect();
+            let lines = scene.profile(plane, &others, progress)?;
+            if !lines.is_empty() {
+                return Ok(Self::flattened(scene, plane, &lines));
+            }
+        }
+        bail!("the section cuts nothing, so it has no profile")
+    }
 
+    fn flattened(scene: &Scene, plane: Section, lines: &[ProfileLine]) -> Self {
         let map_from_world = map_from_world(scene);
         let normal = (map_from_world.matrix3.inverse().transpose() * plane.normal()).normalize();
         let right = DVec3::Z.cross(normal);
@@ -71,7 +77,7 @@ impl Profile {
             }
         };
         let layers = lines.chunk_by(|a, b| (a.node, a.part) == (b.node, b.part)).map(layer).collect();
-        Ok(Self { layers, unit: scene.settings().unit })
+        Self { layers, unit: scene.settings().unit }
     }
 
     pub fn encode(&self, format: Format) -> String {
@@ -128,10 +134,8 @@ impl Profile {
         };
         let mut dxf = format!("0\nSECTION\n2\nHEADER\n9\n$ACADVER\n1\nAC1009\n9\n$INSUNITS\n70\n{unit}\n0\nENDSEC\n");
         dxf += "0\nSECTION\n2\nENTITIES\n";
-        for Layer { name, lines } in &self.layers {
-            let plain =
-                name.chars().map(|letter| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' });
-            let layer = if name.is_empty() { "0".to_owned() } else { plain.take(LAYER_NAME_LETTERS).collect() };
+        for (Layer { name, lines }, number) in self.layers.iter().zip(1..) {
+            let layer = layer_name(name, number);
             for (points, is_closed) in lines {
                 _ = writeln!(dxf, "0\nPOLYLINE\n8\n{layer}\n66\n1\n10\n0\n20\n0\n30\n0\n70\n{}", u8::from(*is_closed));
                 points.iter().for_each(|DVec2 { x, y }| _ = writeln!(dxf, "0\nVERTEX\n8\n{layer}\n10\n{x}\n20\n{y}"));
@@ -140,4 +144,14 @@ impl Profile {
         }
         dxf + "0\nENDSEC\n0\nEOF\n"
     }
+}
+
+/// A name that DXF cannot hold gets its layer's number, so that no two become one.
+fn layer_name(name: &str, number: usize) -> String {
+    let plain = name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_");
+    if plain == name && (1..=LAYER_NAME_LETTERS).contains(&name.len()) {
+        return plain;
+    }
+    let mark = format!("${number}");
+    plain.chars().take(LAYER_NAME_LETTERS - mark.len()).chain(mark.chars()).collect()
 }

@@ -3,10 +3,17 @@
 use scree::glam::DVec3;
 use scree::scene::{Measure, Measurement, Scene, Unit};
 
+use super::axes::scale_of_file;
 use crate::markup::csv_text;
 
 pub fn name_of_measure(measure: Measure) -> String {
     format!("{measure:?}").to_lowercase()
+}
+
+/// In its file's coordinates, and the scene's unit.
+pub fn shown_points(scene: &Scene, measurement: &Measurement) -> Vec<DVec3> {
+    let scale = scale_of_file(scene, measurement.node);
+    measurement.points.iter().map(|&point| point * scale).collect()
 }
 
 /// What its value is in. Empty if that is not known.
@@ -56,7 +63,7 @@ impl Numbers {
         match measurement.measure.value_of(&scene.points_of(measurement)) {
             Some(value) => self.value(measurement.measure, value),
             None if measurement.measure == Measure::Note => measurement.note.clone(),
-            None => measurement.points.iter().map(|&point| self.point(point)).collect(),
+            None => shown_points(scene, measurement).into_iter().map(|point| self.point(point)).collect(),
         }
     }
 }
@@ -65,11 +72,11 @@ impl Numbers {
 pub fn csv(scene: &Scene) -> String {
     let mut table = "\u{feff}number,name,type,value,unit,point,x,y,z,note\r\n".to_owned();
     for (measurement, number) in scene.settings().measurements.iter().zip(1..) {
-        let Measurement { name, measure, points, note, .. } = measurement;
+        let Measurement { name, measure, note, .. } = measurement;
         let value = measure.value_of(&scene.points_of(measurement)).map_or(String::new(), |value| value.to_string());
         let (kind, unit) = (name_of_measure(*measure), unit_of(*measure, scene.settings().unit));
         let [name, note] = [name, note].map(|text| csv_text(text));
-        for (DVec3 { x, y, z }, point) in points.iter().zip(1..) {
+        for (DVec3 { x, y, z }, point) in shown_points(scene, measurement).into_iter().zip(1..) {
             table += &format!("{number},{name},{kind},{value},{unit},{point},{x},{y},{z},{note}\r\n");
         }
     }

@@ -25,6 +25,9 @@ pub struct Document {
     pub file: Option<PathBuf>,
     /// The model, prefab or heightmap that it was made around, if it was not read from a scene file.
     pub source: Option<PathBuf>,
+    /// Whether flags changed it as it was opened, and it has not been saved since.
+    pub is_altered_by_flags: bool,
+    pub gltf_scene: Option<usize>,
     pub is_playing: bool,
     /// Rises with each change that is not from playing.
     pub revision: u64,
@@ -46,6 +49,8 @@ impl Document {
             name,
             file,
             source: None,
+            is_altered_by_flags: false,
+            gltf_scene: None,
             is_playing: false,
             revision: 0,
             done: VecDeque::new(),

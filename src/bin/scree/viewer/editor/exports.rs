@@ -25,7 +25,7 @@ const USUAL_SIDE: f64 = 3840.0;
 impl Editor {
     pub(super) fn ask_for_picture(&mut self, is_orthophoto: bool) -> Result<()> {
         let (scene, aspect) = (&self.document.scene, self.aspect());
-        let covered = orthophoto::covered(scene);
+        let covered = scene.shown_bounds();
         let ground = covered.size().with_y(0.0).max_element();
         ensure!(!is_orthophoto || ground > 0.0, "there is nothing to take an orthophoto of");
         let order = Order {

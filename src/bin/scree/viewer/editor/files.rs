@@ -126,6 +126,8 @@ impl Editor {
                 let is_scene = file.as_deref().and_then(Kind::of) == Some(Kind::Scene);
                 editor.replace(Document::new(content.scene, name, file.clone().filter(|_| is_scene)));
                 editor.document.source = file.filter(|_| !is_scene);
+                editor.document.is_altered_by_flags = drawing.alters_scene();
+                editor.document.gltf_scene = drawing.baking.gltf_scene;
                 // On the CPU, motion and anti-aliasing would keep the picture coarse or the window slow.
                 editor.document.is_playing = is_demo && !is_software;
                 if is_software {

@@ -56,13 +56,21 @@ impl CommandLine {
         let overrides = node.parts.as_deref().unwrap_or_default();
         let isolates = overrides.first().is_some_and(|first| first.name == "*" && first.is_hidden == Some(true));
         let mut is_complete = !node.is_hidden && !node.is_ghost && node.repeat.is_none();
-        for own @ PartOverride { name, .. } in &overrides[usize::from(isolates)..] {
-            match (own.is_hidden, own.is_ghost) {
-                _ if own.nth.is_some() || name.is_empty() || name.contains(char::is_control) => is_complete = false,
-                (Some(true), _) => self.flag("hide", name),
-                (_, Some(true)) if name != "*" => self.flag("ghost", name),
-                (Some(false), None) if isolates => self.flag("isolate", name),
-                _ => is_complete = false,
+        let overrides = &overrides[usize::from(isolates)..];
+        is_complete &= !isolates || overrides.iter().any(|own| own.is_hidden == Some(false));
+        for own @ PartOverride { name, .. } in overrides {
+            if own.nth.is_some() || name.is_empty() || name.contains(char::is_control) {
+                is_complete = false;
+                continue;
+            }
+            match own.is_hidden {
+                Some(true) => self.flag("hide", name),
+                Some(false) if isolates => self.flag("isolate", name),
+                other => is_complete &= other.is_none() && own.is_ghost.is_some(),
+            }
+            match own.is_ghost {
+                Some(true) if name != "*" => self.flag("ghost", name),
+                other => is_complete &= other.is_none(),
             }
         }
         is_complete
@@ -109,8 +117,13 @@ impl Editor {
         if document.file.is_none() && document.source.is_some() {
             line.add_edits(&document.scene);
         } else {
-            line.lacks_edits = document.is_unsaved();
+            line.lacks_edits = document.is_unsaved() || document.is_altered_by_flags;
         }
+        if let Some(number) = document.gltf_scene {
+            line.flag("gltf-scene", number);
+        }
+        // No flag rolls a camera or shifts its lens.
+        line.lacks_edits |= camera.up != DVec3::Y || camera.lens_shift.length() > 0.0;
         line
     }
 }

@@ -63,6 +63,7 @@ impl Editor {
         };
         task.wait()?;
         self.document.note_saved(&file, work);
+        self.document.is_altered_by_flags = false;
         self.remember(&file);
         // It asks again if there have been edits since.
         then.into_iter().for_each(|leave| self.leave(leave));

@@ -5,7 +5,8 @@ use egui::{Label, TextEdit, Ui};
 use scree::scene::{Measure, Scene};
 
 use super::widgets;
-use crate::survey::table::Numbers;
+use crate::survey::axes::world_from_shown;
+use crate::survey::table::{Numbers, shown_points};
 use crate::viewer::core::command::Command::*;
 use crate::viewer::core::requests::Commands;
 use crate::viewer::tools::measuring::Measuring;
@@ -30,7 +31,7 @@ pub fn show(
     widgets::form(ui, "measuring", |ui| {
         widgets::unit(ui, &mut settings.unit);
         let in_file =
-            measuring.hovered.map(|aim| scene.world_from_file(Some(aim.node)).inverse().transform_point3(aim.point));
+            measuring.hovered.map(|aim| world_from_shown(scene, Some(aim.node)).inverse().transform_point3(aim.point));
         let text = in_file.map_or(String::new(), |point| numbers.point(point));
         widgets::row(ui, "Pointer", |ui| _ = ui.add(Label::new(text).truncate()));
     });
@@ -47,7 +48,7 @@ pub fn show(
             if measurement.measure != Measure::Note {
                 ui.strong(numbers.result(scene, measurement));
             }
-            if let (Measure::Distance, &[from, to]) = (measurement.measure, &measurement.points[..]) {
+            if let (Measure::Distance, &[from, to]) = (measurement.measure, &shown_points(scene, measurement)[..]) {
                 ui.weak(format!("Along x, y, z: {}", numbers.point((to - from).abs())));
             }
             let note = ui.add(TextEdit::singleline(&mut measurement.note).hint_text("A note").desired_width(260.0));

@@ -131,6 +131,11 @@ fn several_parts_are_hidden_and_ghosted_and_their_names_stay_text_in_the_command
     assert!(desk.editor().render_command().lacks_edits);
     desk.click("Show all");
     assert!(desk.scene().node(node).unwrap().parts.iter().all(Vec::is_empty));
+
+    desk.click_at(DVec3::Z * 0.5);
+    [Isolate, Ghost].into_iter().for_each(|command| desk.run(command));
+    let text = desk.editor().render_command().text();
+    assert!(text.contains("--isolate=") && text.contains("--ghost="), "{text}");
 }
 
 #[test]

@@ -204,7 +204,10 @@ impl Hand<'_> {
     fn meant_by(&self, clicked: Item) -> Item {
         let is_entered = self.scene.nodes().nth(1).is_none()
             || self.selection.latest().is_some_and(|item| item.node == clicked.node);
-        let means_part = self.mode == Mode::Select && is_entered && has_parts(self.scene, clicked.node);
+        // A scene file may show an OBJ whole, and then the picture cannot tell its groups apart.
+        let is_whole = crate::parts::has_parts_within(self.scene, clicked.node)
+            && self.scene.node(clicked.node).is_some_and(|node| node.parts.is_none());
+        let means_part = self.mode == Mode::Select && is_entered && !is_whole && has_parts(self.scene, clicked.node);
         if means_part { clicked } else { clicked.node.into() }
     }
 }

@@ -5,7 +5,7 @@ use scree::glam::DAffine3;
 use scree::scene::{PartFacts, Scene};
 
 use crate::reports::grouped;
-use crate::survey::axes::Up;
+use crate::survey::axes::{Up, world_from_shown};
 use crate::survey::table::Numbers;
 use crate::viewer::core::command::Command::*;
 use crate::viewer::core::requests::Commands;
@@ -39,7 +39,7 @@ pub fn show(
 
 fn rows_of(ui: &mut Ui, scene: &Scene, item: Item, facts: &PartFacts, numbers: Numbers) {
     if !facts.bounds.is_empty() {
-        let world_from_file = scene.world_from_file(Some(item.node));
+        let world_from_file = world_from_shown(scene, Some(item.node));
         // In the order of the file's axes.
         let size = facts.bounds.transformed(&DAffine3::from_quat(Up::of(&world_from_file).turn().inverse())).size();
         let unit = scene.settings().unit.map_or("", |unit| unit.symbol());
