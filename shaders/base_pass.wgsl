@@ -9,10 +9,8 @@ fn tile_vertex(@builtin(vertex_index) number: u32) -> @builtin(position) vec4f {
     if (tile_bins[tile] & (1u << shaded_bin)) == 0u {
         return vec4f(0.0, 0.0, -1.0, 1.0);
     }
-    // The bits are the x and the y of a quad's six corners.
-    let corner = (vec2u(0x32u, 0x2cu) >> vec2u(number % 6u)) & vec2u(1u);
-    let pixel = min((vec2u(tile % frame.tiles.x, tile / frame.tiles.x) + corner) * MATERIAL_TILE, frame.size);
-    return vec4f((vec2f(pixel) / half_size() - 1.0) * vec2f(1.0, -1.0), material_depth(shaded_bin), 1.0);
+    let place = vec2u(tile % frame.tiles.x, tile / frame.tiles.x);
+    return vec4f(tile_corner(place, MATERIAL_TILE, number % 6u), material_depth(shaded_bin), 1.0);
 }
 
 struct GBuffer {

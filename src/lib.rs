@@ -71,7 +71,7 @@ mod testing;
 pub use asset::{Asset, AssetInfo, FileSource, Reading, Source, SourceRange};
 #[cfg(feature = "bake")]
 pub use bake::{BAKE_REVISION, BakeSettings, bake, bake_with_progress};
-pub use camera::{Camera, DepthRange, Projection};
+pub use camera::{Camera, DepthRange, Intrinsics, Projection};
 pub use environment::Environment;
 pub use error::{Error, ErrorKind, Result};
 pub use files::save_atomically;

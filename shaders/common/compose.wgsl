@@ -22,7 +22,7 @@ fn composed(pixel: vec2f, solid: vec4f) -> vec4f {
     if LINEAR_LIGHT {
         return vec4f(clamp(color, vec3f(0.0), vec3f(BRIGHTEST)), alpha);
     }
-    if FEEDS_HISTORY {
+    if IS_ANTI_ALIASED {
         return vec4f(saturate(color), alpha);
     }
     return for_target(vec4f(color, alpha));

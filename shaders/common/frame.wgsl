@@ -61,6 +61,7 @@ struct Frame {
     previous_view_from_view: mat4x4f,
     // Not quite the transpose of the lens's, which holds the jitter.
     world_from_view: mat3x3f,
+    surroundings_from_world: mat3x3f,
     pyramid_levels: array<PyramidLevel, PYRAMID_LEVELS>,
     host_depth: HostDepth,
     // For each queue: its first word and its capacity.

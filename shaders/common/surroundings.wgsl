@@ -24,7 +24,8 @@ fn studio(direction: vec3f, blur: f32) -> vec3f {
 // The light that arrives from around a direction. `blur` is a roughness, and 1 for diffuse light.
 fn surroundings(direction: vec3f, blur: f32) -> vec3f {
     if HAS_ENVIRONMENT {
-        let panorama = vec2f(0.5 + atan2(direction.x, 1e-20 - direction.z) / (2.0 * PI), acos(clamp(direction.y, -1.0, 1.0)) / PI);
+        let turned = frame.surroundings_from_world * direction;
+        let panorama = vec2f(0.5 + atan2(turned.x, 1e-20 - turned.z) / (2.0 * PI), acos(clamp(turned.y, -1.0, 1.0)) / PI);
         // The blurred layers are for the roughnesses above 0, in even steps.
         let place = blur * f32(ENVIRONMENT_LAYERS);
         let layer = min(i32(place), i32(ENVIRONMENT_LAYERS) - 1);
@@ -35,7 +36,7 @@ fn surroundings(direction: vec3f, blur: f32) -> vec3f {
         return mix(sharper, textureSampleLevel(blurred_environment, panorama_sampler, panorama, layer, 0.0).rgb, smoothstep(0.0, 1.0, place - f32(layer)));
     }
     if HAS_STUDIO && frame.is_studio != 0u {
-        return studio(direction, blur);
+        return studio(frame.surroundings_from_world * direction, blur);
     }
     // Brighter toward the horizon, with the ground below it.
     let low = 1.0 - max(direction.y, 0.0);

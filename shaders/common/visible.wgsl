@@ -73,9 +73,13 @@ fn snap(position: vec3f, lens: Lens) -> vec2f {
 }
 
 // One triangle that covers the picture.
+fn corner_of_whole_picture(corner: u32) -> vec4f {
+    return vec4f(vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+}
+
 @vertex
 fn whole_picture(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
-    return vec4f(vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+    return corner_of_whole_picture(corner);
 }
 
 // The visible cluster at a place in the bin, counted from the start of this pass's range.

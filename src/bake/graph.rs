@@ -141,6 +141,15 @@ impl Graph {
         Self { groups: Vec::new(), pending: pending.collect() }
     }
 
+    /// The whole graph of clusters that are not to be simplified.
+    pub fn of_roots(drafts: Vec<Draft>) -> Self {
+        let witnesses = vec![Vec::new(); drafts.len()];
+        let mut graph = Self::new(drafts, witnesses);
+        let groups = graph.take_neighbours();
+        graph.groups = groups.par_iter().map(|(members, _)| graph.finish(members, &[], Errors::OF_ROOT, 0)).collect();
+        graph
+    }
+
     pub fn join(&mut self, mut other: Self) {
         let shares = other.groups.iter_mut().flat_map(|group| &mut group.shares);
         let of_groups = shares.flat_map(|share| &mut share.clusters).map(|(finer, _)| finer);
@@ -203,7 +212,8 @@ enum Outcome {
 }
 
 impl Graph {
-    pub fn add_level(&mut self, builder: Builder, level: u8, may_be_last: bool) -> Result<()> {
+    /// Shares out the pending clusters among groups, each with the positions on its border.
+    fn take_neighbours(&mut self) -> Vec<(Vec<Pending>, Vec<[i32; 3]>)> {
         let pending = std::mem::take(&mut self.pending);
         let clusters: Vec<&Cluster> = pending.iter().map(|pending| &pending.draft.cluster).collect();
         let weights: Vec<Weight> = pending.iter().map(|pending| pending.weight).collect();
@@ -212,7 +222,11 @@ impl Graph {
         let with_members = |Neighbours { members, border }| {
             (members.into_iter().filter_map(|member| pending[member].take()).collect(), border)
         };
-        let groups: Vec<(Vec<Pending>, Vec<[i32; 3]>)> = neighbours.into_iter().map(with_members).collect();
+        neighbours.into_iter().map(with_members).collect()
+    }
+
+    pub fn add_level(&mut self, builder: Builder, level: u8, may_be_last: bool) -> Result<()> {
+        let groups = self.take_neighbours();
         let outcomes: Vec<Outcome> = groups
             .into_par_iter()
             .with_max_len(1)

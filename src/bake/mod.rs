@@ -125,8 +125,12 @@ fn bake_in_regions(
     let tally = Tally::new(triangles + textures::work(&recipes, &model.images), progress.stage(0.0..1.0));
     let advance = |work: f32| tally.add(work);
 
+    let has_levels = model.triangle_count() >= settings.least_triangles_for_levels;
     let baked = pieces.par_iter().map(|piece| {
-        let (graph, gap) = regions::bake(piece, &materials, region_triangles, None, &advance)?;
+        let (graph, gap) = match has_levels {
+            true => regions::bake(piece, &materials, region_triangles, None, &advance)?,
+            false => regions::bake_without_levels(piece, &materials),
+        };
         let meshes = piece.members.iter().map(|member| member.mesh).collect();
         Ok((BakedGraph { groups: graph.groups, meshes, resident_level: u8::MAX }, gap))
     });

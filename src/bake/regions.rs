@@ -70,6 +70,13 @@ pub(super) fn bake(
     Ok((graph, widest_gap))
 }
 
+/// Like [`bake`], with every cluster at full detail, and a root.
+pub(super) fn bake_without_levels(piece: &Piece, materials: &Materials) -> (Graph, f64) {
+    let (source, mut triangles) = Source::new(piece, materials);
+    let graph = if triangles.is_empty() { Graph::default() } else { Graph::of_roots(source.clusters(&mut triangles)) };
+    (graph, source.widest_gap)
+}
+
 /// A graph that is yet to be simplified, and the surface that its levels are measured against.
 pub(super) fn at_full_detail(clusters: Vec<Draft>, piece: &Piece) -> (Surface<'static>, Graph) {
     let (surface, witnesses) = rayon::join(|| Surface::new(&clusters), || witnesses::of(&clusters, piece.extent));

@@ -18,6 +18,9 @@ pub struct BakeSettings {
     /// Keeps all that a map reads of its image exactly. Opaque colours are otherwise stored as JPEG, at 36 dB or better, which
     /// takes several times fewer bytes. All other maps are exact either way.
     pub lossless_textures: bool,
+    /// A model of fewer triangles, with all its copies, gets no levels of detail. That is several times as quick to bake, and suits
+    /// a small model that is drawn a few times, and large. It is always resident, and costs as much from afar as from near.
+    pub least_triangles_for_levels: u64,
 }
 
 impl BakeSettings {

@@ -1,11 +1,13 @@
 //! Where a picture is taken from.
 
+mod calibration;
 mod framing;
 
 use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4};
 
 use crate::error::{Result, ensure};
 use crate::spatial::Ray;
+pub use calibration::Intrinsics;
 
 /// How a camera maps the world to the picture. Neither kind has a far plane.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use wgpu::DeviceType;
 
 use crate::error::{Error, Result};
 
-/// The fastest kind among those that Scree can use, and whose name holds `wanted`.
+/// The fastest kind among those that Scree can use, and whose name holds `wanted`; or with `#N`, the Nth of that kind.
 pub(super) fn choose(
     instance: &wgpu::Instance,
     surface: Option<&wgpu::Surface>,
@@ -32,10 +32,16 @@ pub(super) fn choose(
         DeviceType::VirtualGpu | DeviceType::Other => 3,
         DeviceType::Cpu => 4,
     };
-    let matching =
-        adapters.into_iter().filter(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase()));
-    matching
-        // Without `dxcompiler.dll`, DirectX has only an old, slow compiler and no 64-bit atomics.
-        .min_by_key(|adapter| (rank(adapter), adapter.get_info().backend == wgpu::Backend::Dx12))
-        .ok_or_else(|| Error::Device(format!("no adapter's name contains {wanted:?}; there are {names:?}")))
+    // Without `dxcompiler.dll`, DirectX has only an old, slow compiler and no 64-bit atomics.
+    let rank = |adapter: &wgpu::Adapter| (rank(adapter), adapter.get_info().backend == wgpu::Backend::Dx12);
+    adapters.sort_by_key(rank);
+    if let Some(number) = wanted.strip_prefix('#').and_then(|digits| digits.parse::<usize>().ok()) {
+        let best = rank(&adapters[0]);
+        adapters.retain(|adapter| rank(adapter) == best);
+        let problem = format!("there is no adapter {wanted}; of the best kind there are {}", adapters.len());
+        return adapters.into_iter().nth(number).ok_or(Error::Device(problem));
+    }
+    let found =
+        adapters.into_iter().find(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase()));
+    found.ok_or_else(|| Error::Device(format!("no adapter's name contains {wanted:?}; there are {names:?}")))
 }

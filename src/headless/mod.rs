@@ -56,7 +56,8 @@ enum Failure {
 }
 
 impl Gpu {
-    /// Opens the best adapter, or the best whose name holds `wanted`, with what suits these settings.
+    /// Opens the best adapter, or the best whose name holds `wanted`, with what suits these settings. Among several
+    /// of the best kind, `"#0"` is the first and `"#1"` the second.
     pub fn open(wanted: Option<&str>, settings: &RendererSettings) -> Result<Self> {
         Self::open_in(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None, wanted, settings)
     }

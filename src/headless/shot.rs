@@ -17,6 +17,8 @@ const MOST_FRAME_PIXELS: u64 = 4096 * 2304;
 const TILE_SIDE: u32 = 2048;
 /// Tiles start at multiples of this, where the coarsest texels of bloom and the patterns of filters do.
 const TILE_ALIGNMENT: u32 = 64;
+/// A view that has drawn before mostly has all that it needs, or has it after one frame.
+const HOPEFUL_FRAMES: u32 = 2;
 /// Of the picture that the exposure of all tiles is metered in.
 const METERED_SIDE: u32 = 768;
 
@@ -81,15 +83,29 @@ impl Gpu {
     ///
     /// A page that cannot be read leaves it coarser: see [`Renderer::take_streaming_error`].
     pub fn shoot(&self, renderer: &mut Renderer, shot: &Shot, progress: &Progress) -> Result<Picture> {
+        let mut view = renderer.create_view(shot.size);
+        self.shoot_in(renderer, &mut view, shot, progress)
+    }
+
+    /// Like [`Gpu::shoot`], in a view that is kept from one picture to the next, and gets the shot's size and settings.
+    /// Without temporal anti-aliasing, a picture whose pages are resident then takes a single frame.
+    pub fn shoot_in(
+        &self,
+        renderer: &mut Renderer,
+        view: &mut View,
+        shot: &Shot,
+        progress: &Progress,
+    ) -> Result<Picture> {
         let Shot { size, camera, .. } = *shot;
         Shot::check_size(size)?;
         let fits = Targets::check_size(&renderer.world.profile, size).is_ok()
             && size.as_u64vec2().element_product() <= MOST_FRAME_PIXELS;
-        let mut view = renderer.create_view(size);
         if fits && shot.tile_side.is_none() {
-            return self.draw_still(renderer, &mut view, &camera, &shot.settings, progress);
+            view.size = size;
+            return self.draw_still(renderer, view, &camera, &shot.settings, progress);
         }
 
+        let mut view = renderer.create_view(size);
         let settings = shot.settings_for_tiles(self, renderer, &progress.stage(0.0..0.0))?;
         let kinds = renderer.world.material_kinds();
         let looks_far =
@@ -148,17 +164,33 @@ impl Gpu {
                 self.draw(renderer, view, camera, is_lit.then(|| (&picture).into()))
             })
         };
+        let is_temporal = settings.anti_aliasing == AntiAliasing::Temporal;
+        if !is_temporal && view.frames() > 0 {
+            view.settings = settings.clone();
+            for _ in 0..HOPEFUL_FRAMES {
+                progress.report(0.0)?;
+                let statistics = self.draw(renderer, view, camera, Some((&picture).into()))?.statistics;
+                if statistics.settled {
+                    return self.read_frame(view, &picture, statistics);
+                }
+                renderer.wait_for_pages();
+            }
+        }
         view.settings =
             ViewSettings { outputs: Outputs::default(), anti_aliasing: AntiAliasing::None, ..settings.clone() };
-        if settle(renderer, view, false, 0.0)?.texture_bytes > 0 {
-            // Only shading asks for all tiles of textures.
+        let has_textures = settle(renderer, view, false, 0.0)?.texture_bytes > 0;
+        if !is_temporal {
+            view.settings = settings.clone();
+            let statistics = settle(renderer, view, true, 0.5)?;
+            return self.read_frame(view, &picture, statistics);
+        }
+        if has_textures {
+            // Only shading asks for all of their tiles.
             settle(renderer, view, true, 0.2)?;
         }
         view.settings.anti_aliasing = settings.anti_aliasing;
         view.settings.outputs.hdr = settings.outputs.hdr;
-        if settings.anti_aliasing != AntiAliasing::None {
-            settle(renderer, view, true, 0.4)?;
-        }
+        settle(renderer, view, true, 0.4)?;
         view.settings.outputs = settings.outputs;
         view.skip_jitter();
         let frame = self.draw(renderer, view, camera, Some((&picture).into()))?;

@@ -59,6 +59,7 @@ pub(super) fn record(
     if view.settings.has_caps() {
         caps::record(recorder, targets);
     }
+    coverage::record(recorder, targets);
     emit::record(recorder, targets);
     base_pass::record(recorder, targets, view.shading.kinds);
     gloss_pass::record(recorder, targets);
@@ -108,7 +109,10 @@ pub(super) fn record(
             None => light::record(recorder, targets, target),
             Some(lit) => {
                 light::record(recorder, targets, &lit.into());
-                anti_alias::record(recorder, targets, range, view.shading.temporal.turn(), target);
+                match view.shading.temporal.is_on() {
+                    true => anti_alias::record(recorder, targets, range, view.shading.temporal.turn(), target),
+                    false => smooth_edges::record(recorder, targets, target),
+                }
             }
         }
     }

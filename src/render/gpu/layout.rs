@@ -38,6 +38,8 @@ shared! {
     /// Counters that different work contends for lie this many bytes apart.
     CACHE_LINE = 128;
     MATERIAL_TILE = 64;
+    /// In a sparse picture, only the tiles of this side that show something are drawn.
+    COVERED_TILE = 16;
 
     MAIN_PASS = 0;
     POST_PASS = 1;

@@ -23,6 +23,7 @@ const COMMON: &[&str] = &[
     shader!("common/instance"),
     shader!("common/cluster"),
     shader!("common/visible"),
+    shader!("common/covered"),
     shader!("common/queue"),
     shader!("common/bounds"),
     shader!("common/sections"),
@@ -50,6 +51,8 @@ pub(crate) enum Stage {
 impl Stage {
     /// One fragment for each pixel, which replaces any depth or stencil.
     pub const WHOLE_PICTURE: Self = Self::Render { vertex: "whole_picture", cull: None, depth: None, adds: false };
+    /// The same, less the empty tiles of a sparse picture. It needs that switch, and the tiles' bins.
+    pub const COVERED_PART: Self = Self::Render { vertex: "covered_part", cull: None, depth: None, adds: false };
 }
 
 impl Program {

@@ -221,10 +221,21 @@ impl<'a, 'frame> Recorder<'a, 'frame> {
         view: &wgpu::TextureView,
         format: wgpu::TextureFormat,
     ) {
+        self.fill_with(name, program, (view, format), Groups::Count(3));
+    }
+
+    /// The same for the pixels that so many vertices cover. The others are cleared.
+    pub fn fill_with(
+        &mut self,
+        name: &'static str,
+        program: &'static Program,
+        (view, format): (&wgpu::TextureView, wgpu::TextureFormat),
+        vertices: Groups,
+    ) {
         let draw = match format.is_depth_stencil_format() {
             true => Draw { depth_stencil: Some(view), ..Draw::default() },
             false => Draw { colors: &[(view, format)], ..Draw::default() },
         };
-        self.render(name, &draw, &[(program, Argument::None, Groups::Count(3))]);
+        self.render(name, &draw, &[(program, Argument::None, vertices)]);
     }
 }

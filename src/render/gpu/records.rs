@@ -44,6 +44,7 @@ pub(crate) struct Frame {
     pub previous_lens: Lens,
     pub previous_view_from_view: [[f32; 4]; 4],
     pub world_from_view: [[f32; 4]; 3],
+    pub surroundings_from_world: [[f32; 4]; 3],
     pub pyramid_levels: [PyramidLevel; PYRAMID_LEVELS as usize],
     pub host_depth: HostDepth,
     pub queue_starts: [u32; 4],

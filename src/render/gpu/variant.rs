@@ -35,7 +35,9 @@ switches! {
     /// Clay or a colour for the height stands in for the materials.
     Clay "IS_CLAY",
     /// The lit picture goes to anti-aliasing, and not to the host.
-    FeedsHistory "FEEDS_HISTORY",
+    AntiAliased "IS_ANTI_ALIASED",
+    /// Where no solid surface is, the picture stays as it was cleared.
+    Sparse "IS_SPARSE",
     /// The picture is not tone-mapped.
     LinearLight "LINEAR_LIGHT",
     AbandonsSlots "ABANDONS_SLOTS",

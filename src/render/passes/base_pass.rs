@@ -1,5 +1,6 @@
 //! Fills the G-buffer, one material bin at a time.
 
+use super::coverage;
 use super::shared::MAPS;
 use crate::render::gpu::layout::{MAPPED_BIN, PLAIN_BIN, VERTEX_COLOR_BIN};
 use crate::render::gpu::{Argument, Draw, Groups, Program, Recorder, Slot, Stage, Switch, shader};
@@ -36,8 +37,11 @@ const fn program(entry: &'static str, slots: &'static [Slot]) -> Program {
 }
 
 pub(crate) static PLAIN: Program = program("base_plain", WITHOUT_MAPS);
-pub(crate) static ONLY_PLAIN: Program =
-    Program { stage: Stage::WHOLE_PICTURE, ..program("base_only_plain", WITHOUT_MAPS) };
+pub(crate) static ONLY_PLAIN: Program = Program {
+    stage: Stage::COVERED_PART,
+    switches: &[Switch::Glow, Switch::Sections, Switch::Sparse],
+    ..program("base_only_plain", WITHOUT_MAPS)
+};
 pub(crate) static VERTEX_COLOR: Program = program("base_vertex_color", WITHOUT_MAPS);
 pub(crate) static MAPPED: Program = program("base_mapped", SLOTS);
 
@@ -55,7 +59,7 @@ pub(crate) fn record(recorder: &mut Recorder, targets: &Targets, kinds: Material
         return recorder.render(
             "base_pass",
             &Draw { colors, ..Draw::default() },
-            &[(&ONLY_PLAIN, Argument::ShadedBin(PLAIN_BIN), Groups::Count(3))],
+            &[(&ONLY_PLAIN, Argument::ShadedBin(PLAIN_BIN), coverage::vertices(recorder, targets))],
         );
     };
     let vertices = Groups::Count(6 * targets::tiles(targets.size).element_product());

@@ -1,6 +1,7 @@
 //! From the visibility buffer to depth, stencil, velocity, instance numbers and material depth.
 
-use crate::render::gpu::{Program, Recorder, Slot, Stage, shader};
+use super::coverage;
+use crate::render::gpu::{Program, Recorder, Slot, Stage, Switch, shader};
 use crate::render::settings::Output;
 use crate::render::view::targets::{Targets, ViewTexture};
 
@@ -9,7 +10,14 @@ const fn program(entry: &'static str, slots: &'static [Slot]) -> Program {
 }
 
 pub(crate) static PROGRAMS: [(ViewTexture, Program); 5] = [
-    (ViewTexture::Output(Output::Depth), program("emit_depth", &[Slot::Visibility])),
+    (
+        ViewTexture::Output(Output::Depth),
+        Program {
+            stage: Stage::COVERED_PART,
+            switches: &[Switch::Sparse],
+            ..program("emit_depth", &[Slot::Visibility, Slot::TileBins])
+        },
+    ),
     (ViewTexture::Output(Output::Stencil), program("emit_stencil", &[Slot::Visibility])),
     (
         ViewTexture::Output(Output::Velocity),
@@ -22,8 +30,12 @@ pub(crate) static PROGRAMS: [(ViewTexture, Program); 5] = [
 /// Writes those of the textures that the frame has.
 pub(crate) fn record(recorder: &mut Recorder, targets: &Targets) {
     for (texture, program) in &PROGRAMS {
-        if let Some(view) = targets.textures.get(texture) {
-            recorder.fill("emit", program, view, texture.format());
+        match targets.textures.get(texture) {
+            Some(view) if program.stage == Stage::COVERED_PART => {
+                coverage::fill(recorder, targets, "emit", program, (view, texture.format()))
+            }
+            Some(view) => recorder.fill("emit", program, view, texture.format()),
+            None => {}
         }
     }
 }

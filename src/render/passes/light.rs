@@ -1,7 +1,7 @@
 //! Lights the G-buffer.
 
-use super::refraction;
 use super::shared::{COMPOSE, LIGHTING};
+use super::{coverage, refraction};
 use crate::render::gpu::{Program, Recorder, Slot, Stage, Switch, shader};
 use crate::render::settings::ColorTarget;
 use crate::render::view::targets::Targets;
@@ -20,6 +20,7 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::LayerColors,
         Slot::LayerDensities,
         Slot::Visibility,
+        Slot::TileBins,
         Slot::ShadowFrame,
         Slot::ShadowEntries,
         Slot::ShadowMap,
@@ -40,18 +41,19 @@ pub(crate) static PROGRAM: Program = Program {
         Switch::LinearLight,
         Switch::Lines,
         Switch::Clay,
-        // These last two are only for composing.
+        // What lies behind glass has none of these last three.
+        Switch::Sparse,
         Switch::Layers,
-        Switch::FeedsHistory,
+        Switch::AntiAliased,
     ],
-    stage: Stage::WHOLE_PICTURE,
+    stage: Stage::COVERED_PART,
 };
 pub(crate) static BEHIND: Program =
-    Program { entry: "light_behind", switches: PROGRAM.switches.split_last_chunk::<2>().unwrap().0, ..PROGRAM };
+    Program { entry: "light_behind", switches: PROGRAM.switches.split_last_chunk::<3>().unwrap().0, ..PROGRAM };
 
 pub(crate) fn record(recorder: &mut Recorder, targets: &Targets, target: &ColorTarget) {
     match &targets.behind {
-        None => recorder.fill("light", &PROGRAM, target.view, target.format),
+        None => coverage::fill(recorder, targets, "light", &PROGRAM, (target.view, target.format)),
         Some(behind) => {
             recorder.fill("light", &BEHIND, &behind.levels[0], behind.whole.texture().format());
             refraction::record(recorder, behind, target);

@@ -15,7 +15,7 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::LayerBends,
         Slot::Bloom,
     ],
-    switches: &[Switch::Glow, Switch::Layers, Switch::FeedsHistory, Switch::LinearLight],
+    switches: &[Switch::Glow, Switch::Layers, Switch::AntiAliased, Switch::LinearLight],
     stage: Stage::WHOLE_PICTURE,
 };
 pub(crate) static SHRINK: Program =

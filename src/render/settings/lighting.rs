@@ -1,6 +1,6 @@
 //! A view's light and shadows.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
 use crate::environment::Environment;
 use crate::light::Light;
@@ -31,6 +31,8 @@ pub struct Lighting {
     pub background: Option<Vec3>,
     /// Takes the place of the sky and the ground, as a light and as the background.
     pub environment: Option<Environment>,
+    /// Turns the studio or the [`environment`](Lighting::environment), but neither the sun nor the sky.
+    pub surroundings_turn: Quat,
     /// Lights besides the sun, in the world; at most [`Lighting::MOST_LIGHTS`]. Each costs some work at the pixels within its range.
     /// They cast shadows only with [`Shadows::lamps`].
     pub lights: Vec<Light>,
@@ -100,6 +102,7 @@ impl Default for Lighting {
             adapts_exposure: false,
             background: None,
             environment: None,
+            surroundings_turn: Quat::IDENTITY,
             lights: Vec::new(),
         }
     }

@@ -128,6 +128,10 @@ impl ViewSettings {
             self.floor.into_iter().chain(self.grid).all(is_usable),
             "the centre and the radius of the floor and the grid must be finite, and the radius 0 or more"
         );
+        ensure!(
+            self.lighting.surroundings_turn.is_normalized(),
+            "the turn of the surroundings must have a length of 1"
+        );
         let sections = self.sections.len();
         ensure!(sections <= Section::MOST, "there are {sections} section planes; the limit is {}", Section::MOST);
         ensure!(self.heights.iter().all(|height| height.is_finite()), "the heights must be finite");
@@ -168,6 +172,9 @@ pub enum AntiAliasing {
     None,
     /// Frames are jittered and blended. The outputs are jittered too: see [`View::jitter`](crate::View::jitter).
     Temporal,
+    /// Steps along edges are smoothed within one frame. It needs no history and leaves the outputs alone, but cannot
+    /// recover what falls between the pixels' centres.
+    Spatial,
 }
 
 /// For benchmarks and for tests of an adapter. `None` leaves the choice to Scree.

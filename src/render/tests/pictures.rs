@@ -1,6 +1,6 @@
 //! Looks, transparent backgrounds, and pictures in tiles.
 
-use glam::{DAffine3, DVec3, UVec2};
+use glam::{DAffine3, DVec2, DVec3, UVec2};
 
 use super::stage::*;
 use crate::headless::{Picture, PictureFormat, Shot, Values};
@@ -114,4 +114,60 @@ fn looks_change_the_picture_and_no_output() {
     assert!([23, 24, 31, 32, 39, 40].iter().all(|x| wires.contains(x)) && wires.len() < 28, "{wires:?}");
     let heights = with(&|settings| settings.debug_view = DebugView::Height);
     assert!(heights[32][2] > 2 * heights[32][0] && heights[56][0] > 2 * heights[56][2], "{heights:?}");
+}
+
+#[test]
+fn spatial_anti_aliasing_gives_edges_their_coverage_in_one_frame() {
+    let mut stage = Stage::new(64, 64);
+    let mut model = Model::from(terrain(8, [-0.5; 2], |_, _| 0.0));
+    model.materials[0] = Material { base_color: [1.0, 0.2, 0.0, 1.0], unlit: true, ..Material::default() };
+    let asset = bake(&model, &BakeSettings { least_triangles_for_levels: 1000, ..Default::default() }).unwrap();
+    assert_eq!((asset.info().levels, asset.info().root_triangles), (1, 128));
+    stage.add(&asset, &[DAffine3::from_scale(DVec3::splat(1.2))], Sides::Front);
+    stage.view.settings.transparent_background = true;
+    let mut view = stage.renderer.create_view(UVec2::ONE);
+    for angle in [0.0, 0.1, 0.3, 0.7] {
+        let camera = Camera { up: DVec3::new(f64::sin(angle), 0.0, -f64::cos(angle)), ..from_above() };
+        let is_within =
+            |place: DVec2| camera.ray(place, DVec2::splat(64.0)).at(0.0).with_y(0.0).abs().max_element() < 0.6;
+        let coverage = |pixel: usize| {
+            let corner = DVec2::new((pixel % 64) as f64, (pixel / 64) as f64);
+            let places = (0..64).map(|n| corner + (DVec2::new(f64::from(n % 8), f64::from(n / 8)) + 0.5) / 8.0);
+            places.filter(|&place| is_within(place)).count() as f64 / 64.0
+        };
+        let [hard, smooth] = [AntiAliasing::None, AntiAliasing::Spatial].map(|anti_aliasing| {
+            let settings = ViewSettings { anti_aliasing, ..stage.view.settings.clone() };
+            let (shot, before) = (Shot::new(UVec2::splat(64), camera, settings), view.frames());
+            let picture = stage.gpu.shoot_in(&mut stage.renderer, &mut view, &shot, &Progress::default()).unwrap();
+            assert!(before == 0 || view.frames() == before + 1, "{} frames", view.frames() - before);
+            assert!(picture.pixels().iter().all(|pixel| pixel[3] < 20 || pixel[1].abs_diff(124) < 4));
+            let gaps = picture.pixels().iter().enumerate().map(|(n, pixel)| f64::from(pixel[3]) / 255.0 - coverage(n));
+            gaps.map(|gap| gap * gap).sum::<f64>()
+        });
+        // An edge along the pixels has no steps to go by, and its corners stay.
+        assert!(if angle == 0.0 { smooth == hard } else { smooth < 0.4 * hard }, "at {angle}: {smooth} and {hard}");
+    }
+}
+
+#[test]
+fn leaving_out_empty_tiles_changes_no_bit() {
+    let mut stage = Stage::new(101, 75);
+    stage.add(
+        &ROCK,
+        &heap(6).into_iter().map(|own| own * DAffine3::from_scale(DVec3::splat(0.5))).collect::<Vec<_>>(),
+        Sides::Front,
+    );
+    stage.view.settings.transparent_background = true;
+    stage.view.settings.anti_aliasing = AntiAliasing::Spatial;
+    stage.view.settings.outputs.g_buffer = true;
+    for eye in [[0.0, 9.0, 9.0], [7.0, 2.0, 1.0], [-3.0, 1.0, 3.0]] {
+        // A floor makes the picture dense, though this one has no size.
+        let [sparse, dense] = [None, Some(Floor { center: DVec3::NEG_Y * 50.0, radius: 0.0 })].map(|floor| {
+            stage.view.settings.floor = floor;
+            shoot(&mut stage, looking(eye, [0.0; 3]), None)
+        });
+        assert_eq!(sparse.statistics().dispatches, dense.statistics().dispatches + 1);
+        assert!(sparse.pixels().iter().any(|pixel| pixel[3] > 0) && sparse.pixels() == dense.pixels());
+        assert!([Output::Depth, Output::Normal].iter().all(|&own| floats(&sparse, own) == floats(&dense, own)));
+    }
 }

@@ -61,7 +61,7 @@ fn structs_are_laid_out_like_their_wgsl_twins() {
         Lens: view_from_world eye_high focal eye_low near perspective error_per_depth stretch is_skewed;
         PyramidLevel: first_word width height stride;
         HostDepth: offset slope far keeps_background;
-        Frame: unchanging lens previous_lens previous_view_from_view world_from_view
+        Frame: unchanging lens previous_lens previous_view_from_view world_from_view surroundings_from_world
             pyramid_levels host_depth queue_starts queue_capacities size
             viewport_scale viewport_shift tiles target_origin jitter_motion
             sun_direction exposure sun_color subpixels sky_color software_edge

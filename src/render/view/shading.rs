@@ -59,6 +59,17 @@ impl Shading {
         !settings.lighting.lights.is_empty() && (self.shadows.is_used || !self.ranges.is_empty())
     }
 
+    fn is_anti_aliased(&self, settings: &ViewSettings) -> bool {
+        !self.ranges.is_empty() && settings.anti_aliasing != AntiAliasing::None
+    }
+
+    /// Whether nothing shows but where a solid surface is.
+    fn is_sparse(&self, settings: &ViewSettings) -> bool {
+        let shows_more =
+            settings.floor.is_some() || settings.has_lines() || self.kinds.layers || self.has_bloom(settings);
+        settings.transparent_background && !shows_more
+    }
+
     pub fn has_bloom(&self, settings: &ViewSettings) -> bool {
         settings.bloom > 0.0
             && self.kinds.emission
@@ -126,7 +137,7 @@ impl Shading {
             (ViewTexture::LayerColors, is_lit && kinds.layers),
             (ViewTexture::LayerDensities, is_lit && kinds.layers),
             (ViewTexture::LayerBends, is_lit && kinds.layers && kinds.refraction),
-            (ViewTexture::Lit, is_temporal),
+            (ViewTexture::Lit, self.is_anti_aliased(settings)),
         ];
         let chosen = choices.into_iter().filter_map(|(texture, is_wanted)| is_wanted.then_some(texture));
         let histories = self
@@ -160,6 +171,7 @@ impl Shading {
             .with(Switch::Layers, self.kinds.layers)
             .with(Switch::Lines, settings.has_lines())
             .with(Switch::Clay, settings.debug_view.replaces_materials())
-            .with(Switch::FeedsHistory, self.temporal.is_on())
+            .with(Switch::Sparse, self.is_sparse(settings))
+            .with(Switch::AntiAliased, self.is_anti_aliased(settings))
     }
 }

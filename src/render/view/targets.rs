@@ -6,7 +6,7 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use crate::error::{Error, Result, ensure};
 use crate::render::culling::Canvas;
-use crate::render::gpu::layout::{FIRST_BLOOM_LEVEL, MATERIAL_TILE, PYRAMID_LEVELS_AT_ONCE};
+use crate::render::gpu::layout::{COVERED_TILE, FIRST_BLOOM_LEVEL, MATERIAL_TILE, PYRAMID_LEVELS_AT_ONCE};
 use crate::render::gpu::records::PyramidLevel;
 use crate::render::gpu::{self, Bindings, MipChain, Profile, Slot};
 use crate::render::settings::Output;
@@ -126,7 +126,11 @@ impl Targets {
             size,
             visibility: gpu::storage_buffer(device, "visibility", 4 * u64::from(words)),
             pyramid_levels,
-            tile_bins: gpu::storage_buffer(device, "tile bins", 4 * u64::from(tiles(size).element_product())),
+            tile_bins: gpu::storage_buffer(
+                device,
+                "tile bins",
+                4 * u64::from(tiles(size).element_product() + covered_tiles(size).element_product()),
+            ),
             pixel_counts: gpu::storage_buffer(device, "pixel counts", 0),
             canvas: Canvas::new(device, profile, size),
             textures: FxHashMap::default(),
@@ -186,6 +190,10 @@ impl Targets {
     pub fn attachments(&self, textures: &[ViewTexture]) -> Vec<(&wgpu::TextureView, TextureFormat)> {
         textures.iter().filter_map(|texture| Some((self.textures.get(texture)?, texture.format()))).collect()
     }
+}
+
+pub(crate) fn covered_tiles(size: UVec2) -> UVec2 {
+    size.map(|length| length.div_ceil(COVERED_TILE))
 }
 
 pub(crate) fn tiles(size: UVec2) -> UVec2 {

@@ -1,6 +1,6 @@
 //! Tells the shaders of each run what they need to know of the frame.
 
-use glam::Vec3;
+use glam::{DMat3, Vec3};
 
 use super::{View, targets};
 use crate::camera::{Camera, DepthRange};
@@ -53,6 +53,7 @@ impl View {
             is_still: temporal.is_still.into(),
             sun_direction: lighting.sun_direction.normalize_or(Vec3::Y).into(),
             exposure: lighting.exposure,
+            surroundings_from_world: columns(DMat3::from_quat(lighting.surroundings_turn.as_dquat().inverse())),
             sun_color: lighting.sun_color.into(),
             sky_color: lighting.sky_color.into(),
             ground_color: lighting.ground_color.into(),
