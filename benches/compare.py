@@ -15,7 +15,7 @@ SAME_WORK = ["--error", "1", "--no-shadows", "--no-ao", "--aa", "none"]
 
 def report(*command):
     """What a program prints as JSON, or None if it prints something else."""
-    result = subprocess.run([str(part) for part in command], capture_output=True, text=True)
+    result = subprocess.run([str(part) for part in command], capture_output=True, text=True, check=False)
     try:
         return json.loads(result.stdout)
     except json.JSONDecodeError:

@@ -47,7 +47,8 @@ fn measure(size: &str) -> Result<()> {
         step("bake", &[&ply, &limited], limit)?;
         ensure!(std::fs::read(&baked)? == std::fs::read(&limited)?, "the limit has changed the bytes");
     }
-    step("fly", &[&baked], None)
+    // A bake may have taken hours.
+    step("fly", &[&baked], None).inspect_err(|_| eprintln!("the files stay in {}", folder.keep().display()))
 }
 
 /// A closed ball with bumps at every scale, row by row. It is a swollen cube, with `cells` squares along each edge.
@@ -139,7 +140,8 @@ fn fly(baked: &str) -> Result<()> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
     let mut settings = RendererSettings::default();
-    settings.pool_bytes = 32 << 20;
+    // Far below the default, so that it must turn over. The trees of a large scan take a tenth of a byte a triangle.
+    settings.pool_bytes = (Asset::open(baked)?.info().triangles / 4).clamp(32 << 20, settings.pool_bytes);
     let (device, queue) = pollster::block_on(adapter.request_device(&settings.device_descriptor(&adapter)))?;
     let mut renderer = Renderer::new(&device, &queue, &settings)?;
     let mut view = renderer.create_view(SIZE);

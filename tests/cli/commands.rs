@@ -141,6 +141,11 @@ fn bench_reports_ratios_sweeps_and_files_in_which_names_stay_text() {
     assert!(
         html.contains("=&lt;b&gt;&quot;,.obj") && !html.contains("<b>") && html.contains("data:image/png;base64,iVBOR")
     );
+    let facts =
+        ["<dt>Date<dd>20", env!("CARGO_PKG_VERSION"), "<dd>32x32", "--grid=3 --no-shadows", "<td>4,608", "<line "];
+    assert!(facts.iter().all(|fact| html.contains(fact)), "{html}");
+    folder.scree("bench gone.obj --html b.html").ends_with(1);
+    assert!(String::from_utf8(folder.read("b.html")).unwrap().contains("<td class=error colspan=11>gone.obj: "));
     folder.scree("bench --baseline a.csv").fails(&["a.csv", "line 1"]);
 }
 

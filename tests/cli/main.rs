@@ -2,6 +2,7 @@
 
 mod commands;
 mod data;
+mod dataset;
 mod formats;
 mod parts;
 mod program;

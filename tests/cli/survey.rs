@@ -41,7 +41,7 @@ fn a_site_gives_an_orthophoto_a_profile_and_a_table_in_its_own_coordinates() {
     let table = text(&folder, "m.csv");
     assert_eq!(table.lines().nth(2), Some(r#"1,"'=1+1",distance,3,m,2,500003.125,5000000,101,"a, ""b""""#));
 
-    let from_above = "-o a.png --size 1x1 --eye 500002,110,-5000001 --target 500002,100,-5000001 --ortho-height 1";
+    let from_above = "-o a.png --size 1x1 --eye 500002,110,-5000001 --target 500002,100,-5000001 --ortho-height 0.01";
     render(&format!("{from_above} --section 0,2,0,200.5 --depth cap.npy --profile p.svg"));
     assert!((folder.array::<f32>("cap.npy", "<f4")[0] - 9.75).abs() < 1e-3);
     let drawing = text(&folder, "p.svg");

@@ -215,7 +215,8 @@ fn a_reviewer_picks_a_part_measures_cuts_undoes_saves_and_reopens() {
     let points: [[f64; 3]; 2] = serde_json::from_value(saved["measurements"][0]["points"].clone()).unwrap();
     let height = saved["sections"][0]["translation"][1].as_f64().unwrap();
     let found = points.as_flattened().iter().chain([&height]);
-    assert!(found.zip([-3.0, 0.0, 0.0, 3.0, 0.0, 0.0, 0.5]).all(|(a, b)| (a - b).abs() < 1e-3), "{saved}");
+    // The plane began at the centre of the pixel that was clicked, which is 0.01 below its corner.
+    assert!(found.zip([-3.0, 0.0, 0.0, 3.0, 0.0, 0.0, 0.49]).all(|(a, b)| (a - b).abs() < 1e-3), "{saved}");
 
     desktop.start(&folder, "a.json");
     desktop.act("key h");

@@ -84,6 +84,11 @@ fn cache_for(drawing: &Drawing) -> Result<Cache> {
     Ok(cache)
 }
 
+/// Its bake takes a few seconds at most.
+fn is_small(file: &Path) -> bool {
+    file.metadata().is_ok_and(|file| file.len() < 8 << 20)
+}
+
 /// Takes a rough asset to draw while the real one is baked.
 type Show<'a> = &'a dyn Fn(Asset);
 
@@ -108,6 +113,11 @@ pub fn open_meshes(
             !needs_parts && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj"));
         let (asset, taken) = match preview {
             Some(show) => cache.load_with_preview(file, &recipe, &stage, show)?,
+            None if drawing.spares_cache && is_small(file) => {
+                let (asset, taken) = cache.bake_file(file, &recipe, &stage)?;
+                asset.warnings().iter().for_each(|warning| log::warn!("{}: {warning}", file.display()));
+                (asset, Some(taken))
+            }
             None => cache.load(file, &recipe, &stage)?,
         };
         times.extend(taken);

@@ -4,11 +4,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use scree::scene::{CameraPath, Link};
-use scree::{AntiAliasing, Camera, Image, Renderer, View, wgpu};
+use scree::{AntiAliasing, Camera, Image, Progress, Renderer, View, wgpu};
 
 use crate::arguments::Drawing;
 use crate::content::Content;
-use crate::terminal;
 use scree::headless::{Frame, Gpu, Picture, Shot};
 
 pub struct Player<'a> {
@@ -124,8 +123,8 @@ impl<'a> Player<'a> {
     }
 
     /// A still picture of the frame that the scene is at.
-    pub fn shoot(&mut self, shot: &Shot) -> Result<Picture> {
-        terminal::with_bar("drawing".to_owned(), |progress| Ok(self.gpu.shoot(&mut self.renderer, shot, progress)?))
+    pub fn shoot(&mut self, shot: &Shot, progress: &Progress) -> Result<Picture> {
+        Ok(self.gpu.shoot_in(&mut self.renderer, &mut self.view, shot, progress)?)
     }
 
     /// Draws the frame that the scene is at, once and without jitter, and reads it.

@@ -30,17 +30,22 @@ pub fn statistics(statistics: &Statistics) -> Value {
     })
 }
 
-/// Says so if a picture is not what was asked for.
-pub fn warn_of_lacks(statistics: &Statistics, asked_error: f32) {
-    if statistics.overflow {
-        log::warn!("a list on the GPU overflowed, so the picture lacks geometry or shadows");
-    }
-    if statistics.error_px > asked_error {
-        log::warn!(
+/// What is wrong with a picture that is not what was asked for.
+pub fn lacks(statistics: &Statistics, asked_error: f32) -> Option<String> {
+    let overflow = statistics
+        .overflow
+        .then(|| "a list on the GPU overflowed, so the picture lacks geometry or shadows".to_owned());
+    let coarseness = (statistics.error_px > asked_error).then(|| {
+        format!(
             "the error is {:.2} px, not {asked_error}: no more detail could be loaded or drawn",
             statistics.error_px
-        );
-    }
+        )
+    });
+    overflow.into_iter().chain(coarseness).reduce(|one, other| format!("{one}; and {other}"))
+}
+
+pub fn warn_of_lacks(statistics: &Statistics, asked_error: f32) {
+    lacks(statistics, asked_error).inspect(|lack| log::warn!("{lack}"));
 }
 
 /// To four places, which is all that a measurement or a setting means.

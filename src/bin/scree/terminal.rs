@@ -19,11 +19,12 @@ const MOST_KEPT_WARNINGS: usize = 16;
 struct Logger {
     /// Whether wgpu's and the drivers' messages are shown too.
     shows_all: bool,
+    is_silent: bool,
 }
 
 impl log::Log for Logger {
     fn enabled(&self, metadata: &log::Metadata) -> bool {
-        self.shows_all || metadata.target().starts_with("scree")
+        self.shows_all || ["scree", env!("CARGO_CRATE_NAME")].iter().any(|own| metadata.target().starts_with(own))
     }
 
     fn log(&self, record: &log::Record) {
@@ -34,7 +35,9 @@ impl log::Log for Logger {
                 _ => "",
             };
             let message = printable(&record.args().to_string());
-            BARS.suspend(|| _ = writeln!(std::io::stderr(), "{prefix}{message}"));
+            if !self.is_silent {
+                BARS.suspend(|| _ = writeln!(std::io::stderr(), "{prefix}{message}"));
+            }
             if let (Level::Warn, Ok(mut kept)) = (record.level(), WARNINGS.lock()) {
                 kept.push(message);
                 kept.truncate(MOST_KEPT_WARNINGS);
@@ -46,7 +49,13 @@ impl log::Log for Logger {
 }
 
 pub fn start_logging() {
-    if log::set_logger(Box::leak(Box::new(Logger { shows_all: std::env::var_os("SCREE_LOG").is_some() }))).is_ok() {
+    start_logger(false);
+}
+
+/// A silent one only keeps the warnings.
+pub fn start_logger(is_silent: bool) {
+    let logger = Logger { shows_all: std::env::var_os("SCREE_LOG").is_some(), is_silent };
+    if log::set_logger(Box::leak(Box::new(logger))).is_ok() {
         log::set_max_level(log::LevelFilter::Info);
     }
 }

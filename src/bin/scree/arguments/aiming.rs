@@ -47,10 +47,22 @@ impl Aiming {
         *self = Self { from: self.from, fov: self.fov, ortho: self.ortho, ..Self::default() };
     }
 
+    /// Whether a flag says where the camera stands or looks.
+    pub fn is_aimed(&self) -> bool {
+        self.camera.is_some() || self.from.is_some() || self.bookmark.is_some() || self.eye.or(self.target).is_some()
+    }
+
+    /// The lens that the flags ask for, or a pinhole with this field of view. An orthographic one shows `height`.
+    pub fn projection(&self, usual_fov: f64, height: f64) -> Projection {
+        match self.ortho_height.or(self.ortho.then_some(height)) {
+            Some(height) => Projection::Orthographic { height },
+            None => Projection::Perspective { fov_y: self.fov.unwrap_or(usual_fov) },
+        }
+    }
+
     /// The node that carries the camera, unless a flag puts that elsewhere.
     pub fn camera_node(&self, scene: &Scene) -> Option<NodeId> {
-        let is_free = self.camera.is_none() && self.from.is_none() && self.bookmark.is_none();
-        scene.settings().camera_node.filter(|_| is_free && self.eye.or(self.target).is_none())
+        scene.settings().camera_node.filter(|_| !self.is_aimed())
     }
 
     /// The camera that the viewer starts with: where it was when the scene was saved, or tight around a scene without a camera.

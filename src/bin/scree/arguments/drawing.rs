@@ -1,4 +1,4 @@
-//! The flags that `view`, `render` and `bench` share.
+//! The flags that `view`, `render`, `dataset` and `bench` share.
 
 use anyhow::Result;
 use clap::Args;
@@ -15,7 +15,7 @@ use crate::survey::axes::Up;
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]
 pub struct Drawing {
-    /// The picture's size [default: 1920x1080 without a window]
+    /// The picture's size [default: 1920x1080 without a window; 512x512 in a data set]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub size: Option<UVec2>,
     /// Show N by N copies of a model that is not a scene
@@ -69,8 +69,8 @@ pub struct Drawing {
     /// Draw hidden geometry too; the picture is the same
     #[arg(long)]
     no_occlusion: bool,
-    /// Anti-aliasing [default: taa, but none in a window on a software adapter]
-    #[arg(long, value_parser = choice([("none", AntiAliasing::None), ("taa", AntiAliasing::Temporal)]))]
+    /// Anti-aliasing: in one frame, or over 16 [default: taa; spatial in a data set or an orthophoto; none in a window on a software adapter]
+    #[arg(long, value_parser = choice([("none", AntiAliasing::None), ("spatial", AntiAliasing::Spatial), ("taa", AntiAliasing::Temporal)]))]
     pub aa: Option<AntiAliasing>,
     /// Draw masked, blended and transmissive materials as opaque
     #[arg(long)]
@@ -84,12 +84,15 @@ pub struct Drawing {
     /// What the picture shows
     #[arg(long, value_name = "NAME", default_value = "lit", value_parser = choice(DebugView::ALL.iter().map(|&view| (view.name(), view))))]
     view: DebugView,
-    /// Part of the name of the graphics adapter to use
+    /// Part of the name of the graphics adapter to use, or #N for the Nth of the best kind
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
     /// Bake mesh files again, even if the cache has them
     #[arg(long)]
     pub no_cache: bool,
+    /// Whether only a large mesh file gets an entry in the cache.
+    #[arg(skip)]
+    pub spares_cache: bool,
     #[command(flatten)]
     pub aiming: Aiming,
     #[command(flatten)]

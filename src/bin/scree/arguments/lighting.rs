@@ -67,7 +67,7 @@ fn background(text: &str) -> Result<Background, String> {
         ("studio", _) => Ok(Background::Studio),
         ("transparent", _) => Ok(Background::Transparent),
         (_, Some(color)) => {
-            let [_, red, green, blue] = color.to_be_bytes().map(egui::ecolor::linear_f32_from_gamma_u8);
+            let [_, red, green, blue] = color.to_be_bytes().map(ecolor::linear_f32_from_gamma_u8);
             Ok(Background::Color(Vec3::new(red, green, blue)))
         }
         _ => Err("expected sky, studio, transparent, or a colour such as #ffffff".to_owned()),
@@ -82,7 +82,7 @@ impl Background {
             Self::Studio => "studio".to_owned(),
             Self::Transparent => "transparent".to_owned(),
             Self::Color(color) => {
-                let [red, green, blue] = color.to_array().map(egui::ecolor::gamma_u8_from_linear_f32);
+                let [red, green, blue] = color.to_array().map(ecolor::gamma_u8_from_linear_f32);
                 format!("#{red:02x}{green:02x}{blue:02x}")
             }
         }

@@ -1,18 +1,22 @@
 //! The command line.
 
 mod aiming;
+mod dataset;
 mod drawing;
 mod lighting;
 mod values;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use scree::cache::Recipe;
 
 use crate::survey::axes::Up;
 
+pub use dataset::{Dataset, Layout, Space};
 pub use drawing::Drawing;
 pub use lighting::{Background, Lights};
 pub use values::Shard;
@@ -35,6 +39,8 @@ pub enum Command {
     View(View),
     /// Draws one picture, without a window
     Render(Render),
+    /// Draws views of every model, with depth, normals and cameras
+    Dataset(Dataset),
     /// Times frames of files and folders, without a window
     Bench(Bench),
     /// Writes .scree files
@@ -51,15 +57,47 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// Wrong usage ends the program with status 2.
-pub fn parse() -> Command {
-    let line = CommandLine::parse();
-    line.command.unwrap_or(Command::View(line.view))
+/// The first word is the program's name.
+pub fn parse(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Result<Command, clap::Error> {
+    let mut definition = CommandLine::command();
+    let matches = definition.try_get_matches_from_mut(words)?;
+    let line = CommandLine::from_arg_matches(&matches)?;
+    let mut command = line.command.unwrap_or(Command::View(line.view));
+    if let Command::Dataset(Dataset { given, .. }) | Command::Bench(Bench { given, .. }) = &mut command
+        && let Some((name, own)) = matches.subcommand()
+    {
+        *given = definition.find_subcommand(name).map(|definition| given_flags(definition, own)).unwrap_or_default();
+    }
+    Ok(command)
+}
+
+/// Those that the user gave, each as `--name` or `--name=value`, in an order that does not depend on the user's.
+fn given_flags(definition: &clap::Command, matches: &ArgMatches) -> Vec<String> {
+    let mut flags = Vec::new();
+    for argument in definition.get_arguments() {
+        let id = argument.get_id().as_str();
+        let Some(name) = argument.get_long().filter(|_| matches.value_source(id) == Some(ValueSource::CommandLine))
+        else {
+            continue;
+        };
+        match argument.get_action().takes_values() {
+            true => flags
+                .extend(matches.get_raw(id).into_iter().flatten().map(|value| format!("--{name}={}", value.display()))),
+            false => flags.push(format!("--{name}")),
+        }
+    }
+    flags.sort_by_key(|flag| flag.split('=').next().map(str::to_owned));
+    flags
+}
+
+/// The flags of the commands that draw.
+pub fn drawing_from(flags: &[&str]) -> Result<Drawing, clap::Error> {
+    Ok(CommandLine::try_parse_from([&["scree"], flags].concat())?.view.drawing)
 }
 
 /// For flags that are the program's own, and so known to be right.
 pub fn drawing_with(flags: &[&str]) -> Drawing {
-    CommandLine::parse_from([&["scree"], flags].concat()).view.drawing
+    drawing_from(flags).unwrap_or_else(|error| error.exit())
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
@@ -116,6 +154,9 @@ pub struct Render {
     /// Also write each pixel's motion since the frame before, in pixels
     #[arg(long, value_name = "F.npy")]
     pub velocity: Option<PathBuf>,
+    /// Also write the camera, as a data set's transforms.json
+    #[arg(long, value_name = "F.json")]
+    pub camera_out: Option<PathBuf>,
     /// Also write the frame's statistics
     #[arg(long, value_name = "F.json")]
     pub stats: Option<PathBuf>,
@@ -157,6 +198,9 @@ pub struct Bench {
     pub shard: Shard,
     #[command(flatten)]
     pub drawing: Drawing,
+    /// The flags as they were typed.
+    #[arg(skip)]
+    pub given: Vec<String>,
 }
 
 #[derive(Args)]
@@ -248,6 +292,11 @@ pub struct Baking {
     /// Keep every texel exactly; colour textures are otherwise stored as JPEG
     #[arg(long)]
     lossless_textures: bool,
+    /// The most that one bake may take.
+    #[arg(skip)]
+    pub memory_bytes: Option<u64>,
+    #[arg(skip)]
+    pub least_triangles_for_levels: u64,
 }
 
 impl Baking {
@@ -256,6 +305,8 @@ impl Baking {
         (recipe.import.scene, recipe.bake.precision) = (self.gltf_scene, self.precision);
         recipe.is_z_up = self.up == Up::Z;
         recipe.bake.lossless_textures = self.lossless_textures;
+        recipe.bake.least_triangles_for_levels = self.least_triangles_for_levels;
+        recipe.memory_bytes = self.memory_bytes;
         recipe
     }
 }

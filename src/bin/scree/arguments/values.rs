@@ -82,6 +82,10 @@ pub fn angle(text: &str) -> Result<f64, String> {
         .ok_or_else(|| "expected degrees between 0 and 180".to_owned())
 }
 
+pub fn elevation(text: &str) -> Result<f64, String> {
+    number(text).filter(|value| value.abs() <= 90.0).ok_or_else(|| "expected degrees from -90 to 90".to_owned())
+}
+
 fn number(text: &str) -> Option<f64> {
     text.trim().parse::<f64>().ok().filter(|&value| (value as f32).is_finite())
 }

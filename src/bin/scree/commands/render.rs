@@ -1,11 +1,14 @@
 //! `scree render`: one picture, and what else was asked for of its frame.
 
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
 use scree::headless::{Gpu, Picture, PictureFormat, Shot};
 use scree::scene::Scene;
-use scree::{Output, Outputs};
+use scree::{AntiAliasing, Output, Outputs};
 
 use crate::arguments::{Background, Render};
+use crate::camera_file::{self, Shooting};
 use crate::content::Content;
 use crate::player::Player;
 use crate::survey::orthophoto::{self, Orthophoto};
@@ -18,6 +21,7 @@ pub fn run(arguments: &Render) -> Result<()> {
     // A profile has a layer for each part, unless that would change the ids.
     drawing.by_parts = arguments.parts.is_some() || (arguments.profile.is_some() && arguments.ids.is_none());
     drawing.lights.background = drawing.lights.background.or(arguments.orthophoto.map(|_| Background::Transparent));
+    drawing.aa = drawing.aa.or(arguments.orthophoto.map(|_| AntiAliasing::Spatial));
     let drawing = &drawing;
     // Before the bake, which may take long.
     Shot::check_size(drawing.headless_size())?;
@@ -29,6 +33,9 @@ pub fn run(arguments: &Render) -> Result<()> {
     let gpu = Gpu::open(drawing.adapter.as_deref(), &drawing.renderer_settings())?;
     let mut player = Player::new(&gpu, Content::load_whole(arguments.file.as_deref(), drawing)?, drawing)?;
 
+    let has_section = !player.content.scene.settings().cutters.is_empty();
+    ensure!(has_section || arguments.profile.is_none(), "there is no section to take a profile of; add a --section");
+
     let mut outputs = Outputs::default();
     outputs.depth = arguments.depth.is_some();
     outputs.instances = arguments.ids.is_some();
@@ -37,15 +44,15 @@ pub fn run(arguments: &Render) -> Result<()> {
     outputs.hdr = format == PictureFormat::Exr;
     let orthophoto =
         arguments.orthophoto.map(|resolution| Orthophoto::of(&player.content.scene, resolution)).transpose()?;
-    let picture = match arguments.frames {
-        Some(count @ 2..) => last_of_frames(&mut player, count, outputs)?,
+    let (picture, camera) = match arguments.frames {
+        Some(count @ 2..) => (last_of_frames(&mut player, count, outputs)?, player.camera),
         _ => {
             let (size, camera) =
                 orthophoto.as_ref().map_or((player.view.size, player.camera), |own| (own.size, own.camera));
             let mut shot = Shot::new(size, camera, player.view.settings.clone());
             shot.settings.outputs = outputs;
             shot.tile_side = arguments.tile;
-            player.shoot(&shot)?
+            (terminal::with_bar("drawing".to_owned(), |progress| player.shoot(&shot, progress))?, camera)
         }
     };
     reports::warn_of_lacks(picture.statistics(), player.view.settings.error_px);
@@ -55,6 +62,9 @@ pub fn run(arguments: &Render) -> Result<()> {
         saving::bytes(&orthophoto::world_file_of(&arguments.output), orthophoto.world_file.as_bytes())?;
     }
     write_arrays(arguments, &picture)?;
+    if let Some(path) = &arguments.camera_out {
+        write_camera(arguments, path, Shooting::of(&camera, picture.size()))?;
+    }
     if let Some(path) = &arguments.parts {
         let names = parts::names_of_instances(&player.content.scene, &player.link);
         saving::bytes(path, format!("{names:#}\n").as_bytes())?;
@@ -94,6 +104,24 @@ fn write_arrays(arguments: &Render, picture: &Picture) -> Result<()> {
     ];
     let mut asked = arrays.into_iter().filter_map(|(path, output)| Some((path.as_ref()?, output)));
     asked.try_for_each(|(path, output)| saving::bytes(path, &saving::npy(&picture.output(output)?)))
+}
+
+/// It names the files from its own folder, if they lie below that.
+fn write_camera(arguments: &Render, path: &Path, shooting: Shooting) -> Result<()> {
+    let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
+    let name = |file: &Path| -> Result<String> {
+        let file = std::path::absolute(file)?;
+        Ok(file.strip_prefix(&folder).unwrap_or(&file).display().to_string())
+    };
+    let mut transforms = camera_file::of(&[shooting]);
+    let frame = &mut transforms["frames"][0];
+    frame["file_path"] = name(&arguments.output)?.into();
+    for (output, file) in [(Output::Depth, &arguments.depth), (Output::Normal, &arguments.normals)] {
+        if let Some(file) = file {
+            frame[camera_file::key_of(output)] = name(file)?.into();
+        }
+    }
+    saving::bytes(path, format!("{transforms:#}\n").as_bytes())
 }
 
 fn write_survey(arguments: &Render, scene: &Scene) -> Result<()> {

@@ -12,6 +12,7 @@ pub const COLUMNS: &[(&str, &str, f64)] = &[
     ("median ms", "/frame_ms/median", 1.0),
     ("p95 ms", "/frame_ms/p95", 1.0),
     ("CPU ms", "/cpu_ms", 1.0),
+    ("source tris", "/stats/source_triangles", 1.0),
     ("triangles", "/stats/triangles_rasterized", 1.0),
     ("import s", "/import_ms", 1e3),
     ("bake s", "/bake_ms", 1e3),
@@ -30,7 +31,7 @@ pub fn cell(report: &Value, &(_, pointer, unit): &(&str, &str, f64)) -> String {
 fn line(has_baseline: bool, cell: impl Fn(&(&str, &str, f64)) -> String, name: &str) -> String {
     COLUMNS[..COLUMNS.len() - usize::from(!has_baseline)]
         .iter()
-        .map(|column| format!("{:>10} ", cell(column)))
+        .map(|column| format!("{:>1$} ", cell(column), if column.0 == "source tris" { 15 } else { 10 }))
         .collect::<String>()
         + " "
         + name

@@ -1,32 +1,37 @@
 //! Results as one HTML file that needs no other.
 
-use base64::Engine;
-use scree::glam::{UVec2, UVec4};
-use serde_json::Value;
+use std::env::consts;
+use std::time::SystemTime;
 
-use super::Row;
+use anyhow::Context;
+use base64::Engine;
+use scree::glam::UVec2;
+
 use super::columns::{COLUMNS, cell, text, with_sweep};
+use super::{Row, plots};
+use crate::arguments::Bench;
 use crate::markup::xml_text;
 
-const THUMBNAIL_SIDE: u32 = 320;
+/// Twice what the page shows, for screens with small pixels.
+const THUMBNAIL_SIDE: u32 = 640;
 
+/// Every pixel counts in it, whatever the two sizes are.
 pub fn thumbnail(size: UVec2, pixels: &[[u8; 4]]) -> anyhow::Result<Vec<u8>> {
-    let block = size.min(UVec2::splat(size.max_element().div_ceil(THUMBNAIL_SIDE)));
-    let small = size / block;
-    let places = |size: UVec2| (0..size.element_product()).map(move |index| UVec2::new(index % size.x, index / size.x));
-    let mean = |corner: UVec2| {
-        let values = places(block)
-            .map(|offset| corner * block + offset)
-            .map(|place| pixels[(place.y * size.x + place.x) as usize].map(u32::from));
-        (values.map(UVec4::from).sum::<UVec4>() / block.element_product()).to_array().map(|value| value as u8)
-    };
-    Ok(scree::Image::from_pixels(small, places(small).map(mean).collect())?.to_png()?)
+    let whole =
+        image::RgbaImage::from_raw(size.x, size.y, pixels.as_flattened().to_vec()).context("it has no pixels")?;
+    let shrink = f64::from(THUMBNAIL_SIDE) / f64::from(size.max_element().max(THUMBNAIL_SIDE));
+    let small = (size.as_dvec2() * shrink).round().as_uvec2().max(UVec2::ONE);
+    let shrunk = image::imageops::resize(&whole, small.x, small.y, image::imageops::FilterType::Triangle);
+    Ok(scree::Image::from_pixels(small, shrunk.as_chunks().0.to_vec())?.to_png()?)
 }
 
-pub fn report(rows: &[Row], adapter: &str) -> String {
+pub fn report(rows: &[Row], adapter: &str, arguments: &Bench) -> String {
     let headings: String = COLUMNS.iter().map(|column| format!("<th>{}", column.0)).collect();
     let lines = rows.iter().flat_map(|row| with_sweep(&row.report)).map(|report| {
-        let cells: String = COLUMNS.iter().map(|column| format!("<td>{}", cell(report, column))).collect();
+        let cells = match report["error"].as_str() {
+            Some(error) => format!("<td class=error colspan={}>{}", COLUMNS.len(), xml_text(error)),
+            None => COLUMNS.iter().map(|column| format!("<td>{}", cell(report, column))).collect(),
+        };
         format!(
             "<tr><td>{}{cells}\n",
             report["scene"].as_str().map_or_else(|| format!("&emsp;{}", text(&report["setting"])), xml_text)
@@ -34,51 +39,36 @@ pub fn report(rows: &[Row], adapter: &str) -> String {
     });
     format!(
         "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<title>Scree benchmark</title>\n<style>\n{}</style>\n\
-         <h1>Scree benchmark</h1>\n<p>{}\n<table>\n<tr><th>scene{headings}\n{}</table>\n{}",
+         <h1>Scree benchmark</h1>\n<dl>\n{}</dl>\n<table>\n<tr><th>scene{headings}\n{}</table>\n{}",
         include_str!("report.css"),
-        xml_text(adapter),
+        circumstances(adapter, arguments),
         lines.collect::<String>(),
-        rows.iter().map(section).collect::<String>(),
+        rows.iter().filter(|row| row.report.get("error").is_none()).map(section).collect::<String>(),
     )
+}
+
+/// All that it takes to repeat the run, but for the inputs.
+fn circumstances(adapter: &str, arguments: &Bench) -> String {
+    const OF_REPORTS: [&str; 4] = ["--json", "--csv=", "--html=", "--baseline="];
+    let size = arguments.drawing.headless_size();
+    let flags = arguments.given.iter().filter(|flag| !OF_REPORTS.iter().any(|start| flag.starts_with(start)));
+    let flags = flags.map(String::as_str).collect::<Vec<_>>().join(" ");
+    let facts = [
+        ("Date", humantime::format_rfc3339_seconds(SystemTime::now()).to_string()),
+        ("Version", format!("Scree {} on {} {}", env!("CARGO_PKG_VERSION"), consts::OS, consts::ARCH)),
+        ("Adapter", adapter.to_owned()),
+        ("Size", format!("{}x{}", size.x, size.y)),
+        ("Frames", format!("{} timed, after {} to warm up", arguments.frames, arguments.warmup)),
+        ("Settings", if flags.is_empty() { "the defaults".to_owned() } else { format!("the defaults, with {flags}") }),
+    ];
+    facts.iter().map(|(name, value)| format!("<dt>{name}<dd>{}\n", xml_text(value))).collect()
 }
 
 fn section(Row { report, thumbnail }: &Row) -> String {
     let name = xml_text(text(&report["scene"]));
-    if let Some(error) = report["error"].as_str() {
-        return format!("<h2>{name}</h2>\n<p class=error>{}\n", xml_text(error));
-    }
     let picture = base64::engine::general_purpose::STANDARD.encode(thumbnail);
-    let plots = frame_plot(&report["frames_ms"]) + &pass_plot(&report["passes_ms"]);
+    let plots = plots::frames(&report["frames_ms"]) + &plots::passes(&report["passes_ms"]);
     format!(
         "<h2>{name}</h2>\n<section><img alt=\"The last frame\" src=\"data:image/png;base64,{picture}\">{plots}</section>\n"
     )
-}
-
-/// A column for each frame.
-fn frame_plot(times: &Value) -> String {
-    let times: Vec<f64> = times.as_array().into_iter().flatten().filter_map(Value::as_f64).collect();
-    let (longest, step) = (times.iter().copied().fold(f64::MIN_POSITIVE, f64::max), 320.0 / times.len() as f64);
-    let columns = times.iter().enumerate().map(|(index, time)| {
-        let (x, width, height) = (index as f64 * step, 0.8 * step, 155.0 * time / longest);
-        format!(
-            "<rect x={x:.2} y={:.1} width={width:.2} height={height:.1}><title>{time:.2} ms</title></rect>",
-            180.0 - height
-        )
-    });
-    format!(
-        "<svg width=320 height=180><text y=14>Each frame; the longest took {longest:.1} ms</text>{}</svg>",
-        columns.collect::<String>()
-    )
-}
-
-/// A bar for each pass, longest first.
-fn pass_plot(passes: &Value) -> String {
-    let mut passes: Vec<(&String, f64)> =
-        passes.as_object().into_iter().flatten().filter_map(|(name, time)| Some((name, time.as_f64()?))).collect();
-    passes.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let bars = passes.iter().zip((0..).step_by(18)).map(|(&(name, time), top)| {
-        let (width, baseline) = (170.0 * time / passes[0].1.max(f64::MIN_POSITIVE), top + 12);
-        format!("<text y={baseline}>{name}</text><rect x=110 y={top} width={width:.1} height=14></rect><text x={:.1} y={baseline}>{time:.2} ms</text>", 115.0 + width)
-    });
-    format!("<svg width=360 height={}>{}</svg>", 18 * passes.len(), bars.collect::<String>())
 }

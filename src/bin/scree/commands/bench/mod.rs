@@ -3,6 +3,7 @@
 mod columns;
 mod html;
 pub mod measure;
+mod plots;
 mod suite;
 
 use std::path::Path;
@@ -108,7 +109,8 @@ pub fn run(arguments: &Bench) -> Result<()> {
         terminal::print(&format!("{:#}", rows.iter().map(|row| row.report.clone()).collect::<Value>()))?;
     }
     let csv = arguments.csv.as_ref().map(|path| saving::bytes(path, columns::csv(&rows).as_bytes()));
-    let html = arguments.html.as_ref().map(|path| saving::bytes(path, html::report(&rows, &gpu.name()).as_bytes()));
+    let html =
+        arguments.html.as_ref().map(|path| saving::bytes(path, html::report(&rows, &gpu.name(), arguments).as_bytes()));
     inputs::conclude(failures, inputs.len()).and(csv.into_iter().chain(html).collect())
 }
 

@@ -7,11 +7,13 @@ use std::collections::VecDeque;
 
 use egui::{Event, Key};
 
+/// A field that is left keeps the keyboard for a frame, and a dialog that then closes keeps it for another.
+const FRAMES_TO_LEAVE_FIELD: u8 = 3;
+
 #[derive(Default)]
 pub struct Backlog {
     events: VecDeque<Event>,
-    /// A field that is left keeps the keyboard for one frame more.
-    is_leaving_field: bool,
+    frames_to_hold: u8,
 }
 
 fn is_typed(event: &Event) -> bool {
@@ -20,19 +22,20 @@ fn is_typed(event: &Event) -> bool {
 
 impl Backlog {
     pub fn is_empty(&self) -> bool {
-        self.events.is_empty()
+        self.events.is_empty() && self.frames_to_hold == 0
     }
 
     /// Leaves in `events` those that this frame can take, in order. `awaits_field`: one is about to get the focus.
     pub fn admit(&mut self, events: &mut Vec<Event>, is_typing: bool, awaits_field: bool) {
         self.events.extend(events.drain(..));
-        let mut is_unsure = std::mem::take(&mut self.is_leaving_field) || awaits_field;
+        let mut is_unsure = self.frames_to_hold > 0 || awaits_field;
+        self.frames_to_hold = self.frames_to_hold.saturating_sub(1);
         while let Some(event) = self.events.pop_front_if(|event| !(is_unsure && is_typed(event))) {
             let is_key = matches!(event, Event::Key { pressed: true, .. });
             match event {
                 Event::Key { key: Key::Enter | Key::Escape | Key::Tab, pressed: true, .. } if is_typing => {
                     is_unsure = true;
-                    self.is_leaving_field = true;
+                    self.frames_to_hold = FRAMES_TO_LEAVE_FIELD;
                 }
                 Event::Key { pressed: true, repeat: false, .. } => is_unsure |= !is_typing,
                 Event::PointerButton { .. } => is_unsure = true,

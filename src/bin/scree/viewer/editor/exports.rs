@@ -48,7 +48,10 @@ impl Editor {
         let orthophoto = order.resolution.map(|resolution| Orthophoto::of(&scene, resolution)).transpose()?;
         let (size, camera) = orthophoto.as_ref().map_or((order.size, self.rig.camera), |own| (own.size, own.camera));
         let mut shot = Shot::new(size, camera, self.settings.clone());
-        shot.settings.anti_aliasing = drawing.aa.unwrap_or(AntiAliasing::Temporal);
+        // Sixteen frames of each tile would take a processor an hour, and a map has few edges.
+        let is_hurried = self.screen.is_software || orthophoto.is_some();
+        let usual = if is_hurried { AntiAliasing::Spatial } else { AntiAliasing::Temporal };
+        shot.settings.anti_aliasing = drawing.aa.unwrap_or(usual);
         shot.settings.outputs.hdr = format == PictureFormat::Exr;
         shot.settings.frozen_camera = None;
         shot.settings.transparent_background = order.is_transparent;

@@ -118,7 +118,6 @@ impl Editor {
                     editor.leave(Leave::Open(file));
                     return Ok(());
                 }
-                // Only now, since a window that has just opened did not know the picture's shape.
                 let mut rig = Rig::new(content.first_camera(&drawing, editor.shape())?, drawing.aiming.near);
                 rig.steering = followed.map_or(Steering::Orbit, Steering::Follow);
                 file.iter().for_each(|file| editor.remember(file));

@@ -48,6 +48,8 @@ impl Editor {
     pub fn finish_job(&mut self) -> Result<()> {
         // A preview or a question is about the scene as it is.
         let is_free = self.draft.is_none() && self.dialog.is_none() && self.saving.is_none();
+        // What is opened is framed for the picture, whose shape the first frame tells.
+        let is_free = is_free && self.screen.rect.is_some();
         if is_free {
             self.receive_stand_in();
         }

@@ -90,6 +90,8 @@ fn meaning(view: DebugView, height: impl Fn(f32) -> String) -> Option<(&'static 
         DebugView::Materials => ("A colour for each material", Vec::new()),
         DebugView::Pages => ("A colour for each page in the pool", Vec::new()),
         DebugView::Uvs => ("Texture coordinates", named(&[([255, 0, 0], "u"), ([0, 255, 0], "v")])),
+        DebugView::Wireframe => ("The triangles that are drawn, at this error", Vec::new()),
+        DebugView::Clay => ("One matt grey for all materials", Vec::new()),
         DebugView::Height => ("Height", [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| (heat(share), height(share))).into()),
         _ => return None,
     })

@@ -59,7 +59,7 @@ impl Desk {
 
     /// As one frame gets them after a slow one.
     fn all_at_once(&mut self, mut events: Vec<Event>) {
-        for _ in 0..20 {
+        for _ in 0..40 {
             self.editor().admit(&mut events);
             self.harness.input_mut().events = std::mem::take(&mut events);
             self.harness.step();
