@@ -22,6 +22,7 @@ vars(np)["infty"] = np.inf
 import pyrender
 import scree3d
 import trimesh
+from OpenGL import GL
 
 SIZE = (512, 512)
 VIEWS = 24
@@ -103,7 +104,9 @@ def main() -> None:
     middle = time.perf_counter()
     peer = pyrender.OffscreenRenderer(*SIZE)
     timed(lambda: with_pyrender(peer, sys.argv[1]), warming)
-    print(f"{own.adapter}\nScree and pyrender. To start: {middle - start:.1f} and {time.perf_counter() - middle:.1f} s")
+    peer._platform.make_current()
+    print(f"{own.adapter}\n{GL.glGetString(GL.GL_VERSION).decode()}")
+    print(f"Scree and pyrender. To start: {middle - start:.1f} and {time.perf_counter() - middle:.1f} s")
     for path in sys.argv[1:]:
         print(compare(own, peer, path), flush=True)
 

@@ -66,9 +66,13 @@ fn side_of(number: u32) -> vec2i {
 @fragment
 fn smooth_edges(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let texel = vec2i(pixel.xy);
-    let own = textureLoad(lit_texture, texel, 0);
-    var sides = u32(are_unlike(own, lit_at(texel + side_of(0u)))) | (u32(are_unlike(own, lit_at(texel + side_of(1u)))) << 1u);
-    sides |= (u32(are_unlike(own, lit_at(texel + side_of(2u)))) << 2u) | (u32(are_unlike(own, lit_at(texel + side_of(3u)))) << 3u);
+    let own = lit_at(texel);
+    // Two of its neighbours are in its quad, and need no read. These are the numbers of their sides, and of the others'.
+    let inner = vec2u(1u, 3u) - vec2u(texel & vec2i(1));
+    let outer = inner ^ vec2u(1u);
+    let toward = vec2f(1 - 2 * (texel & vec2i(1)));
+    var sides = (u32(are_unlike(own, own + toward.x * dpdxFine(own))) << inner.x) | (u32(are_unlike(own, own + toward.y * dpdyFine(own))) << inner.y);
+    sides |= (u32(are_unlike(own, lit_at(texel + side_of(outer.x)))) << outer.x) | (u32(are_unlike(own, lit_at(texel + side_of(outer.y)))) << outer.y);
     var color = own;
     var largest_share = 0.0;
     for (; sides != 0u; sides &= sides - 1u) {

@@ -25,15 +25,23 @@ pub fn read_texture(device: &wgpu::Device, queue: &wgpu::Queue, texture: &wgpu::
             texture.size(),
         );
     })?;
+    if stride == row {
+        return Ok(bytes);
+    }
     Ok(bytes.chunks(stride as usize).map(|padded| &padded[..row as usize]).collect::<Vec<_>>().concat())
 }
 
-pub(super) fn read_picture(device: &wgpu::Device, queue: &wgpu::Queue, texture: &wgpu::Texture) -> Result<Image> {
+pub(super) fn check_is_picture(texture: &wgpu::Texture) -> Result<()> {
     let format = texture.format();
     ensure!(
         format.remove_srgb_suffix() == wgpu::TextureFormat::Rgba8Unorm,
         "a picture in {format:?} is not 8-bit RGBA"
     );
+    Ok(())
+}
+
+pub(super) fn read_picture(device: &wgpu::Device, queue: &wgpu::Queue, texture: &wgpu::Texture) -> Result<Image> {
+    check_is_picture(texture)?;
     let size = glam::UVec2::new(texture.width(), texture.height());
     Image::from_pixels(size, read_texture(device, queue, texture)?.as_chunks().0.to_vec())
 }

@@ -138,10 +138,11 @@ impl Gpu {
     pub fn read_frame(&self, view: &View, picture: &wgpu::TextureView, statistics: Statistics) -> Result<Picture> {
         let asked = view.settings.outputs.asked();
         let outputs = asked.filter_map(|output| Some(self.read_texture(view.output(output)?).map(|own| (output, own))));
-        let image = self.read_picture(picture)?;
+        let texture = picture.texture();
+        read::check_is_picture(texture)?;
         Ok(Picture {
-            size: image.size(),
-            colors: image.pixels()?.into_flattened(),
+            size: UVec2::new(texture.width(), texture.height()),
+            colors: self.read_texture(texture)?,
             outputs: outputs.collect::<Result<_>>()?,
             near: view.near() as f32,
             statistics,

@@ -59,7 +59,7 @@ class Model(_Shown):
         """Use `load`, `Model.open` or `Model.from_arrays`."""
         self._asset = asset
         self._scene = _native.Scene()
-        self._scene.add(asset, _IDENTITY.tolist(), None)
+        self._scene.add(asset, _IDENTITY.tolist(), None, True)
 
     @staticmethod
     def open(path: Path, *, parts: bool = False, cache: bool = True) -> Model:
@@ -160,7 +160,8 @@ class Scene(_Shown):
         """`transform` is 4x4, and may move, turn and scale."""
         if not isinstance(model, Model):
             raise TypeError(f"only a Model can be added, not a {type(model).__name__}")
-        return Instance(self._scene, self._scene.add(model._asset, matrix("transform", transform).tolist(), name))
+        rows = matrix("transform", transform).tolist()
+        return Instance(self._scene, self._scene.add(model._asset, rows, name, False))
 
     def find(self, name: str) -> Instance:
         """The first of this name, or a KeyError."""

@@ -1,6 +1,7 @@
 //! What every long call does: it lets other Python threads run, answers Ctrl-C, and raises ordinary exceptions.
 
 use std::ffi::CString;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
 use std::time::Duration;
 
@@ -43,6 +44,12 @@ pub fn short<T: Send>(py: Python, work: impl FnOnce() -> anyhow::Result<T> + Sen
 /// Call it only within [`long`] or [`short`]: its holder may be waiting for Python's own lock.
 pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Tells assets, and scenes, apart for as long as the process lives.
+pub fn unique_number() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 fn begin() -> PyResult<()> {

@@ -1,8 +1,9 @@
 //! The native half of `scree3d`. It takes and gives plain bytes, which the Python half makes arrays of.
 
+mod assets;
 mod calls;
-mod models;
 mod rendering;
+mod scenes;
 
 /// The `scree` program without its viewer. Compiled in, so that a cluster needs only the wheel, and draws the same files.
 #[path = "../../../src/bin/scree"]
@@ -42,8 +43,9 @@ fn run(py: Python, words: Vec<OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
-        models::{Asset, Scene},
+        assets::Asset,
         rendering::{Picture, Renderer, read_cameras},
         run,
+        scenes::Scene,
     };
 }

@@ -14,7 +14,7 @@ use scree::{Bounds, Intrinsics, Output, Progress, View, ViewSettings};
 use crate::arguments::{self, Drawing, Space};
 use crate::calls::{locked, long, short};
 use crate::camera_file::{self, Shooting};
-use crate::models::{Rows, Scene, affine, rows};
+use crate::scenes::{Rows, Scene, affine, rows};
 use crate::{parts, reports, series};
 
 /// Size, focal lengths, centre, whether it is orthographic, pose, and near plane.
@@ -138,6 +138,7 @@ impl Renderer {
         let shot = Shot::new(lens.size, camera, settings);
         let picture = gpu.shoot_in(&mut stage.renderer, &mut stage.view, &shot, progress)?;
         stage.renderer.take_streaming_error().map_or(Ok(()), Err)?;
+        stage.settings.occlusion = series::is_worth_occlusion(picture.statistics());
         reports::warn_of_lacks(picture.statistics(), shot.settings.error_px);
         Ok(Picture { picture, names })
     }

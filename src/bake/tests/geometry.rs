@@ -147,7 +147,8 @@ fn only_a_closed_mesh_that_faces_outward_is_a_solid() {
             mesh.triangles.iter().filter(|corners| corners.iter().any(|&corner| height(corner) != height(corners[0])));
         mesh.triangles = sides.copied().collect();
     };
-    let changes: [(&dyn Fn(&mut Mesh), bool); 4] = [
+    type Change<'a> = &'a dyn Fn(&mut Mesh);
+    let changes: [(Change, bool); 4] = [
         (&|_| {}, true),
         (&|mesh| _ = mesh.triangles.pop(), false),
         (&|mesh| mesh.triangles.iter_mut().for_each(|corners| corners.reverse()), false),

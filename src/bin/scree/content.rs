@@ -85,7 +85,7 @@ fn cache_for(drawing: &Drawing) -> Result<Cache> {
 }
 
 /// Its bake takes a few seconds at most.
-fn is_small(file: &Path) -> bool {
+pub fn is_small(file: &Path) -> bool {
     file.metadata().is_ok_and(|file| file.len() < 8 << 20)
 }
 

@@ -2,7 +2,7 @@
 
 use scree::glam::{DQuat, Quat, UVec2, Vec3};
 use scree::headless::Gpu;
-use scree::{AntiAliasing, Camera, Output, Outputs, Sky, ViewSettings};
+use scree::{AntiAliasing, Camera, Output, Outputs, Sky, Statistics, ViewSettings};
 
 use crate::arguments::{Background, Drawing, Space};
 
@@ -31,6 +31,11 @@ pub fn settings_for(camera: &Camera, common: &ViewSettings, drawing: &Drawing, l
         lighting.sun_direction = turn * if is_studio && !has_own_sun { KEY_LIGHT } else { lighting.sun_direction };
     }
     settings
+}
+
+/// Whether the views that follow should cull what is hidden. Its second pass costs more than a small model's triangles do.
+pub fn is_worth_occlusion(latest: &Statistics) -> bool {
+    latest.source_triangles > 100_000
 }
 
 /// Why a device is of no more use, if it is not. It tells of its loss only when it is polled.

@@ -145,6 +145,7 @@ fn spatial_anti_aliasing_gives_edges_their_coverage_in_one_frame() {
             gaps.map(|gap| gap * gap).sum::<f64>()
         });
         // An edge along the pixels has no steps to go by, and its corners stay.
+        assert!(hard < 30.0, "the square is not where it should be");
         assert!(if angle == 0.0 { smooth == hard } else { smooth < 0.4 * hard }, "at {angle}: {smooth} and {hard}");
     }
 }

@@ -179,6 +179,7 @@ impl<'a> Run<'a> {
                     (Instant::now(), series::settings_for(camera, &common, &self.drawing, arguments.light));
                 let picture = player.shoot(&Shot::new(written.lens.size, *camera, settings), &Progress::default())?;
                 player.check_streaming()?;
+                common.occlusion &= series::is_worth_occlusion(picture.statistics());
                 // The first may have waited for shaders, which is no fault of the model's.
                 ensure!(number == 0 || start.elapsed() < self.timeout(), "a view took over {} s", arguments.timeout);
                 if let Some(lack) = reports::lacks(picture.statistics(), common.error_px).filter(|_| !has_warned) {

@@ -40,7 +40,7 @@ commands! {
     ExportMeasurements "Export the measurements…",
     ExportProfile "Export the profile…",
     Pack "Pack into a folder…",
-    CopyRenderCommand "Copy the render command",
+    CopyRenderLine "Copy the render command",
     CancelJob "Cancel the opening or export",
     Quit "Quit",
 

@@ -118,7 +118,7 @@ impl Editor {
             ExportMeasurements => self.choose_file(Purpose::Measurements),
             ExportProfile => self.choose_file(Purpose::Profile),
             Pack => self.choose_file(Purpose::Pack),
-            CopyRenderCommand => self.copy_render_command(),
+            CopyRenderLine => self.copy_render_command(),
             CancelJob => self.job = None,
             Quit => self.leave(Leave::Quit),
 

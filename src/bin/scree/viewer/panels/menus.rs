@@ -22,7 +22,7 @@ const MENUS: [(&str, &[Entry]); 7] = [
         &[
             Group(&[New, Open, OpenDemo, AddFile]),
             Group(&[Save, SaveAs, Pack]),
-            Group(&[SavePicture, SaveOrthophoto, Screenshot, CopyRenderCommand]),
+            Group(&[SavePicture, SaveOrthophoto, Screenshot, CopyRenderLine]),
             Group(&[ExportMeasurements, ExportProfile, ExportGlb]),
             Group(&[Quit]),
         ],

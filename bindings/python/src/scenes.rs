@@ -1,22 +1,22 @@
-//! Assets and scenes.
+//! Scenes.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, ensure};
 use bytemuck::pod_collect_to_vec;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use rayon::prelude::*;
-use scree::glam::{DAffine3, DMat4, DVec3, UVec2};
+use scree::Ray;
+use scree::glam::{DAffine3, DMat4, DVec3};
 use scree::scene::{Node, NodeId, Transform};
-use scree::{Alpha, Image, Map, Mesh, Model, Ray};
 
 use crate::arguments::drawing_with;
-use crate::calls::{locked, long, short};
-use crate::content::{self, Content};
+use crate::assets::Asset;
+use crate::calls::{locked, long, short, unique_number};
+use crate::content::Content;
 
 /// A matrix, row by row.
 pub type Rows = [[f64; 4]; 4];
@@ -24,11 +24,6 @@ type Corners = [[f64; 3]; 2];
 
 /// Rays between two looks at whether the user has given up.
 const RAYS_AT_ONCE: usize = 4096;
-
-fn unique_number() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    NEXT.fetch_add(1, Ordering::Relaxed)
-}
 
 pub fn affine(rows: Rows) -> anyhow::Result<DAffine3> {
     ensure!(rows[3] == [0.0, 0.0, 0.0, 1.0], "a matrix's last row must be 0, 0, 0, 1; is it transposed?");
@@ -48,84 +43,6 @@ fn transform(rows: Rows) -> anyhow::Result<Transform> {
         "an instance may be moved, turned and scaled along its axes, but this matrix skews it or is not finite"
     );
     Ok(transform)
-}
-
-#[pyclass(frozen)]
-pub struct Asset {
-    asset: scree::Asset,
-    name: String,
-    number: u64,
-}
-
-#[pymethods]
-impl Asset {
-    #[staticmethod]
-    fn open(py: Python, path: PathBuf, parts: bool, cache: bool) -> PyResult<Self> {
-        long(py, |progress| {
-            let mut drawing = drawing_with(&[]);
-            drawing.spares_cache = true;
-            let asset = match cache || crate::inputs::Kind::of(&path) == Some(crate::inputs::Kind::Baked) {
-                true => content::open_meshes(&[&path], &drawing, parts, None, progress)?.0.remove(0),
-                false => {
-                    let mut recipe = drawing.baking.recipe();
-                    recipe.bake.keeps_meshes_whole = !parts;
-                    let (asset, _) = recipe.bake_file(&path, progress)?;
-                    asset.warnings().iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
-                    asset
-                }
-            };
-            Ok(Self {
-                asset,
-                name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
-                number: unique_number(),
-            })
-        })
-    }
-
-    /// `vertices` are the positions in double precision, and the normals, texture coordinates and colours, or nothing for each.
-    #[staticmethod]
-    fn of_arrays(
-        py: Python,
-        vertices: (&[u8], &[u8], &[u8], &[u8]),
-        faces: &[u8],
-        texture: Option<([u32; 2], &[u8])>,
-    ) -> PyResult<Self> {
-        long(py, |progress| {
-            let (positions, normals, uvs, colors) = vertices;
-            let positions: Vec<DVec3> = pod_collect_to_vec(positions);
-            // Single precision would lose the detail of what lies far from the origin.
-            let bounds: scree::Bounds = positions.iter().copied().filter(|position| position.is_finite()).collect();
-            let is_far = !bounds.is_empty() && bounds.center().length() > 4.0 * bounds.size().length();
-            let origin = if is_far { bounds.center().round() } else { DVec3::ZERO };
-            let positions = positions.iter().map(|&position| (position - origin).as_vec3().into()).collect();
-            let mut mesh = Mesh::new(positions, pod_collect_to_vec(faces));
-            mesh.origin = origin;
-            mesh.normals = pod_collect_to_vec(normals);
-            mesh.uvs = pod_collect_to_vec(uvs);
-            mesh.colors = pod_collect_to_vec(colors);
-
-            let mut model = Model::from(mesh);
-            if let Some((size, texels)) = texture {
-                let (texels, material): (Vec<[u8; 4]>, _) = (pod_collect_to_vec(texels), &mut model.materials[0]);
-                material.base_color = [1.0; 4];
-                material.base_color_map = Some(Map::new(0));
-                material.alpha =
-                    if texels.iter().any(|texel| texel[3] < u8::MAX) { Alpha::Mask(0.5) } else { Alpha::Opaque };
-                model.images.push(Image::from_pixels(UVec2::from(size), texels)?);
-            }
-            let asset = scree::bake_with_progress(&model, &Default::default(), progress)?;
-            asset.warnings().iter().for_each(|warning| log::warn!("{warning}"));
-            Ok(Self { asset, name: "mesh".to_owned(), number: unique_number() })
-        })
-    }
-
-    fn triangles(&self) -> u64 {
-        self.asset.info().triangles
-    }
-
-    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        long(py, |_| Ok(self.asset.save(path)?))
-    }
 }
 
 #[pyclass(frozen)]
@@ -162,19 +79,21 @@ impl Scene {
         })
     }
 
-    fn add(&self, py: Python, asset: &Asset, matrix: Rows, name: Option<String>) -> PyResult<u64> {
-        short(py, || {
+    /// `is_alone`: it is all that the scene will ever show.
+    fn add(&self, py: Python, asset: &Asset, matrix: Rows, name: Option<String>, is_alone: bool) -> PyResult<u64> {
+        long(py, |progress| {
+            let baked = if is_alone { &asset.alone } else { asset.with_levels(progress)? };
             let (mut scene, mut meshes, transform) = (locked(&self.scene), locked(&self.meshes), transform(matrix)?);
-            if !meshes.contains_key(&asset.number) {
+            if let Entry::Vacant(place) = meshes.entry(asset.number) {
                 let mut names =
                     (1..).map(|count| if count > 1 { format!("{} {count}", asset.name) } else { asset.name.clone() });
                 let name = names.find(|name| scene.meshes().all(|other| other != name)).unwrap_or_default();
-                scene.add_mesh(&name, asset.asset.clone())?;
-                meshes.insert(asset.number, name);
+                scene.add_mesh(&name, baked.clone())?;
+                place.insert(name);
             }
             let mut node = Node::of_mesh(&meshes[&asset.number]).with_transform(transform);
             node.name = name.unwrap_or_else(|| asset.name.clone());
-            node.parts = (asset.asset.parts().nodes().len() > asset.asset.nodes().len()).then(Vec::new);
+            node.parts = (baked.parts().nodes().len() > baked.nodes().len()).then(Vec::new);
             Ok(scene.add(node)?.to_bits())
         })
     }
