@@ -59,7 +59,7 @@ def over_renders(count: int) -> list[int]:
 
 def main() -> None:
     models, renders = [int(word) for word in sys.argv[1:]] + [2000, 100_000][len(sys.argv) - 1 :]
-    print(scree3d.Renderer().adapter)
+    print(scree3d.Renderer().adapter, flush=True)
     print(f"MB after each fifth of {models} models: {over_models(models)}", flush=True)
     print(f"MB after each fifth of {renders} renders: {over_renders(renders)}")
 

@@ -26,7 +26,7 @@ from OpenGL import GL
 
 SIZE = (512, 512)
 VIEWS = 24
-PAIRS = 3
+PAIRS = 5
 FOV = 45.0
 
 #: Takes a camera, and gives colours and depth.

@@ -83,11 +83,22 @@ fn depth_from_every_view_lies_on_the_mesh_with_the_written_cameras() {
     assert!(folder.array::<u32>("plain/a/rock.obj/ids/0003.npy", "<u4").contains(&0));
     assert!(!folder.path("cache").exists() || folder.list("cache").is_empty(), "a small mesh gets no entry");
 
-    dataset("-o unit --views 2 --size 40x40 --normalize --elevation 30 --ortho --normal-space camera");
+    dataset("-o unit --views 2 --size 40x40 --normalize --elevation 90 --ortho --normal-space camera --up z");
     let mut unit = check_views(&folder, "unit/a/rock.obj", &moved);
     let place =
         |&position: &[f32; 3]| matrix(&unit["normalization"]["matrix"]).transform_point3(Vec3::from(position).into());
     let bounds: scree::Bounds = moved.positions.iter().map(place).collect();
+    assert!(bounds.center().length() < 1e-3 && (bounds.size().max_element() - 1.0).abs() < 1e-3, "{bounds:?}");
+
+    assert!(unit["frames"][0]["transform_matrix"] != unit["frames"][1]["transform_matrix"]);
+    // A turned node is measured by its triangles.
+    let node = json!({ "mesh": "m", "rotation": [0.2, 0.4, 0.1, 0.9] });
+    folder.write("turned.json", json!({ "meshes": { "m": "in/a/rock.obj" }, "nodes": [node] }).to_string());
+    folder.scree(&format!("dataset turned.json -o turned {CHEAP} --normalize --views 1 --size 8x8")).succeeds();
+    let turn = DMat4::from_quat(scree::glam::DQuat::from_xyzw(0.2, 0.4, 0.1, 0.9).normalize());
+    let to_cube = matrix(&folder.json("turned/turned.json/transforms.json")["normalization"]["matrix"]) * turn;
+    let bounds: scree::Bounds =
+        moved.positions.iter().map(|&own| to_cube.transform_point3(Vec3::from(own).into())).collect();
     assert!(bounds.center().length() < 1e-3 && (bounds.size().max_element() - 1.0).abs() < 1e-3, "{bounds:?}");
 
     // An off-centre lens with oblong pixels, and one frame with a lens of its own.
@@ -132,6 +143,7 @@ fn a_killed_run_is_completed_with_the_same_files_and_goes_on_after_bad_inputs() 
     let folder = Folder::new();
     (0..8).for_each(|seed| folder.write(&format!("in/{}/{seed}.obj", seed % 2), rock_obj(seed, 4)));
     folder.write("in/0/labels.json", r#"{ "kind": "rock" }"#);
+    folder.write("in/0/lines.json", "{}\n{}\n");
     folder.write("in/0/1-broken.ply", "ply\nnonsense");
     let command = |flags: &str| folder.scree(&format!("dataset in {CHEAP} --size 24x24 {flags}"));
     let files = |name: &str| -> BTreeMap<PathBuf, Option<Vec<u8>>> {
@@ -160,6 +172,23 @@ fn a_killed_run_is_completed_with_the_same_files_and_goes_on_after_bad_inputs() 
     command("-o pieces --shard 1/2").ends_with(1);
     assert!(files("pieces") == files("whole"));
     assert_eq!(command("-o pieces").ends_with(1).0, "0 drawn, 8 complete already, 1 failed\n");
+
+    // Another source of the same length, an empty picture, and a file of the user's in a folder that is out of date.
+    let turned = |name: &str| {
+        String::from_utf8(folder.read(name))
+            .unwrap()
+            .lines()
+            .map(|line| {
+                line.strip_prefix("v ")
+                    .map_or(format!("{line}\n"), |rest| format!("v {}\n", Vec::from_iter(rest.rsplit(' ')).join(" ")))
+            })
+            .collect::<String>()
+    };
+    ["in/1/1.obj", "in/1/5.obj"].into_iter().for_each(|name| folder.write(name, turned(name)));
+    folder.write("pieces/1/3.obj/rgba/0000.png", "");
+    folder.write("pieces/1/5.obj/rgba/mask.png", "keep");
+    assert_eq!(command("-o pieces").ends_with(1).0, "2 drawn, 5 complete already, 2 failed\n");
+    assert_eq!(folder.read("pieces/1/5.obj/rgba/mask.png"), b"keep");
 
     folder.write("mine/0.obj/notes.txt", "keep");
     folder.write("in/large.obj", rock_obj(1, 200));

@@ -63,7 +63,8 @@ def _run_shard(words: Sequence[str], folder: str) -> _Outcome:
                 else:
                     # Ray passes it on to whoever started the job.
                     print(line, end="", file=sys.stderr, flush=True)
-    if process.returncode not in (0, _FAILURE, _WRONG_USAGE):
+    # Python also ends with the status of a failure when it meets an exception.
+    if process.returncode not in (0, _FAILURE, _WRONG_USAGE) or (process.returncode and not error):
         raise ChildProcessError(f"it has died, with the status {process.returncode}")
     return _Outcome(process.returncode, results.result(), error)
 

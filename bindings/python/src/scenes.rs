@@ -116,8 +116,8 @@ impl Scene {
     }
 
     fn bounds(&self, py: Python) -> PyResult<Corners> {
-        short(py, || {
-            let bounds = locked(&self.scene).shown_bounds();
+        long(py, |_| {
+            let bounds = locked(&self.scene).tight_bounds()?;
             ensure!(!bounds.is_empty(), "the scene shows nothing, so it has no bounds");
             Ok([bounds.min.into(), bounds.max.into()])
         })

@@ -63,14 +63,17 @@ pub fn of(shootings: &[Shooting]) -> Value {
     let shared = shootings.first().map(|first| first.lens).filter(|lens| shootings.iter().all(|own| own.lens == *lens));
     let frame = |shooting: &Shooting| {
         let mut frame = if shared.is_some() { Map::new() } else { lens_json(shooting.lens) };
-        // Adding zero clears the sign of one.
-        let rows = DMat4::from(shooting.world_from_camera).transpose().to_cols_array_2d();
-        frame.insert("transform_matrix".to_owned(), json!(rows.map(|row| row.map(|value| value + 0.0))));
+        frame.insert("transform_matrix".to_owned(), rows(shooting.world_from_camera));
         Value::from(frame)
     };
     let mut file = shared.map(lens_json).unwrap_or_default();
     file.insert("frames".to_owned(), shootings.iter().map(frame).collect());
     file.into()
+}
+
+pub fn rows(matrix: DAffine3) -> Value {
+    // Adding zero clears the sign of one.
+    json!(DMat4::from(matrix).transpose().to_cols_array_2d().map(|row| row.map(|value| value + 0.0)))
 }
 
 fn lens_json(Intrinsics { size, focal, center, is_orthographic, .. }: Intrinsics) -> Map<String, Value> {

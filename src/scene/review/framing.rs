@@ -52,6 +52,19 @@ impl Scene {
         self.kept_of(instances.iter().map(|framed| framed.bounds).fold(boxed, Bounds::union))
     }
 
+    /// Like [`Scene::shown_bounds`], but around the triangles themselves, where that is around the turned boxes of meshes.
+    /// It may fall short by a ten-thousandth of its size. It fails only if a page cannot be read.
+    pub fn tight_bounds(&self) -> Result<Bounds> {
+        let (instances, boxed) = self.framed(&[]);
+        let mut bounds = instances.iter().map(|framed| framed.bounds).fold(boxed, Bounds::union);
+        let tolerance = 1e-4 * bounds.size().max_element();
+        for axis in (0..3).filter(|_| !instances.is_empty()) {
+            bounds.max[axis] = reach(&instances, boxed, DVec3::AXES[axis], tolerance)?;
+            bounds.min[axis] = -reach(&instances, boxed, -DVec3::AXES[axis], tolerance)?;
+        }
+        Ok(self.kept_of(bounds))
+    }
+
     fn kept_of(&self, mut bounds: Bounds) -> Bounds {
         for cutter in self.settings().cutters.iter().filter(|cutter| cutter.is_on && cutter.is_box) {
             let cube = Bounds { min: DVec3::splat(-0.5), max: DVec3::splat(0.5) };

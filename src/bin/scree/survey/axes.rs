@@ -37,6 +37,11 @@ impl Up {
         }
     }
 
+    /// The same, without the rounding of a quaternion.
+    pub fn matrix(self) -> DAffine3 {
+        DAffine3::from_cols_array(&DAffine3::from_quat(self.turn()).to_cols_array().map(f64::round))
+    }
+
     /// The file's axis that points up the most.
     pub fn of(world_from_file: &DAffine3) -> Self {
         let rise = |up: &Self| world_from_file.transform_vector3(up.turn().inverse() * DVec3::Y).normalize_or_zero().y;
@@ -121,8 +126,5 @@ pub fn world_from_files(scene: &Scene) -> DAffine3 {
 /// To east, north and height. For files with Z up, those are their own coordinates.
 pub fn map_from_world(scene: &Scene) -> DAffine3 {
     let world_from_files = world_from_files(scene);
-    let upright = DAffine3::from_quat(Up::of(&world_from_files).turn());
-    // It only swaps axes, and rounding would show in large coordinates.
-    let swap = (Model::Y_UP_FROM_Z_UP.inverse() * upright).to_cols_array().map(f64::round);
-    DAffine3::from_cols_array(&swap) * world_from_files.inverse()
+    Model::Y_UP_FROM_Z_UP.inverse() * Up::of(&world_from_files).matrix() * world_from_files.inverse()
 }

@@ -20,6 +20,8 @@ pub fn run(gpu: &Gpu, load: impl FnOnce() -> Result<Content>, arguments: &Bench)
     let mut report = timed(&mut player, arguments.frames, arguments.warmup)?;
     report["peak_memory_bytes"] = peak_memory::bytes().into();
     let thumbnail = if arguments.html.is_some() {
+        // A frame in motion has ragged edges.
+        player.converge()?;
         html::thumbnail(player.view.size, &player.read_picture()?.pixels()?)?
     } else {
         Vec::new()

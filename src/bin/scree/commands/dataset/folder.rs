@@ -3,11 +3,15 @@
 //! It is written in a hidden folder beside its place, under a lock, and renamed. The draft's name is always the same, so
 //! the next run clears what a killed one has left.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use scree::Output;
 use serde_json::Value;
+
+use crate::camera_file;
 
 pub const TRANSFORMS: &str = "transforms.json";
 /// In that file: what the folder was made from.
@@ -27,18 +31,39 @@ pub fn look_at(folder: &Path, record: &Value) -> Result<Found> {
     if !folder.exists() || folder.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
         return Ok(Found::Nothing);
     }
-    let transforms = fs::read(folder.join(TRANSFORMS)).ok().and_then(|text| serde_json::from_slice(&text).ok());
-    let transforms: Value = transforms.unwrap_or_default();
+    let transforms = transforms_in(folder);
     ensure!(
         transforms[RECORD_KEY].is_object(),
         "{} is in the way: it is not a folder of a data set, or has lost its {TRANSFORMS}",
         folder.display()
     );
-    let frames = transforms["frames"].as_array().into_iter().flatten().filter_map(Value::as_object);
-    let mut files =
-        frames.flatten().filter(|(key, _)| key.ends_with("file_path")).filter_map(|(_, name)| name.as_str());
-    let is_complete = transforms[RECORD_KEY] == *record && files.all(|name| folder.join(name).is_file());
+    // A machine that has lost its power may have left empty files.
+    let is_there = |name: &str| folder.join(name).metadata().is_ok_and(|file| file.len() > 0);
+    let is_complete = transforms[RECORD_KEY] == *record && named_files(&transforms).all(is_there);
     Ok(if is_complete { Found::Complete } else { Found::Outdated })
+}
+
+fn transforms_in(folder: &Path) -> Value {
+    fs::read(folder.join(TRANSFORMS)).ok().and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default()
+}
+
+/// Those that Scree has written beside it.
+fn named_files(transforms: &Value) -> impl Iterator<Item = &str> {
+    let keys = [Output::Depth, Output::Normal, Output::Albedo, Output::Instances].map(camera_file::key_of);
+    let frames = transforms["frames"].as_array().into_iter().flatten();
+    let of_frames = frames.flat_map(move |frame| keys.into_iter().chain(["file_path"]).map(move |key| &frame[key]));
+    of_frames.chain([&transforms["parts_path"]]).filter_map(Value::as_str)
+}
+
+/// It fails if the folder holds a file of the user's, such as a caption or a mask, which would go with it.
+pub fn check_replaceable(folder: &Path) -> Result<()> {
+    let transforms = transforms_in(folder);
+    let own: HashSet<PathBuf> = named_files(&transforms).chain([TRANSFORMS]).map(|name| folder.join(name)).collect();
+    let mut entries = walkdir::WalkDir::new(folder).min_depth(1).into_iter().flatten();
+    match entries.find(|entry| !entry.file_type().is_dir() && !own.contains(entry.path())) {
+        Some(other) => bail!("its folder is not replaced, since Scree has not written {}", other.path().display()),
+        None => Ok(()),
+    }
 }
 
 fn workplace_of(folder: &Path) -> PathBuf {

@@ -9,9 +9,11 @@ mod views;
 mod writing;
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use scree::headless::{Gpu, Shot};
 use scree::{Output, Progress, Task};
 
@@ -21,6 +23,7 @@ use crate::content::Content;
 use crate::inputs::Kind;
 use crate::player::Player;
 use crate::series::USUAL_SIZE;
+use crate::survey::axes::Up;
 use crate::{parts, reports, series, terminal};
 use folder::{Draft, Found};
 use jobs::Job;
@@ -32,6 +35,9 @@ use writing::{Contents, Drawn};
 const MOST_LOADING: usize = 3;
 /// With so many pixels to a triangle, levels of detail would save less in a few views than their bake takes.
 const PIXELS_PER_TRIANGLE: u64 = 8;
+
+/// The first view may have to wait for them, which is no fault of the model's.
+const TIME_FOR_SHADERS: Duration = Duration::from_secs(120);
 
 /// A model whose pictures have all been drawn.
 type Writing = Task<Result<()>>;
@@ -104,8 +110,9 @@ impl<'a> Run<'a> {
     fn is_wanted(&self, job: &Job) -> Result<bool> {
         let found = folder::look_at(&job.folder, &job.record).with_context(|| job.file.display().to_string())?;
         let is_wanted = found != Found::Complete || self.arguments.force;
-        if !is_wanted {
-            folder::clear_leftovers(&job.folder);
+        match is_wanted {
+            true => folder::check_replaceable(&job.folder).with_context(|| job.file.display().to_string())?,
+            false => folder::clear_leftovers(&job.folder),
         }
         Ok(is_wanted)
     }
@@ -156,15 +163,19 @@ impl<'a> Run<'a> {
         }
         // A renderer of its own, so that its instances count from 0, and nothing depends on the models before it.
         let mut player = Player::new(&self.gpu, content, &self.drawing)?;
-        let bounds = player.content.scene.shown_bounds();
+        let bounds = player.content.scene.tight_bounds()?;
         let normalization = if arguments.normalize { Normalization::of(bounds) } else { Normalization::NONE };
         let views = views::plan(arguments, &self.given, player.camera, player.view.size, bounds, normalization)?;
 
         let mut transforms = camera_file::of(&Vec::from_iter(views.iter().map(|view| view.written)));
         transforms[folder::RECORD_KEY] = job.record.clone();
         transforms["normal_space"] = if arguments.normal_space == Space::Camera { "camera" } else { "world" }.into();
+        let world_from_source = self.drawing.baking.up.matrix();
+        if self.drawing.baking.up != Up::Y {
+            transforms["world_from_source"] = camera_file::rows(world_from_source);
+        }
         if arguments.normalize {
-            transforms["normalization"] = normalization.json();
+            transforms["normalization"] = normalization.json(world_from_source);
         }
         let parts = self.drawing.by_parts.then(|| parts::names_of_instances(&player.content.scene, &player.link));
         let contents = Contents { transforms, parts, arrays: arguments.arrays(), depth_scale: normalization.scale };
@@ -175,13 +186,12 @@ impl<'a> Run<'a> {
         let mut draw_all = || {
             let mut has_warned = false;
             for (number, views::View { camera, written }) in views.iter().enumerate() {
-                let (start, settings) =
-                    (Instant::now(), series::settings_for(camera, &common, &self.drawing, arguments.light));
-                let picture = player.shoot(&Shot::new(written.lens.size, *camera, settings), &Progress::default())?;
+                let settings = series::settings_for(camera, &common, &self.drawing, arguments.light);
+                let shot = Shot::new(written.lens.size, *camera, settings);
+                let limit = self.timeout() + if number == 0 { TIME_FOR_SHADERS } else { Duration::ZERO };
+                let picture = within(limit, |progress| player.shoot(&shot, progress))?;
                 player.check_streaming()?;
                 common.occlusion &= series::is_worth_occlusion(picture.statistics());
-                // The first may have waited for shaders, which is no fault of the model's.
-                ensure!(number == 0 || start.elapsed() < self.timeout(), "a view took over {} s", arguments.timeout);
                 if let Some(lack) = reports::lacks(picture.statistics(), common.error_px).filter(|_| !has_warned) {
                     log::warn!("{}: {lack}", job.file.display());
                     has_warned = true;
@@ -195,7 +205,9 @@ impl<'a> Run<'a> {
             }
             Ok(())
         };
-        let outcome = draw_all();
+        // The renderer is this model's own, and goes with it.
+        let outcome =
+            catch_unwind(AssertUnwindSafe(&mut draw_all)).unwrap_or_else(|_| bail!("drawing it has panicked"));
         drop(sender);
         if let Err(error) = outcome {
             // Its draft must be gone before any second try.
@@ -204,6 +216,22 @@ impl<'a> Run<'a> {
         }
         Ok(Some(writing))
     }
+}
+
+/// Cancels a view that takes longer, which ends it after the frame in hand.
+fn within<T>(limit: Duration, draw: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
+    let progress = &Progress::default();
+    let outcome = std::thread::scope(|scope| {
+        let (_working, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            if ended.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
+                progress.cancel();
+            }
+        });
+        draw(progress)
+    });
+    ensure!(progress.report(1.0).is_ok(), "a view took over {} s", limit.as_secs_f64());
+    outcome
 }
 
 fn open(drawing: &Drawing) -> Result<Gpu> {

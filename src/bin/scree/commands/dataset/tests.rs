@@ -15,3 +15,14 @@ fn a_run_goes_on_after_a_lost_device() {
     let picture = image::open(output.join("a.obj/rgba/0000.png")).unwrap().into_rgba8();
     assert_eq!([picture[(1, 6)][3], picture[(6, 1)][3]], [255, 0]);
 }
+
+#[test]
+fn a_slow_view_is_given_up() {
+    let endless = |progress: &Progress| -> Result<()> {
+        loop {
+            progress.report(0.0)?;
+            std::thread::yield_now();
+        }
+    };
+    assert_eq!(within(Duration::from_millis(10), endless).unwrap_err().to_string(), "a view took over 0.01 s");
+}

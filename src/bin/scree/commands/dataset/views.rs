@@ -3,12 +3,12 @@
 use std::f64::consts::{GOLDEN_RATIO, SQRT_2, TAU};
 
 use anyhow::{Result, ensure};
-use scree::glam::{DAffine3, DMat4, DQuat, DVec3, UVec2};
+use scree::glam::{DAffine3, DQuat, DVec3, UVec2};
 use scree::{Bounds, Camera, Projection};
 use serde_json::{Value, json};
 
 use crate::arguments::{Dataset, Layout};
-use crate::camera_file::Shooting;
+use crate::camera_file::{self, Shooting};
 
 const USUAL_VIEWS: u32 = 24;
 const USUAL_FOV: f64 = 45.0;
@@ -32,9 +32,9 @@ impl Normalization {
         Self { scale, offset: -bounds.center() * scale + 0.0 }
     }
 
-    pub fn json(self) -> Value {
-        let matrix = DMat4::from_scale_rotation_translation(DVec3::splat(self.scale), DQuat::IDENTITY, self.offset);
-        json!({ "scale": self.scale, "offset": self.offset.to_array(), "matrix": matrix.transpose().to_cols_array_2d() })
+    pub fn json(self, world_from_source: DAffine3) -> Value {
+        let own = DAffine3::from_scale_rotation_translation(DVec3::splat(self.scale), DQuat::IDENTITY, self.offset);
+        json!({ "scale": self.scale, "offset": self.offset.to_array(), "matrix": camera_file::rows(own * world_from_source) })
     }
 }
 
@@ -66,9 +66,10 @@ pub fn plan(
         true => circling(aimed, arguments.views.unwrap_or(1)).collect(),
         false => {
             let (projection, distance) = lens_and_distance(arguments, size, bounds.size().length() / 2.0);
-            let camera = |direction: DVec3| {
+            let camera = |[direction, up]: [DVec3; 2]| {
                 let mut camera = Camera::looking_at(bounds.center() + direction * distance, bounds.center());
                 camera.projection = projection;
+                camera.up = up;
                 Shooting::of(&camera, size).camera(bounds, aiming.near)
             };
             directions(arguments).map(camera).collect::<Result<_>>()?
@@ -100,8 +101,8 @@ fn lens_and_distance(arguments: &Dataset, size: UVec2, radius: f64) -> (Projecti
     (projection, radius * arguments.distance.unwrap_or(fitting))
 }
 
-/// From the model toward each eye. A sphere has a Fibonacci lattice, which the seed turns and slides along its spiral.
-fn directions(arguments: &Dataset) -> impl Iterator<Item = DVec3> {
+/// From the model toward each eye, and what is up for that. A sphere has a Fibonacci lattice, which the seed turns and slides along its spiral.
+fn directions(arguments: &Dataset) -> impl Iterator<Item = [DVec3; 2]> {
     let count = arguments.views.unwrap_or(USUAL_VIEWS);
     let ring = arguments.elevation.or((arguments.layout == Layout::Ring).then_some(USUAL_ELEVATION));
     // Multiples of an irrational number never repeat, and need no generator that could change between versions.
@@ -112,6 +113,8 @@ fn directions(arguments: &Dataset) -> impl Iterator<Item = DVec3> {
             Some(degrees) => (degrees.to_radians().sin(), (number + turns) / f64::from(count)),
             None => (1.0 - 2.0 * (number + slide) / f64::from(count), number * GOLDEN_RATIO + turns),
         };
-        DQuat::from_rotation_y(TAU * turns) * DVec3::new(0.0, height, (1.0 - height * height).sqrt())
+        let across = (1.0 - height * height).sqrt();
+        [DVec3::new(0.0, height, across), DVec3::new(0.0, across, -height)]
+            .map(|way| DQuat::from_rotation_y(TAU * turns) * way)
     })
 }
