@@ -126,7 +126,7 @@ impl ViewSettings {
         let is_usable = |floor: Floor| floor.center.is_finite() && (0.0..1e30).contains(&floor.radius);
         ensure!(
             self.floor.into_iter().chain(self.grid).all(is_usable),
-            "the centre and the radius of the floor and the grid must be finite, and the radius 0 or more"
+            "the floor's centre and radius must be finite, and the radius 0 or more; and so must the grid's"
         );
         ensure!(
             self.lighting.surroundings_turn.is_normalized(),
