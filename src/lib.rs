@@ -34,6 +34,8 @@
 //! | `cache` | The `cache` module; it needs both of the above |
 //! | `scene` | The `scene` module, which needs them too |
 //! | `app` | The `scree` program, with all of the above. It is the default, so a library's user turns it off |
+//!
+//! Without features it runs in a browser too, on `wasm32-unknown-unknown` with WebGPU. `HttpSource` streams assets there.
 
 mod asset;
 #[cfg(feature = "bake")]
@@ -50,6 +52,7 @@ mod import;
 mod light;
 #[cfg(all(feature = "import", feature = "bake"))]
 mod load;
+mod measure;
 mod mesh;
 #[cfg(any(feature = "scene", feature = "cache"))]
 #[cfg_attr(not(feature = "scene"), expect(dead_code, reason = "a glimpse needs only its bits"))]
@@ -68,7 +71,9 @@ mod task;
 #[cfg(test)]
 mod testing;
 
-pub use asset::{Asset, AssetInfo, FileSource, Reading, Source, SourceRange};
+#[cfg(target_family = "wasm")]
+pub use asset::HttpSource;
+pub use asset::{Asset, AssetInfo, FileSource, MeshHit, Reading, Source, SourceRange};
 #[cfg(feature = "bake")]
 pub use bake::{BAKE_REVISION, BakeSettings, bake, bake_with_progress};
 pub use camera::{Camera, DepthRange, Intrinsics, Projection};
@@ -81,6 +86,7 @@ pub use import::{ImportSettings, MESH_EXTENSIONS, import, import_bytes, import_w
 pub use light::{Light, LightKind};
 #[cfg(all(feature = "import", feature = "bake"))]
 pub use load::load;
+pub use measure::{Measure, Unit};
 pub use mesh::{
     Alpha, BakedMaps, Clearcoat, EditableMesh, Image, Map, MapSettings, Material, Mesh, MeshPart, Model, Node, Parts,
     Placement, PointId, Shape, Sheen, Specular, TriangleId, Volume, Wrap,

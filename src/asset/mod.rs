@@ -8,9 +8,13 @@ mod directory;
 pub(crate) mod fields;
 mod file_source;
 mod format;
+#[cfg(any(test, target_family = "wasm"))]
+mod http;
 mod pack;
 mod page;
 pub(crate) mod paint;
+#[cfg(feature = "bake")]
+mod preview;
 mod source;
 #[cfg(feature = "bake")]
 mod spool;
@@ -18,6 +22,7 @@ mod storage;
 #[cfg(test)]
 mod tests;
 pub(crate) mod texture;
+mod trace;
 mod tree;
 mod unbake;
 mod validate;
@@ -38,13 +43,17 @@ use crate::spatial::Bounds;
 use cluster::Cluster;
 pub(crate) use directory::*;
 pub use file_source::FileSource;
+#[cfg(target_family = "wasm")]
+pub use http::HttpSource;
 pub(crate) use pack::*;
 #[cfg(feature = "bake")]
 pub(crate) use page::append_cluster;
+use source::Excerpt;
 pub use source::{Reading, Source, SourceRange};
 #[cfg(feature = "bake")]
 pub(crate) use spool::Spool;
 use storage::Storage;
+pub use trace::MeshHit;
 pub(crate) use tree::*;
 
 /// A baked model. Clones share their data.
@@ -122,10 +131,31 @@ impl Asset {
         checked(directory, by_parts).map_err(|fault| storage.blame(fault))
     }
 
+    /// Opens a large file's preview: the same model from coarse levels and small textures, to show while the whole is on its
+    /// way. It lies at the file's start, and seldom takes over half a megabyte, whatever the model's size.
+    ///
+    /// None if the file has none, as one that starts to show as quickly does not. Its meshes are numbered like the whole's.
+    pub async fn preview_from_source(source: impl Source) -> Result<Option<Self>> {
+        Self::preview_in(&Storage::new(source)).await
+    }
+
+    async fn preview_in(storage: &Storage) -> Result<Option<Self>> {
+        let Some(bytes) = format::read_preview(storage).await.map_err(|fault| storage.blame(fault))? else {
+            return Ok(None);
+        };
+        let name = format!("the preview of {}", storage.name().display()).into();
+        Self::from_source(Excerpt { bytes, name, is_local: storage.is_local() }).await.map(Some)
+    }
+
     /// Joins a directory and the pages that it describes.
     #[cfg(feature = "bake")]
-    pub(crate) fn assemble(directory: &Directory, pages: Spool) -> Result<Self> {
-        pollster::block_on(Self::from_source(pages.behind(format::write_front(directory))))
+    pub(crate) fn assemble(directory: &Directory, mut pages: Spool) -> Result<Self> {
+        let mut front = format::write_front(directory, None);
+        if let Some(preview) = preview::if_needed(directory, front.len() as u64, &mut pages)? {
+            drop(front);
+            front = format::write_front(directory, Some(preview));
+        }
+        pollster::block_on(Self::from_source(pages.behind(front)))
     }
 
     /// Writes a `.scree` file under a temporary name and renames it, so that a failure leaves an
@@ -151,6 +181,11 @@ impl Asset {
 
     /// Reads and checks every page and texture, and reports the first that is broken.
     pub fn verify(&self) -> Result<()> {
+        let preview = pollster::block_on(Self::preview_in(&self.0.storage))?;
+        preview.iter().chain([self]).try_for_each(Self::verify_pages_and_textures)
+    }
+
+    fn verify_pages_and_textures(&self) -> Result<()> {
         for asset in self.with_other_pages() {
             // It cannot fail, and a fuzzer shows that it does not panic either.
             if cfg!(fuzzing) {
@@ -164,6 +199,7 @@ impl Asset {
 
     /// Like [`Asset::verify`] but much faster, since it decodes nothing. It finds damage, and not a faulty writer.
     pub fn verify_checksums(&self) -> Result<()> {
+        pollster::block_on(Self::preview_in(&self.0.storage))?;
         for asset in self.with_other_pages() {
             (0..asset.directory().pages.len())
                 .try_for_each(|page| pollster::block_on(asset.fetch_page(page)).map(drop))?;
@@ -285,22 +321,22 @@ impl Asset {
 
     /// A page's clusters, group by group. It waits for the source.
     pub(crate) fn read_page(&self, number: usize) -> Result<Vec<Cluster>> {
-        self.decode_page(number, &pollster::block_on(self.fetch_page(number))?)
+        pollster::block_on(self.clusters_of_page(number))
+    }
+
+    async fn clusters_of_page(&self, number: usize) -> Result<Vec<Cluster>> {
+        let bytes = self.fetch_page(number).await?;
+        page::decode(&bytes, number, self.directory()).map_err(|fault| self.blame(fault, "page", number))
     }
 
     /// A page in its form for the GPU: at most [`PAGE_BYTES`].
     pub(crate) async fn packed_page(&self, number: usize) -> Result<Vec<u32>> {
-        let bytes = self.fetch_page(number).await?;
-        Ok(pack::pack_page(&self.decode_page(number, &bytes)?, self.directory()))
+        Ok(pack::pack_page(&self.clusters_of_page(number).await?, self.directory()))
     }
 
     async fn fetch_page(&self, number: usize) -> Result<Vec<u8>> {
         let page = &self.directory().pages[number];
         self.fetch_checked(&page.bytes, page.checksum).await.map_err(|fault| self.blame(fault, "page", number))
-    }
-
-    fn decode_page(&self, number: usize, bytes: &[u8]) -> Result<Vec<Cluster>> {
-        page::decode(bytes, number, self.directory()).map_err(|fault| self.blame(fault, "page", number))
     }
 
     async fn fetch_checked(&self, within: &Range<u64>, checksum: u32) -> Result<Vec<u8>, Fault> {
@@ -311,6 +347,13 @@ impl Asset {
 
     fn blame(&self, fault: Fault, part: &str, number: usize) -> Error {
         self.0.storage.blame(fault.at(format_args!("{part} {number}")))
+    }
+}
+
+/// Clones are equal. Two that were opened apart are not, even from one file.
+impl PartialEq for Asset {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -13,8 +13,10 @@ pub type Reading<'a> = Pin<Box<dyn Future<Output = io::Result<Vec<u8>>> + Send +
 
 /// The bytes of a `.scree` file, wherever they are kept. [`Asset::from_source`](super::Asset::from_source) opens one.
 ///
-/// A renderer asks for many ranges at once, and polls their futures on a thread of its own, so no frame waits for them.
-/// They may finish in any order. A read that fails is tried again, unless a local one has met the data's end. One that is not local
+/// A renderer asks for many ranges at once, and polls their futures on a thread of its own, or in a browser between frames,
+/// so no frame waits for them. They may finish in any order, and one that no view wants any more is dropped.
+///
+/// A read that fails is tried again, unless a local one has met the data's end. One that is not local
 /// has failed after 30 seconds, and one more for each 16 KiB.
 pub trait Source: Send + Sync + 'static {
     /// How many bytes there are.
@@ -47,6 +49,31 @@ impl Source for Vec<u8> {
 
     fn is_local(&self) -> bool {
         true
+    }
+}
+
+/// Bytes that have been read from another source. If that is not local, they too are decoded a little at a time.
+pub(super) struct Excerpt {
+    pub bytes: Vec<u8>,
+    pub name: PathBuf,
+    pub is_local: bool,
+}
+
+impl Source for Excerpt {
+    fn length(&self) -> u64 {
+        self.bytes.length()
+    }
+
+    fn read(&self, range: Range<u64>) -> Reading<'_> {
+        Source::read(&self.bytes, range)
+    }
+
+    fn name(&self) -> Option<&Path> {
+        Some(&self.name)
+    }
+
+    fn is_local(&self) -> bool {
+        self.is_local
     }
 }
 

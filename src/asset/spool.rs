@@ -52,6 +52,15 @@ impl Spool {
         Ok(())
     }
 
+    /// Some of what has been appended.
+    pub(super) fn read(&mut self, range: Range<u64>) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        let file = &mut self.bytes;
+        let read = file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut bytes));
+        read.and(file.seek(SeekFrom::End(0))).map_err(|cause| scratch::error_in(&self.folder(), cause))?;
+        Ok(bytes)
+    }
+
     /// The whole file, given all that comes before its pages.
     pub(super) fn behind(self, front: Vec<u8>) -> impl Source {
         Joined { length: front.len() as u64 + self.length, front, rest: Mutex::new(self.bytes) }

@@ -4,6 +4,7 @@ use std::io;
 use std::ops::Range;
 use std::panic::AssertUnwindSafe;
 use std::path::Path;
+use std::pin::pin;
 use std::time::Duration;
 
 use futures_timer::Delay;
@@ -32,6 +33,10 @@ impl Storage {
 
     pub fn length(&self) -> u64 {
         self.source.length()
+    }
+
+    pub fn name(&self) -> &Path {
+        self.source.name().unwrap_or(Path::new(NAMELESS_ASSET))
     }
 
     pub fn is_local(&self) -> bool {
@@ -66,7 +71,15 @@ impl Storage {
 
     async fn read_remote(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
         let longest = self.patience + Duration::from_secs((range.end - range.start) / SLOWEST_BYTES_PER_SECOND);
-        match select(self.source.read(range), Delay::new(longest)).await {
+        let read = async {
+            let outcome = self.source.read(range).await;
+            if cfg!(target_family = "wasm") {
+                // Many reads end at once. The timer gives the decoding of each a turn of its own, and the page those between.
+                Delay::new(Duration::ZERO).await;
+            }
+            outcome
+        };
+        match select(pin!(read), Delay::new(longest)).await {
             // The range lies within its length, so this is a connection that was cut, and not the data's end.
             Either::Left((Err(cause), _)) if cause.kind() == io::ErrorKind::UnexpectedEof => {
                 Err(io::Error::other(cause))
@@ -82,7 +95,7 @@ impl Storage {
     pub fn blame(&self, fault: Fault) -> Error {
         match (self.source.name(), fault) {
             (None, fault @ Fault::Content(_)) => fault.at(NAMELESS_ASSET).into(),
-            (name, fault) => fault.in_file(name.unwrap_or(Path::new(NAMELESS_ASSET))),
+            (_, fault) => fault.in_file(self.name()),
         }
     }
 }

@@ -58,7 +58,7 @@ pub(crate) use textures::memory_for_textures;
 pub(crate) use tile::{GivenLevel, Switch, Tile, bake_tile};
 
 /// Changes whenever the bake makes other bytes of the same model. Put it in the key of any cache of baked assets.
-pub const BAKE_REVISION: u32 = 4;
+pub const BAKE_REVISION: u32 = 5;
 
 /// Bakes a model on rayon's current thread pool. The result is the same at any thread count.
 ///

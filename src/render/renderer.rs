@@ -255,7 +255,7 @@ impl Renderer {
         view.statistics.as_ref()
     }
 
-    /// Blocks until the pages that are being read are ready to upload. For offline rendering.
+    /// Blocks until the pages that are being read are ready to upload. For offline rendering; in a browser it returns at once.
     pub fn wait_for_pages(&self) {
         self.world.streamer.loader.wait_until_idle();
     }

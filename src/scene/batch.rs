@@ -8,6 +8,7 @@ use super::foliage::patch::Bed;
 use super::meshes::geometry::Geometry;
 use super::parts::arrangement::Look;
 use crate::mesh::Placement;
+use crate::render::Sides;
 use crate::spatial::Bounds;
 
 /// A batch's name within its node.
@@ -97,6 +98,10 @@ impl Batch<'_> {
     /// The model's placement that an instance is a copy of.
     pub fn placed(&self, number: usize) -> &Placement {
         &self.geometry.placements[number % self.geometry.placements.len()]
+    }
+
+    pub fn sides(&self) -> Sides {
+        self.double_sided.map_or(Sides::ByMaterial, |both| if both { Sides::Both } else { Sides::Front })
     }
 
     pub fn look(&self, number: usize) -> Look {

@@ -10,11 +10,7 @@ use super::parts::arrangement::Look;
 use super::store::Scene;
 use crate::asset::Asset;
 use crate::error::{Error, Result};
-use crate::mesh::{Alpha, Material};
-use crate::render::{Appearance, AssetId, InstanceId, Renderer, Sides, Visibility};
-
-/// So faint that a few layers of it still leave what is behind them clear.
-const GHOST_COLOR: [f32; 4] = [0.6, 0.7, 0.8, 0.05];
+use crate::render::{AssetId, InstanceId, Renderer};
 
 /// The assets and instances that one [`Renderer`] holds for a [`Scene`].
 ///
@@ -173,8 +169,7 @@ impl Sink for Handover<'_> {
             }
         };
         let (mesh, transform) = batch.instance(number);
-        let sides = batch.double_sided.map_or(Sides::ByMaterial, |both| if both { Sides::Both } else { Sides::Front });
-        let id = self.renderer.add_instance(*asset, mesh, transform, sides)?;
+        let id = self.renderer.add_instance(*asset, mesh, transform, batch.sides())?;
         *count += 1;
         owners.resize(owners.len().max(id.index() as usize + 1), None);
         let shown = match batch.key {
@@ -191,15 +186,7 @@ impl Sink for Handover<'_> {
     }
 
     fn restyle(&mut self, id: InstanceId, look: Look) -> Result<()> {
-        let mut appearance = Appearance { tint: look.tint, ..Appearance::default() };
-        if look.is_hidden {
-            appearance.visibility = Visibility::Hidden;
-        } else if look.is_ghost {
-            appearance.visibility = Visibility::WithoutShadow;
-            appearance.material =
-                Some(Material { base_color: GHOST_COLOR, alpha: Alpha::Blend, ..Material::default() });
-        }
-        self.renderer.set_appearance(id, &appearance)
+        self.renderer.set_appearance(id, &look.appearance())
     }
 
     fn remove(&mut self, id: InstanceId, geometry: &Geometry) {

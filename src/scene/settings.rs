@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use super::camera_path::CameraPath;
 use super::core::id::NodeId;
-use super::review::notes::{Bookmark, Cutter, Measurement, Unit};
+use super::review::notes::{Bookmark, Cutter, Measurement};
 use crate::camera::Camera;
 use crate::error::{Fault, ensure, fault};
 use crate::light::{Light, LightKind};
+use crate::measure::Unit;
 use crate::section::Section;
 
 /// A scene's camera and light, and what a review has left in it.

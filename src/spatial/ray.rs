@@ -27,7 +27,6 @@ pub(crate) struct Contact {
     pub normal: DVec3,
     /// Whether it came from the side from which the corners run clockwise.
     pub is_back: bool,
-    #[cfg(feature = "scene")]
     pub corners: [DVec3; 3],
 }
 
@@ -105,7 +104,6 @@ impl Ray {
             #[cfg(feature = "scene")]
             normal,
             is_back: face.dot(normal) < 0.0,
-            #[cfg(feature = "scene")]
             corners: triangle,
         })
     }
@@ -188,7 +186,6 @@ impl Search {
         self.ray.enters(bounds)
     }
 
-    #[cfg(feature = "scene")]
     pub fn can_reach(&self, distance: f64) -> bool {
         distance <= self.ray.length
     }

@@ -60,12 +60,16 @@ impl<T> State<T> {
 
 impl<T: Send + 'static> Task<T> {
     /// Starts the work. It should call [`Progress::report`] now and then, as import and bake do.
+    ///
+    /// In a browser, which has no thread to give it, the work is done before this returns.
     pub fn spawn(work: impl FnOnce(&Progress) -> Result<T> + Send + 'static) -> Self {
         let state = Mutex::new(State { is_finished: false, result: None, waker: None });
         let task = Self { shared: Arc::new(Shared { state, finished: Condvar::new() }), progress: Progress::default() };
         let (shared, progress) = (task.shared.clone(), task.progress.clone());
         let run = move || shared.finish(guarded(|| work(&progress)).inspect(|_| _ = progress.report(1.0)));
-        if let Err(cause) = std::thread::Builder::new().name("scree task".to_owned()).spawn(run) {
+        if cfg!(target_family = "wasm") {
+            run();
+        } else if let Err(cause) = std::thread::Builder::new().name("scree task".to_owned()).spawn(run) {
             task.shared.finish(Err(Error::Thread(cause)));
         }
         task

@@ -6,6 +6,7 @@ mod dataset;
 mod formats;
 mod parts;
 mod program;
+mod publish;
 mod structure;
 mod survey;
 #[cfg(target_os = "linux")]

@@ -21,6 +21,7 @@ mod program {
     pub mod reports;
     pub mod saving;
     pub mod series;
+    pub mod staging;
     pub mod survey;
     pub mod terminal;
     pub mod text;

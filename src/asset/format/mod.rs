@@ -14,6 +14,8 @@ use super::directory::Directory;
 use super::storage::Storage;
 use crate::error::{Fault, fault};
 pub(super) use sections::is_intact;
+#[cfg(any(test, target_family = "wasm"))]
+pub(super) use sections::stated_length;
 use sections::{Header, Sections};
 pub(super) use v2::VERSION;
 #[cfg(feature = "bake")]
@@ -29,4 +31,13 @@ pub(super) async fn read_front(storage: &Storage) -> Result<(Directory, Range<u6
     };
     let sections = Sections::read(storage, &header, tags, v1::PAGES).await?;
     Ok((read(&sections)?, sections.place_of(v1::PAGES)?))
+}
+
+/// The small file within this one, if it has one.
+pub(super) async fn read_preview(storage: &Storage) -> Result<Option<Vec<u8>>, Fault> {
+    let header = Header::read(storage).await?;
+    match header.version {
+        v2::VERSION => header.read_section(storage, sections::PREVIEW).await,
+        _ => Ok(None),
+    }
 }

@@ -11,8 +11,13 @@ const MAGIC: [u8; 8] = *b"SCREE\r\n\x1a";
 /// The magic number, the version and the count of sections.
 const HEADER_BYTES: u64 = 16;
 const SECTION_ENTRY_BYTES: u64 = 25;
+/// The count is used before the checksum is known, and a damaged one could ask for gigabytes.
+const MOST_SECTIONS: u32 = 1 << 12;
 
 pub(super) type Tag = [u8; 4];
+
+/// The one section that a reader can do without.
+pub(super) const PREVIEW: Tag = *b"PRVW";
 
 records! {
     struct Section {
@@ -32,7 +37,7 @@ pub(super) fn write(version: u32, contents: &[(Tag, Vec<u8>)], last: Tag, last_b
     let mut end = table_end(contents.len() as u32 + 1) + 4;
     let sections = sizes.chain([(last, last_bytes, 0)]).map(|(tag, length, checksum)| {
         end += length;
-        Section { tag, required: true, bytes: end - length..end, checksum }
+        Section { tag, required: tag != PREVIEW, bytes: end - length..end, checksum }
     });
 
     let mut out = MAGIC.to_vec();
@@ -60,10 +65,54 @@ pub(super) struct Header {
 
 impl Header {
     pub async fn read(storage: &Storage) -> Result<Self, Fault> {
-        let bytes = storage.read(0..HEADER_BYTES.min(storage.length())).await?;
+        Self::decode(&storage.read(0..HEADER_BYTES.min(storage.length())).await?)
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self, Fault> {
         let mut rest = bytes.strip_prefix(&MAGIC).ok_or_else(|| fault!("not a baked Scree file"))?;
         let [version, section_count] = Stored::pull(&mut rest)?;
+        ensure!(section_count <= MOST_SECTIONS, "the header is damaged: it claims {section_count} sections");
         Ok(Self { version, section_count })
+    }
+
+    /// With the table of sections and its checksum.
+    fn bytes(&self) -> u64 {
+        table_end(self.section_count) + 4
+    }
+
+    async fn read_table(&self, storage: &Storage) -> Result<Vec<Section>, Fault> {
+        ensure!(self.bytes() <= storage.length(), "the file is cut short within its table of sections");
+        decode_table(&storage.read(0..self.bytes()).await?)
+    }
+
+    /// One section's contents, if the file has it.
+    pub async fn read_section(&self, storage: &Storage, tag: Tag) -> Result<Option<Vec<u8>>, Fault> {
+        let table = self.read_table(storage).await?;
+        let Some(section) = table.into_iter().find(|section| section.tag == tag) else { return Ok(None) };
+        let bytes = storage.read(section.bytes.clone()).await?;
+        section.check(&bytes).map(|()| Some(bytes))
+    }
+}
+
+/// `front` is the file up to the end of the table's checksum.
+fn decode_table(front: &[u8]) -> Result<Vec<Section>, Fault> {
+    let (table, mut checksum) = front.split_at(front.len() - 4);
+    ensure!(is_intact(table, u32::pull(&mut checksum)?), "the header is damaged: its checksum is wrong");
+    Stored::pull(&mut &table[MAGIC.len() + 4..])
+}
+
+/// How long a file is by its own word, given its first bytes.
+#[cfg(any(test, target_family = "wasm"))]
+pub(in crate::asset) fn stated_length(start: &[u8]) -> Option<u64> {
+    let front = start.get(..usize::try_from(Header::decode(start).ok()?.bytes()).ok()?)?;
+    decode_table(front).ok()?.iter().map(|section| section.bytes.end).max()
+}
+
+impl Section {
+    fn check(&self, contents: &[u8]) -> Result<(), Fault> {
+        let name = self.tag.escape_ascii();
+        ensure!(is_intact(contents, self.checksum), "the section {name} is damaged: its checksum is wrong");
+        Ok(())
     }
 }
 
@@ -78,14 +127,7 @@ pub(super) struct Sections {
 impl Sections {
     /// `known` has the tags of the file's version. All but `streamed` are fetched, in one read.
     pub async fn read(storage: &Storage, header: &Header, known: &[Tag], streamed: Tag) -> Result<Self, Fault> {
-        let length = storage.length();
-        let table_end = table_end(header.section_count) + 4;
-        ensure!(table_end <= length, "the file is cut short within its table of sections");
-
-        let front = storage.read(0..table_end).await?;
-        let (table, mut checksum) = front.split_at(front.len() - 4);
-        ensure!(is_intact(table, u32::pull(&mut checksum)?), "the header is damaged: its checksum is wrong");
-        let table = Vec::<Section>::pull(&mut &table[MAGIC.len() + 4..])?;
+        let (length, table) = (storage.length(), header.read_table(storage).await?);
         let (mut first, mut last) = (length, 0);
         for Section { tag, required, bytes, .. } in &table {
             let (name, end) = (tag.escape_ascii(), bytes.end);
@@ -119,7 +161,7 @@ impl Sections {
         let (section, name) = (self.find(tag)?, tag.escape_ascii());
         let bytes =
             &self.contents[(section.bytes.start - self.start) as usize..(section.bytes.end - self.start) as usize];
-        ensure!(is_intact(bytes, section.checksum), "the section {name} is damaged: its checksum is wrong");
+        section.check(bytes)?;
         T::pull(&mut &bytes[..]).map_err(|fault| fault.at(format_args!("the section {name}")))
     }
 

@@ -3,7 +3,9 @@
 use std::io::Cursor;
 
 use glam::UVec2;
-use image::{ImageFormat, ImageReader};
+use image::codecs::jpeg::JpegDecoder;
+use image::codecs::png::PngDecoder;
+use image::{DynamicImage, ImageDecoder, ImageFormat};
 use rayon::prelude::*;
 
 use super::chain::BORDER;
@@ -33,17 +35,24 @@ impl Codec {
 
 /// Untrusted bytes to a tile of this size, with its border.
 pub(crate) fn decode(bytes: &[u8], size: UVec2) -> Result<Texels, Fault> {
-    let (codec, format) = match image::guess_format(bytes) {
-        Ok(format @ ImageFormat::Png) => (Codec::Png, format),
-        Ok(format @ ImageFormat::Jpeg) => (Codec::Jpeg, format),
+    let codec = match image::guess_format(bytes) {
+        Ok(ImageFormat::Png) => Codec::Png,
+        Ok(ImageFormat::Jpeg) => Codec::Jpeg,
         _ => return Err(fault!("it is neither a PNG nor a JPEG")),
     };
-    let stored_size = size + 2 * codec.margin();
-    let (mut reader, mut limits) = (ImageReader::with_format(Cursor::new(bytes), format), image::Limits::default());
+    let (stored_size, mut limits) = (size + 2 * codec.margin(), image::Limits::default());
     (limits.max_image_width, limits.max_image_height) = (Some(stored_size.x), Some(stored_size.y));
     limits.max_alloc = Some(4 << 20);
-    reader.limits(limits);
-    let decoded = guarded(|| reader.decode().map_err(|error| Error::Invalid(error.to_string())));
+    // An `ImageReader` would bring the decoders of all formats into the browser.
+    let decode = || {
+        let mut decoder: Box<dyn ImageDecoder> = match codec {
+            Codec::Png => Box::new(PngDecoder::with_limits(Cursor::new(bytes), limits.clone())?),
+            Codec::Jpeg => Box::new(JpegDecoder::new(Cursor::new(bytes))?),
+        };
+        decoder.set_limits(limits)?;
+        DynamicImage::from_decoder(decoder)
+    };
+    let decoded = guarded(|| decode().map_err(|error| Error::Invalid(error.to_string())));
     let stored = Texels::from(decoded.map_err(|error| fault!("{error}"))?.into_rgba8());
     ensure!(stored.size == stored_size, "its size is wrong");
     Ok(stored.cut(UVec2::splat(codec.margin()), size, BORDER, [false; 2]))

@@ -12,6 +12,7 @@ mod player;
 mod reports;
 mod saving;
 mod series;
+mod staging;
 mod survey;
 mod terminal;
 mod text;

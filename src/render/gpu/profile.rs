@@ -109,7 +109,8 @@ impl Profile {
             wide_atomics: has_wide_atomics && settings.atomics != Atomics::Bits32,
             atomic_loads: match info.backend {
                 wgpu::Backend::Dx12 if has_coherence => AtomicLoads::FreshIfDeclared,
-                wgpu::Backend::Dx12 => AtomicLoads::Stale,
+                // A browser does not tell what it runs on, and Firefox translates shaders as wgpu does.
+                wgpu::Backend::Dx12 | wgpu::Backend::BrowserWebGpu => AtomicLoads::Stale,
                 _ => AtomicLoads::Fresh,
             },
             has_late_timestamps: info.backend == wgpu::Backend::Metal,

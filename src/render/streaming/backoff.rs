@@ -1,6 +1,6 @@
 //! When a read that has used up its tries is started anew.
 
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 use crate::error::Error;
 

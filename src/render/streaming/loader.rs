@@ -1,4 +1,4 @@
-//! A thread that polls reads, many at once, so that no frame waits for a source.
+//! Polls reads, many at once, so that no frame waits for a source: on a thread, or in a browser between frames.
 
 use std::collections::VecDeque;
 use std::pin::pin;
@@ -9,7 +9,7 @@ use std::thread::JoinHandle;
 use futures_util::future::{AbortHandle, BoxFuture, abortable, poll_fn};
 use futures_util::{StreamExt, stream};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::task::guarded;
 
 /// Enough to hide a network's latency.
@@ -77,14 +77,24 @@ pub(crate) struct Load<T> {
     stop: AbortHandle,
 }
 
+#[cfg(not(target_family = "wasm"))]
+fn run_in_background(work: impl Future<Output = ()> + Send + 'static) -> Result<Option<JoinHandle<()>>> {
+    let thread = std::thread::Builder::new().name("scree pages".to_owned()).spawn(move || pollster::block_on(work));
+    thread.map(Some).map_err(crate::Error::Thread)
+}
+
+#[cfg(target_family = "wasm")]
+fn run_in_background(work: impl Future<Output = ()> + 'static) -> Result<Option<JoinHandle<()>>> {
+    wasm_bindgen_futures::spawn_local(work);
+    Ok(None)
+}
+
 impl Loader {
     pub fn spawn() -> Result<Self> {
         let shared = Arc::new(Shared::default());
         let theirs = shared.clone();
         let (work, stop) = abortable(async move { theirs.run_jobs().await });
-        let thread =
-            std::thread::Builder::new().name("scree pages".to_owned()).spawn(move || _ = pollster::block_on(work));
-        Ok(Self { shared, stop, thread: Some(thread.map_err(Error::Thread)?) })
+        Ok(Self { shared, stop, thread: run_in_background(async move { _ = work.await })? })
     }
 
     /// Reads start in the order of the calls. A panic in one becomes its error.
@@ -108,7 +118,11 @@ impl Loader {
         self.shared.change(|state| state.is_paused = is_paused);
     }
 
+    /// Without a thread, the reads could not go on meanwhile, so it does not wait.
     pub fn wait_until_idle(&self) {
+        if self.thread.is_none() {
+            return;
+        }
         let is_busy = |state: &mut State| state.running > 0 || !(state.is_paused || state.waiting.is_empty());
         drop(self.shared.changed.wait_while(lock(&self.shared.state), is_busy));
     }

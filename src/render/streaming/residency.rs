@@ -12,6 +12,8 @@ use std::ops::Range;
 /// A wanted page gives way only to one whose absence shows this much more. Otherwise two pages of
 /// about the same worth would take turns.
 const HYSTERESIS: f32 = 1.25;
+/// A read goes on for so many plans that lack its page. Anti-aliasing asks for some only with one of its 16 samples.
+const PLANS_OF_GRACE: u64 = 17;
 
 /// A page that a view wants, as the GPU lists it.
 #[repr(C)]
@@ -172,6 +174,11 @@ impl Residency {
     /// Gives up a load. Those that depend on it must be given up too.
     pub fn abandon(&mut self, page: u32) {
         self.release(page, State::Absent);
+    }
+
+    /// Whether no view has wanted it for some time, and so none of the pages that depend on it either.
+    pub fn is_left_behind(&self, page: u32) -> bool {
+        self.clock - self.pages[page as usize].last_visited >= PLANS_OF_GRACE
     }
 
     /// Whether a page that it depends on is still on its way.

@@ -78,6 +78,11 @@ impl<T> Traffic<T> {
     /// Lets up to `most_loading` pages be on their way. A late report may ask for numbers that have gone to something else,
     /// so only those count that `is_ready` vouches for.
     pub fn plan(&mut self, most_loading: usize, is_ready: impl Fn(u32) -> bool) -> Plan {
+        // On a slow connection they would hold up what the camera has turned to.
+        let left_behind: Vec<_> =
+            self.loading.extract_if(.., |(page, _)| self.residency.is_left_behind(*page)).collect();
+        left_behind.into_iter().for_each(|(page, _)| self.residency.abandon(page));
+
         let demands: Vec<_> = self.demands.iter().filter_map(Weak::upgrade).collect();
         self.demands.retain(|demand| demand.strong_count() > 0);
         let requests = demands.iter().flat_map(|demand| demand.iter().copied());

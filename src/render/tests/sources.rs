@@ -129,3 +129,16 @@ fn an_asset_may_be_a_range_of_an_archive() {
     assert_fails(SourceRange::new(archive.clone(), 0..u64::MAX), "not within");
     assert_fails(pollster::block_on(Asset::from_source(SourceRange::new(archive, 0..2000).unwrap())), "game.pak");
 }
+
+#[test]
+fn reads_that_no_view_wants_any_more_are_given_up() {
+    let weather = Arc::default();
+    let mut stage = stage_of(&remote(&ROCK, &weather), &CHECKERED);
+    stage.renderer.wait_for_pages();
+    weather.is_silent.store(true, SeqCst);
+    assert!((0..30).all(|_| !stage.draw(&camera()).settled));
+    let away = looking([0.0, 9.0, 0.0], [0.0, 20.0, 1.0]);
+    assert!((0..40).any(|_| stage.draw(&away).settled));
+    weather.is_silent.store(false, SeqCst);
+    assert!(settled(&mut stage) == settled(&mut stage_of(&ROCK, &CHECKERED)));
+}

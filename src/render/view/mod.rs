@@ -31,7 +31,7 @@ use targets::{Targets, ViewTexture};
 ///
 /// Any number of views share their renderer's assets and pool.
 pub struct View {
-    /// The picture's width and height in pixels. It may change between frames.
+    /// The picture's width and height in pixels. It may change between frames; in a browser, once the one before is submitted.
     pub size: UVec2,
     /// How it is drawn.
     pub settings: ViewSettings,
@@ -152,7 +152,8 @@ impl View {
         let Self { size, ref settings, ref mut selection, ref mut shading, .. } = *self;
         if selection.targets.size != size {
             self.groups.clear();
-            selection.targets = Targets::new(&world.device, &world.profile, size);
+            std::mem::replace(&mut selection.targets, Targets::new(&world.device, &world.profile, size))
+                .free_in_browser();
             selection.forget();
             shading.temporal.forget();
         }

@@ -138,6 +138,15 @@ impl Targets {
         }
     }
 
+    /// A browser would free its memory only when it next collects garbage, and a window that is resized makes much.
+    pub fn free_in_browser(self) {
+        if cfg!(target_family = "wasm") {
+            [self.visibility, self.tile_bins, self.pixel_counts].iter().for_each(wgpu::Buffer::destroy);
+            let views = self.textures.values().chain(self.behind.as_ref().map(|chain| &chain.whole));
+            views.for_each(|view| view.texture().destroy());
+        }
+    }
+
     /// Keeps just these textures, and makes room for so many counts at each pixel.
     pub fn provide(&mut self, device: &wgpu::Device, textures: &[ViewTexture], counts: u64) {
         self.textures.retain(|texture, _| textures.contains(texture));

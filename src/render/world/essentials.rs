@@ -1,6 +1,7 @@
 //! What must be read before an asset shows: its root pages and its textures' tails.
 
-use futures_util::future::{try_join, try_join_all};
+use futures_util::future::try_join;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use rayon::prelude::*;
 
 use crate::asset::Asset;
@@ -23,9 +24,12 @@ impl Essentials {
     }
 
     async fn read(asset: Asset) -> Result<Self> {
-        let roots = try_join_all((0..asset.root_pages()).map(|page| asset.packed_page(page)));
-        let tails = try_join_all((0..asset.directory().textures.len()).map(|texture| asset.tile(texture, 0)));
-        let (roots, tails) = try_join(roots, tails).await?;
+        /// The time of a read runs while it waits for the others, so all at once would fail on a slow connection.
+        const AT_ONCE: usize = 32;
+        let roots = stream::iter(0..asset.root_pages()).map(|page| asset.packed_page(page));
+        let tails = stream::iter(0..asset.directory().textures.len()).map(|texture| asset.tile(texture, 0));
+        let (roots, tails) =
+            try_join(roots.buffered(AT_ONCE).try_collect(), tails.buffered(AT_ONCE).try_collect()).await?;
         Ok(Self { roots, tails })
     }
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
+use crate::measure::{Measure, Unit};
 use crate::scene::core::attachment::Absolute;
 use crate::scene::foliage::patch::Plant;
 use crate::scene::node::{Mobility, Volume};
-use crate::scene::review::notes::{Measure, Unit};
 use crate::scene::spring_arm::arm::SpringArm;
 use crate::scene::state_tree::definition::StateTree;
 use crate::scene::text::literal::{Literal, Reference, Whole, distinct, is_default};

@@ -3,9 +3,13 @@
 use glam::{DAffine3, Vec3};
 
 use super::overrides::PartOverride;
-use crate::mesh::{self, Parts};
+use crate::mesh::{self, Alpha, Material, Parts};
+use crate::render::{Appearance, Visibility};
 use crate::scene::core::transform::Transform;
 use crate::scene::node::Node;
+
+/// So faint that a few layers of it still leave what is behind them clear.
+const GHOST_COLOR: [f32; 4] = [0.6, 0.7, 0.8, 0.05];
 
 /// How a part is shown.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +29,18 @@ impl Look {
     /// That of a part of a node that has the look `whole`.
     pub fn within(self, whole: Self) -> Self {
         Self { is_hidden: self.is_hidden || whole.is_hidden, is_ghost: self.is_ghost || whole.is_ghost, ..self }
+    }
+
+    pub fn appearance(self) -> Appearance {
+        let mut appearance = Appearance { tint: self.tint, ..Appearance::default() };
+        if self.is_hidden {
+            appearance.visibility = Visibility::Hidden;
+        } else if self.is_ghost {
+            appearance.visibility = Visibility::WithoutShadow;
+            appearance.material =
+                Some(Material { base_color: GHOST_COLOR, alpha: Alpha::Blend, ..Material::default() });
+        }
+        appearance
     }
 
     pub fn is_hit(self) -> bool {

@@ -29,7 +29,7 @@ impl Scene {
         })
     }
 
-    /// A measurement's points in the world. Its [value](super::Measure::value_of) is theirs, so it follows the node's scale.
+    /// A measurement's points in the world. Its [value](crate::Measure::value_of) is theirs, so it follows the node's scale.
     pub fn points_of(&self, measurement: &Measurement) -> Vec<DVec3> {
         let world_from_file = self.world_from_file(measurement.node);
         measurement.points.iter().map(|&point| world_from_file.transform_point3(point)).collect()

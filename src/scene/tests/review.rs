@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::*;
 use crate::{Camera, Model, Progress, Projection, Section};
+use crate::{Measure, Unit};
 
 /// A row of cubes with these names, two apart, below one group.
 fn named_cubes(names: &[&str]) -> Asset {

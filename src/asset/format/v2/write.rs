@@ -8,7 +8,7 @@ use crate::asset::{self, Child, Directory};
 use crate::{Alpha, LightKind, Projection, Wrap};
 
 /// All of a file that comes before its pages.
-pub(in crate::asset) fn write_front(directory: &Directory) -> Vec<u8> {
+pub(in crate::asset) fn write_front(directory: &Directory, preview: Option<Vec<u8>>) -> Vec<u8> {
     fn list<T, R: Stored>(values: &[T], record: impl Fn(&T) -> R) -> Vec<u8> {
         values.iter().map(record).collect::<Vec<R>>().to_bytes()
     }
@@ -27,6 +27,8 @@ pub(in crate::asset) fn write_front(directory: &Directory) -> Vec<u8> {
         (PAINT, directory.is_painted.to_bytes()),
         (WARNINGS, directory.warnings.to_bytes()),
     ];
+    // First of all, so that a client's first request brings it.
+    contents.splice(..0, preview.map(|file| (sections::PREVIEW, file)));
     contents.extend(directory.parts.as_ref().map(|own| (PARTS, parts(own).to_bytes())));
     let gloss = directory.materials.iter().enumerate().filter_map(|(number, material)| self::gloss(number, material));
     contents

@@ -3,13 +3,16 @@
 use anyhow::Result;
 use clap::Args;
 use scree::glam::{DVec3, UVec2};
-use scree::scene::{Cutter, Scene, Unit};
-use scree::{AntiAliasing, Atomics, Bounds, DebugView, Raster, RendererSettings, Section, Traversal, ViewSettings};
+use scree::scene::{Cutter, Scene};
+use scree::{
+    AntiAliasing, Atomics, Bounds, DebugView, Raster, RendererSettings, Section, Traversal, Unit, ViewSettings,
+};
 
 use super::Baking;
 use super::aiming::Aiming;
 use super::lighting::Lights;
 use super::values::{self, choice};
+use crate::staging::ANTI_ALIASING;
 use crate::survey::axes::Up;
 
 #[derive(Args, Clone)]
@@ -70,7 +73,7 @@ pub struct Drawing {
     #[arg(long)]
     no_occlusion: bool,
     /// Anti-aliasing: in one frame, or over 16 [default: taa; spatial in a data set or an orthophoto; none in a window on a software adapter]
-    #[arg(long, value_parser = choice([("none", AntiAliasing::None), ("spatial", AntiAliasing::Spatial), ("taa", AntiAliasing::Temporal)]))]
+    #[arg(long, value_parser = choice(ANTI_ALIASING))]
     pub aa: Option<AntiAliasing>,
     /// Draw masked, blended and transmissive materials as opaque
     #[arg(long)]
@@ -129,6 +132,17 @@ impl Drawing {
         settings.pool_bytes = self.pool_mb.map_or(settings.pool_bytes, bytes);
         settings.texture_bytes = self.texture_pool_mb.map_or(settings.texture_bytes, bytes);
         settings
+    }
+
+    /// Those of `<scree-viewer>` that the flags ask for, each after a space.
+    pub fn web_attributes(&self) -> String {
+        let name_of = |wanted| ANTI_ALIASING.iter().find(|(_, own)| *own == wanted).map(|(name, _)| name.to_string());
+        let attributes = [
+            ("aa", self.aa.and_then(name_of)),
+            ("pool-mb", self.pool_mb.map(|size| size.to_string())),
+            ("texture-pool-mb", self.texture_pool_mb.map(|size| size.to_string())),
+        ];
+        attributes.into_iter().filter_map(|(name, value)| Some(format!(" {name}=\"{}\"", value?))).collect()
     }
 
     pub fn view_settings(&self, scene: &Scene) -> Result<ViewSettings> {

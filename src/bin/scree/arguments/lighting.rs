@@ -7,11 +7,11 @@ use anyhow::Result;
 use clap::Args;
 use scree::glam::{DVec3, Vec3};
 use scree::scene::Scene;
-use scree::{Bounds, DebugView, Environment, Floor, LightKind, Lighting, Shadows, ViewSettings};
+use scree::{Bounds, DebugView, Environment, Floor, Lighting, Shadows, ViewSettings};
 
 use super::values;
+use crate::staging;
 
-const BLOOM: f32 = 0.35;
 /// Their bounds are found anew with each change.
 const MOST_NODES_ON_FLOOR: usize = 1000;
 
@@ -93,21 +93,21 @@ impl Lights {
     pub fn apply(&self, scene: &Scene, settings: &mut ViewSettings) -> Result<()> {
         let panorama = self.environment.as_ref().or(scene.settings().environment.as_ref());
         settings.lighting.environment = panorama.map(Environment::open).transpose()?;
+        staging::turn_on_effects(settings);
         settings.shadows.enabled = !self.no_shadows;
         settings.shadows.distance = self.shadow_distance;
         settings.shadows.lamps = self.lamp_shadows;
-        settings.ambient_occlusion.enabled = !self.no_ao;
-        settings.bloom = BLOOM;
+        settings.ambient_occlusion.enabled &= !self.no_ao;
         self.follow(scene, &OnceCell::new(), settings);
         Ok(())
     }
 
-    /// Brings what depends on the scene up to date. Its first directional light becomes the sun, so that it casts shadows.
+    /// Brings what depends on the scene up to date.
     ///
     /// `bounds` are the scene's, if they have been needed since it last changed.
     pub fn follow(&self, scene: &Scene, bounds: &OnceCell<Bounds>, settings: &mut ViewSettings) {
         let bounds = || *bounds.get_or_init(|| scene.bounds());
-        let mut lights: Vec<_> = scene.lights().take(Lighting::MOST_LIGHTS).collect();
+        let lights: Vec<_> = scene.lights().take(Lighting::MOST_LIGHTS).collect();
         let environment = settings.lighting.environment.take();
         let has_own_light = environment.is_some() || !lights.is_empty();
         let is_studio = match self.background {
@@ -115,12 +115,9 @@ impl Lights {
             Some(Background::Studio) => true,
             _ => scene.settings().studio && !has_own_light,
         };
-        let mut lighting = if is_studio { Lighting::studio() } else { Lighting::default() };
-        if let Some(first) = lights.iter().position(|light| light.kind == LightKind::Directional) {
-            let sun = lights.remove(first);
-            lighting.sun_direction = -sun.direction;
-            lighting.sun_color = sun.color;
-        } else if environment.is_some() && self.sun.is_none() {
+        let has_sun = self.sun.is_some() || lights.iter().any(staging::is_sun);
+        let mut lighting = staging::lighting(lights, is_studio);
+        if environment.is_some() && !has_sun {
             lighting.sun_color = Vec3::ZERO;
         }
         if let Some(sun) = self.sun {
@@ -133,9 +130,8 @@ impl Lights {
         }
         let exposure = self.exposure.map(|exposure| exposure as f32).or(scene.settings().exposure);
         lighting.exposure = exposure.unwrap_or(1.0);
-        lighting.adapts_exposure = exposure.is_none() && !has_own_light;
+        lighting.adapts_exposure &= exposure.is_none() && environment.is_none();
         lighting.environment = environment;
-        lighting.lights = lights;
         settings.lighting = lighting;
         // Its shade is a shadow too, whichever effect draws it.
         let has_floor = is_studio && settings.shadows.enabled && scene.nodes().nth(MOST_NODES_ON_FLOOR).is_none();

@@ -47,6 +47,8 @@ pub enum Command {
     Bake(Bake),
     /// Copies a scene or a model, and all that it names, into one folder that opens anywhere
     Pack(Pack),
+    /// Writes a static web site that shows a model or a scene. scripts/publish builds its viewer, and then runs this
+    Publish(Publish),
     /// Prints counts and bounds, without a GPU and without baking
     Info(Info),
     /// Verifies baked files, scenes, mesh files, prefabs and the rules for them
@@ -63,7 +65,9 @@ pub fn parse(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Re
     let matches = definition.try_get_matches_from_mut(words)?;
     let line = CommandLine::from_arg_matches(&matches)?;
     let mut command = line.command.unwrap_or(Command::View(line.view));
-    if let Command::Dataset(Dataset { given, .. }) | Command::Bench(Bench { given, .. }) = &mut command
+    if let Command::Dataset(Dataset { given, .. })
+    | Command::Bench(Bench { given, .. })
+    | Command::Publish(Publish { given, .. }) = &mut command
         && let Some((name, own)) = matches.subcommand()
     {
         *given = definition.find_subcommand(name).map(|definition| given_flags(definition, own)).unwrap_or_default();
@@ -240,6 +244,26 @@ pub struct Pack {
     /// The axis that points up in the models
     #[arg(long, default_value = "y", value_name = "AXIS", value_parser = values::up(), allow_hyphen_values = true)]
     pub up: Up,
+}
+
+#[derive(Args)]
+pub struct Publish {
+    /// What to show [default: the demo]
+    pub file: Option<PathBuf>,
+    /// The folder. An earlier site in it is replaced, and other files stay
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// The folder with the web viewer's scripts, as scripts/build-web makes it
+    #[arg(long, value_name = "DIR")]
+    pub viewer: PathBuf,
+    /// The page's title [default: the file's name]
+    #[arg(long, value_name = "TEXT")]
+    pub title: Option<String>,
+    #[command(flatten)]
+    pub drawing: Drawing,
+    /// The flags as they were typed.
+    #[arg(skip)]
+    pub given: Vec<String>,
 }
 
 #[derive(Args)]

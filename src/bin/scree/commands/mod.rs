@@ -7,6 +7,7 @@ mod dataset;
 mod doctor;
 mod info;
 mod pack;
+mod publish;
 mod render;
 
 use std::ffi::OsString;
@@ -33,6 +34,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>, view: fn(View) -> Result<(
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Bake(arguments) => bake::run(&arguments),
         Command::Pack(arguments) => pack::run(arguments),
+        Command::Publish(arguments) => publish::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use scree::glam::{DVec2, DVec3};
-use scree::scene::{ProfileLine, Scene, Unit};
-use scree::{Progress, Section};
+use scree::scene::{ProfileLine, Scene};
+use scree::{Progress, Section, Unit};
 
 use super::axes::map_from_world;
 use crate::markup::xml_text;

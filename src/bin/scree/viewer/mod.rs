@@ -2,11 +2,12 @@
 //!
 //! The [`Editor`] holds all state and needs no GPU. [`Graphics`] draws it, and can be made anew at any time.
 //!
-//! Each of these uses only those before it: `core`, `tools`, `panels`, `editor`, `graphics`.
+//! Each of these uses only those before it: `handling`, `core`, `tools`, `panels`, `editor`, `graphics`.
 
 mod core;
 mod editor;
 mod graphics;
+mod handling;
 mod panels;
 #[cfg(test)]
 mod tests;

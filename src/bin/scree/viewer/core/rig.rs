@@ -1,189 +1,59 @@
-//! Moves the camera. Every step is a share of the distance to what was last pointed at, so any scale works alike.
+//! The camera in a scene: it may follow a node, and its path may be recorded.
 
-use std::f64::consts::PI;
-
-use scree::glam::{DQuat, DVec2, DVec3};
+use scree::Camera;
 use scree::scene::{CameraPath, NodeId, Scene};
-use scree::{Camera, Projection};
 
-/// Radians from straight up or down, where the picture's up would flip.
-const POLE_GAP: f64 = 0.01;
-/// Reversed depth loses nothing by a near plane that is this share of the reach.
-const NEAR_SHARE: f64 = 1e-3;
+use crate::viewer::handling::rig;
+
 const SECONDS_PER_KEY: f64 = 0.2;
-const FOV_Y: f64 = 60.0;
-/// In eye heights. It gives the pace of a stroll.
-const WALKING_REACH: f64 = 1.5;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Steering {
-    Orbit,
-    Fly,
-    /// With the eye so high above the ground.
-    Walk(f64),
-    Follow(NodeId),
-}
+pub type Rig = rig::Rig<NodeId>;
+pub type Steering = rig::Steering<NodeId>;
 
-impl Steering {
-    /// Whether the camera turns about its eye.
-    pub fn looks_around(self) -> bool {
-        matches!(self, Self::Fly | Self::Walk(_))
-    }
-}
-
-pub struct Rig {
-    pub camera: Camera,
-    pub steering: Steering,
-    /// What it turns about and zooms toward.
-    pub pivot: DVec3,
-    /// The distance that sets speeds and the near plane.
-    pub reach: f64,
-    pub first: Camera,
-    /// A near plane that the user has chosen.
-    pub near: Option<f64>,
-    /// The path so far, and the time of its last key.
-    pub recording: Option<(CameraPath, f64)>,
-}
-
-impl Default for Rig {
-    fn default() -> Self {
-        Self::new(Camera::looking_at(DVec3::new(2.0, 2.5, 5.0), DVec3::ZERO), None)
-    }
-}
-
-impl Rig {
-    pub fn new(camera: Camera, near: Option<f64>) -> Self {
-        let (pivot, reach) = (camera.target, camera.eye.distance(camera.target));
-        Self { camera, steering: Steering::Orbit, pivot, reach, first: camera, near, recording: None }
-    }
-
-    fn forward(&self) -> DVec3 {
-        forward(&self.camera)
-    }
-
-    fn right(&self) -> DVec3 {
-        right(&self.camera)
-    }
-
-    /// Takes a camera as it is, and orbits its target.
-    pub fn go_to(&mut self, camera: Camera) {
-        *self = Self { first: self.first, recording: self.recording.take(), ..Self::new(camera, self.near) };
-        self.camera.near = self.near.unwrap_or(camera.near);
-    }
-
-    /// Looks ahead from a place, level and in perspective.
-    pub fn start_walking(&mut self, eye: DVec3, eye_height: f64) {
-        let ahead = DVec3::Y.cross(self.right());
-        let lens = Some(self.camera.projection).filter(|lens| matches!(lens, Projection::Perspective { .. }));
-        self.steer(eye, ahead, lens.unwrap_or(Projection::Perspective { fov_y: FOV_Y }), WALKING_REACH * eye_height);
-        self.steering = Steering::Walk(eye_height);
-        self.pivot = self.camera.target;
-    }
-
-    /// Leaves the picture as it is.
-    pub fn focus(&mut self, point: DVec3) {
-        (self.pivot, self.reach) = (point, (point - self.camera.eye).dot(self.forward()).max(self.camera.near));
-    }
-
-    /// Takes a camera that the user has steered, unless it is too close or too far for the numbers.
-    fn steer(&mut self, eye: DVec3, forward: DVec3, projection: Projection, reach: f64) {
-        let mut camera = Camera::looking_at(eye, eye + forward * reach);
-        (camera.projection, camera.near) = (projection, self.near.unwrap_or(reach * NEAR_SHARE));
-        if camera.validate().is_ok() && reach > 1e-9 * eye.abs().max_element() && (1e-15..1e15).contains(&reach) {
-            (self.camera, self.reach) = (camera, reach);
-            if matches!(self.steering, Steering::Follow(_)) {
-                self.steering = Steering::Orbit;
+/// Once a frame.
+pub fn follow_node(scene: &Scene, rig: &mut Rig) {
+    if let Steering::Follow(node) = rig.steering {
+        match scene.camera_on(node, &rig.first).zip(scene.world_transform(node)) {
+            Some((camera, place)) if camera.validate().is_ok() => {
+                rig.camera = camera;
+                rig.focus(place.translation);
             }
-        }
-    }
-
-    pub fn shift(&mut self, by: DVec3) {
-        self.steer(self.camera.eye + by, self.forward(), self.camera.projection, self.reach);
-    }
-
-    /// About the pivot, or in flight about the eye. `drag` is in picture heights, with y down.
-    pub fn turn(&mut self, drag: DVec2) {
-        let (center, rate) = if self.steering.looks_around() { (self.camera.eye, 1.5) } else { (self.pivot, PI) };
-        let from_below = self.forward().angle_between(DVec3::NEG_Y);
-        let tilt = (from_below - drag.y * rate).clamp(POLE_GAP, PI - POLE_GAP) - from_below;
-        let rotation = DQuat::from_rotation_y(-drag.x * rate) * DQuat::from_axis_angle(self.right(), tilt);
-        let eye = center + rotation * (self.camera.eye - center);
-        self.steer(eye, rotation * self.forward(), self.camera.projection, self.reach);
-    }
-
-    /// What is as far away as the pivot follows the pointer.
-    pub fn pan(&mut self, drag: DVec2) {
-        let up = self.right().cross(self.forward());
-        self.shift((up * drag.y - self.right() * drag.x) * self.camera.height_at(self.reach));
-    }
-
-    /// Leaves `factor` of the way to the pivot, which keeps its place in the picture. In flight it changes the speed.
-    pub fn zoom(&mut self, factor: f64) {
-        let (step, forward) = ((self.pivot - self.camera.eye) * (1.0 - factor), self.forward());
-        match self.camera.projection {
-            _ if self.steering.looks_around() => self.reach = (self.reach / factor).clamp(1e-12, 1e12),
-            Projection::Orthographic { height } => {
-                let closer = Projection::Orthographic { height: height * factor };
-                self.steer(self.camera.eye + step.reject_from(forward), forward, closer, self.reach);
-            }
-            lens => self.steer(self.camera.eye + step, forward, lens, self.reach * factor),
-        }
-    }
-
-    /// Right, up and forward, in reaches.
-    pub fn fly(&mut self, step: DVec3) {
-        let [up, ahead] = match self.steering {
-            Steering::Walk(_) => [DVec3::ZERO, DVec3::Y.cross(self.right())],
-            _ => [DVec3::Y, self.forward()],
-        };
-        self.shift((self.right() * step.x + up * step.y + ahead * step.z) * self.reach);
-        self.pivot = self.camera.target;
-    }
-
-    /// What is at the pivot's distance keeps its size.
-    pub fn switch_projection(&mut self) {
-        let (height, forward) = (self.camera.height_at(self.reach), self.forward());
-        let (projection, reach) = match self.camera.projection {
-            Projection::Perspective { .. } => (Projection::Orthographic { height }, self.reach),
-            _ => (Projection::Perspective { fov_y: FOV_Y }, height / 2.0 / (FOV_Y / 2.0).to_radians().tan()),
-        };
-        self.steer(self.camera.eye + forward * (self.reach - reach), forward, projection, reach);
-    }
-
-    /// Once a frame, at `time` seconds.
-    pub fn update(&mut self, scene: &Scene, time: f64) {
-        if let Steering::Follow(node) = self.steering {
-            match scene.camera_on(node, &self.first).zip(scene.world_transform(node)) {
-                Some((camera, place)) if camera.validate().is_ok() => {
-                    self.camera = camera;
-                    self.focus(place.translation);
-                }
-                _ => self.steering = Steering::Orbit,
-            }
-        }
-        if self.recording.as_ref().is_some_and(|(_, keyed_at)| time - keyed_at >= SECONDS_PER_KEY) {
-            self.add_key(time);
-        }
-    }
-
-    /// A camera at rest adds none.
-    pub fn add_key(&mut self, time: f64) {
-        let Camera { eye, target, near, .. } = self.camera;
-        if let Some((path, keyed_at)) = &mut self.recording
-            && path.keys().last().is_some_and(|last| (last.eye, last.target) != (eye, target))
-        {
-            path.push(eye, target);
-            (path.start.near, *keyed_at) = (path.start.near.min(near), time);
+            _ => rig.steering = Steering::Orbit,
         }
     }
 }
 
-pub fn forward(camera: &Camera) -> DVec3 {
-    (camera.target - camera.eye).normalize()
+pub struct Recording {
+    path: CameraPath,
+    /// The time of its latest key, in seconds.
+    keyed_at: f64,
 }
 
-/// Level. Looking straight up or down, -Z is up in the picture.
-pub fn right(camera: &Camera) -> DVec3 {
-    let level = forward(camera).cross(DVec3::Y);
-    if level.length() > 1e-9 { level.normalize() } else { forward(camera).cross(DVec3::NEG_Z).normalize() }
+impl Recording {
+    pub fn start(camera: Camera, time: f64) -> Self {
+        Self { path: camera.into(), keyed_at: time }
+    }
+
+    /// Once a frame.
+    pub fn update(&mut self, camera: &Camera, time: f64) {
+        if time - self.keyed_at >= SECONDS_PER_KEY && self.add_key(camera) {
+            self.keyed_at = time;
+        }
+    }
+
+    pub fn finish(mut self, camera: &Camera) -> CameraPath {
+        self.add_key(camera);
+        self.path
+    }
+
+    /// Tells whether it has added one. A camera at rest adds none.
+    fn add_key(&mut self, camera: &Camera) -> bool {
+        let has_moved =
+            self.path.keys().last().is_some_and(|last| (last.eye, last.target) != (camera.eye, camera.target));
+        if has_moved {
+            self.path.push(camera.eye, camera.target);
+            self.path.start.near = self.path.start.near.min(camera.near);
+        }
+        has_moved
+    }
 }

@@ -4,6 +4,9 @@ use egui::{Painter, Pos2, Rect, Stroke};
 use scree::glam::{DVec2, DVec3};
 use scree::{Bounds, Camera, Ray};
 
+use crate::viewer::handling::projector::{Projector, forward};
+use crate::viewer::handling::rig::right;
+
 #[derive(Clone, Copy)]
 pub struct Sight {
     pub camera: Camera,
@@ -20,46 +23,49 @@ impl Sight {
     }
 
     pub fn forward(&self) -> DVec3 {
-        super::rig::forward(&self.camera)
+        forward(&self.camera)
     }
 
     /// In the world: right and up in the picture, and toward the eye.
     pub fn axes(&self) -> [DVec3; 3] {
-        let right = self.forward().cross(self.camera.up).try_normalize().unwrap_or(super::rig::right(&self.camera));
+        let right = self.forward().cross(self.camera.up).try_normalize().unwrap_or(right(&self.camera));
         [right, right.cross(self.forward()), -self.forward()]
     }
 
-    pub fn depth(&self, point: DVec3) -> f64 {
-        (point - self.camera.eye).dot(self.forward())
+    pub fn projector(&self) -> Projector {
+        Projector { camera: self.camera, size: self.size() }
+    }
+
+    /// From the window to the picture.
+    pub fn within(&self, place: Pos2) -> DVec2 {
+        wide(place - self.rect.min)
+    }
+
+    fn in_window(&self, place: DVec2) -> Pos2 {
+        self.rect.min + egui::vec2(place.x as f32, place.y as f32)
     }
 
     pub fn ray(&self, place: Pos2) -> Ray {
-        self.camera.ray(wide(place - self.rect.min), self.size())
+        self.projector().ray(self.within(place))
     }
 
     /// The point at a place that is as far along the axis as `beside`.
     pub fn point(&self, place: Pos2, beside: DVec3) -> DVec3 {
-        self.camera.unproject(wide(place - self.rect.min), self.size(), self.depth(beside))
+        self.projector().point(self.within(place), beside)
     }
 
     pub fn place(&self, point: DVec3) -> Option<Pos2> {
-        let (pixel, _) = self.camera.project(point, self.size())?;
-        Some(self.rect.min + egui::vec2(pixel.x as f32, pixel.y as f32))
+        Some(self.in_window(self.projector().place(point)?))
     }
 
     /// The length in the world of one of the window's points, at a point's distance.
     pub fn unit(&self, point: DVec3) -> f64 {
-        self.camera.height_at(self.depth(point)) / self.size().y
+        self.projector().unit(point)
     }
 
-    pub fn line(&self, painter: &Painter, [from, to]: [DVec3; 2], stroke: Stroke) {
-        let [a, b] = [from, to].map(|end| self.depth(end) - 2.0 * self.camera.near);
-        let cut = from.lerp(to, a / (a - b));
-        let ends = [(a, from), (b, to)].map(|(depth, end)| self.place(if depth < 0.0 { cut } else { end }));
-        if let [Some(from), Some(to)] = ends
-            && a.max(b) > 0.0
-        {
-            painter.line_segment([from, to], stroke);
+    pub fn line(&self, painter: &Painter, ends: [DVec3; 2], stroke: Stroke) {
+        if let Some(ends) = self.projector().line(ends) {
+            painter.line_segment(ends.map(|end| self.in_window(end)), stroke);
         }
     }
 

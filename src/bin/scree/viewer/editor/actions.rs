@@ -13,7 +13,7 @@ use crate::viewer::core::document::forget_if_modelled;
 use crate::viewer::core::mode::{Awaited, Mode};
 use crate::viewer::core::notices::Weight;
 use crate::viewer::core::requests::{Leave, Purpose, Request};
-use crate::viewer::core::rig::Steering;
+use crate::viewer::core::rig::{Recording, Steering};
 use crate::viewer::core::selection::Item;
 use crate::viewer::panels::Tab;
 use crate::viewer::tools::gizmo::Tool;
@@ -78,7 +78,7 @@ impl Editor {
             Command::FlyCamera => self.rig.steering == Steering::Fly,
             Command::FollowCamera => matches!(self.rig.steering, Steering::Follow(_)),
             Command::Play => self.document.is_playing,
-            Command::RecordPath => self.rig.recording.is_some(),
+            Command::RecordPath => self.recording.is_some(),
             Command::FreezeCulling => self.settings.frozen_camera.is_some(),
             Command::Attach => self.awaited == Some(Awaited::Parent),
             Command::ReachFor => self.awaited == Some(Awaited::Effector),
@@ -326,9 +326,8 @@ impl Editor {
 
     fn record_or_stop(&mut self) -> Result<()> {
         anyhow::ensure!(self.draft.is_none(), "accept or cancel the modelling first");
-        self.rig.add_key(self.time);
-        let Some((path, _)) = self.rig.recording.take() else {
-            self.rig.recording = Some((self.rig.camera.into(), self.time));
+        let Some(path) = self.recording.take().map(|recording| recording.finish(&self.rig.camera)) else {
+            self.recording = Some(Recording::start(self.rig.camera, self.time));
             return Ok(());
         };
         let keys = path.keys().count();

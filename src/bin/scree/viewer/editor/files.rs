@@ -90,6 +90,7 @@ impl Editor {
         self.document = document;
         (self.selection, self.derived, self.awaited, self.settings.frozen_camera) = Default::default();
         (self.measuring.points, self.measuring.hovered, self.bookmark, self.eye_height) = Default::default();
+        self.recording = None;
         self.panels.forget_scene();
     }
 

@@ -31,7 +31,7 @@ use super::core::config::Config;
 use super::core::document::Document;
 use super::core::mode::{Awaited, Mode};
 use super::core::notices::{Notices, Weight};
-use super::core::rig::Rig;
+use super::core::rig::{self, Recording, Rig};
 use super::core::screen::{Picker, Screen};
 use super::core::selection::{Item, Selection};
 use super::panels::{Dialog, Panels};
@@ -43,7 +43,7 @@ use super::tools::pointer::Pointer;
 use super::tools::walking;
 use crate::arguments::Drawing;
 use crate::survey::axes;
-use crate::survey::table::Numbers;
+use crate::survey::numbers::Numbers;
 use crate::terminal;
 
 /// A slow frame does not make things jump further than in this many seconds.
@@ -74,6 +74,7 @@ pub struct Editor {
     pub attach_rule: AttachRule,
     pub mode: Mode,
     pub rig: Rig,
+    recording: Option<Recording>,
     pub settings: ViewSettings,
     pub drawing: Drawing,
     pub config: Config,
@@ -113,6 +114,7 @@ impl Editor {
             attach_rule: AttachRule::KeepWorld,
             mode: Mode::Select,
             rig: Rig::default(),
+            recording: None,
             settings: ViewSettings::default(),
             drawing,
             config,
@@ -284,9 +286,11 @@ impl Editor {
         if let Some(node) = self.draft.as_mut().and_then(|draft| draft.update(&mut self.document)) {
             self.selection.set(node);
         }
-        let time = self.time;
+        if let Some(recording) = &mut self.recording {
+            recording.update(&self.rig.camera, self.time);
+        }
         let (scene, rig) = self.shown();
-        rig.update(scene, time);
+        rig::follow_node(scene, rig);
         walking::follow_ground(scene, rig)
     }
 }

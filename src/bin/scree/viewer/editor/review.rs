@@ -2,13 +2,13 @@
 
 use anyhow::{Context, Result};
 use scree::glam::{DQuat, DVec3};
-use scree::scene::{Cutter, Measure};
-use scree::{Camera, Projection, Section};
+use scree::scene::Cutter;
+use scree::{Camera, Measure, Projection, Section};
 
 use super::Editor;
 use crate::viewer::core::command::Command::{self, *};
 use crate::viewer::core::mode::Mode;
-use crate::viewer::core::rig::right;
+use crate::viewer::handling::rig::right;
 use crate::viewer::tools::gizmo::Tool;
 use crate::viewer::tools::visibility::{self, Veil};
 

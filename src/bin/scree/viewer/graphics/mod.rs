@@ -1,8 +1,6 @@
 //! All that is lost with the device: the surface, egui's state and the viewport.
 
-mod color_pass;
-pub(super) mod pace;
-mod selection;
+mod outline;
 pub(super) mod viewport;
 
 use std::sync::Arc;
@@ -16,7 +14,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::editor::Editor;
-use color_pass::color_pass;
+use super::handling::color_pass::color_pass;
 use scree::headless::Gpu;
 use viewport::Viewport;
 

@@ -8,17 +8,16 @@ use scree::glam::{DVec2, UVec2};
 use scree::scene::{Link, Scene};
 use scree::{AntiAliasing, Camera, Output, Renderer, RendererSettings, View, wgpu};
 
-use super::pace::{self, Pace};
-use super::selection::Selection;
+use super::outline::Outline;
 use crate::viewer::core::screen::Pick;
 use crate::viewer::core::selection::{self, Item};
 use crate::viewer::editor::Editor;
+use crate::viewer::handling::pace::{self, Pace};
+use crate::viewer::handling::probe::Probe;
 use scree::headless::Gpu;
 
 /// egui blends sRGB-encoded values, which is what Scree writes into this.
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-/// In the visibility buffer with its pyramid, rounded up.
-const BYTES_PER_PIXEL: u64 = 11;
 const PLOTTED_FRAMES: usize = 200;
 /// A report's times may be of a frame this much older than itself.
 const LATE_TIMES: u64 = 4;
@@ -38,7 +37,8 @@ pub struct Viewport {
     view: View,
     picture: Layer,
     outline_layer: Layer,
-    selection: Selection,
+    outline: Outline,
+    probe: Probe,
     pace: Pace,
     pub submit: Submit,
     /// Of the latest frame: its camera, and the size that it stands for.
@@ -73,7 +73,8 @@ impl Viewport {
             link: Link::new(),
             picture: Layer::new(gpu, painter),
             outline_layer: Layer::new(gpu, painter),
-            selection: Selection::new(&gpu.device, FORMAT),
+            outline: Outline::new(&gpu.device, FORMAT),
+            probe: Probe::new(&gpu.device),
             pace: Pace::new(gpu.is_software()),
             submit: Box::new(|gpu, commands| _ = gpu.queue.submit([commands])),
             drawn: None,
@@ -95,17 +96,13 @@ impl Viewport {
 
     /// From the visibility buffer's instance and depth.
     pub fn pick(&self, gpu: &Gpu, place: DVec2) -> Result<Option<Pick>> {
-        let [Some(instances), Some(depths)] = [Output::Instances, Output::Depth].map(|output| self.view.output(output))
-        else {
-            return Ok(None);
-        };
-        let Some((camera, _)) = self.drawn else { return Ok(None) };
-        let size = UVec2::new(depths.width(), depths.height());
-        let pixel = (place * size.as_dvec2()).as_uvec2().min(size - 1);
-        let (instance, depth) = self.selection.probe(gpu, [instances, depths], pixel)?;
-        let point = || camera.unproject(pixel.as_dvec2() + 0.5, size.as_dvec2(), camera.near / f64::from(depth));
-        let item = self.link.node_of(instance).map(|node| Item { node, part: self.link.part_of(instance) });
-        Ok((depth > 0.0).then(|| Pick { item, point: point() }))
+        let start = |(camera, _)| self.probe.start((&gpu.device, &gpu.queue), (&self.view, camera), place, || ());
+        let Some(probing) = self.drawn.and_then(start) else { return Ok(None) };
+        gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
+        Ok(probing.finish().map(|(instance, point)| {
+            let item = self.link.node_of(instance).map(|node| Item { node, part: self.link.part_of(instance) });
+            Pick { item, point }
+        }))
     }
 
     /// Brings both layers up to date for a picture of this size. Tells how soon it wants to be called again.
@@ -134,10 +131,7 @@ impl Viewport {
         let reduction =
             if is_hurried { self.pace.reduction(has_moved, editor.pointer.is_dragging(), start) } else { 1 };
         let is_reduced_for_motion = reduction > 1;
-        // A large screen may have more pixels than a binding holds.
-        let most_pixels = gpu.device.limits().max_storage_buffer_binding_size / BYTES_PER_PIXEL;
-        let reduction =
-            reduction.max((f64::from(full_size.element_product()) / most_pixels as f64).sqrt().ceil() as u32);
+        let reduction = reduction.max(pace::least_reduction(full_size, &gpu.device.limits()));
         let (size, mut settings) = ((full_size / reduction).max(UVec2::ONE), editor.settings.clone());
         (settings.outputs.depth, settings.outputs.instances, editor.screen.reduction) = (true, true, reduction);
         if editor.has_stand_in() {
@@ -176,7 +170,7 @@ impl Viewport {
         if let Some(instances) = self.view.output(Output::Instances)
             && (is_other_selection || (draws && editor.selection.latest().is_some()))
         {
-            self.selection.draw_outline(gpu, instances, &self.outline_layer.texture);
+            self.outline.draw(gpu, instances, &self.outline_layer.texture);
         }
         if let Some(file) = editor.screen.screenshot.take_if(|_| self.is_settled || editor.document.is_playing) {
             let saved = gpu.read_picture(&self.picture.texture).and_then(|picture| picture.save_png(&file));
@@ -198,7 +192,7 @@ impl Viewport {
             let is_selected = move |part: usize| is_within.get(part) == Some(&true);
             link.instances(node).filter(move |instance| link.part_of(instance.index()).is_some_and(&is_selected))
         });
-        self.selection.select(gpu, whole.chain(of_parts));
+        self.outline.select(gpu, whole.chain(of_parts));
     }
 
     /// Gives the GPU's time for a frame of the present size, if one has newly reported it.

@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 use egui::{Label, TextEdit, Ui};
-use scree::scene::{Measure, Scene};
+use scree::Measure;
+use scree::scene::Scene;
 
 use super::widgets;
 use crate::survey::axes::world_from_shown;
-use crate::survey::table::{Numbers, shown_points};
+use crate::survey::numbers::Numbers;
+use crate::survey::table::{self, shown_points};
 use crate::viewer::core::command::Command::*;
 use crate::viewer::core::requests::Commands;
 use crate::viewer::tools::measuring::Measuring;
@@ -46,7 +48,7 @@ pub fn show(
                 removed = removed.or(ui.small_button("Remove").clicked().then_some(number));
             });
             if measurement.measure != Measure::Note {
-                ui.strong(numbers.result(scene, measurement));
+                ui.strong(table::result(scene, measurement, numbers));
             }
             if let (Measure::Distance, &[from, to]) = (measurement.measure, &shown_points(scene, measurement)[..]) {
                 ui.weak(format!("Along x, y, z: {}", numbers.point((to - from).abs())));

@@ -1,9 +1,8 @@
 //! Asks for the size of a picture, or the ground resolution of an orthophoto.
 
 use egui::{Button, Key, Ui};
-use scree::Bounds;
 use scree::headless::Shot;
-use scree::scene::Unit;
+use scree::{Bounds, Unit};
 
 use super::widgets::{self, flag, number, row};
 use crate::survey::orthophoto::size_for;

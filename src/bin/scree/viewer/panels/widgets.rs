@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 
 use egui::emath::Numeric;
 use egui::{Button, ComboBox, DragValue, Grid, Ui};
+use scree::Unit;
 use scree::glam::{DQuat, DVec3, EulerRot, Vec3};
-use scree::scene::{Transform, Unit};
+use scree::scene::Transform;
 
 use crate::viewer::core::command::Command;
 use crate::viewer::core::requests::Commands;

@@ -6,8 +6,8 @@ use scree::headless::Gpu;
 use scree::{AntiAliasing, Image, wgpu};
 
 use super::*;
-use crate::viewer::graphics::pace::{Pace, REST};
 use crate::viewer::graphics::viewport::Viewport;
+use crate::viewer::handling::pace::{Pace, REST};
 
 /// The reduction of nine in ten frames of a long drag, where a full frame takes a fixed time and a time for its pixels.
 fn usual_reduction(pace: &mut Pace, [fixed_ms, pixels_ms]: [u64; 2], pixels_per_point: f32) -> u32 {

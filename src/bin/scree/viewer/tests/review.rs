@@ -1,8 +1,7 @@
 //! A surveyor's and a reviewer's work.
 
 use scree::glam::{DAffine3, DVec2, Vec3};
-use scree::scene::{Measure, Unit};
-use scree::{Model, Projection, Shape};
+use scree::{Measure, Model, Projection, Shape, Unit};
 
 use super::*;
 use crate::viewer::core::command::Command::*;
@@ -263,7 +262,7 @@ fn views_are_taken_by_the_axis_widget_and_by_bookmark() {
     let first = desk.editor().rig.camera;
     for expected in [DVec3::NEG_X, DVec3::X] {
         desk.click("Look from +X");
-        assert!(crate::viewer::core::rig::forward(&desk.editor().rig.camera).distance(expected) < 1e-9);
+        assert!(crate::viewer::handling::projector::forward(&desk.editor().rig.camera).distance(expected) < 1e-9);
     }
     desk.press(Modifiers::NONE, Key::N);
     assert_eq!(desk.editor().rig.camera, first);

@@ -2,11 +2,14 @@
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke};
 use scree::glam::{DAffine3, DVec3};
-use scree::scene::{Cutter, Measure, Scene, Unit};
+use scree::scene::{Cutter, Scene};
+use scree::{Measure, Unit};
 
 use super::measuring::Measuring;
-use crate::survey::table::Numbers;
+use crate::survey::numbers::Numbers;
+use crate::survey::table;
 use crate::viewer::core::sight::Sight;
+use crate::viewer::handling::figure::Figure;
 
 const COLOR: Color32 = Color32::from_rgb(255, 225, 60);
 const LABEL_WIDTH: f32 = 260.0;
@@ -22,21 +25,16 @@ fn label(painter: &Painter, place: Pos2, anchor: Align2, text: String) {
 }
 
 fn figure(measure: Measure, points: &[DVec3], sight: &Sight, painter: &Painter) {
-    let closing = points.first().filter(|_| measure == Measure::Area);
-    let line: Vec<DVec3> = points.iter().chain(closing).copied().collect();
-    sight.lines(painter, &line, Stroke::new(3.5, Color32::from_black_alpha(160)));
-    sight.lines(painter, &line, Stroke::new(1.5, COLOR));
+    for stroke in [Stroke::new(3.5, Color32::from_black_alpha(160)), Stroke::new(1.5, COLOR)] {
+        Figure { measure, points }.lines().for_each(|ends| sight.line(painter, ends, stroke));
+    }
     for place in points.iter().filter_map(|&point| sight.place(point)) {
         painter.circle(place, 3.5, COLOR, (1.0, Color32::BLACK));
     }
 }
 
 fn caption(measure: Measure, points: &[DVec3], text: String, sight: &Sight, painter: &Painter) {
-    let labelled = match (measure, points) {
-        (Measure::Angle, &[_, apex, ..]) => apex,
-        (Measure::Path, &[.., last]) => last,
-        _ => points.iter().sum::<DVec3>() / points.len() as f64,
-    };
+    let labelled = Figure { measure, points }.anchor();
     if let Some(place) = sight.place(labelled).filter(|place| !text.is_empty() && sight.rect.contains(*place)) {
         label(painter, place - egui::vec2(0.0, 10.0), Align2::CENTER_BOTTOM, text);
     }
@@ -45,7 +43,8 @@ fn caption(measure: Measure, points: &[DVec3], text: String, sight: &Sight, pain
 /// Those of the scene, and the one that is being made.
 pub fn measurements(scene: &Scene, measuring: &Measuring, numbers: Numbers, sight: &Sight, painter: &Painter) {
     let made = scene.settings().measurements.iter();
-    let mut all: Vec<_> = made.map(|own| (own.measure, scene.points_of(own), numbers.result(scene, own))).collect();
+    let mut all: Vec<_> =
+        made.map(|own| (own.measure, scene.points_of(own), table::result(scene, own, numbers))).collect();
     let points: Vec<DVec3> = measuring.points.iter().chain(&measuring.hovered).map(|aim| aim.point).collect();
     let value = measuring.measure.value_of(&points).map(|value| numbers.value(measuring.measure, value));
     all.extend((!points.is_empty()).then(|| (measuring.measure, points, value.unwrap_or_default())));

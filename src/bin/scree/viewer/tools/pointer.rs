@@ -93,7 +93,7 @@ impl Hand<'_> {
             (self.pointer.drag, self.pointer.aimed_at, self.measuring.hovered) = (None, None, None);
             return Ok(());
         };
-        let mut pick = |place: Pos2| picker(wide(place - sight.rect.min) / sight.size());
+        let mut pick = |place: Pos2| picker(sight.within(place) / sight.size());
         let has_brush = matches!(self.mode, Mode::Foliage | Mode::Sculpt) && !self.awaits_node;
 
         // From the events, since a slow frame may hold a press, a move and a release.
@@ -171,11 +171,7 @@ impl Hand<'_> {
             if !self.rig.steering.looks_around()
                 && self.pointer.zoomed_at.is_none_or(|before| before.distance(place) > 4.0)
             {
-                let point = pick(place)?.map_or_else(
-                    || sight.point(place, sight.camera.eye + sight.forward() * self.rig.reach),
-                    |pick| pick.point,
-                );
-                self.rig.focus(point);
+                self.rig.focus_at(&sight.projector(), sight.within(place), pick(place)?.map(|pick| pick.point));
                 self.pointer.zoomed_at = Some(place);
             }
             self.rig.zoom(factor.into());

@@ -1,11 +1,12 @@
 //! Keeps the eye of a walker at its height above the ground. Walls do not stop it, since a model's doors are mostly shut.
 
 use anyhow::{Context, Result};
-use scree::Ray;
 use scree::glam::DVec3;
-use scree::scene::{Scene, Unit};
+use scree::scene::Scene;
+use scree::{Ray, Unit};
 
-use crate::viewer::core::rig::{Rig, Steering, forward};
+use crate::viewer::core::rig::{Rig, Steering};
+use crate::viewer::handling::projector::forward;
 
 const EYE_METRES: f64 = 1.65;
 /// In eye heights: a stair is climbed, and a table is not.

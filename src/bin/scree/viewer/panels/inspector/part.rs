@@ -6,7 +6,7 @@ use scree::scene::{PartFacts, Scene};
 
 use crate::reports::grouped;
 use crate::survey::axes::{Up, world_from_shown};
-use crate::survey::table::Numbers;
+use crate::survey::numbers::Numbers;
 use crate::viewer::core::command::Command::*;
 use crate::viewer::core::requests::Commands;
 use crate::viewer::core::selection::{Item, Selection};

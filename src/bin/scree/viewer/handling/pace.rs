@@ -1,6 +1,8 @@
 //! How coarse the picture is while things move, on an adapter that is too slow for every pixel.
 
-use std::time::{Duration, Instant};
+use scree::glam::UVec2;
+use scree::wgpu;
+use web_time::{Duration, Instant};
 
 const SOFTWARE_BUDGET: Duration = Duration::from_millis(100);
 const GPU_BUDGET: Duration = Duration::from_millis(33);
@@ -13,6 +15,15 @@ const MOST_POINTS_PER_PIXEL: u32 = 6;
 /// this many quick frames, and after twice as many whenever the picture has had to get coarser.
 const FIRST_PATIENCE: u32 = 15;
 const MOST_PATIENCE: u32 = 480;
+
+/// A large screen may have more pixels than a binding holds, or a longer side than a texture.
+pub fn least_reduction(size: UVec2, limits: &wgpu::Limits) -> u32 {
+    /// In the visibility buffer with its pyramid, rounded up.
+    const BYTES_PER_PIXEL: u64 = 11;
+    let most_pixels = limits.max_storage_buffer_binding_size / BYTES_PER_PIXEL;
+    let for_binding = (size.as_dvec2().element_product() / most_pixels as f64).sqrt().ceil() as u32;
+    for_binding.max(size.max_element().div_ceil(limits.max_texture_dimension_2d))
+}
 
 pub struct Pace {
     is_software: bool,

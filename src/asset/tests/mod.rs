@@ -1,3 +1,5 @@
+mod remote;
+
 use super::cluster::{GRID_LIMIT, UV_LIMIT, Vertex, decode_normal, encode_normal};
 use super::format::bytes::Stored;
 use super::*;
