@@ -316,7 +316,7 @@ export class ScreeViewer extends HTMLElement {
       this.#show('error', `The viewer has stopped. Load the page again. ${/** @type {CustomEvent} */ (event).detail}`, { canRetry: false });
     };
     engineNews.addEventListener('stop', stop, { signal, once: true });
-    if (this.autofocus) this.#canvas.focus({ preventScroll: true });
+    if (this.hasAttribute('takes-focus')) this.#canvas.focus({ preventScroll: true });
   }
 
   #stop() {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use futures_timer::Delay;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use glam::{DAffine3, Vec3};
-use js_sys::Uint8Array;
+use js_sys::{Promise, Uint8Array};
 use scree::{Asset, Floor, HttpSource, ViewSettings};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -60,15 +60,15 @@ impl Content {
         if !resolve(url, url)?.pathname().to_ascii_lowercase().ends_with(".json") {
             return Self::of_model(Model::open(url.to_owned(), true, true).await?);
         }
-        let (bytes, base) = download(url).await?;
-        let manifest = parse(&bytes).with_context(|| url.to_owned())?;
+        let (text, base) = download(url, Response::text).await?;
+        let manifest = parse(&text.as_string().unwrap_or_default()).with_context(|| url.to_owned())?;
         let models = stream::iter(&manifest.models).map(async |model| {
             // A preview has no meshes for parts.
             anyhow::Ok(Model::open(resolve(&model.file, &base)?.href(), model.by_parts, !model.by_parts).await?)
         });
         let copies = async {
             let Some(file) = &manifest.copies_file else { return Ok(Vec::new()) };
-            Ok(download(&resolve(file, &base)?.href()).await?.0)
+            Ok(Uint8Array::new(&download(&resolve(file, &base)?.href(), Response::array_buffer).await?.0).to_vec())
         };
         let (models, copies) =
             futures_util::future::try_join(models.buffered(MODELS_AT_ONCE).try_collect(), copies).await?;
@@ -144,15 +144,15 @@ impl Content {
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Manifest> {
+fn parse(text: &str) -> Result<Manifest> {
     #[derive(serde::Deserialize)]
     struct Head {
         scree_site: Option<u32>,
     }
-    let version = serde_json::from_slice::<Head>(bytes)?.scree_site;
+    let version = serde_json::from_str::<Head>(text)?.scree_site;
     let version = version.context("it is not a published scene; scripts/publish makes one of a scene file")?;
     ensure!(version == manifest::VERSION, "its version is {version}, and this viewer reads {}", manifest::VERSION);
-    let manifest: Manifest = serde_json::from_slice(bytes)?;
+    let manifest: Manifest = serde_json::from_str(text)?;
     let Manifest { parts, runs, models, .. } = &manifest;
     ensure!(
         parts.iter().enumerate().all(|(number, part)| part.parent.is_none_or(|parent| parent < number))
@@ -166,13 +166,15 @@ fn resolve(address: &str, base: &str) -> Result<Url> {
     Url::new_with_base(address, base).map_err(|_| anyhow!("{address}: it is not an address"))
 }
 
-/// With the address that it has come from, after any redirection.
-async fn download(url: &str) -> Result<(Vec<u8>, String)> {
+type ReadBody = fn(&Response) -> Result<Promise, JsValue>;
+
+/// The body, and the address that it has come from after any redirection.
+async fn download(url: &str, read: ReadBody) -> Result<(JsValue, String)> {
     let mut cause = String::new();
     for failures in 0..TRIES_TO_DOWNLOAD {
         Delay::new(Duration::from_millis(200) * ((1 << failures) - 1)).await;
-        cause = match download_once(url).await {
-            Ok((response, bytes)) if response.ok() => return Ok((bytes, response.url())),
+        cause = match download_once(url, read).await {
+            Ok((response, body)) if response.ok() => return Ok((body, response.url())),
             Ok((response, _)) if response.status() >= 500 => {
                 format!("the server is failing (HTTP {})", response.status())
             }
@@ -183,12 +185,12 @@ async fn download(url: &str) -> Result<(Vec<u8>, String)> {
     bail!("{url}: {cause}")
 }
 
-async fn download_once(url: &str) -> Result<(Response, Vec<u8>), JsValue> {
+async fn download_once(url: &str, read: ReadBody) -> Result<(Response, JsValue), JsValue> {
     let options = RequestInit::new();
     // The server is asked whether a cached copy is current, since the models beside it are always read afresh.
     options.set_cache(RequestCache::NoCache);
     let request = web_sys::window().ok_or(JsValue::NULL)?.fetch_with_str_and_init(url, &options);
     let response: Response = JsFuture::from(request).await?.unchecked_into();
-    let bytes = Uint8Array::new(&JsFuture::from(response.array_buffer()?).await?).to_vec();
-    Ok((response, bytes))
+    let body = JsFuture::from(read(&response)?).await?;
+    Ok((response, body))
 }

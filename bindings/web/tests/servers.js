@@ -6,6 +6,7 @@ import { writeFileSync } from 'node:fs';
 import http from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 
 async function listen(server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -27,7 +28,9 @@ export async function startNginx(root, work) {
       server { listen 127.0.0.1:${port}; root "${root}"; }
     }`,
   );
-  const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
+  // scripts/check-web unpacks one there, if the machine has none.
+  const unpacked = fileURLToPath(new URL('../../../target/web/nginx/usr/sbin', import.meta.url));
+  const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin:${unpacked}` };
   const nginx = spawn('nginx', ['-c', join(work, 'nginx.conf'), '-e', 'stderr', '-g', 'error_log stderr crit;'], { env, stdio: 'inherit' });
   const origin = `http://127.0.0.1:${port}`;
   while (!(await fetch(origin).catch(() => null))) {

@@ -195,7 +195,7 @@ describe('a published model', () => {
       ['short.scree', bytes.subarray(0, bytes.length - 9), /short\.scree: the file is cut short/],
       ['header.scree', flipped(30, 31), /header\.scree: the header is damaged/],
       ['tiles.scree', flipped(bytes.length / 2, bytes.length), /tiles\.scree: .* damaged/],
-      ['scene.json', '{"version": 1}', /scene\.json: it is not a published scene/],
+      ['scene.json', '\ufeff{"version": 1}\r\n', /scene\.json: it is not a published scene/],
       ['missing.scree', null, /missing\.scree: the server has no such file/],
       [`${proxy.origin}/model/model.scree?closed`, null, /does not let this site read from it \(CORS\)/],
     ];
@@ -376,6 +376,7 @@ describe('a published scene', () => {
 
   test('goes back to its poster when the device refuses some work', async () => {
     await view.page.evaluate(() => void window.devices[1].createShaderModule({ code: 'nonsense' }));
+    await goTo(0);
     await view.reaches('error');
     assert.match(await view.run((viewer) => viewer.message), /The graphics device cannot draw this/);
     assert.ok(await view.page.locator('.poster').isVisible());
