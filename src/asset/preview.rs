@@ -29,6 +29,7 @@ pub(super) fn if_needed(whole: &Directory, front_bytes: u64, stored: &mut Spool)
     if !has_scattered_tails && quickest_start <= QUICK_BYTES {
         return Ok(None);
     }
+    whole.validate(stored.length())?;
     let preview = within(whole, BUDGET_BYTES.min(stored.length() / BUDGET_SHARE), stored)?;
     let most = if has_scattered_tails { MOST_BYTES } else { MOST_BYTES.min(quickest_start / 2).max(QUICK_BYTES) };
     Ok(Some(preview).filter(|preview| preview.len() as u64 <= most))

@@ -52,6 +52,11 @@ impl Aiming {
         self.camera.is_some() || self.from.is_some() || self.bookmark.is_some() || self.eye.or(self.target).is_some()
     }
 
+    /// Whether a flag says anything of the camera.
+    pub fn is_given(&self) -> bool {
+        self.is_aimed() || self.ortho || self.fov.or(self.ortho_height).or(self.near).is_some()
+    }
+
     /// The lens that the flags ask for, or a pinhole with this field of view. An orthographic one shows `height`.
     pub fn projection(&self, usual_fov: f64, height: f64) -> Projection {
         match self.ortho_height.or(self.ortho.then_some(height)) {

@@ -25,7 +25,7 @@ pub fn flatten(player: &Player, drawing: &Drawing) -> Result<Flat> {
     let settings = scene.settings();
     ensure!(!bounds.is_empty(), "{}: it has nothing to show", player.content.name);
     // Any other is framed in the browser, for the shape of the picture there.
-    let has_camera = drawing.aiming.is_aimed() || settings.view.is_some() || settings.camera.is_some();
+    let has_camera = drawing.aiming.is_given() || settings.view.is_some() || settings.camera.is_some();
     let is_played = settings.view.is_none() || drawing.aiming.is_aimed();
     let camera = if is_played { player.camera } else { player.content.first_camera(drawing, player.view.size)? };
     let numbers = Numbers::new(bounds.size().max_element(), settings.unit);
