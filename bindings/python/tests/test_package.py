@@ -142,6 +142,8 @@ def test_a_long_call_lets_other_threads_run_and_answers_ctrl_c():
     sys.setswitchinterval(1000)
     presser = threading.Thread(target=lambda: entered.wait() and os.kill(os.getpid(), signal.SIGINT))
     rays = np.tile([0.0, 0, 5, 0, 0, -1], (4_000_000, 1)).tobytes()
+    # A process that was started in the background ignores the signal.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     presser.start()
     try:
         with pytest.raises(KeyboardInterrupt):
@@ -151,6 +153,7 @@ def test_a_long_call_lets_other_threads_run_and_answers_ctrl_c():
     finally:
         sys.setswitchinterval(interval)
         presser.join()
+        signal.signal(signal.SIGINT, handler)
     assert not outcome
 
 
