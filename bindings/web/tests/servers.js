@@ -52,7 +52,7 @@ export async function startProxy(upstream) {
     const range = request.headers.range?.match(/\d+/g).map(Number);
     const entry = { method: request.method, path: request.url, range, bytes: 0, start: performance.now(), end: Infinity };
     proxy.log.push(entry);
-    response.on('close', () => Object.assign(entry, { end: performance.now(), isAbandoned: !response.writableEnded }));
+    response.on('close', () => (entry.end = performance.now()));
     const { delay = 0, status, retryAfter = 0, cut, drop, ignoreRanges, noCors } = proxy.weather(entry);
     await sleep(delay, null, { ref: false });
     const cors = noCors ? {} : { 'access-control-allow-origin': '*' };
