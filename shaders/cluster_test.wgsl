@@ -16,7 +16,7 @@ fn test_cluster(entry: Entry) -> ClusterVerdict {
     let instance = instances[entry_instance(entry)];
     let lens = lens_of(entry_view(entry));
     let placement = place(instance, lens);
-    let box = cluster_box(header_address(entry));
+    let box = posed_cluster_box(header_address(entry), placement.pose);
     let cut = cut_of(box, instance, placement, lens);
     if cut.is_gone {
         return ClusterVerdict();
@@ -38,7 +38,8 @@ fn test_cluster(entry: Entry) -> ClusterVerdict {
 // Whether the cluster gives way to its finer group.
 fn is_replaced(entry: Entry, mesh: MeshRecord, placement: Placement, lens: Lens) -> bool {
     let header = load_header(header_address(entry));
-    let error = deviation(header.sphere, select(header.error, header.distance, SHADOW_PASS), placement, lens);
+    let joint_mask = finer_joint_mask(header_address(entry), placement.pose);
+    let error = posed_deviation(header.sphere, select(header.error, header.distance, SHADOW_PASS), joint_mask, placement, lens);
     if !is_too_large(error, lens) {
         return false;
     }
@@ -96,7 +97,8 @@ fn is_two_sided(finish: Finish, instance: Instance, lens: Lens) -> bool {
 fn faces_away(address: u32, box: Box, placement: Placement, lens: Lens) -> bool {
     let header = load_header(address);
     let sine = f32(field(header.normal, NORMAL_CONE_SINE)) / f32(CONE_SINE_STEPS);
-    if sine == 0.0 {
+    // A pose turns the faces out of their cone.
+    if sine == 0.0 || placement.pose != 0u {
         return false;
     }
     let linear = linear_part(placement.view_from_grid) * (1.0 / placement.scale);
@@ -122,7 +124,12 @@ fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: 
     let finish = finish_of(header, instance);
     let two_sided = is_two_sided(finish, instance, lens);
     // Off the axis, a change of depth also moves a point across the picture.
-    let edge = pin(pin(upper_halves(header.size_z_edge).y * placement.scale) * pin(lens.focal * pin(lens.stretch + area.slope)));
+    var edge = pin(pin(upper_halves(header.size_z_edge).y * placement.scale) * pin(lens.focal * pin(lens.stretch + area.slope)));
+    if HAS_POSES && placement.pose != 0u {
+        // Joints that part can lengthen an edge by any amount. Then only the box shows that the compute rasteriser can hold it.
+        let may_be_too_long = has_bindings(address) && area.extent > f32(LONGEST_SOFTWARE_EDGE);
+        edge = select(pin(edge * load_pose(placement.pose).stretch), 3e38, may_be_too_long);
+    }
     let is_small = area.extent <= frame.software_edge || edge <= pin(frame.software_edge * divisor(lens, area.nearest));
     let is_software = is_small && !area.crosses_near;
     var bin = select(select(ONE_SIDED_BIN, TWO_SIDED_BIN, two_sided || is_capped), SOFTWARE_BIN, is_software);

@@ -34,7 +34,7 @@ fn group_item(resident: u32, link: u32) -> u32 {
 // Of the simplified forms below a node's child. A shadow shows neither shading nor colours, so only distance counts there.
 fn child_deviation(address: u32, placement: Placement, lens: Lens) -> Deviation {
     let child = load_child(address);
-    return deviation(child.sphere, select(child.error, child.distance, SHADOW_PASS), placement, lens);
+    return posed_deviation(child.sphere, select(child.error, child.distance, SHADOW_PASS), child.joint_mask, placement, lens);
 }
 
 // Marks a batch's entries as dealt with. Those that were dropped past the capacity count too.

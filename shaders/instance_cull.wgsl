@@ -30,10 +30,11 @@ fn is_in_layers(instance: Instance) -> bool {
 // The pixels within the octagon around a cluster's snapped vertices. For a speck (see `SPECK_CLUSTER`) that is much less than its box covers.
 fn tightened(area: Footprint, address: u32, placement: Placement, lens: Lens) -> Footprint {
     let cluster = load_cluster(address);
+    let skin = skin_in(placement.pose, address);
     var low = vec4f(1e30);
     var high = vec4f(-1e30);
     for (var vertex = 0u; vertex < cluster.vertex_count; vertex++) {
-        let point = snap(exact_transform(placement.view_from_grid, cluster_position(cluster, vertex)), lens);
+        let point = snap(exact_transform(placement.view_from_grid, posed_position(cluster, skin, vertex)), lens);
         low = min(low, slabs(point));
         high = max(high, slabs(point));
     }
@@ -121,13 +122,13 @@ fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
         let lens = lens_of(own.view);
         let placement = place(instance, lens);
         let mesh = mesh_of(instance);
-        var box = Box(mesh.center, mesh.half_size);
+        var box = whole_box(mesh, placement.pose);
         if may_be_in_view(box, placement, lens) && mesh.root != 0u && is_in_layers(instance) {
             entry.item = only_cluster(mesh, placement, lens);
             let is_cluster = entry.item != 0u;
             if is_cluster {
                 atomicAdd(&tallies[TAKEN], 1u);
-                box = cluster_box(header_address(entry));
+                box = posed_cluster_box(header_address(entry), placement.pose);
             } else {
                 entry.item = node_item(mesh.root, ALL_CHILDREN);
             }

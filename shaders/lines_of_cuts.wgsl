@@ -78,16 +78,17 @@ fn mark_cuts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
     }
     let visible = visible_clusters[folded_index(group)];
     let transform = transform_of(visible);
-    if (lie_of(cluster_box(visible.address), transform, frame.lens) & ON_SECTION) == 0u {
+    let skin = skin_of(visible);
+    if (lie_of(posed_cluster_box(visible.address, skin.pose), transform, frame.lens) & ON_SECTION) == 0u {
         return;
     }
     let cluster = load_cluster(visible.address);
     for (var triangle = lane; triangle < cluster.triangle_count; triangle += CULL_LANES) {
         let vertices = cluster_triangle(cluster, triangle);
         let corners = mat3x3f(
-            transform * vec4f(cluster_position(cluster, vertices.x), 1.0),
-            transform * vec4f(cluster_position(cluster, vertices.y), 1.0),
-            transform * vec4f(cluster_position(cluster, vertices.z), 1.0),
+            transform * vec4f(posed_position(cluster, skin, vertices.x), 1.0),
+            transform * vec4f(posed_position(cluster, skin, vertices.y), 1.0),
+            transform * vec4f(posed_position(cluster, skin, vertices.z), 1.0),
         );
         for (var number = 0u; number < frame.section_count; number++) {
             mark_cut(corners, number);

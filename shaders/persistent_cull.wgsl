@@ -8,8 +8,8 @@ const IDLE = 1u;
 const DO_NODES = 2u;
 const DO_CLUSTERS = 3u;
 
-// What a round of clusters may spend: on its own loop and the search for its runs, on a push, and on the bins.
-const ROUND_STEPS = 10u + PUSH_TRIES + RASTER_BINS;
+// What a round of clusters may spend: on its own loop and the search for its runs, on a push, on the bins, and on a pose.
+const ROUND_STEPS = 10u + PUSH_TRIES + RASTER_BINS + POSE_STEPS;
 
 struct Work {
     what: u32,
@@ -62,7 +62,7 @@ fn persistent_cull(@builtin(local_invocation_index) lane: u32) {
         idle_rounds = select(0u, idle_rounds + 1u, work.what == IDLE);
         if work.what == DO_NODES {
             cull_nodes(work.first, work.count, lane, true);
-            steps += frame.polls + PUSH_TRIES;
+            steps += frame.polls + PUSH_TRIES + POSE_STEPS;
         } else if work.what == DO_CLUSTERS {
             cull_clusters(work.first, work.count, lane, true);
             steps += frame.polls + (1u + batch_clusters() / CULL_LANES) * ROUND_STEPS;

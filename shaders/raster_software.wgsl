@@ -92,11 +92,12 @@ fn raster_software(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
     let index = binned(select(place, 0u, is_spare));
     let visible = visible_clusters[index];
     let cluster = load_cluster(visible.address);
+    let skin = skin_of(visible);
     let lens = lens_of(view_of(visible));
 
     let picture_center = (vec2i(frame.size) - 1) * (PIXEL / 2);
     for (var vertex = lane; vertex < cluster.vertex_count && !is_spare; vertex += TEAM_LANES) {
-        let position = exact_transform(transform_of(visible), cluster_position(cluster, vertex));
+        let position = exact_transform(transform_of(visible), posed_position(cluster, skin, vertex));
         points[first_point + vertex] = vec2i(snap(position, lens)) * (PIXEL / i32(frame.subpixels)) + picture_center;
         levels[first_point + vertex] = select(lens.near * pin(1.0 / position.z), select(position.z, -position.z, SHADOW_PASS), is_parallel(visible));
     }

@@ -54,6 +54,7 @@ mod light;
 mod load;
 mod measure;
 mod mesh;
+mod player;
 #[cfg(any(feature = "scene", feature = "cache"))]
 #[cfg_attr(not(feature = "scene"), expect(dead_code, reason = "a glimpse needs only its bits"))]
 mod random;
@@ -88,13 +89,15 @@ pub use light::{Light, LightKind};
 pub use load::load;
 pub use measure::{Measure, Unit};
 pub use mesh::{
-    Alpha, BakedMaps, Clearcoat, EditableMesh, Image, Map, MapSettings, Material, Mesh, MeshPart, Model, Node, Parts,
-    Placement, PointId, Shape, Sheen, Specular, TriangleId, Volume, Wrap,
+    Alpha, BakedMaps, BindPose, Channel, Clearcoat, Clip, Deformation, EditableMesh, Image, Influence, Interpolation,
+    Joint, Map, MapSettings, Material, Mesh, MeshPart, Model, MorphOffset, MorphTarget, Node, Parts, Placement,
+    PointId, Pose, Property, Shape, Sheen, Specular, TriangleId, Volume, Wrap,
 };
+pub use player::Player;
 pub use render::{
     AmbientOcclusion, AntiAliasing, Appearance, AssetId, Atomics, ColorTarget, DebugView, Floor, InstanceId, Lighting,
-    Output, Outputs, Raster, Renderer, RendererSettings, Shadows, Sides, Sky, Statistics, Traversal, Tuning, View,
-    ViewSettings, Visibility,
+    Output, Outputs, PoseId, Raster, Renderer, RendererSettings, Shadows, Sides, Sky, Statistics, Traversal, Tuning,
+    View, ViewSettings, Visibility,
 };
 pub use section::Section;
 #[cfg(feature = "scene")]
@@ -112,7 +115,7 @@ struct Manual;
 /// What a host holds may cross threads, and must go on doing so.
 const _: () = {
     const fn shared<T: Send + Sync>() {}
-    shared::<(Renderer, View, Asset, Model, EditableMesh, Error, Task<()>)>();
+    shared::<(Renderer, View, Asset, Model, EditableMesh, Player, Error, Task<()>)>();
     #[cfg(feature = "scene")]
     shared::<(scene::Scene, scene::Link, scene::Edit)>();
 };

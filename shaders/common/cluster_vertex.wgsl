@@ -27,7 +27,7 @@ fn varyings(number: u32, place: u32) -> Varyings {
     if triangle >= cluster.triangle_count {
         return Varyings(vec4f(0.0, 0.0, -1.0, 1.0), 0.0, 0u, 0.0, 0u);
     }
-    let position = exact_transform(transform_of(visible), cluster_position(cluster, cluster_corner(visible, cluster, number)));
+    let position = exact_transform(transform_of(visible), posed_position(cluster, skin_of(visible), cluster_corner(visible, cluster, number)));
 
     let lens = lens_of(view_of(visible));
     let unit = depth_unit(lens);

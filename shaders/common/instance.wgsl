@@ -25,6 +25,8 @@ struct Placement {
     // The most that it stretches any length.
     scale: f32,
     mirrored: bool,
+    // Its address, or zero if the mesh is as it was baked.
+    pose: u32,
 }
 
 fn chunk_of(instance: Instance) -> ChunkRecord {
@@ -85,7 +87,12 @@ fn linear_of(instance: Instance) -> Linear {
 fn place(instance: Instance, lens: Lens) -> Placement {
     let linear = linear_of(instance);
     let from_eye = chunk_from_eye(instance, lens) + instance.translation;
-    return Placement(to_view(lens, linear.matrix, from_eye), linear.scale, linear.mirrored);
+    var placement = Placement(to_view(lens, linear.matrix, from_eye), linear.scale, linear.mirrored, 0u);
+    if HAS_POSES {
+        placement.pose = pose_in(chunk_of(instance).style);
+        placement.mirrored = linear.mirrored != (placement.pose != 0u && (load_pose(placement.pose).flags & POSE_MIRRORS) != 0u);
+    }
+    return placement;
 }
 
 // Where an instance that has moved stood in the previous frame, before that frame's lens.

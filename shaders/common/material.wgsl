@@ -17,8 +17,21 @@ struct Draft {
     spread: f32,
 }
 
+fn posed_normal(at_rest: vec3f, skin: Skin, vertex: u32, joints: JointMatrix) -> vec3f {
+    let normal = cofactors(turn_of(joints, skin)) * (at_rest + morphing(skin, vertex).normal);
+    return normal * inverseSqrt(max(dot(normal, normal), 1e-30));
+}
+
 fn corner_normals(hit: Hit, coding: AttributeCoding) -> mat3x3f {
-    return mat3x3f(cluster_normal(coding, hit.corners.x), cluster_normal(coding, hit.corners.y), cluster_normal(coding, hit.corners.z));
+    let normals = mat3x3f(cluster_normal(coding, hit.corners.x), cluster_normal(coding, hit.corners.y), cluster_normal(coding, hit.corners.z));
+    if is_posed(hit.skin) {
+        return mat3x3f(
+            posed_normal(normals[0], hit.skin, hit.corners.x, hit.joints[0]),
+            posed_normal(normals[1], hit.skin, hit.corners.y, hit.joints[1]),
+            posed_normal(normals[2], hit.skin, hit.corners.z, hit.joints[2]),
+        );
+    }
+    return normals;
 }
 
 fn normal_in_view(hit: Hit, on_grid: vec3f) -> vec3f {
@@ -101,7 +114,12 @@ fn given_tangent(hit: Hit, coding: AttributeCoding) -> vec4f {
     }
     let corners = hit.corners;
     let tangents = mat3x4f(cluster_tangent(coding, first_bit, corners.x), cluster_tangent(coding, first_bit, corners.y), cluster_tangent(coding, first_bit, corners.z));
-    return select(tangents * hit.weights, vec4f(0.0), tangents[0].w * tangents[1].w * tangents[2].w == 0.0);
+    var tangent = tangents * hit.weights;
+    if is_posed(hit.skin) {
+        let joints = hit.joints[0] * hit.weights.x + hit.joints[1] * hit.weights.y + hit.joints[2] * hit.weights.z;
+        tangent = vec4f(turn_of(joints, hit.skin) * tangent.xyz, tangent.w);
+    }
+    return select(tangent, vec4f(0.0), tangents[0].w * tangents[1].w * tangents[2].w == 0.0);
 }
 
 // A map under a pixel.

@@ -112,8 +112,7 @@ fn cut_of(box: Box, instance: Instance, placement: Placement, lens: Lens) -> Cut
     let own = lie_of(box, placement.view_from_grid, lens);
     var is_capped = false;
     if !SHADOW_PASS && frame.has_caps != 0u && has_body(instance) {
-        let mesh = mesh_of(instance);
-        let whole = lie_of(Box(mesh.center, mesh.half_size), placement.view_from_grid, lens);
+        let whole = lie_of(whole_box(mesh_of(instance), placement.pose), placement.view_from_grid, lens);
         is_capped = (whole & (ON_ENTRANCE | BEFORE_ENTRANCE | PAST_EXIT)) == ON_ENTRANCE;
     }
     let is_gone = (own & BEFORE_ENTRANCE) != 0u || ((own & PAST_EXIT) != 0u && !is_capped);

@@ -55,6 +55,20 @@ fn cofactors(m: mat3x3f) -> mat3x3f {
     return mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
 }
 
+// On the grid: from the point at a pixel to where the previous frame's pose had it.
+fn back_to_previous_pose(pixel: vec2f, id: u32) -> vec3f {
+    let visible = visible_clusters[id / MAX_TRIANGLES];
+    let pose = select(0u, load_style(style_of(visible)).pose, style_of(visible) != 0u);
+    if pose == 0u || (load_pose(pose).flags & POSE_MOVED) == 0u {
+        return vec3f(0.0);
+    }
+    let hit = hit_at(pixel, id);
+    var skin = skin_in(pose, visible.address);
+    skin.motion = load_pose(pose).previous_motion;
+    let before = posed_corners(corners_at_rest(hit.cluster, hit.corners), skin, hit.corners, blended_corners(skin, hit.corners));
+    return (before - hit.points) * hit.weights;
+}
+
 // How far the point at a pixel has moved across the picture since the previous frame, in pixels.
 fn velocity_at(pixel: vec2f, sample: Sample) -> vec2f {
     let position = view_position(frame.lens, pixel, frame.lens.near / bitcast<f32>(sample.depth));
@@ -62,11 +76,16 @@ fn velocity_at(pixel: vec2f, sample: Sample) -> vec2f {
     let visible = visible_clusters[select(sample.id, 0u, is_cap(sample.id)) / MAX_TRIANGLES];
     let instance = instances[visible.instance];
     // A cap stays with its plane.
+    var bending = vec3f(0.0);
+    if HAS_POSES && !is_cap(sample.id) {
+        bending = back_to_previous_pose(pixel, sample.id);
+        previous += (frame.previous_view_from_view * vec4f(linear_part(transform_of(visible)) * bending, 0.0)).xyz;
+    }
     if (instance.chunk & INSTANCE_MOVED) != 0u && !is_cap(sample.id) {
         let scale = 1.0 / rough_scale(linear_part(transform_of(visible)));
         let linear = linear_part(transform_of(visible)) * scale;
         let on_grid = ((position - visible.translation) * scale) * cofactors(linear) / determinant(linear);
-        previous = view_from_grid_before_move(instance) * vec4f(on_grid, 1.0);
+        previous = view_from_grid_before_move(instance) * vec4f(on_grid + bending, 1.0);
     }
     return clamp(pixel - pixel_of(frame.previous_lens, previous) - frame.jitter_motion, vec2f(-60000.0), vec2f(60000.0));
 }
@@ -76,6 +95,11 @@ struct Hit {
     visible: VisibleCluster,
     cluster: Cluster,
     corners: vec3u,
+    // On the grid, in the pose.
+    points: mat3x3f,
+    skin: Skin,
+    // What has moved each corner, if it is posed.
+    joints: array<JointMatrix, 3>,
     // Barycentric, and their changes to the next pixel in x and in y.
     weights: vec3f,
     weights_dx: vec3f,
@@ -87,6 +111,18 @@ struct Hit {
     is_back: bool,
 }
 
+fn corners_at_rest(cluster: Cluster, corners: vec3u) -> mat3x3f {
+    return mat3x3f(cluster_position(cluster, corners.x), cluster_position(cluster, corners.y), cluster_position(cluster, corners.z));
+}
+
+fn posed_corners(at_rest: mat3x3f, skin: Skin, corners: vec3u, joints: array<JointMatrix, 3>) -> mat3x3f {
+    return mat3x3f(
+        vec4f(at_rest[0] + morphing(skin, corners.x).position, 1.0) * joints[0],
+        vec4f(at_rest[1] + morphing(skin, corners.y).position, 1.0) * joints[1],
+        vec4f(at_rest[2] + morphing(skin, corners.z).position, 1.0) * joints[2],
+    );
+}
+
 // Meets the pixel's ray with the triangle in view space, which also holds where it crosses the near plane.
 fn hit_at(pixel: vec2f, id: u32) -> Hit {
     var hit: Hit;
@@ -94,12 +130,18 @@ fn hit_at(pixel: vec2f, id: u32) -> Hit {
     hit.cluster = load_cluster(hit.visible.address);
     hit.corners = cluster_triangle(hit.cluster, id % MAX_TRIANGLES);
     let transform = transform_of(hit.visible);
-    let on_grid = cluster_position(hit.cluster, hit.corners.x);
+    hit.points = corners_at_rest(hit.cluster, hit.corners);
+    hit.skin = skin_of(hit.visible);
+    if is_posed(hit.skin) {
+        hit.joints = blended_corners(hit.skin, hit.corners);
+        hit.points = posed_corners(hit.points, hit.skin, hit.corners, hit.joints);
+    }
+    let on_grid = hit.points[0];
     // In grid steps, so that the world's unit cannot push products out of a float's range.
     let scale = 1.0 / rough_scale(linear_part(transform));
     let linear = linear_part(transform) * scale;
-    let first_edge = linear * (cluster_position(hit.cluster, hit.corners.y) - on_grid);
-    let second_edge = linear * (cluster_position(hit.cluster, hit.corners.z) - on_grid);
+    let first_edge = linear * (hit.points[1] - on_grid);
+    let second_edge = linear * (hit.points[2] - on_grid);
     let corner = transform * vec4f(on_grid, 1.0);
 
     let lens = frame.lens;

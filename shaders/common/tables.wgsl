@@ -21,7 +21,7 @@ fn load_chunk(address: u32) -> ChunkRecord {
     return ChunkRecord(bitcast<vec3f>(high.xyz), high.w, bitcast<vec3f>(low.xyz), low.w);
 }
 
-// An appearance that is not the default one.
+// An appearance that is not the default one, or a pose.
 struct StyleRecord {
     tint: vec3f,
     // The address of the first material.
@@ -30,12 +30,14 @@ struct StyleRecord {
     material_step: u32,
     camera_layers: u32,
     shadow_layers: u32,
+    // Its address, or zero.
+    pose: u32,
 }
 
 fn load_style(address: u32) -> StyleRecord {
     let look = tables[address];
     let rest = tables[address + 1u];
-    return StyleRecord(bitcast<vec3f>(look.xyz), look.w, rest.x, rest.y, rest.z);
+    return StyleRecord(bitcast<vec3f>(look.xyz), look.w, rest.x, rest.y, rest.z, rest.w);
 }
 
 // The box is on the mesh's grid.
@@ -80,13 +82,16 @@ struct NodeChild {
     sphere: vec4f,
     distance: f32,
     page: u32,
+    // These two are zero unless its mesh bends.
+    joint_mask: u32,
+    sway: u32,
 }
 
 fn load_child(address: u32) -> NodeChild {
     let center = table_floats(address);
     let size = tables[address + 1u];
     let last = tables[address + 3u];
-    return NodeChild(center.xyz, center.w, bitcast<vec3f>(size.xyz), size.w, table_floats(address + 2u), bitcast<f32>(last.x), last.y);
+    return NodeChild(center.xyz, center.w, bitcast<vec3f>(size.xyz), size.w, table_floats(address + 2u), bitcast<f32>(last.x), last.y, last.z, last.w);
 }
 
 // The linear part of a transform that shears, stretches or mirrors.

@@ -2,6 +2,9 @@
 
 use glam::{IVec3, Vec2, Vec3};
 
+use super::binding::Binding;
+use crate::spatial::Bounds;
+
 pub(crate) const MAX_TRIANGLES: usize = 128;
 pub(crate) const MAX_VERTICES: usize = 256;
 
@@ -39,6 +42,8 @@ pub(crate) struct Vertex {
     pub uv: [i32; 4],
     /// See [`encode_tangent`].
     pub tangent: [u8; 2],
+    /// In the bake of a mesh that bends: which vertex of the source it moves like. It is not stored.
+    pub anchor: u32,
 }
 
 impl std::hash::Hash for Vertex {
@@ -82,6 +87,7 @@ impl Vertex {
             color: [red, green, blue, alpha].map(|value| value as u8),
             uv: [u, v, s, t],
             tangent: [tu as u8, tv as u8],
+            anchor: 0,
         })
     }
 }
@@ -92,6 +98,8 @@ impl Vertex {
 pub(crate) struct Cluster {
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u8; 3]>,
+    /// For each vertex, if its mesh bends.
+    pub bindings: Vec<Binding>,
     /// The group that this cluster was simplified from; none at full detail.
     pub finer_group: Option<u32>,
 }
@@ -121,6 +129,10 @@ impl GridBox {
 
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn widened(self) -> Bounds {
+        Bounds { min: self.min.as_dvec3(), max: self.max.as_dvec3() }
     }
 
     pub fn center(&self) -> Vec3 {

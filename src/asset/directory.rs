@@ -1,12 +1,15 @@
 //! All of an asset but its pages: what is read when it is opened, and stays in memory.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
+use super::binding::Sway;
 use super::cluster::GridBox;
+use super::rig::Rig;
 use super::texture::Texture;
-use crate::mesh::{Material, Node};
+use crate::mesh::{Clip, Material, Node};
 use crate::spatial::Bounds;
 
 pub(crate) const TREE_WIDTH: usize = 8;
@@ -27,6 +30,7 @@ pub(crate) struct Directory {
     pub is_painted: Vec<bool>,
     pub textures: Vec<Texture>,
     pub nodes: Vec<Node>,
+    pub clips: Arc<[Clip]>,
     pub meshes: Vec<BakedMesh>,
     /// In the order of their pages: every group comes after those that hold its simplified form.
     pub groups: Vec<Group>,
@@ -92,6 +96,10 @@ pub(crate) struct BakedMesh {
     pub is_solid: bool,
     /// None for a mesh that has nothing to draw.
     pub root: Option<u32>,
+    /// If it bends. Then all its clusters have bindings, and all its groups a sway.
+    pub rig: Option<Arc<Rig>>,
+    /// The mesh that bends in its place, if its default pose is not the one that it was bound in. No node shows that one.
+    pub in_bind_pose: Option<u32>,
 }
 
 /// The lattice that a mesh's positions, spheres and errors are measured on.
@@ -127,6 +135,8 @@ pub(crate) struct Group {
     pub distance: f32,
     /// The least width of a pixel at which the simplified form looks like the source. At least `distance`.
     pub error: f32,
+    /// If its mesh bends.
+    pub sway: Option<Box<Sway>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

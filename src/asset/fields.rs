@@ -39,7 +39,15 @@ fields! {
     MATERIAL_BITS 16 5,
     /// The cluster's level in the LOD graph shares that word, as far as the debug view tells levels apart.
     MATERIAL_LEVEL 21 4,
+    MATERIAL_HAS_BINDINGS 25 1,
     FINER_PAGE_HIGH 26 6,
+    /// Zero if it has too many, or if its mesh does not bend.
+    SWAY_SHARES 0 5,
+    SWAY_MORPHS 5 1,
+    /// In a cluster's: the words that each vertex has for its joints.
+    SWAY_INFLUENCES 6 4,
+    /// In a node's child's: the rows from the node to its shares.
+    SWAY_ROWS 6 26,
 
     /// The count of the group's clusters, less one.
     LINK_LAST_CLUSTER 0 5,

@@ -1,5 +1,6 @@
 //! The baked model and its `.scree` file: layout, reading, writing and verifying.
 
+pub(crate) mod binding;
 mod bits;
 pub(crate) mod cluster;
 pub(crate) mod codec;
@@ -10,11 +11,13 @@ mod file_source;
 mod format;
 #[cfg(any(test, target_family = "wasm"))]
 mod http;
+mod motion;
 mod pack;
 mod page;
 pub(crate) mod paint;
 #[cfg(feature = "bake")]
 mod preview;
+mod rig;
 mod source;
 #[cfg(feature = "bake")]
 mod spool;
@@ -45,9 +48,11 @@ pub(crate) use directory::*;
 pub use file_source::FileSource;
 #[cfg(target_family = "wasm")]
 pub use http::HttpSource;
+use motion::Motion;
 pub(crate) use pack::*;
 #[cfg(feature = "bake")]
 pub(crate) use page::append_cluster;
+pub(crate) use rig::*;
 use source::Excerpt;
 pub use source::{Reading, Source, SourceRange};
 #[cfg(feature = "bake")]
@@ -69,6 +74,7 @@ struct Contents {
     /// Only if a mesh has parts within it.
     by_parts: Option<Asset>,
     tree_of_nodes: OnceLock<Parts>,
+    motion: Motion,
     /// For each texture that is not stored in tiles, its bytes once a tile has been asked for.
     blocks: Vec<OnceLock<Vec<u8>>>,
 }
@@ -124,7 +130,8 @@ impl Asset {
             );
             let (storage, pages) = (storage.clone(), pages.clone());
             let blocks = vec![OnceLock::new(); directory.textures.len()];
-            Ok(Self(Arc::new(Contents { directory, storage, pages, by_parts, tree_of_nodes: OnceLock::new(), blocks })))
+            let (tree_of_nodes, motion) = (OnceLock::new(), Motion::of(&directory));
+            Ok(Self(Arc::new(Contents { directory, storage, pages, by_parts, tree_of_nodes, motion, blocks })))
         };
         let by_parts = directory.split_off_parts().map(|parts| checked(parts, None)).transpose();
         let by_parts = by_parts.map_err(|fault: Fault| storage.blame(fault.at("the section PART")))?;
@@ -134,7 +141,7 @@ impl Asset {
     /// Opens a large file's preview: the same model from coarse levels and small textures, to show while the whole is on its
     /// way. It lies at the file's start, and seldom takes over half a megabyte, whatever the model's size.
     ///
-    /// None if the file has none, as one that starts to show as quickly does not. Its meshes are numbered like the whole's.
+    /// None if the file has none, as one that starts to show as quickly does not. Its meshes are numbered like the whole's, and it has no clips.
     pub async fn preview_from_source(source: impl Source) -> Result<Option<Self>> {
         Self::preview_in(&Storage::new(source)).await
     }

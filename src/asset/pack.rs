@@ -1,5 +1,5 @@
 //! A page's form on the GPU, which `shaders/common/cluster.wgsl` reads: all cluster headers, then
-//! each cluster's bit-packed indices, positions and attributes.
+//! each cluster's bit-packed indices, positions and attributes. One that bends has its bindings just before those.
 //!
 //! Every value is stored as its excess over the cluster's lowest, in as many bits as the highest needs.
 
@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::binding::Sway;
 use super::bits::{BitWriter, bits_for};
 use super::cluster::{Channels, Cluster, Vertex, channel};
 use super::cone::Cone;
@@ -109,6 +110,7 @@ pub(crate) fn packed_bytes(cluster: &Cluster) -> usize {
     let widths = Widths::of(cluster);
     let words = |count: usize, bits: u32| (count * bits as usize).div_ceil(32);
     4 * (HEADER_WORDS
+        + binding_words(cluster, 0).len()
         + words(cluster.triangles.len(), 3 * widths.index_bits)
         + words(cluster.vertices.len(), widths.stride(channel::POSITION))
         + words(cluster.vertices.len(), widths.stride(ATTRIBUTES))
@@ -121,11 +123,32 @@ pub(super) fn pack_page(clusters: &[Cluster], directory: &Directory) -> Vec<u32>
     let mut page = vec![0; clusters.len() * HEADER_WORDS];
     for (number, cluster) in clusters.iter().enumerate() {
         let (widths, start) = (Widths::of(cluster), number * HEADER_WORDS);
+        let finer = cluster.finer_group.and_then(|group| directory.groups[group as usize].sway.as_ref());
+        page.extend(binding_words(cluster, finer.map_or(0, |sway| sway.mask)).into_iter().rev());
         let header = header(cluster, &widths, (page.len() - start) as u32, directory);
         page[start..start + HEADER_WORDS].copy_from_slice(bytemuck::cast_slice(&[header]));
         page.extend(data(cluster, &widths));
     }
     page
+}
+
+/// In the order in which the GPU finds them, going back from the indices: the counts, the finer group's mask, the joints'
+/// shares, and each vertex's influences and morph offsets. Whole words, since they are read far more often than positions are.
+fn binding_words(cluster: &Cluster, finer_mask: u32) -> Vec<u32> {
+    let Some(influences) = cluster.bindings.iter().map(|binding| binding.used().len()).max() else { return Vec::new() };
+    let sway = Sway::of(&cluster.bindings);
+    let mut words = vec![sway_word(&sway) | SWAY_INFLUENCES.holding(influences as u32), finer_mask];
+    words.extend(sway.shares.iter().map(|share| share.word()));
+    for binding in &cluster.bindings {
+        let own = binding.influences[..influences].iter();
+        words.extend(own.map(|&[joint, weight]| u32::from(joint) | u32::from(weight) << 16));
+        words.extend(sway.morphs.then_some(binding.offsets));
+    }
+    words
+}
+
+pub(super) fn sway_word(sway: &Sway) -> u32 {
+    SWAY_SHARES.holding(sway.shares.len() as u32) | SWAY_MORPHS.holding(sway.morphs.into())
 }
 
 /// Tells a packed page's headers that all their data lies this many words further on.
@@ -179,6 +202,7 @@ fn header(cluster: &Cluster, widths: &Widths, data_offset: u32, directory: &Dire
         material: MATERIAL_LOWEST.holding(material as u32)
             | MATERIAL_BITS.holding(material_bits)
             | MATERIAL_LEVEL.holding(level.min((1 << MATERIAL_LEVEL.bits) - 1))
+            | MATERIAL_HAS_BINDINGS.holding((!cluster.bindings.is_empty()).into())
             | FINER_PAGE_HIGH.holding(page >> FINER_PAGE_LOW.bits),
         distance: finer.map_or(0.0, |group| group.distance),
     }

@@ -41,6 +41,10 @@ pub(super) fn decode(mut bytes: &[u8], number: usize, directory: &Directory) -> 
 
 fn check(cluster: &Cluster, group: &Group, directory: &Directory) -> Result<(), Fault> {
     ensure!(group.bounds.union(cluster.bounds()) == group.bounds, "it lies outside its group's box");
+    ensure!(
+        cluster.bindings.is_empty() == group.sway.is_none(),
+        "it bends and its group does not, or the other way round"
+    );
     let materials = directory.materials.len();
     ensure!(cluster.vertices.iter().all(|v| usize::from(v.material) < materials), "its material does not exist");
     if let Some(finer) = cluster.finer_group {

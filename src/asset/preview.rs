@@ -75,6 +75,7 @@ pub(super) fn within(whole: &Directory, budget: u64, stored: &mut Spool) -> Resu
         is_painted: whole.is_painted.clone(),
         textures,
         nodes: whole.nodes.clone(),
+        clips: Default::default(),
         meshes: whole.meshes.iter().map(with_new_root).collect(),
         groups,
         tree,

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 
 use super::Asset;
 use crate::error::{Result, ensure};
-use crate::spatial::{Bounds, Contact, Ray, Search};
+use crate::spatial::{Contact, Ray, Search};
 
 /// Enough for all levels around one point of a large scan.
 const PAGES_AT_ONCE: usize = 32;
@@ -36,8 +36,7 @@ impl Asset {
 
         // A group of any level may hold clusters at full detail.
         let entered = directory.groups_of(&directory.meshes[mesh]).into_iter().filter_map(|group| {
-            let on_grid = directory.groups[group as usize].bounds;
-            let bounds = Bounds { min: on_grid.min.as_dvec3(), max: on_grid.max.as_dvec3() };
+            let bounds = directory.groups[group as usize].bounds.widened();
             Some((search.enters(&bounds.transformed(&world_from_grid))?, group))
         });
         let mut entered: Vec<(f64, u32)> = entered.collect();

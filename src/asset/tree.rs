@@ -2,9 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::binding::Sway;
 use super::cluster::GridBox;
 use super::directory::{BakedMesh, Child, Directory, Group, LOD_MARGIN, Sphere, TREE_WIDTH};
-use super::fields::{FINER_PAGE_HIGH, FINER_PAGE_LOW, LINK_FIRST_CLUSTER, LINK_LAST_CLUSTER};
+use super::fields::{FINER_PAGE_HIGH, FINER_PAGE_LOW, LINK_FIRST_CLUSTER, LINK_LAST_CLUSTER, SWAY_ROWS};
+use super::pack::sway_word;
 
 /// One of a node's eight children. An unused one is all zeros.
 #[repr(C)]
@@ -21,7 +23,9 @@ pub(crate) struct NodeChild {
     pub distance: f32,
     /// Of a group.
     pub page: u32,
-    pub unused: [u32; 2],
+    /// These two are of its [`Sway`], or zero: the mask, and the `SWAY_` fields.
+    pub joint_mask: u32,
+    pub sway: u32,
 }
 
 /// Stands for the infinite error of a root group: shaders need not have infinities.
@@ -97,7 +101,8 @@ impl Directory {
                     sphere: below.sphere.to_array(),
                     distance: below.distance.min(ROOT_ERROR),
                     page,
-                    unused: [0; 2],
+                    joint_mask: 0,
+                    sway: 0,
                 };
                 spheres.push(below.sphere);
                 subtrees[number].bounds = subtrees[number].bounds.union(below.bounds);
@@ -107,5 +112,41 @@ impl Directory {
             subtrees[number].sphere = Sphere::around(&spheres);
         }
         (nodes, subtrees)
+    }
+
+    /// For each node, what moves all below it. Empty if no mesh bends.
+    pub fn node_sways(&self) -> Vec<Option<Sway>> {
+        let mut sways = vec![None; if self.meshes.iter().any(|mesh| mesh.rig.is_some()) { self.tree.len() } else { 0 }];
+        for number in (0..sways.len()).rev() {
+            let below: Option<Vec<&Sway>> =
+                self.tree[number].iter().map(|&child| self.sway_of(child, &sways)).collect();
+            sways[number] = below.map(Sway::around);
+        }
+        sways
+    }
+
+    pub fn sway_of<'a>(&'a self, child: Child, node_sways: &'a [Option<Sway>]) -> Option<&'a Sway> {
+        match child {
+            Child::Node(node) => node_sways.get(node as usize)?.as_ref(),
+            Child::Group(group) => self.groups[group as usize].sway.as_deref(),
+        }
+    }
+
+    /// Tells the children of meshes that bend of their sways. Gives the rows of shares, which must follow the nodes.
+    pub fn add_sways(&self, nodes: &mut [TreeNode]) -> Vec<[u32; 4]> {
+        const NODE_ROWS: usize = size_of::<TreeNode>() / size_of::<[u32; 4]>();
+        let (sways, mut rows) = (self.node_sways(), Vec::new());
+        for (number, children) in self.tree.iter().enumerate().take(sways.len()) {
+            let to_end = (nodes.len() - number) * NODE_ROWS;
+            for (slot, &child) in nodes[number].iter_mut().zip(children) {
+                let Some(sway) = self.sway_of(child, &sways) else { continue };
+                slot.joint_mask = sway.mask;
+                // A tree too large for the field is too large for the tables, and is refused there.
+                slot.sway = sway_word(sway) | SWAY_ROWS.holding((to_end + rows.len()) as u32 % (1 << SWAY_ROWS.bits));
+                let shares = sway.shares.chunks(4);
+                rows.extend(shares.map(|four| std::array::from_fn(|i| four.get(i).map_or(0, |share| share.word()))));
+            }
+        }
+        rows
     }
 }

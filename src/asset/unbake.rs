@@ -10,7 +10,7 @@ use crate::mesh::{Image, Mesh, Model};
 
 impl Asset {
     /// Its triangles at full detail, with its materials, textures and nodes. They are as the bake rounded and compressed them.
-    /// Its meshes have no [parts](Mesh::parts) within them; the model of [`Asset::by_parts`] has those as nodes.
+    /// It stands at rest, without skins, morph targets or clips. Its meshes have no [parts](Mesh::parts) within them; the model of [`Asset::by_parts`] has those as nodes.
     pub fn to_model(&self) -> Result<Model> {
         let directory = self.directory();
         let mut owners = vec![None; directory.groups.len()];
@@ -44,12 +44,13 @@ impl Asset {
             Image::check_dimensions(&format!("texture {number}"), directory.textures[number].size)?;
             self.read_texture(number).and_then(|texels| Image::from_pixels(texels.size, texels.values))
         });
+        let first_twin = directory.meshes.iter().filter_map(|mesh| mesh.in_bind_pose).min();
         Ok(Model {
-            meshes: meshes.collect(),
+            meshes: meshes.take(first_twin.map_or(usize::MAX, |twin| twin as usize)).collect(),
             materials: directory.materials.clone(),
             images: images.collect::<Result<_>>()?,
             nodes: directory.nodes.clone(),
-            warnings: Vec::new(),
+            ..Model::default()
         })
     }
 }

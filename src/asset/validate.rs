@@ -1,5 +1,6 @@
 //! Checks a directory from an untrusted file, so that nothing that uses it can go out of range or loop.
 
+use super::binding::MOST_SHARES;
 use super::cluster::GRID_LIMIT;
 use super::directory::{Child, Directory, MAX_GROUP_CLUSTERS, MAX_TREE_DEPTH, TREE_WIDTH};
 use super::page::MAX_STORED_BYTES;
@@ -23,6 +24,14 @@ impl Directory {
                 usable && (0.0..1e9).contains(&mesh.grid.span) && mesh.source_triangles < 1 << 32,
                 "mesh {number} has a broken grid or count"
             );
+            let is_rigged = |twin: u32| self.meshes.get(twin as usize).is_some_and(|twin| twin.rig.is_some());
+            ensure!(mesh.in_bind_pose.is_none_or(is_rigged), "the bind pose of mesh {number} does not exist");
+            if let Some(rig) = &mesh.rig {
+                rig.validate(self.nodes.len()).map_err(|fault| fault.at(format_args!("mesh {number}")))?;
+            }
+        }
+        for (number, clip) in self.clips.iter().enumerate() {
+            clip.check(self.nodes.len()).map_err(|fault| fault.at(format_args!("clip {number}")))?;
         }
         for (number, group) in self.groups.iter().enumerate() {
             let (min, max) = (group.bounds.min, group.bounds.max);
@@ -33,6 +42,7 @@ impl Directory {
                 && max.max_element() <= GRID_LIMIT
                 && group.sphere.to_array().iter().all(|value| value.abs() < 1e12)
                 && group.sphere.radius >= 0.0
+                && group.sway.as_ref().is_none_or(|sway| sway.shares.len() <= MOST_SHARES)
                 && group.distance > 0.0
                 && group.error >= group.distance
                 && (group.error.is_finite() || (group.distance.is_infinite() && group.page < self.root_pages));

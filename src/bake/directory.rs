@@ -1,6 +1,7 @@
 //! From LOD graphs to an asset's directory and pages.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::enclosure::Enclosure;
 use super::materials::Materials;
@@ -21,6 +22,8 @@ pub(super) fn baked_meshes(pieces: Vec<Piece>, source: &Model) -> Vec<BakedMesh>
         shares_graph: piece.members.len() > 1,
         is_solid: false,
         root: None,
+        rig: piece.rigging.as_ref().map(|rigging| rigging.rig.clone().into()),
+        in_bind_pose: member.in_bind_pose,
     };
     let members =
         pieces.iter().flat_map(|piece| piece.members.iter().map(|member| (member.mesh, of_piece(piece, member))));
@@ -45,6 +48,7 @@ pub(super) fn lay_out(
         is_painted: materials.is_painted.clone(),
         textures: Vec::new(),
         nodes: model.nodes.clone(),
+        clips: model.clips.clone().into(),
         meshes,
         groups,
         tree,
@@ -65,6 +69,11 @@ pub(super) fn paged_meshes(
         for share in graph.groups.iter().flat_map(|group| &group.shares) {
             let sum = &mut enclosures[graph.meshes[share.member as usize]];
             *sum = sum.plus(share.enclosure);
+        }
+        if let Some(rig) = meshes[graph.meshes[0]].rig.as_mut().map(Arc::make_mut) {
+            for &(joint, bounds) in graph.groups.iter().flat_map(|group| &group.sway).flat_map(|sway| &sway.boxes) {
+                rig.boxes[usize::from(joint)] = rig.boxes[usize::from(joint)].union(bounds);
+            }
         }
     }
     for (mesh, enclosure) in meshes.iter_mut().zip(enclosures) {

@@ -12,7 +12,9 @@ use super::materials::Materials;
 use super::partition::{Neighbours, Positions, Weight, partition};
 use super::patch::{Draft, Patch};
 use super::reduce::{Errors, Job, Reduction};
+use super::skin::Skin;
 use super::surface::Surface;
+use super::sways::GroupSway;
 use super::witnesses::{self, Witnesses};
 use crate::asset::cluster::{Cluster, GridBox};
 use crate::asset::{LOD_MARGIN, Sphere, codec};
@@ -33,6 +35,8 @@ pub(super) struct BakedGroup {
     /// One for each mesh that has triangles in it. They are stored as groups that agree in all of the above, and so
     /// are drawn and replaced together.
     pub shares: Vec<Share>,
+    /// If its mesh bends.
+    pub sway: Option<Box<GroupSway>>,
 }
 
 /// One mesh's clusters in a group.
@@ -54,6 +58,7 @@ impl BakedGroup {
         level: u8,
         sphere: Sphere,
         errors: Errors,
+        sway: Option<Box<GroupSway>>,
     ) -> Self {
         let mut shares = BTreeMap::new();
         for (member, cluster) in drafts.flat_map(Draft::by_member) {
@@ -76,7 +81,7 @@ impl BakedGroup {
         let mut shares: Vec<Share> = shares.into_values().collect();
         shares.iter_mut().for_each(|share| share.clusters.shrink_to_fit());
         shares.shrink_to_fit();
-        Self { level, sphere, errors, weight, shares }
+        Self { level, sphere, errors, weight, shares, sway }
     }
 
     pub fn bounds(&self) -> GridBox {
@@ -123,6 +128,7 @@ pub(super) struct Ceiling {
 pub(super) struct Builder<'a> {
     pub source: &'a Surface<'a>,
     pub materials: &'a Materials,
+    pub skin: Option<&'a Skin<'a>>,
     pub budget: Budget,
     pub ceiling: Option<Ceiling>,
     /// Positions that must stay at every level.
@@ -142,11 +148,12 @@ impl Graph {
     }
 
     /// The whole graph of clusters that are not to be simplified.
-    pub fn of_roots(drafts: Vec<Draft>) -> Self {
+    pub fn of_roots(drafts: Vec<Draft>, skin: Option<&Skin>) -> Self {
         let witnesses = vec![Vec::new(); drafts.len()];
         let mut graph = Self::new(drafts, witnesses);
         let groups = graph.take_neighbours();
-        graph.groups = groups.par_iter().map(|(members, _)| graph.finish(members, &[], Errors::OF_ROOT, 0)).collect();
+        graph.groups =
+            groups.par_iter().map(|(members, _)| graph.finish(members, &[], Errors::OF_ROOT, 0, skin)).collect();
         graph
     }
 
@@ -237,7 +244,7 @@ impl Graph {
         for outcome in outcomes {
             match outcome {
                 Outcome::Stuck(members) if is_last => {
-                    self.groups.push(self.finish(&members, &[], Errors::OF_ROOT, level))
+                    self.groups.push(self.finish(&members, &[], Errors::OF_ROOT, level, builder.skin))
                 }
                 Outcome::Stuck(members) => self.pending.extend(members),
                 Outcome::Replaced(group, mut coarser) => {
@@ -281,6 +288,8 @@ impl Graph {
             witnesses: members.iter().flat_map(|member| &member.witnesses.0).collect(),
             locked: border.iter().copied().chain(pinned).collect(),
             patch,
+            clusters: members.iter().map(|member| &member.draft.cluster).collect(),
+            skin: builder.skin,
             least: self.least_errors(&members),
             budget: builder.budget,
             source: builder.source,
@@ -290,7 +299,7 @@ impl Graph {
         else {
             return Ok(Outcome::Stuck(members));
         };
-        let group = self.finish(&members, &drafts, errors, level);
+        let group = self.finish(&members, &drafts, errors, level, builder.skin);
         let is_too_coarse = |ceiling: Ceiling| {
             let reach = group.sphere.center.distance(ceiling.sphere.center) + group.sphere.radius;
             reach * LOD_MARGIN >= ceiling.sphere.radius || errors.error * LOD_MARGIN >= ceiling.error
@@ -307,14 +316,26 @@ impl Graph {
         Ok(Outcome::Replaced(group, coarser))
     }
 
-    fn finish(&self, members: &[Pending], simplified: &[Draft], errors: Errors, level: u8) -> BakedGroup {
+    fn finish(
+        &self,
+        members: &[Pending],
+        simplified: &[Draft],
+        errors: Errors,
+        level: u8,
+        skin: Option<&Skin>,
+    ) -> BakedGroup {
         let drafts = || members.iter().map(|member| &member.draft);
         // A cluster with a finer group lies within that group's sphere already.
         let unbounded = drafts().filter(|draft| draft.cluster.finer_group.is_none()).chain(simplified);
         let spheres = unbounded.map(|draft| sphere_of(&draft.cluster));
         let spheres: Vec<Sphere> = spheres.chain(self.finer_groups(members).map(|finer| finer.sphere)).collect();
         let weight = members.iter().map(|member| member.weight).fold(Weight::default(), Weight::plus);
-        BakedGroup::new(drafts(), weight, level, Sphere::around(&spheres), errors)
+        let sway = skin.map(|skin| {
+            let of_finer = self.finer_groups(members).flat_map(|finer| &finer.sway).map(|finer| finer.sway.mask);
+            let masks = drafts().chain(simplified).map(|draft| skin.mask_of(&draft.cluster)).chain(of_finer);
+            GroupSway::of(drafts().map(|draft| &draft.cluster), masks.fold(0, |all, mask| all | mask)).into()
+        });
+        BakedGroup::new(drafts(), weight, level, Sphere::around(&spheres), errors, sway)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Models to assets: clusters, the LOD graph, the bounds tree and pages.
 
+mod bending;
 mod budget;
 mod contacts;
 mod directory;
@@ -11,6 +12,7 @@ mod heritage;
 pub(crate) mod large;
 mod materials;
 mod measure;
+mod motion;
 mod nearby;
 mod numbering;
 mod outliers;
@@ -20,16 +22,20 @@ mod partition;
 mod parts;
 mod patch;
 mod pieces;
+mod probes;
 mod reduce;
 mod regions;
+mod rigging;
 mod settings;
 mod simplify;
+mod skin;
 mod source;
 mod spatial;
 mod split;
 mod stitch;
 mod subset;
 mod surface;
+mod sways;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -58,7 +64,7 @@ pub(crate) use textures::memory_for_textures;
 pub(crate) use tile::{GivenLevel, Switch, Tile, bake_tile};
 
 /// Changes whenever the bake makes other bytes of the same model. Put it in the key of any cache of baked assets.
-pub const BAKE_REVISION: u32 = 5;
+pub const BAKE_REVISION: u32 = 6;
 
 /// Bakes a model on rayon's current thread pool. The result is the same at any thread count.
 ///
@@ -109,8 +115,10 @@ fn bake_in_regions(
     let mut warnings = model.warnings.clone();
     warnings.extend(warnings::of_cameras(model));
     warnings.extend(warnings::of_lost_maps(model));
+    let model = &*motion::sound_part(model, &mut warnings);
     let whole = outliers::set_apart(model, settings.precision, &mut warnings);
     let mut pieces = pieces::of(&whole, model.meshes.len(), settings.precision);
+    rigging::apply(&mut pieces, &whole, settings.precision, &mut warnings);
     let whole_pieces = pieces.len();
 
     let parts = parts::divide(model, &whole, settings, &mut warnings);
@@ -121,7 +129,7 @@ fn bake_in_regions(
     let mut materials = Materials::of(model);
     paint::apply(&mut pieces, whole_pieces, &mut materials, &model.images);
     let recipes = textures::plan(&mut materials.materials, &model.images, settings.lossless_textures);
-    let triangles: u64 = model.meshes.iter().chain(&parts.meshes).map(|mesh| mesh.triangles.len() as u64).sum();
+    let triangles: u64 = pieces.iter().map(|piece| piece.mesh.triangles.len() as u64).sum();
     let tally = Tally::new(triangles + textures::work(&recipes, &model.images), progress.stage(0.0..1.0));
     let advance = |work: f32| tally.add(work);
 

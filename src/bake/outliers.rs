@@ -26,7 +26,8 @@ const FEW_SHARE: f64 = 0.01;
 /// The model with the far parts of its meshes as further meshes, after its own.
 pub(super) fn set_apart<'a>(model: &'a Model, precision: Option<f64>, warnings: &mut Vec<String>) -> Cow<'a, Model> {
     let mut result = Cow::Borrowed(model);
-    for (index, mesh) in model.meshes.iter().enumerate() {
+    // A mesh that bends stays whole, and has its warning if the grid is too coarse.
+    for (index, mesh) in model.meshes.iter().enumerate().filter(|(_, mesh)| mesh.deformation.is_none()) {
         let (mut parts, mut rest) = (Vec::new(), Cow::Borrowed(mesh));
         for _ in 0..MOST_BULKS {
             let Some((center, half)) = box_around_bulk(&rest, rest.bounds(&DAffine3::IDENTITY), precision) else {

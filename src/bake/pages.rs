@@ -67,6 +67,7 @@ pub(super) fn paginate(mut graphs: Vec<BakedGraph>, mesh_count: usize, spool: &m
                     sphere: group.sphere,
                     distance: group.errors.distance,
                     error: group.errors.error,
+                    sway: group.sway.as_ref().map(|own| own.sway.clone().into()),
                 });
             }
         }

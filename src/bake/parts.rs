@@ -26,7 +26,11 @@ pub(super) fn divide(model: &Model, whole: &Model, settings: &BakeSettings, warn
         return Model::default();
     }
     let is_divided = model.meshes.iter().any(|mesh| !mesh.parts.is_empty() && !mesh.triangle_parts.is_empty());
-    let mut divided = Model { nodes: whole.nodes.clone(), ..Model::default() };
+    if is_divided && model.meshes.iter().any(|mesh| mesh.deformation.is_some()) {
+        warnings.push("the parts within its meshes are left out, since a mesh has a skin or morph targets".to_owned());
+        return Model::default();
+    }
+    let mut divided = Model { nodes: whole.nodes.clone(), clips: whole.clips.clone(), ..Model::default() };
     divided.nodes.iter_mut().for_each(|node| node.mesh = None);
 
     let mut shares: Vec<Vec<Share>> = Vec::new();

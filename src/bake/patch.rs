@@ -7,6 +7,7 @@ use meshopt::VertexDataAdapter;
 
 use super::heritage::Heritage;
 use super::numbering::Numbering;
+use super::skin::site_of;
 use crate::asset::cluster::{Cluster, Vertex};
 
 /// Indexed triangles. Several vertices may have one position.
@@ -41,7 +42,16 @@ impl Draft {
             let mut used = Numbering::with_capacity(3 * run.len());
             let triangles = run.iter().map(|(_, corners)| corners.map(|corner| used.number(corner) as u8)).collect();
             let vertices = used.values.iter().map(|&vertex| self.cluster.vertices[usize::from(vertex)]).collect();
-            (run[0].0, Cow::Owned(Cluster { vertices, triangles, finer_group: self.cluster.finer_group }))
+            // Meshes that are baked together do not bend.
+            (
+                run[0].0,
+                Cow::Owned(Cluster {
+                    vertices,
+                    triangles,
+                    bindings: Vec::new(),
+                    finer_group: self.cluster.finer_group,
+                }),
+            )
         };
         triangles.chunk_by(|a, b| a.0 == b.0).map(cluster_of).collect()
     }
@@ -65,8 +75,8 @@ impl Patch {
     /// Without the triangles that rounding has left fewer than three corners, and without unused vertices.
     pub fn tidied(mut self) -> Self {
         let is_whole = |&[a, b, c]: &[u32; 3]| {
-            let position = |corner: u32| self.vertices[corner as usize].position;
-            position(a) != position(b) && position(b) != position(c) && position(c) != position(a)
+            let [a, b, c] = [a, b, c].map(|corner| point_of(&self.vertices[corner as usize]));
+            a != b && b != c && c != a
         };
         let mut are_whole = self.triangles.iter().map(is_whole);
         self.heritage.retain(|_| are_whole.next() == Some(true));
@@ -86,12 +96,18 @@ impl Patch {
         self.triangles.iter().map(move |&[a, b, c]| [point(a), point(b), point(c)])
     }
 
-    /// The distinct positions, and for each vertex the number of its own.
+    /// The position of each distinct point, and for each vertex the number of its own.
     pub fn welded(&self) -> (Vec<[i32; 3]>, Vec<u32>) {
-        let mut positions = Numbering::with_capacity(self.vertices.len());
-        let numbers = self.vertices.iter().map(|vertex| positions.number(vertex.position)).collect();
-        (positions.values, numbers)
+        let mut points = Numbering::with_capacity(self.vertices.len());
+        let numbers = self.vertices.iter().map(|vertex| points.number(point_of(vertex))).collect();
+        (points.values.into_iter().map(|[x, y, z, _]| [x, y, z]).collect(), numbers)
     }
+}
+
+/// The same for vertices that are together in every pose.
+fn point_of(vertex: &Vertex) -> [i32; 4] {
+    let [x, y, z] = vertex.position;
+    [x, y, z, site_of(vertex.anchor) as i32]
 }
 
 /// Points in the form that meshoptimizer takes.

@@ -2,7 +2,7 @@
 //!
 //! Meshes that meet and are placed once become one piece, in one space and on one grid. Their seams simplify like any
 //! other edge, and a shared vertex has the same integers and the same transform in both, so it lands on the same spot of
-//! the screen. A mesh with copies draws its own level of detail, so the edges that it shares stay at every level.
+//! the screen. A mesh that has copies or moves draws its own level of detail, so the edges that it shares stay at every level.
 
 use std::borrow::Cow;
 
@@ -10,9 +10,10 @@ use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::contacts::{self, Contact, Contacts};
-use super::grid;
 use super::partition::Positions;
-use crate::asset::Grid;
+use super::{grid, motion};
+use crate::asset::binding::Binding;
+use crate::asset::{Grid, PosedMesh, Rig};
 use crate::mesh::{self, Mesh, Model};
 use crate::spatial::Bounds;
 
@@ -30,6 +31,16 @@ pub(super) struct Piece<'a> {
     pub members: Vec<Member>,
     /// Empty, or for each vertex its [paint](crate::asset::paint).
     pub paint: Vec<[u8; 4]>,
+    /// If it bends. Then it is one mesh.
+    pub rigging: Option<Rigging>,
+}
+
+pub(super) struct Rigging {
+    pub rig: Rig,
+    /// For each vertex.
+    pub bindings: Vec<Binding>,
+    /// The [poses that it is measured in](super::probes).
+    pub probes: Vec<PosedMesh>,
 }
 
 /// One of the model's meshes in a piece.
@@ -37,6 +48,8 @@ pub(super) struct Member {
     pub mesh: usize,
     /// From the piece's space to the mesh's.
     pub frame: DAffine3,
+    /// See [`BakedMesh`](crate::asset::BakedMesh).
+    pub in_bind_pose: Option<u32>,
     /// Where its triangles end among the piece's.
     end: u32,
 }
@@ -44,8 +57,21 @@ pub(super) struct Member {
 impl<'a> Piece<'a> {
     /// Of one mesh, whose vertices in `pinned` stay. `bounds` is its own box.
     pub fn alone(index: usize, mesh: &'a Mesh, grid: Grid, bounds: Bounds, pinned: &[u32]) -> Self {
-        let member = Member { mesh: index, frame: DAffine3::IDENTITY, end: mesh.triangles.len() as u32 };
-        Self::new(Cow::Borrowed(mesh), grid, bounds, pinned, vec![member])
+        Self::of_one(index, Cow::Borrowed(mesh), grid, bounds, pinned)
+    }
+
+    /// Likewise, on the grid that suits it.
+    pub fn on_own_grid(index: usize, mesh: Cow<'a, Mesh>, precision: Option<f64>, pinned: &[u32]) -> Self {
+        let bounds = mesh.bounds(&DAffine3::IDENTITY);
+        // It cannot share a grid with the meshes that it meets, so then its own is as fine as can be.
+        let step = precision.unwrap_or_else(|| if pinned.is_empty() { grid::step_for(&mesh, bounds) } else { 0.0 });
+        Self::of_one(index, mesh, grid::with_step(bounds, step), bounds, pinned)
+    }
+
+    fn of_one(index: usize, mesh: Cow<'a, Mesh>, grid: Grid, bounds: Bounds, pinned: &[u32]) -> Self {
+        let member =
+            Member { mesh: index, frame: DAffine3::IDENTITY, in_bind_pose: None, end: mesh.triangles.len() as u32 };
+        Self::new(mesh, grid, bounds, pinned, vec![member])
     }
 
     fn new(mesh: Cow<'a, Mesh>, grid: Grid, bounds: Bounds, pinned: &[u32], members: Vec<Member>) -> Self {
@@ -54,6 +80,7 @@ impl<'a> Piece<'a> {
             extent: (bounds.size().max_element() / grid.step) as f32,
             median_edge: grid::median_edge(&mesh),
             paint: Vec::new(),
+            rigging: None,
             mesh,
             grid,
             members,
@@ -71,7 +98,10 @@ pub(super) fn of(model: &Model, own_meshes: usize, precision: Option<f64>) -> Ve
     placements.retain(|placement| placement.mesh < own_meshes);
     let mut transforms = vec![Vec::new(); model.meshes.len()];
     placements.iter().for_each(|placement| transforms[placement.mesh].push(placement.transform));
-    let can_join = |mesh: usize| matches!(transforms[mesh][..], [only] if only.inverse().is_finite());
+    let mut moves: Vec<bool> = model.meshes.iter().map(|mesh| mesh.deformation.is_some()).collect();
+    let moving_nodes = motion::moving_nodes(model);
+    placements.iter().for_each(|placement| moves[placement.mesh] |= moving_nodes[placement.node]);
+    let can_join = |mesh: usize| !moves[mesh] && matches!(transforms[mesh][..], [only] if only.inverse().is_finite());
     let Contacts { of_mesh: contacts, mut linked } = contacts::find(model, &placements, can_join);
     let mut sets = vec![Vec::new(); model.meshes.len()];
     (0..model.meshes.len()).for_each(|mesh| sets[linked.first(mesh)].push(mesh));
@@ -79,13 +109,8 @@ pub(super) fn of(model: &Model, own_meshes: usize, precision: Option<f64>) -> Ve
     let piece_of = |set: &Vec<usize>| match set[..] {
         [] => None,
         [index] => {
-            let (mesh, contacts) = (&model.meshes[index], &contacts[index]);
-            let bounds = mesh.bounds(&DAffine3::IDENTITY);
-            // Copies cannot share a grid, so theirs is as fine as can be.
-            let step =
-                precision.unwrap_or_else(|| if contacts.is_empty() { grid::step_for(mesh, bounds) } else { 0.0 });
-            let pinned: Vec<u32> = contacts.iter().map(|contact| contact.vertex).collect();
-            Some(Piece::alone(index, mesh, grid::with_step(bounds, step), bounds, &pinned))
+            let pinned: Vec<u32> = contacts[index].iter().map(|contact| contact.vertex).collect();
+            Some(Piece::on_own_grid(index, Cow::Borrowed(&model.meshes[index]), precision, &pinned))
         }
         _ => Some(joined(model, set.iter().map(|&mesh| (mesh, transforms[mesh][0])).collect(), &contacts, precision)),
     };
@@ -112,7 +137,7 @@ fn joined<'a>(
         finest = finest.min(grid::step_for(&mesh, own_bounds));
         whole.append(&mesh, &DAffine3::IDENTITY);
         let frame = transform.inverse() * model_from_common;
-        members.push(Member { mesh: index, frame, end: whole.triangles.len() as u32 });
+        members.push(Member { mesh: index, frame, in_bind_pose: None, end: whole.triangles.len() as u32 });
     }
     Piece::new(Cow::Owned(whole), grid::with_step(bounds, precision.unwrap_or(finest)), bounds, &pinned, members)
 }

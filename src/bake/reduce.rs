@@ -6,10 +6,11 @@ use super::measure::{Measurement, measure};
 use super::partition::Positions;
 use super::patch::{Draft, Patch};
 use super::simplify::{Goal, Simplified, simplify};
+use super::skin::Skin;
 use super::surface::Surface;
 use super::witnesses::Block;
-use super::{paint, split};
-use crate::asset::cluster::MAX_TRIANGLES;
+use super::{bending, paint, split};
+use crate::asset::cluster::{Cluster, MAX_TRIANGLES};
 
 /// The chain of simplifications ends at a tetrahedron's worth.
 const FEWEST_TRIANGLES: usize = 4;
@@ -40,6 +41,9 @@ pub(super) struct Reduction {
 
 pub(super) struct Job<'a> {
     pub patch: Patch,
+    /// The same triangles.
+    pub clusters: Vec<&'a Cluster>,
+    pub skin: Option<&'a Skin<'a>>,
     pub witnesses: Vec<&'a Block>,
     pub locked: Positions,
     /// The group's errors are at least these.
@@ -63,6 +67,7 @@ impl Job<'_> {
 
         let goal = Goal {
             materials: self.materials,
+            skin: self.skin,
             locked: &self.locked,
             witnesses: &self.witnesses,
             triangles: target(count),
@@ -78,10 +83,12 @@ impl Job<'_> {
 
     /// `triangle_area` is the mean of the triangles that it replaces.
     fn measured(&self, simplified: &Simplified, triangle_area: f32) -> Reduction {
-        let drafts = split::into_clusters(&simplified.patch, &self.materials.materials);
+        let drafts = split::into_clusters(&simplified.patch, &self.materials.materials, self.skin);
         let measurement =
             measure(&self.patch, &self.witnesses, &drafts, self.source, self.least.distance.max(simplified.estimate));
-        let distance = measurement.distance;
+        let clusters: Vec<&Cluster> = drafts.iter().map(|draft| &draft.cluster).collect();
+        let distance =
+            measurement.distance + self.skin.map_or(0.0, |skin| bending::allowance(skin, &self.clusters, &clusters));
         let visibilities = [
             self.budget.outline_visibility(distance),
             if simplified.is_settled { SETTLED_MARGIN * distance } else { 0.0 },

@@ -29,7 +29,7 @@ pub(super) fn bake(
     advance: &(dyn Fn(f32) -> Result<()> + Sync),
 ) -> Result<(Graph, f64)> {
     let progress = &|removed: usize| advance(removed as f32 * (1.0 - CLUSTERING_SHARE));
-    let ((source, mut triangles), budget) =
+    let ((mut source, mut triangles), budget) =
         rayon::join(|| Source::new(piece, materials), || Budget::of(piece, piece.mesh.triangles.len()));
     let widest_gap = source.widest_gap;
     if triangles.is_empty() {
@@ -39,14 +39,24 @@ pub(super) fn bake(
         let clusters = source.clusters(triangles);
         advance(triangles.len() as f32 * CLUSTERING_SHARE).map(|()| at_full_detail(clusters, piece))
     };
-    let (surface, mut graph, level) = if triangles.len() <= region_triangles {
-        start(&mut triangles).map(|(surface, graph)| (surface, graph, 0))?
+    let (surface, mut graph, level, skin) = if triangles.len() <= region_triangles {
+        let (surface, graph) = start(&mut triangles)?;
+        (surface, graph, 0, source.skin)
     } else {
         let mut regions = source.divide(&mut triangles, region_triangles);
         let pinned: &Positions = &source.borders(&regions).union(&piece.pinned).copied().collect();
         let bake_region = |region: &mut &mut [u32]| {
             let (surface, mut graph) = start(region)?;
-            let builder = Builder { source: &surface, materials, budget, ceiling, pinned, scratch: None, progress };
+            let builder = Builder {
+                source: &surface,
+                materials,
+                skin: source.skin.as_ref(),
+                budget,
+                ceiling,
+                pinned,
+                scratch: None,
+                progress,
+            };
             (0..REGION_LEVELS).try_for_each(|level| graph.add_level(builder, level, false)).map(|()| graph)
         };
         let mut graph = Graph::default();
@@ -59,12 +69,22 @@ pub(super) fn bake(
                 .into_iter()
                 .for_each(|part| graph.join(part));
         }
+        let skin = source.skin.take();
         // They take as much memory as the surface will.
         drop((source, triangles));
-        (Surface::gather(graph.source_clusters()), graph, REGION_LEVELS)
+        (Surface::gather(graph.source_clusters()), graph, REGION_LEVELS, skin)
     };
     graph.complete(
-        Builder { source: &surface, materials, budget, ceiling, pinned: &piece.pinned, scratch: None, progress },
+        Builder {
+            source: &surface,
+            materials,
+            skin: skin.as_ref(),
+            budget,
+            ceiling,
+            pinned: &piece.pinned,
+            scratch: None,
+            progress,
+        },
         level,
     )?;
     Ok((graph, widest_gap))
@@ -73,7 +93,11 @@ pub(super) fn bake(
 /// Like [`bake`], with every cluster at full detail, and a root.
 pub(super) fn bake_without_levels(piece: &Piece, materials: &Materials) -> (Graph, f64) {
     let (source, mut triangles) = Source::new(piece, materials);
-    let graph = if triangles.is_empty() { Graph::default() } else { Graph::of_roots(source.clusters(&mut triangles)) };
+    let graph = if triangles.is_empty() {
+        Graph::default()
+    } else {
+        Graph::of_roots(source.clusters(&mut triangles), source.skin.as_ref())
+    };
     (graph, source.widest_gap)
 }
 

@@ -12,6 +12,7 @@ use super::numbering::Numbering;
 use super::partition::Positions;
 use super::patch::{Draft, Patch};
 use super::pieces::Piece;
+use super::skin::{Skin, site_of};
 use super::{grid, split, stitch};
 use crate::asset::Grid;
 use crate::asset::cluster::{Vertex, encode_normal, encode_tangent};
@@ -33,6 +34,8 @@ pub(super) struct Source<'a> {
     /// Present if any vertex lacks a normal.
     fans: Option<Fans<'a>>,
     tangents: &'a [[f32; 4]],
+    /// If it bends.
+    pub skin: Option<Skin<'a>>,
 }
 
 impl<'a> Source<'a> {
@@ -40,8 +43,18 @@ impl<'a> Source<'a> {
     pub fn new(piece: &'a Piece, materials: &'a Materials) -> (Self, Vec<u32>) {
         let (mesh, grid) = (&*piece.mesh, &piece.grid);
         let (welded, widest_gap) = stitch::welded(piece);
-        let source =
-            Self { piece, mesh, grid, materials, welded, widest_gap, fans: None, tangents: fitting_tangents(mesh) };
+        let skin = Skin::new(piece, &welded);
+        let source = Self {
+            piece,
+            mesh,
+            grid,
+            materials,
+            welded,
+            widest_gap,
+            fans: None,
+            tangents: fitting_tangents(mesh),
+            skin,
+        };
         let has_normals = (0..mesh.positions.len() as u32).all(|vertex| source.given_normal(vertex).is_some());
         let (fans, triangles) = rayon::join(
             || (!has_normals).then(|| Fans::new(mesh, grid.step, &source.welded)),
@@ -54,7 +67,9 @@ impl<'a> Source<'a> {
         let chunks = self.divide(triangles, CHUNK_TRIANGLES);
         chunks
             .par_iter()
-            .flat_map_iter(|chunk| split::into_clusters(&self.patch(chunk), &self.materials.materials))
+            .flat_map_iter(|chunk| {
+                split::into_clusters(&self.patch(chunk), &self.materials.materials, self.skin.as_ref())
+            })
             .collect()
     }
 
@@ -83,9 +98,17 @@ impl<'a> Source<'a> {
         [self.welded[a as usize], self.welded[b as usize], self.welded[c as usize]]
     }
 
+    /// Numbers that tell a triangle's corners apart, also those that only a pose parts.
+    fn points(&self, triangle: u32) -> [u32; 3] {
+        match &self.skin {
+            Some(skin) => self.mesh.triangles[triangle as usize].map(|vertex| site_of(skin.anchors[vertex as usize])),
+            None => self.corners(triangle),
+        }
+    }
+
     /// A flat triangle with three distinct corners stays: it may be what closes the mesh.
     fn has_three_corners(&self, triangle: u32) -> bool {
-        let [a, b, c] = self.corners(triangle);
+        let [a, b, c] = self.points(triangle);
         a != b && b != c && c != a
     }
 
@@ -138,7 +161,7 @@ impl<'a> Source<'a> {
         let mut heritage = Vec::new();
         let triangles = triangles.iter().filter_map(|&triangle| {
             let (material, member) = (self.mesh.material_of(triangle as usize), self.piece.member_of(triangle));
-            let [a, b, c] = self.corners(triangle);
+            let [a, b, c] = self.points(triangle);
             if !seen.insert(([a, b, c].min([b, c, a]).min([c, a, b]), material, member)) {
                 return None;
             }
@@ -184,6 +207,7 @@ impl<'a> Source<'a> {
             color: colors.get(vertex as usize).copied().unwrap_or(Vertex::WHITE),
             uv: self.materials.encode_uvs(material, self.mesh, vertex),
             tangent: tangent.copied().map_or(Vertex::NO_TANGENT, encode_tangent),
+            anchor: self.skin.as_ref().map_or(0, |skin| skin.anchors[vertex as usize]),
         }
     }
 }

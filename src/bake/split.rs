@@ -1,6 +1,7 @@
 //! Splits a patch into clusters.
 
 use super::patch::{Draft, Patch, adapter};
+use super::skin::Skin;
 use crate::asset::cluster::{Cluster, MAX_TRIANGLES, MAX_VERTICES};
 use crate::mesh::Material;
 
@@ -11,7 +12,7 @@ const SPLIT_FACTOR: f32 = 2.0;
 /// The triangles at one position that meshoptimizer may see as neighbours. Its time grows with the square of that.
 const MOST_NEIGHBOURS: u32 = 256;
 
-pub(super) fn into_clusters(patch: &Patch, materials: &[Material]) -> Vec<Draft> {
+pub(super) fn into_clusters(patch: &Patch, materials: &[Material], skin: Option<&Skin>) -> Vec<Draft> {
     let kind = |&triangle: &usize| {
         let material = &materials[usize::from(patch.vertices[patch.triangles[triangle][0] as usize].material)];
         (material.opacity(), material.double_sided)
@@ -27,6 +28,9 @@ pub(super) fn into_clusters(patch: &Patch, materials: &[Material]) -> Vec<Draft>
                 .iter()
                 .for_each(|part| append_cluster(patch, part, &mut numbers, &mut drafts));
         }
+    }
+    if let Some(skin) = skin {
+        drafts.iter_mut().for_each(|draft| skin.bind(&mut draft.cluster));
     }
     drafts
 }
@@ -110,6 +114,6 @@ fn append_cluster(patch: &Patch, triangles: &[usize], numbers: &mut [Option<u16>
         let vertices = used.iter().map(|&vertex| patch.vertices[vertex]).collect();
         let with_heritage = if patch.heritage.is_empty() { &[] } else { triangles };
         let heritage = with_heritage.iter().map(|&triangle| patch.heritage[triangle]).collect();
-        drafts.push(Draft { cluster: Cluster { vertices, triangles: local, finer_group: None }, heritage });
+        drafts.push(Draft { cluster: Cluster { vertices, triangles: local, ..Cluster::default() }, heritage });
     }
 }

@@ -67,7 +67,7 @@ pub(crate) fn bake_tile(tile: &Tile, progress: &Progress) -> Result<Asset> {
             .map(|(drafts, switch)| append_groups(&mut groups, drafts, level, switch.on(&piece.grid)))
             .collect();
         let drafts_of = |(part, &finer): (&Mesh, &u32)| {
-            let mut drafts = split::into_clusters(&patch_of(part, &piece.grid), &materials.materials);
+            let mut drafts = split::into_clusters(&patch_of(part, &piece.grid), &materials.materials, None);
             drafts.iter_mut().for_each(|draft| draft.cluster.finer_group = Some(finer));
             drafts
         };
@@ -111,7 +111,7 @@ fn append_groups(
         });
         let weight = sums.last().unwrap_or_default();
         let members = drafts.split_off(..weight.clusters).unwrap_or_default();
-        groups.push(BakedGroup::new(members.iter(), weight, level, sphere, errors));
+        groups.push(BakedGroup::new(members.iter(), weight, level, sphere, errors, None));
     }
     first
 }
@@ -124,6 +124,7 @@ fn patch_of(mesh: &Mesh, grid: &Grid) -> Patch {
         color: mesh.colors[number],
         uv: [0; 4],
         tangent: Vertex::NO_TANGENT,
+        anchor: 0,
     };
     Patch {
         vertices: (0..mesh.positions.len()).map(vertex).collect(),

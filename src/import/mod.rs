@@ -2,6 +2,7 @@
 
 mod builder;
 mod companions;
+mod deformations;
 mod fbx;
 mod flaws;
 mod folder;
@@ -48,7 +49,7 @@ pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "off", "gltf", "glb"
 
 /// Changes whenever the same file gives another model, so that caches bake it again.
 #[cfg(feature = "cache")]
-pub(crate) const IMPORT_REVISION: u32 = 3;
+pub(crate) const IMPORT_REVISION: u32 = 4;
 
 /// What a user may choose for an import.
 #[derive(Clone, Debug, Default, PartialEq)]

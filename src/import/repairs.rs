@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::companions::Companions;
 use super::flaws::{BAD_NORMAL, BAD_TANGENT, BAD_UV};
-use super::maps;
+use super::{deformations, maps};
 use crate::mesh::{MapRole, Material, Mesh, Model};
 
 const WHITE: [u8; 4] = [255; 4];
@@ -59,7 +59,7 @@ pub(super) fn prefer_textures(meshes: &mut [Mesh], materials: &[Material]) {
             mesh.colors = Vec::new();
             continue;
         }
-        let mut white_copies = FxHashMap::default();
+        let (mut white_copies, mut originals, first_copy) = (FxHashMap::default(), Vec::new(), mesh.positions.len());
         let textured = mesh.triangles.iter_mut().enumerate().filter(|&(triangle, _)| has_texture(triangle));
         for corner in textured.flat_map(|(_, corners)| corners) {
             let original = *corner as usize;
@@ -74,8 +74,13 @@ pub(super) fn prefer_textures(meshes: &mut [Mesh], materials: &[Material]) {
                 mesh.uvs.extend(mesh.uvs.get(original).copied());
                 mesh.second_uvs.extend(mesh.second_uvs.get(original).copied());
                 mesh.colors.push(WHITE);
+                originals.push(original as u32);
                 mesh.positions.len() as u32 - 1
             });
+        }
+        if let Some(deformation) = &mut mesh.deformation {
+            let before = deformation.clone();
+            deformations::append(deformation, first_copy, &before, &originals);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Plain triangle meshes, their materials, and the node tree that places them.
 
+mod clip;
 pub(crate) mod color;
+mod deformation;
 mod edit;
 #[cfg(feature = "import")]
 mod export;
@@ -12,6 +14,7 @@ mod model;
 #[cfg(any(feature = "import", feature = "bake"))]
 pub(crate) mod normals;
 mod parts;
+mod pose;
 mod rock;
 #[cfg(feature = "cache")]
 pub(crate) mod rough;
@@ -22,6 +25,8 @@ pub(crate) mod slices;
 #[cfg(feature = "cache")]
 pub(crate) mod wrap;
 
+pub use clip::{Channel, Clip, Interpolation, Property};
+pub use deformation::{BindPose, Deformation, Influence, Joint, MorphOffset, MorphTarget};
 pub use edit::{BakedMaps, EditableMesh, MapSettings, PointId, TriangleId};
 pub use gloss::{Clearcoat, Sheen, Specular, Volume};
 pub use image::Image;
@@ -34,6 +39,7 @@ pub(crate) use model::{in_model_space, placements, validate_nodes};
 #[cfg(feature = "scene")]
 pub(crate) use parts::Pattern;
 pub use parts::{MeshPart, Parts};
+pub use pose::Pose;
 pub use shapes::Shape;
 
 use glam::{DAffine3, DVec3, Vec3};
@@ -68,6 +74,8 @@ pub struct Mesh {
     pub parts: Vec<MeshPart>,
     /// For each triangle, an index into `parts`. Empty means the last one throughout.
     pub triangle_parts: Vec<u32>,
+    /// Its skin and its morph targets. The lists above are as it stands at rest.
+    pub deformation: Option<Box<Deformation>>,
 }
 
 /// One of [`Mesh::tangents`] after a transform.
@@ -83,7 +91,7 @@ impl Mesh {
     }
 
     /// Adds another mesh's triangles after a transform. An attribute that only one of the two has gets its default in the other.
-    /// The [`parts`](Mesh::parts) of both are left out.
+    /// The [`parts`](Mesh::parts) and the [`deformation`](Mesh::deformation) of both are left out.
     pub fn append(&mut self, other: &Self, transform: &DAffine3) {
         fn join<T: Copy>(own: &mut Vec<T>, counts: [usize; 2], theirs: impl ExactSizeIterator<Item = T>, default: T) {
             if !own.is_empty() || theirs.len() > 0 {
@@ -94,6 +102,7 @@ impl Mesh {
         }
         self.parts.clear();
         self.triangle_parts.clear();
+        self.deformation = None;
         if self.positions.is_empty() {
             self.origin = transform.transform_point3(other.origin);
         }

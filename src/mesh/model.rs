@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::{Image, Material, Mesh};
+use super::{Clip, Image, Material, Mesh};
 use crate::camera::Camera;
 use crate::error::{Fault, ensure};
 use crate::light::Light;
@@ -21,6 +21,8 @@ pub struct Model {
     pub images: Vec<Image>,
     /// The node tree, parents before their children. A mesh is seen once for each node that names it.
     pub nodes: Vec<Node>,
+    /// How the nodes can move.
+    pub clips: Vec<Clip>,
     /// What its import left out or repaired, in words that are fit to show to a user. The bake stores them in the asset.
     pub warnings: Vec<String>,
 }
@@ -103,6 +105,9 @@ impl Model {
             .iter_mut()
             .filter(|node| node.parent.is_none())
             .for_each(|root| root.transform = *transform * root.transform);
+        for clip in &mut self.clips {
+            clip.model_from_roots = *transform * clip.model_from_roots;
+        }
     }
 
     /// Adds a node below `parent` for a mesh that is in the model's space already, as a skinned one is.
@@ -126,7 +131,14 @@ impl Model {
             let of_uvs = size_of_val(&mesh.uvs[..]) + size_of_val(&mesh.second_uvs[..]);
             let of_places =
                 size_of_val(&mesh.positions[..]) + size_of_val(&mesh.normals[..]) + size_of_val(&mesh.tangents[..]);
-            of_triangles + of_uvs + of_places + size_of_val(&mesh.colors[..]) + size_of_val(&mesh.triangle_parts[..])
+            let of_deformation = mesh.deformation.as_ref().map_or(0, |own| {
+                let offsets = own.targets.iter().map(|target| size_of_val(&target.offsets[..]));
+                size_of_val(&own.influences[..])
+                    + offsets.sum::<usize>()
+                    + own.bind_pose.as_ref().map_or(0, |_| of_places)
+            });
+            let of_rest = size_of_val(&mesh.colors[..]) + size_of_val(&mesh.triangle_parts[..]);
+            of_triangles + of_uvs + of_places + of_deformation + of_rest
         };
         self.meshes.iter().map(of_mesh).chain(self.images.iter().map(Image::bytes_held)).sum::<usize>() as u64
     }

@@ -23,4 +23,4 @@ pub use settings::{
 };
 pub(crate) use view::targets::{MOST_REACH, Targets};
 pub use view::{Statistics, View};
-pub use world::{Appearance, AssetId, InstanceId, Sides, Visibility};
+pub use world::{Appearance, AssetId, InstanceId, PoseId, Sides, Visibility};

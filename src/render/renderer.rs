@@ -10,11 +10,12 @@ use super::gpu::{self, AllKeptGroups, Bindings, Commands, Fixtures, Pipelines, P
 use super::settings::{ColorTarget, RendererSettings};
 use super::shadows::ShadowPool;
 use super::view::{Statistics, View};
-use super::world::{Appearance, AssetId, InstanceId, Sides, World};
+use super::world::{Appearance, AssetId, InstanceId, PoseId, Sides, World};
 use crate::asset::Asset;
 use crate::camera::Camera;
 use crate::error::{Error, Result, ensure};
-use crate::mesh::Material;
+use crate::mesh::{Material, Pose};
+use crate::player::Player;
 use crate::task::Task;
 
 /// Draws instances of baked assets into views, on the host's device.
@@ -96,7 +97,7 @@ impl Renderer {
         self.world.add_asset(asset)
     }
 
-    /// Unloads an asset, and removes its instances.
+    /// Unloads an asset, and removes its instances and its poses.
     pub fn remove_asset(&mut self, id: AssetId) -> Result<()> {
         self.world.remove_asset(id)
     }
@@ -143,6 +144,43 @@ impl Renderer {
             }
         }
         Ok(added)
+    }
+
+    /// A pose of an asset, which starts at rest. Any number of [instances](Renderer::add_posed_instance) may share it.
+    ///
+    /// The first that a renderer holds calls for other shaders, so add it before [`Renderer::compile_pipelines`].
+    pub fn add_pose(&mut self, asset: AssetId) -> Result<PoseId> {
+        self.world.add_pose(asset)
+    }
+
+    /// Places the mesh of one of an asset's nodes, and has it follow a pose. [`Asset::placements`] lists the nodes that have one.
+    ///
+    /// The transform is that of the whole model, here and in [`Renderer::set_transform`]. The pose does the rest.
+    pub fn add_posed_instance(
+        &mut self,
+        pose: PoseId,
+        node: usize,
+        world_from_model: DAffine3,
+        sides: Sides,
+    ) -> Result<InstanceId> {
+        self.world.add_posed_instance(pose, node, &world_from_model, sides)
+    }
+
+    /// Changes a pose, at a cost that follows its joints and not its instances. After an error it is as it was.
+    pub fn set_pose(&mut self, id: PoseId, pose: &Pose) -> Result<()> {
+        self.world.set_pose(id, pose)
+    }
+
+    /// Like [`Renderer::set_pose`] with the player's pose, which is only worked out for a view that may show it or its shadow.
+    ///
+    /// While the player moves, a far pose is worked out less often: it may lag by half of the view's error.
+    pub fn play(&mut self, id: PoseId, player: &Player) -> Result<()> {
+        self.world.play(id, player)
+    }
+
+    /// Removes a pose, and the instances that follow it.
+    pub fn remove_pose(&mut self, id: PoseId) -> Result<()> {
+        self.world.remove_pose(id)
     }
 
     /// Moves an instance. After an error it stays where it was.
@@ -220,6 +258,7 @@ impl Renderer {
         self.validate(view, camera, color)?;
         self.receive_reports(view);
         let Self { world, shadows, pipelines, fixtures, kept_groups, receipts, timer, .. } = self;
+        let poses_worked_out = world.work_out_poses(view.sight(camera, world.instances.changes.bounds));
         world.prepare();
         view.prepare(world, camera, color);
 
@@ -237,6 +276,7 @@ impl Renderer {
         frame::record(&mut commands, fixtures, world, shadows, view, color);
         let known = Statistics {
             uploaded_bytes,
+            poses_worked_out,
             shadow_bytes: shadows.bytes(),
             pipelines_compiled: commands.stalls,
             dispatches: commands.dispatches,

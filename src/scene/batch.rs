@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, UVec3};
 
+use super::animation::playback::Playback;
 use super::foliage::patch::Bed;
 use super::meshes::geometry::Geometry;
 use super::parts::arrangement::Look;
+use super::trace::triangles::PlacedMesh;
+use crate::light::Light;
 use crate::mesh::Placement;
 use crate::render::Sides;
 use crate::spatial::Bounds;
@@ -81,6 +84,7 @@ pub(super) struct Batch<'a> {
     /// New whenever its instances have moved.
     pub placement: u64,
     pub layout: Layout<'a>,
+    pub playback: Option<&'a Playback>,
 }
 
 impl Batch<'_> {
@@ -89,15 +93,53 @@ impl Batch<'_> {
         self.layout.count().saturating_mul(self.geometry.placements.len())
     }
 
-    /// The mesh within the asset, and its transform into the world.
+    pub fn copy_of(&self, number: usize) -> usize {
+        number / self.geometry.placements.len()
+    }
+
+    /// The mesh within the asset, and its transform into the world while the model is at rest.
     pub fn instance(&self, number: usize) -> (usize, DAffine3) {
-        let (placed, copy) = (self.placed(number), number / self.geometry.placements.len());
-        (placed.mesh, self.layout.copy(&self.world, copy) * placed.transform)
+        let placed = self.placed(number);
+        (placed.mesh, self.layout.copy(&self.world, self.copy_of(number)) * placed.transform)
+    }
+
+    /// For an instance that follows a pose.
+    pub fn world_from_model(&self, number: usize) -> DAffine3 {
+        self.layout.copy(&self.world, self.copy_of(number)) * self.geometry.node_from_model(self.placed(number).node)
+    }
+
+    /// An instance as it stands now, for finding its triangles.
+    pub fn as_posed(&self, number: usize) -> PlacedMesh {
+        let (triangles, &Placement { node, mesh, .. }) = (self.geometry.triangles(), self.placed(number));
+        let Some(playback) = self.playback.filter(|playback| *playback.player.asset() == self.geometry.asset) else {
+            return triangles.place(mesh, &self.instance(number).1);
+        };
+        let (asset, posed) = (&self.geometry.asset, playback.posed(playback.phase_of(self.copy_of(number))));
+        let (mesh, world_from_model) = (asset.posed_as(mesh), self.world_from_model(number));
+        match asset.directory().meshes[mesh].rig {
+            Some(_) => {
+                PlacedMesh { mesh, world_from_own: world_from_model, bent: Some(posed.mesh(asset, node).clone()) }
+            }
+            None => triangles.place(mesh, &(world_from_model * posed.placed[node])),
+        }
     }
 
     /// The model's placement that an instance is a copy of.
     pub fn placed(&self, number: usize) -> &Placement {
         &self.geometry.placements[number % self.geometry.placements.len()]
+    }
+
+    /// Those of one copy, in the world.
+    pub fn lights(&self, copy: usize) -> Vec<Light> {
+        let (geometry, world) = (self.geometry, self.layout.copy(&self.world, copy));
+        let Some(playback) = self.playback else {
+            return geometry.lights.iter().map(|light| light.transformed(&world)).collect();
+        };
+        let placed = geometry.asset.nodes().iter().zip(&playback.posed(playback.phase_of(copy)).placed).enumerate();
+        let lights = placed.filter_map(|(number, (node, own))| {
+            Some(node.light?.transformed(&(world * geometry.node_from_model(number) * *own)))
+        });
+        lights.collect()
     }
 
     pub fn sides(&self) -> Sides {

@@ -84,10 +84,9 @@ impl Scene {
     /// Its own lights, and then those of its nodes' meshes, in the world.
     pub fn lights(&self) -> impl Iterator<Item = Light> {
         let batches = self.active.iter().filter_map(|id| self.batch(&self.graph.entries[id], BatchKey::Mesh));
-        let of_meshes = batches.filter(|batch| batch.is_drawn && !batch.geometry.lights.is_empty()).flat_map(|batch| {
-            let copies = (0..batch.layout.count()).map(move |copy| batch.layout.copy(&batch.world, copy));
-            copies.flat_map(|copy| batch.geometry.lights.iter().map(move |light| light.transformed(&copy)))
-        });
+        let of_meshes = batches
+            .filter(|batch| batch.is_drawn && !batch.geometry.lights.is_empty())
+            .flat_map(|batch| (0..batch.layout.count()).flat_map(move |copy| batch.lights(copy)));
         self.catalog.settings.lights.iter().copied().chain(of_meshes)
     }
 
@@ -115,12 +114,17 @@ impl Scene {
     }
 
     /// The box around a node's own mesh, seen or not, and its terrain. Its children and its foliage do not count.
+    /// A mesh that plays a clip counts as it is all through that.
     pub fn bounds_of(&self, id: NodeId) -> Bounds {
         let Some(entry) = self.graph.entries.get(&id) else { return Bounds::EMPTY };
         let of_terrain =
             entry.record.node.terrain.iter().map(|terrain| terrain.bounds().transformed(&entry.world.into()));
         let of_mesh = self.own_copies(entry).zip(self.geometry_of(entry));
-        let of_mesh = of_mesh.map(|(copies, geometry)| copies.bounds(|copy| geometry.bounds().transformed(copy)));
+        let of_mesh = of_mesh.map(|(copies, geometry)| {
+            let of_clip = self.player(id).and_then(|player| Some(player.asset().bounds_of_clip(player.clip()?)));
+            let in_model = of_clip.unwrap_or_else(|| geometry.bounds());
+            copies.bounds(|copy| in_model.transformed(copy))
+        });
         of_terrain.chain(of_mesh).fold(Bounds::EMPTY, Bounds::union)
     }
 

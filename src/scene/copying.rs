@@ -81,7 +81,7 @@ fn relink(record: &mut Record, copy_of: impl Fn(NodeId) -> NodeId, names: &NewNa
         .into_iter()
         .map(|(kind, patch)| (renamed(&kind, &names.foliage_types), patch))
         .collect();
-    if let Some(ik) = &mut node.ik {
+    for ik in node.all_ik() {
         ik.follow_copies(&copy_of);
     }
     if let Some(behavior) = &mut node.behavior {

@@ -49,7 +49,7 @@ impl Scene {
         let mut records: Vec<_> = gone.iter().map(|&id| (id, None)).collect();
         for &other in self.active.iter().filter(|other| !gone.contains(other)) {
             let (before, mut record) = (&self.graph.entries[&other].record, self.graph.entries[&other].record.clone());
-            if let Some(ik) = &mut record.node.ik {
+            for ik in record.node.all_ik() {
                 ik.forget(&gone, |node| self.world_transform(node));
             }
             if let Some(behavior) = &mut record.node.behavior {

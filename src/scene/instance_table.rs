@@ -16,6 +16,10 @@ pub(super) trait Sink {
     type Id: Copy;
 
     fn wants(batch: &Batch) -> bool;
+    /// New whenever the batch's instances must be shifted.
+    fn placement(batch: &Batch) -> u64 {
+        batch.placement
+    }
     fn add(&mut self, node: NodeId, batch: &Batch, number: usize) -> Result<Self::Id>;
     fn shift(&mut self, id: Self::Id, batch: &Batch, number: usize) -> Result<()>;
     /// An instance starts with the plain look.
@@ -30,9 +34,15 @@ struct Held<Id> {
     bed: Option<Arc<Bed>>,
     double_sided: Option<bool>,
     whole: Look,
+    /// Its id, and its phases.
+    playback: Option<(u64, usize)>,
     /// Zero while any of its instances is not where or how it should be.
     placement: u64,
     ids: Vec<Id>,
+}
+
+fn playback_of(batch: &Batch) -> Option<(u64, usize)> {
+    batch.playback.map(|playback| (playback.id, playback.phases()))
 }
 
 impl<Id: Copy> Held<Id> {
@@ -44,6 +54,7 @@ impl<Id: Copy> Held<Id> {
             bed,
             double_sided: batch.double_sided,
             whole: batch.whole,
+            playback: playback_of(batch),
             placement: 0,
             ids: Vec::new(),
         }
@@ -55,6 +66,7 @@ impl<Id: Copy> Held<Id> {
         self.geometry.has_same_meshes(batch.geometry)
             && self.bed.as_ref().map(Arc::as_ptr) == bed
             && self.double_sided == batch.double_sided
+            && self.playback == playback_of(batch)
             && self.ids.len() == batch.instance_count()
     }
 
@@ -62,7 +74,7 @@ impl<Id: Copy> Held<Id> {
         self.ids.drain(..).rev().for_each(|id| sink.remove(id, &self.geometry));
     }
 
-    fn follow(&mut self, node: NodeId, batch: &Batch, sink: &mut impl Sink<Id = Id>) -> Result<()> {
+    fn follow<S: Sink<Id = Id>>(&mut self, node: NodeId, batch: &Batch, sink: &mut S) -> Result<()> {
         if self.matches(batch) {
             self.pass_on_changes(batch, sink)?;
         } else {
@@ -77,14 +89,14 @@ impl<Id: Copy> Held<Id> {
                 }
             }
         }
-        self.placement = batch.placement;
+        self.placement = S::placement(batch);
         Ok(())
     }
 
     /// Looks that have not changed are left alone, since the host may have given an instance its own.
-    fn pass_on_changes(&mut self, batch: &Batch, sink: &mut impl Sink<Id = Id>) -> Result<()> {
+    fn pass_on_changes<S: Sink<Id = Id>>(&mut self, batch: &Batch, sink: &mut S) -> Result<()> {
         let placement = std::mem::take(&mut self.placement);
-        let (has_moved, is_in_doubt) = (placement != batch.placement, placement == 0);
+        let (has_moved, is_in_doubt) = (placement != S::placement(batch), placement == 0);
         if !is_in_doubt && Arc::ptr_eq(&self.geometry, batch.geometry) && self.whole == batch.whole {
             let moved = if has_moved { &self.ids[..] } else { &[] };
             return moved.iter().enumerate().try_for_each(|(number, &id)| sink.shift(id, batch, number));

@@ -1,7 +1,10 @@
 //! Hands a renderer what has changed in a scene.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::animation::playback::Playback;
 use super::batch::{Batch, BatchKey};
 use super::core::id::{NodeId, unique};
 use super::instance_table::{InstanceTable, Sink};
@@ -10,7 +13,7 @@ use super::parts::arrangement::Look;
 use super::store::Scene;
 use crate::asset::Asset;
 use crate::error::{Error, Result};
-use crate::render::{AssetId, InstanceId, Renderer};
+use crate::render::{AssetId, InstanceId, PoseId, Renderer};
 
 /// The assets and instances that one [`Renderer`] holds for a [`Scene`].
 ///
@@ -36,6 +39,31 @@ struct Loaded {
     idle: FxHashSet<usize>,
     /// By the instance's index.
     owners: Vec<Option<(NodeId, Shown)>>,
+    /// By a playback's id and a phase.
+    poses: BTreeMap<(u64, usize), HeldPose>,
+    /// By the index of each instance that has one.
+    pose_keys: FxHashMap<u32, (u64, usize)>,
+}
+
+struct HeldPose {
+    id: PoseId,
+    instances: usize,
+    /// The playback's, when it was last handed over.
+    version: u64,
+}
+
+impl HeldPose {
+    /// Tells whether there was anything new.
+    fn follow(&mut self, playback: &Playback, phase: usize, renderer: &mut Renderer) -> Result<bool> {
+        if std::mem::replace(&mut self.version, playback.version) == playback.version {
+            return Ok(false);
+        }
+        match &playback.solved {
+            Some(pose) => renderer.set_pose(self.id, pose),
+            None => renderer.play(self.id, &playback.player_in(phase)),
+        }
+        .map(|()| true)
+    }
 }
 
 /// What of its node an instance shows.
@@ -62,7 +90,7 @@ impl Link {
     ///
     /// With another renderer than before, as after a lost device, it hands over everything. The earlier one keeps what it has.
     ///
-    /// Tells whether any instance may have changed; [lights](Scene::lights) and [settings](Scene::settings) are the host's to
+    /// Tells whether any instance or pose may have changed; [lights](Scene::lights) and [settings](Scene::settings) are the host's to
     /// put into its views. A node that the renderer refuses gives the error, and is tried again with the next change.
     /// All others are still handed over.
     pub fn update(&mut self, scene: &mut Scene, renderer: &mut Renderer) -> Result<bool> {
@@ -97,7 +125,7 @@ impl Link {
         // What is gone makes room first. The rest is in order, so that a scene always gets the same numbers.
         nodes.sort_by_cached_key(|node| (scene.graph.entries.contains_key(node), *node));
         nodes.dedup();
-        let (has_changed, mut handover) = (!nodes.is_empty(), Handover { loaded: &mut self.loaded, renderer });
+        let (mut has_changed, mut handover) = (!nodes.is_empty(), Handover { loaded: &mut self.loaded, renderer });
         for node in nodes {
             if let Some(mesh) = scene.node(node).and_then(|node| node.mesh.as_ref())
                 && scene.mesh_asset(mesh).is_none()
@@ -112,6 +140,17 @@ impl Link {
                 other => other,
             }));
         }
+        let mut failures = Vec::new();
+        self.loaded.poses.retain(|&(playback, phase), held| {
+            let followed = match scene.playbacks.all.get(&playback).filter(|_| held.instances > 0) {
+                Some(playback) => held.follow(playback, phase, renderer),
+                None if held.instances == 0 => renderer.remove_pose(held.id).map(|()| true),
+                None => Ok(false),
+            };
+            has_changed |= followed.map_err(|error| failures.push(error)).unwrap_or(true);
+            held.instances > 0
+        });
+        outcome = outcome.and(failures.pop().map_or(Ok(()), Err));
         for identity in std::mem::take(&mut self.loaded.idle) {
             if let Some(&(_, id, 0)) = self.loaded.assets.get(&identity) {
                 self.loaded.assets.remove(&identity);
@@ -160,7 +199,7 @@ impl Sink for Handover<'_> {
     }
 
     fn add(&mut self, node: NodeId, batch: &Batch, number: usize) -> Result<InstanceId> {
-        let (Loaded { assets, idle, owners }, asset) = (&mut *self.loaded, &batch.geometry.asset);
+        let (Loaded { assets, idle, owners, poses, pose_keys }, asset) = (&mut *self.loaded, &batch.geometry.asset);
         let (_, asset, count) = match assets.entry(asset.identity()) {
             std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
             std::collections::hash_map::Entry::Vacant(place) => {
@@ -168,8 +207,23 @@ impl Sink for Handover<'_> {
                 place.insert((asset.clone(), self.renderer.add_asset(asset)?, 0))
             }
         };
-        let (mesh, transform) = batch.instance(number);
-        let id = self.renderer.add_instance(*asset, mesh, transform, batch.sides())?;
+        let id = match batch.playback {
+            Some(playback) => {
+                let key = (playback.id, playback.phase_of(batch.copy_of(number)));
+                if !poses.contains_key(&key) {
+                    poses.insert(key, HeldPose { id: self.renderer.add_pose(*asset)?, instances: 0, version: 0 });
+                }
+                let (node, transform) = (batch.placed(number).node, batch.world_from_model(number));
+                let id = self.renderer.add_posed_instance(poses[&key].id, node, transform, batch.sides())?;
+                poses.entry(key).and_modify(|held| held.instances += 1);
+                pose_keys.insert(id.index(), key);
+                id
+            }
+            None => {
+                let (mesh, transform) = batch.instance(number);
+                self.renderer.add_instance(*asset, mesh, transform, batch.sides())?
+            }
+        };
         *count += 1;
         owners.resize(owners.len().max(id.index() as usize + 1), None);
         let shown = match batch.key {
@@ -182,7 +236,9 @@ impl Sink for Handover<'_> {
     }
 
     fn shift(&mut self, id: InstanceId, batch: &Batch, number: usize) -> Result<()> {
-        self.renderer.set_transform(id, batch.instance(number).1)
+        let transform =
+            if batch.playback.is_some() { batch.world_from_model(number) } else { batch.instance(number).1 };
+        self.renderer.set_transform(id, transform)
     }
 
     fn restyle(&mut self, id: InstanceId, look: Look) -> Result<()> {
@@ -193,6 +249,9 @@ impl Sink for Handover<'_> {
         // It fails only if the host has removed it already.
         _ = self.renderer.remove_instance(id);
         self.loaded.owners[id.index() as usize] = None;
+        if let Some(key) = self.loaded.pose_keys.remove(&id.index()) {
+            self.loaded.poses.entry(key).and_modify(|held| held.instances -= 1);
+        }
         if let Some((_, _, count)) = self.loaded.assets.get_mut(&geometry.asset.identity()) {
             *count -= 1;
             self.loaded.idle.extend((*count == 0).then(|| geometry.asset.identity()));

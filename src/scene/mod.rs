@@ -1,4 +1,4 @@
-//! Scenes that live: nodes and sockets, parts, traces, spring arms, terrain, foliage, prefabs, IK and state trees.
+//! Scenes that live: nodes and sockets, parts, clips, traces, spring arms, terrain, foliage, prefabs, IK and state trees.
 //!
 //! A [`Scene`] holds no GPU state. A [`Link`] hands a [`Renderer`](crate::Renderer) what has changed in one.
 //!
@@ -19,6 +19,7 @@
 
 // From the bottom up: `core`; each feature's plain data, in its leaf files; `node`, `record` and `catalog`; `store`, which
 // has the `Scene`; and what the features do to one.
+mod animation;
 mod attach;
 mod batch;
 mod camera_path;
@@ -52,6 +53,7 @@ mod text;
 mod tick;
 mod trace;
 
+pub use animation::settings::Animation;
 pub use attach::Space;
 pub use camera_path::CameraPath;
 pub use contents::Copies;

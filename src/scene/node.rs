@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DVec3, UVec3};
 use serde::{Deserialize, Serialize};
 
+use super::animation::settings::Animation;
 use super::core::attachment::Absolute;
 use super::core::transform::Transform;
 use super::ik::solver::TwoBoneIk;
@@ -45,6 +46,8 @@ pub struct Node {
     pub volume: Option<Volume>,
     /// Its own sockets, in its space. They come before its mesh's of the same name.
     pub sockets: BTreeMap<String, Transform>,
+    /// Poses its mesh.
+    pub animation: Option<Box<Animation>>,
     /// Holds its children at a distance.
     pub spring_arm: Option<Box<SpringArm>>,
     /// Bends its parent and its grandparent, so that it reaches for a target.
@@ -75,6 +78,18 @@ impl Node {
     /// With this transform in place of its own.
     pub fn with_transform(self, transform: Transform) -> Self {
         Self { transform, ..self }
+    }
+
+    /// Its own, and that of its limbs.
+    pub(super) fn all_ik(&mut self) -> impl Iterator<Item = &mut TwoBoneIk> {
+        self.ik
+            .as_deref_mut()
+            .into_iter()
+            .chain(self.animation.iter_mut().flat_map(|animation| animation.limbs.values_mut()))
+    }
+
+    pub(super) fn has_limbs(&self) -> bool {
+        self.animation.as_ref().is_some_and(|animation| !animation.limbs.is_empty())
     }
 }
 

@@ -1,15 +1,16 @@
-//! Playing a scene: state trees, then IK, then spring arms.
+//! Playing a scene: clips, state trees, then IK, then spring arms.
 
 use super::core::id::NodeId;
 use super::store::Scene;
 use crate::error::{Result, ensure};
 
 impl Scene {
-    /// Plays `time_step` seconds: each behaviour in the order of the nodes' ids, then IK, then spring arms.
+    /// Plays `time_step` seconds: clips, then each behaviour in the order of the nodes' ids, then IK, then spring arms.
     ///
     /// All world transforms are up to date afterwards. The cost follows the nodes that have one of these.
     pub fn tick(&mut self, time_step: f64) -> Result<()> {
         ensure!((0.0..f64::INFINITY).contains(&time_step), "the time step is {time_step}; it must be 0 or more");
+        self.play_clips(time_step);
         let driven: Vec<NodeId> = self.having(|node| node.behavior.is_some()).collect();
         let was_playing = std::mem::replace(&mut self.is_playing, true);
         driven.into_iter().for_each(|id| self.run_behavior(id, time_step));
@@ -26,13 +27,15 @@ impl Scene {
 
     /// Whether ticks can change anything.
     pub fn is_animated(&self) -> bool {
-        self.having(|node| node.behavior.is_some() || node.ik.is_some() || node.spring_arm.is_some()).next().is_some()
+        let mut driven = self.having(|node| node.behavior.is_some() || node.ik.is_some() || node.spring_arm.is_some());
+        driven.next().is_some() || !self.playbacks.all.is_empty()
     }
 
-    /// Makes every behaviour start anew at the next tick, and poses the scene. To take nodes back as well, play within an [`Edit`](super::Edit).
+    /// Takes every clip back to its start, makes every behaviour start anew at the next tick, and poses the scene. To take nodes back as well, play within an [`Edit`](super::Edit).
     pub fn restart(&mut self) -> Result<()> {
         self.runners.clear();
         self.events.clear();
+        self.restart_clips();
         self.pose()
     }
 

@@ -63,6 +63,12 @@ impl Bounds {
         Self { min: sum(DVec3::min), max: sum(DVec3::max) }
     }
 
+    /// At least how far two transforms take any of its points from each other.
+    pub(crate) fn furthest_apart(&self, a: &DAffine3, b: &DAffine3) -> f64 {
+        let of_center = a.transform_point3(self.center()) - b.transform_point3(self.center());
+        (of_center.abs() + (a.matrix3 - b.matrix3).abs() * self.size() / 2.0).length()
+    }
+
     pub(crate) fn corners(&self) -> [DVec3; 8] {
         let (min, max) = if self.is_empty() { (DVec3::ZERO, DVec3::ZERO) } else { (self.min, self.max) };
         std::array::from_fn(|i| DVec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), max, min))

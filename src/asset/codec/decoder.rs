@@ -1,6 +1,9 @@
 //! From a code, which is not trusted, to its cluster.
 
-use super::{ACROSS, Across, CONSTANT, FIRST_VERTEX_SHIFTS, Gate, WITH_TANGENTS, Walk, channel_count, first_channel};
+use super::{
+    ACROSS, Across, CONSTANT, FIRST_VERTEX_SHIFTS, Gate, WITH_BINDINGS, WITH_TANGENTS, Walk, bindings, channel_count,
+    first_channel,
+};
 use crate::asset::bits::{BitReader, unzigzag};
 use crate::asset::cluster::{Cluster, Vertex, channel};
 
@@ -60,7 +63,9 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<(Cluster, &[u8])> {
     let mut bits = BitReader::new(bytes);
     let triangle_count = bits.read(7) as usize + 1;
     let has_twins = bits.read(1) == 1;
-    let mut shifts = [bits.read(5); channel::COUNT];
+    let first = bits.read(5);
+    let has_bindings = first == WITH_BINDINGS;
+    let mut shifts = [if has_bindings { bits.read(5) } else { first }; channel::COUNT];
     let has_tangents = shifts[0] == WITH_TANGENTS;
     let channel_count = channel_count(has_tangents);
     shifts[usize::from(!has_tangents)..channel_count].fill_with(|| bits.read(5));
@@ -68,6 +73,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<(Cluster, &[u8])> {
     while decoder.walk.triangles.len() < triangle_count {
         decoder.step()?;
     }
+    let bound = if has_bindings { decoder.walk.vertices.len() } else { 0 };
+    let bindings = bindings::decode(bound, &mut decoder.bits)?;
     let vertices = decoder.walk.vertices.into_iter().map(Vertex::from_channels).collect::<Option<_>>()?;
-    Some((Cluster { vertices, triangles: decoder.walk.triangles, finer_group: None }, decoder.bits.finish()?))
+    Some((Cluster { vertices, triangles: decoder.walk.triangles, bindings, finer_group: None }, decoder.bits.finish()?))
 }

@@ -1,6 +1,9 @@
 //! From a cluster to its code.
 
-use super::{ACROSS, Across, CONSTANT, FIRST_VERTEX_SHIFTS, Gate, WITH_TANGENTS, Walk, channel_count, first_channel};
+use super::{
+    ACROSS, Across, CONSTANT, FIRST_VERTEX_SHIFTS, Gate, WITH_BINDINGS, WITH_TANGENTS, Walk, bindings, channel_count,
+    first_channel,
+};
 use crate::asset::bits::{BitWriter, zigzag};
 use crate::asset::cluster::{Cluster, MAX_VERTICES, Vertex, channel};
 
@@ -130,6 +133,9 @@ pub(crate) fn encode(cluster: &Cluster) -> Vec<u8> {
     let mut out = BitWriter::default();
     out.write(cluster.triangles.len() as u32 - 1, 7);
     out.write(has_twins.into(), 1);
+    if !cluster.bindings.is_empty() {
+        out.write(WITH_BINDINGS, 5);
+    }
     let has_tangents = cluster.vertices.iter().any(|vertex| vertex.tangent != Vertex::NO_TANGENT);
     if has_tangents {
         out.write(WITH_TANGENTS, 5);
@@ -153,5 +159,7 @@ pub(crate) fn encode(cluster: &Cluster) -> Vec<u8> {
             }
         }
     }
+    let in_order = encoder.original.iter().filter_map(|&vertex| cluster.bindings.get(usize::from(vertex)).copied());
+    bindings::encode(in_order, &mut out);
     out.into_bytes()
 }

@@ -4,6 +4,7 @@
 //! escapes for any topology. Each new vertex is predicted from the triangle that the walk came from
 //! (Touma and Gotsman, 1998), and the difference is Rice-coded. `docs/baked-file.md` has the details.
 
+mod bindings;
 mod decoder;
 #[cfg(feature = "bake")]
 mod encoder;
@@ -19,6 +20,8 @@ const CONSTANT: u32 = 31;
 
 /// In place of the first shift, which no position needs so wide: the vertices have tangents, and all shifts follow.
 const WITH_TANGENTS: u32 = 30;
+/// Likewise, and before that: the vertices' bindings follow the walk.
+const WITH_BINDINGS: u32 = 29;
 
 /// What lies across an edge, most frequent first: the index is its unary code.
 #[derive(Clone, Copy, PartialEq)]

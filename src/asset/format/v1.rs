@@ -146,6 +146,7 @@ pub(super) fn read_with(sections: &Sections, textures: Vec<asset::texture::Textu
         tree: sections.list(TREE, |children: Vec<u32>| Ok(children.into_iter().map(child).collect()))?,
         pages: sections.list(PAGE_TABLE, Page::load)?,
         parts: None,
+        clips: Default::default(),
     })
 }
 
@@ -255,6 +256,8 @@ impl Mesh {
             shares_graph: false,
             is_solid: false,
             root: self.root.0,
+            rig: None,
+            in_bind_pose: None,
         })
     }
 }
@@ -271,6 +274,7 @@ impl Group {
             sphere: self.sphere.into(),
             distance: self.distance,
             error: self.distance,
+            sway: None,
         })
     }
 }

@@ -44,7 +44,7 @@ fn random_cluster(random: &mut Random) -> Cluster {
         let (first, step) = (random.below(vertices.len()), 1 + random.below(spread - 1));
         [0, step, step + 1 + random.below(spread - step)].map(|offset| ((first + offset) % vertices.len()) as u8)
     });
-    Cluster { triangles: triangles.collect(), vertices, finer_group: None }
+    Cluster { triangles: triangles.collect(), vertices, ..Cluster::default() }
 }
 
 fn canonical(cluster: &Cluster) -> Vec<[Vertex; 3]> {

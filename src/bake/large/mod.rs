@@ -64,7 +64,7 @@ impl<'a> Plan<'a> {
 /// Whether a model in memory is one large mesh, which needs nothing that only a bake in memory can do.
 pub(crate) fn is_worth_slicing(model: &Model, settings: &BakeSettings) -> bool {
     matches!((&model.meshes[..], &crate::mesh::placements(&model.nodes)[..]), ([mesh], [_])
-        if mesh.triangles.len() > MOST_TRIANGLES_IN_MEMORY && (settings.keeps_meshes_whole || mesh.triangle_parts.is_empty()))
+        if mesh.triangles.len() > MOST_TRIANGLES_IN_MEMORY && mesh.deformation.is_none() && (settings.keeps_meshes_whole || mesh.triangle_parts.is_empty()))
 }
 
 /// Moves a mesh's triangles to `slices`, and leaves it the names of its parts.
@@ -136,10 +136,13 @@ pub(crate) fn bake(
             shares_graph: false,
             is_solid: false,
             root: None,
+            rig: None,
+            in_bind_pose: None,
         };
         let graph = BakedGraph { groups, meshes: vec![0], resident_level: u8::MAX };
         let mut spool = Spool::in_folder(&folder);
         let mut directory = directory::lay_out(model, placed_bounds, &materials, vec![mesh], vec![graph], &mut spool)?;
+        directory.clips = super::motion::sound_clips(model, &mut warnings).into();
         scratch.check()?;
         drop(scratch);
 

@@ -61,6 +61,7 @@ impl Baker<'_> {
             source: &surface,
             materials: self.materials,
             budget: self.budget,
+            skin: None,
             ceiling: None,
             pinned: &border.iter().map(|shared| shared.position).collect(),
             scratch: None,

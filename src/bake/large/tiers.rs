@@ -85,6 +85,7 @@ impl Tiers<'_> {
             source: &Surface::of_coded(&joint.source),
             materials: self.materials,
             budget: self.budget,
+            skin: None,
             ceiling: None,
             pinned: &joint.border.iter().map(|shared| shared.position).collect(),
             scratch: Some(self.scratch),

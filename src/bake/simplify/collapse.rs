@@ -10,6 +10,7 @@ use glam::Vec3A;
 
 use super::coverage::Coverage;
 use super::look::Before;
+use super::posed::{Along, Posed};
 use super::quadric::Quadric;
 use super::topology::{Corner, Ring, Topology, area_normal};
 use super::wedges::{Merged, Wedges};
@@ -57,6 +58,8 @@ pub(super) struct Simplifier {
     pub wedges: Wedges,
     pub coverage: Coverage,
     quadrics: Vec<Quadric>,
+    /// Empty unless the group bends.
+    poses: Vec<Posed>,
     /// For each point: whether it is locked or a hub.
     is_fixed: Vec<bool>,
     is_hub: Vec<bool>,
@@ -68,8 +71,14 @@ pub(super) struct Simplifier {
 }
 
 impl Simplifier {
-    pub fn new(before: &Before, topology: Topology, locked: &[bool]) -> Self {
+    /// `poses` has the topology's points in each pose that counts.
+    pub fn new(before: &Before, topology: Topology, locked: &[bool], poses: Vec<Vec<Vec3A>>) -> Self {
         let wedges = Wedges::new(before);
+        let poses = poses.into_iter().map(|points| {
+            let posed = Topology::new(points, topology.triangles.clone());
+            Posed { quadrics: quadrics(&posed, &wedges, locked).0, points: posed.points }
+        });
+        let poses = poses.collect();
         let (quadrics, is_rough) = quadrics(&topology, &wedges, locked);
         let is_hub: Vec<bool> =
             (0..locked.len() as u32).map(|point| topology.corners_at(point).nth(HUB_TRIANGLES).is_some()).collect();
@@ -84,6 +93,7 @@ impl Simplifier {
             topology,
             wedges,
             quadrics,
+            poses,
             is_fixed: locked.iter().zip(&is_hub).map(|(is_locked, is_hub)| is_locked | is_hub).collect(),
             is_hub,
         }
@@ -164,7 +174,9 @@ impl Simplifier {
         // Planes that are nearly parallel can meet far away.
         let point = if point.distance_squared(middle) <= length * length { point } else { middle };
         let (distance, shading) = (quadric.distance(point), self.wedges.difference(corner, steps) * length);
-        let cost = (PEAK_OVER_MEAN * distance).max(shading) + LENGTH_WEIGHT * length;
+        let along = || Along::of([stays, goes], &self.topology.points, point);
+        let in_any_pose = self.poses.iter().map(|pose| pose.distance(along())).fold(distance, f32::max);
+        let cost = (PEAK_OVER_MEAN * in_any_pose).max(shading) + LENGTH_WEIGHT * length;
         let scrambled = (self.edges.len() as u32).wrapping_mul(0x9e37_79b9);
         let cost = cost * (1.0 + JITTER * scrambled as f32 / u32::MAX as f32);
         (Edge { ends, queued_at: self.collapses, point, estimate: distance }, cost)
@@ -201,6 +213,9 @@ impl Simplifier {
 
     fn collapse(&mut self, point: Vec3A) {
         let [stays, goes] = self.ring.ends.map(|end| end as usize);
+        for pose in self.poses.iter_mut().filter(|_| !self.ring.spares_hub) {
+            pose.collapse(Along::of([stays, goes], &self.topology.points, point));
+        }
         self.coverage.collapse(&self.ring, point);
         self.wedges.collapse(&self.topology, &self.ring, point, self.is_fixed[stays], &mut self.merged);
         self.topology.collapse(&self.ring, point);

@@ -4,6 +4,7 @@ mod collapse;
 mod coverage;
 mod look;
 mod outline;
+mod posed;
 mod prune;
 mod quadric;
 mod settle;
@@ -11,11 +12,12 @@ mod thin;
 mod topology;
 mod wedges;
 
-use glam::IVec3;
+use glam::{IVec3, Vec3A};
 
 use super::materials::Materials;
 use super::partition::Positions;
 use super::patch::Patch;
+use super::skin::{Skin, site_of};
 use super::witnesses::Block;
 use crate::asset::cluster::{GRID_LIMIT, MAX_TRIANGLES};
 use collapse::Simplifier;
@@ -37,6 +39,7 @@ pub(super) struct Simplified {
 #[derive(Clone, Copy)]
 pub(super) struct Goal<'a> {
     pub materials: &'a Materials,
+    pub skin: Option<&'a Skin<'a>>,
     /// These do not move.
     pub locked: &'a Positions,
     pub witnesses: &'a [&'a Block],
@@ -88,7 +91,12 @@ fn collapse(start: Start, goal: Goal) -> Simplified {
     let is_whole = !is_mostly_thin && !locked.contains(&true);
     let outline = (is_whole && target <= MAX_TRIANGLES).then(|| outline::area(&topology));
 
-    let mut simplifier = Simplifier::new(&before, topology, &locked);
+    let mut anchors = vec![0; positions.len()];
+    for (vertex, &point) in before.patch.vertices.iter().zip(&before.welded) {
+        anchors[point as usize] = vertex.anchor;
+    }
+    let poses = goal.skin.map_or(Vec::new(), |skin| posed_points(skin, &positions, &anchors));
+    let mut simplifier = Simplifier::new(&before, topology, &locked, poses);
     let is_settled = !is_mostly_thin && settle::is_worthwhile(witnesses, target);
     let guides =
         if is_settled || is_mostly_thin { settle::guides(witnesses, reference.as_vec3(), target) } else { Vec::new() };
@@ -118,9 +126,19 @@ fn collapse(start: Start, goal: Goal) -> Simplified {
         if topology.points[point] == before.points[point] { positions[point] } else { position.into() }
     };
     let rounded: Vec<[i32; 3]> = (0..positions.len()).map(position).collect();
+    if let Some(skin) = goal.skin {
+        for point in (0..positions.len()).filter(|&point| rounded[point] != positions[point]) {
+            anchors[point] = skin.follow(anchors[point], rounded[point]);
+        }
+    }
     let corners_of = |triangle: usize| {
-        let vertex =
-            |place: usize| wedges.vertex(triangle, place, rounded[topology.triangles[triangle][place] as usize]);
+        let vertex = |place: usize| {
+            let point = topology.triangles[triangle][place] as usize;
+            // A corner that is where it was keeps its own variant.
+            let own = before.patch.vertices[before.patch.triangles[triangle][place] as usize].anchor;
+            let anchor = if site_of(own) == site_of(anchors[point]) { own } else { anchors[point] };
+            wedges.vertex(triangle, place, rounded[point], anchor)
+        };
         [vertex(0), vertex(1), vertex(2)]
     };
     let corners: Vec<_> = topology.living().map(corners_of).collect();
@@ -129,4 +147,17 @@ fn collapse(start: Start, goal: Goal) -> Simplified {
         heritage.thin_area = thin_areas.as_ref().map_or(0.0, |areas| areas[triangle]);
     }
     Simplified { patch: patch.tidied(), estimate, visibility, is_settled, is_mostly_thin }
+}
+
+/// For each pose that counts, each point, relative to the first.
+fn posed_points(skin: &Skin, positions: &[[i32; 3]], anchors: &[u32]) -> Vec<Vec<Vec3A>> {
+    let probes = skin.probes(anchors.iter().copied()).into_iter().map(|probe| {
+        let origin = probe.place(positions[0], anchors[0]);
+        positions
+            .iter()
+            .zip(anchors)
+            .map(|(&position, &anchor)| (probe.place(position, anchor) - origin).as_vec3a())
+            .collect()
+    });
+    probes.collect()
 }

@@ -194,10 +194,10 @@ impl Wedges {
     }
 
     /// A corner's vertex, whose normal and colour are yet to be fitted.
-    pub fn vertex(&self, triangle: usize, place: usize, position: [i32; 3]) -> Vertex {
+    pub fn vertex(&self, triangle: usize, place: usize, position: [i32; 3], anchor: u32) -> Vertex {
         let wedge = self.at(Corner { triangle, place }, 0);
         let Wedge { material, first_color: color, uv, tangent, .. } = *wedge;
-        Vertex { position, normal: [0; 2], material, color, uv, tangent }
+        Vertex { position, normal: [0; 2], material, color, uv, tangent, anchor }
     }
 }
 

@@ -4,7 +4,8 @@ use crate::testing::{cases, *};
 use crate::{BAKE_REVISION, Model};
 
 /// For each revision since this test began, the checksum of what it makes of the models below. Add a line; change none.
-const CHECKSUMS: [(u32, u32); 4] = [(2, 2_302_630_359), (3, 681_432_778), (4, 175_498_970), (5, 175_498_970)];
+const CHECKSUMS: [(u32, u32); 5] =
+    [(2, 2_302_630_359), (3, 681_432_778), (4, 175_498_970), (5, 175_498_970), (6, 175_498_970)];
 
 /// Other processors and C libraries may round differently.
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]

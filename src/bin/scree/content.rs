@@ -143,6 +143,7 @@ impl Content {
             let mut scene = demo::load(&drawing.baking.recipe(), progress)?;
             scene.cache_terrain_in(cache_for(drawing)?);
             parts::follow_flags(&mut scene, drawing, None)?;
+            drawing.playing.apply(&mut scene)?;
             drawing.add_to_settings(&mut scene)?;
             return Ok(Self { name: "demo".to_owned(), scene, times: None });
         };
@@ -162,6 +163,7 @@ impl Content {
                 Repeat::new(UVec3::new(count, 1, count), 1.25 * size.max(DVec3::splat(size.max_element() / 4.0)));
             scene.change(node, |node| node.repeat = Some(repeat.into()))?;
         }
+        drawing.playing.apply(&mut scene).with_context(|| name.clone())?;
         scene.pose().with_context(|| name.clone())?;
         drawing.add_to_settings(&mut scene).with_context(|| name.clone())?;
         if scene.lights().nth(Lighting::MOST_LIGHTS).is_some() {

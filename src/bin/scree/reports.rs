@@ -7,6 +7,7 @@ pub fn statistics(statistics: &Statistics) -> Value {
     json!({
         "instances": statistics.instances,
         "source_triangles": statistics.source_triangles,
+        "poses_worked_out": statistics.poses_worked_out,
         "dispatches": statistics.dispatches,
         "instances_tested": statistics.instances_tested,
         "nodes_tested": statistics.nodes_tested,

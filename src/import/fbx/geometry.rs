@@ -10,22 +10,34 @@ use crate::import::flaws::{BAD_COLOR, BAD_NORMAL, BAD_TANGENT, BAD_UV, Flaws};
 use crate::import::text;
 use crate::mesh::Mesh;
 
+/// Where a vertex was first met.
+pub(super) struct Corner {
+    pub index: usize,
+    /// Its control point, by which skins and blend shapes know it.
+    pub point: usize,
+}
+
 /// `materials` has the model's number for each of the mesh's slots, and is not empty. Also tells of each triangle
-/// whether it is of the same polygon as the one before.
+/// whether it is of the same polygon as the one before; and if the mesh deforms, of each vertex where it comes from.
 pub(super) fn read(
     source: &ufbx::Mesh,
     materials: &[u16],
     companions: &mut Companions,
-) -> Result<(Mesh, Vec<bool>), Fault> {
+) -> Result<(Mesh, Vec<bool>, Vec<Corner>), Fault> {
     let (mut builder, mut vertices) = (MeshBuilder::default(), FxHashMap::default());
     let (mut corners, mut continues_face) = (Vec::new(), Vec::new());
+    let (deforms, mut origins) = (source.skin_deformers.len() + source.blend_deformers.len() > 0, Vec::new());
     for (number, face) in source.faces.iter().enumerate() {
         builder.flaws.place = ("face", number as u64);
         corners.clear();
         for corner in (face.index_begin as usize..).take(face.num_indices as usize) {
             let vertex = Vertex::at(source, corner, &mut builder.flaws)
                 .map_err(|fault| fault.at(format_args!("face {number}")))?;
-            corners.push(*vertices.entry(vertex.bits()).or_insert_with(|| vertex.add_to(&mut builder)));
+            let point = deforms.then(|| source.vertex_indices[corner] as usize);
+            corners.push(*vertices.entry((vertex.bits(), point)).or_insert_with(|| {
+                origins.extend(point.map(|point| Corner { index: corner, point }));
+                vertex.add_to(&mut builder)
+            }));
         }
         builder.add_polygon(&corners);
         let slot = source.face_material.get(number).map_or(0, |&slot| slot as usize);
@@ -33,7 +45,7 @@ pub(super) fn read(
         builder.mesh.triangle_materials.resize(builder.mesh.triangles.len(), *material);
         continues_face.extend((2..corners.len()).map(|last| last > 2));
     }
-    Ok((builder.finish_with(companions), continues_face))
+    Ok((builder.finish_with(companions), continues_face, origins))
 }
 
 /// An attribute is none if the mesh lacks it.

@@ -2,6 +2,7 @@
 
 mod geometry;
 mod materials;
+mod motion;
 
 use std::io::Read;
 use std::path::PathBuf;
@@ -15,12 +16,14 @@ use super::{repairs, sides};
 use crate::error::{Fault, ensure, fault};
 use crate::mesh::{Model, Node};
 use materials::Materials;
+use motion::affine;
 
 /// Its arrays are compressed. A file may take this many bytes in memory, and this many more for each of its own.
 const FREE_BYTES: usize = 128 << 20;
 const MOST_EXPANSION: usize = 100;
 
-fn load(mut reader: impl Read, reads_geometry: bool) -> Result<ufbx::SceneRoot, Fault> {
+/// Also gives the bytes that the file may take in memory.
+fn load(mut reader: impl Read, reads_geometry: bool) -> Result<(ufbx::SceneRoot, usize), Fault> {
     let mut bytes = Vec::new();
     reader.read_to_end(&mut bytes)?;
     if !bytes.starts_with(b"Kaydara") {
@@ -36,7 +39,7 @@ fn load(mut reader: impl Read, reads_geometry: bool) -> Result<ufbx::SceneRoot, 
         result_allocator: limited(),
         file_format: ufbx::FileFormat::Fbx,
         ignore_geometry: !reads_geometry,
-        ignore_animation: true,
+        ignore_animation: !reads_geometry,
         evaluate_skinning: reads_geometry,
         use_blender_pbr_material: true,
         index_error_handling: ufbx::IndexErrorHandling::NoIndex,
@@ -54,7 +57,7 @@ fn load(mut reader: impl Read, reads_geometry: bool) -> Result<ufbx::SceneRoot, 
     })?;
     // Any text parses, as a file without contents.
     ensure!(scene.elements.len() > 1, "not an FBX file, or one without any object");
-    Ok(scene)
+    Ok((scene, memory_limit))
 }
 
 /// ufbx takes text that ends between two lines as whole.
@@ -76,11 +79,13 @@ fn has_closed_braces(text: &[u8]) -> bool {
 }
 
 pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Model, Fault> {
-    let scene = load(reader, true)?;
+    let (scene, memory_limit) = load(reader, true)?;
     let (mut model, mut materials, mut known) = (Model::default(), Materials::default(), FxHashMap::default());
     let mut pending: Vec<(&ufbx::Node, Option<usize>, DAffine3)> = vec![(&scene.root_node, None, DAffine3::IDENTITY)];
+    let (mut places, mut showing, mut sources) = (motion::Places::default(), Vec::new(), Vec::new());
     while let Some((node, parent, model_from_parent)) = pending.pop() {
         let place = model.nodes.len();
+        places.insert(node.element.typed_id, place);
         let name = node.element.name.to_string();
         model.nodes.push(Node { name, parent, transform: affine(&node.node_to_parent), ..Node::default() });
         let model_from_node = model_from_parent * model.nodes[place].transform;
@@ -97,7 +102,7 @@ pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Mod
         let numbers = materials.of(node, source, &mut model.materials, companions)?;
         let mesh = *known.entry((source.element.element_id, numbers.clone())).or_insert(model.meshes.len());
         if mesh == model.meshes.len() {
-            let (mut read, continues_face) = geometry::read(source, &numbers, companions)
+            let (mut read, continues_face, corners) = geometry::read(source, &numbers, companions)
                 .map_err(|fault| fault.at(format_args!("the mesh of {:?}", &*node.element.name)))?;
             materials.spread_over_udim_sets(node, source, &numbers, &mut read, &mut model.materials, companions)?;
             // They follow the first texture coordinates as those are stored.
@@ -107,6 +112,7 @@ pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Mod
             }
             sides::separate(&mut read, &continues_face, &mut model.materials);
             model.meshes.push(read);
+            sources.push((source, corners));
         }
         let shown = Node { mesh: Some(mesh), ..Node::default() };
         if !source.skinned_is_local {
@@ -117,7 +123,13 @@ pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Mod
         } else {
             model.nodes[place].mesh = shown.mesh;
         }
+        showing.push((model.nodes.len() - 1, source));
     }
+    // Only now are all bones' nodes known.
+    for (mesh, (source, corners)) in model.meshes.iter_mut().zip(sources) {
+        motion::deform(mesh, source, &corners, &places, companions);
+    }
+    model.clips = motion::clips(&scene, &places, &showing, memory_limit, companions);
     if !scene.nurbs_surfaces.is_empty() {
         companions.omit("free-form curves and surfaces");
     }
@@ -126,14 +138,9 @@ pub(super) fn read(reader: impl Read, companions: &mut Companions) -> Result<Mod
 }
 
 pub(super) fn side_files(reader: impl Read, folder: Folder) -> Result<Vec<PathBuf>, Fault> {
-    let scene = load(reader, false)?;
+    let (scene, _) = load(reader, false)?;
     let images = scene.textures.iter().filter_map(|texture| materials::files_of(texture, folder));
     Ok(folder.paths_of(images).into_iter().collect())
-}
-
-fn affine(matrix: &ufbx::Matrix) -> DAffine3 {
-    let ufbx::Matrix { m00, m10, m20, m01, m11, m21, m02, m12, m22, m03, m13, m23 } = *matrix;
-    DAffine3::from_cols_array(&[m00, m10, m20, m01, m11, m21, m02, m12, m22, m03, m13, m23])
 }
 
 fn is_only_scaled(matrix: glam::Mat2) -> bool {

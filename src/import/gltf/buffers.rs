@@ -69,6 +69,16 @@ impl<'a> Buffers<'a> {
         Ok(())
     }
 
+    /// Reads what a model can do without. Only what is kept counts, and it may not take the room that the rest needs.
+    pub fn as_extra<T>(&self, read: impl FnOnce() -> Result<Vec<T>, Fault>) -> Result<Vec<T>, Fault> {
+        let before = self.bytes_left.get();
+        let read = read();
+        self.bytes_left.set(before);
+        let kept = read?;
+        ensure!(size_of_val(&kept[..]) <= before / 8, "it is far larger than a file of its size can hold");
+        self.spend(kept.len(), size_of::<T>()).map(|()| kept)
+    }
+
     pub fn view(&self, index: usize) -> Result<&[u8], Fault> {
         let view = entry(&self.document.buffer_views, index, "buffer view")?;
         let slice = |buffer: usize, offset: usize, length: usize| {

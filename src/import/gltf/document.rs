@@ -63,6 +63,8 @@ objects! {
         nodes: Vec<Node>,
         cameras: Vec<Camera>,
         skins: Vec<Skin>,
+        /// Read one by one, so that a flawed one costs only itself.
+        animations: serde_json::Value,
         meshes: Vec<Mesh>,
         materials: Vec<Material>,
         textures: Vec<Texture>,
@@ -103,6 +105,10 @@ objects! {
     Lens { yfov: f64, ymag: f64, znear: f64 }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
 
+    Animation { name: String, channels: Vec<Channel>, samplers: Vec<Keys> }
+    Channel { sampler: usize, target: ChannelTarget }
+    ChannelTarget { node: Option<usize>, path: String }
+    Keys { input: usize, output: usize, interpolation: Option<String> }
     Mesh { name: String, primitives: Vec<Primitive>, weights: Vec<f32> }
     Primitive {
         #[serde(deserialize_with = "attributes")] attributes: Attributes,

@@ -3,6 +3,7 @@
 mod accessor;
 mod attributes;
 mod buffers;
+mod clips;
 mod compression;
 mod container;
 mod document;
@@ -21,13 +22,13 @@ use rustc_hash::FxHashMap;
 
 use super::companions::Companions;
 use super::folder::Folder;
-use super::sides;
+use super::{deformations, sides};
 use crate::error::Fault;
 use crate::mesh::{Model, Node, in_model_space};
 use buffers::Buffers;
 use document::{Document, entry};
 use nodes::Tree;
-use pose::Pose;
+use pose::DefaultPose;
 use primitive::MeshReader;
 
 pub(super) fn read(mut reader: impl Read, scene: Option<usize>, companions: &mut Companions) -> Result<Model, Fault> {
@@ -41,6 +42,7 @@ pub(super) fn read(mut reader: impl Read, scene: Option<usize>, companions: &mut
 
     // Only meshes that the scene shows are read, once for each pose.
     let (mut known, mut meshes) = (FxHashMap::default(), MeshReader::new(&buffers));
+    let mut showing = vec![Vec::new(); document.nodes.len()];
     for (place, &index) in tree.sources.iter().enumerate() {
         let node = &document.nodes[index];
         let Some(number) = node.mesh else { continue };
@@ -49,18 +51,22 @@ pub(super) fn read(mut reader: impl Read, scene: Option<usize>, companions: &mut
         let key = (number, node.skin, node.weights.as_ref().map(|weights| bytemuck::cast_slice::<f32, u32>(weights)));
         let mesh = *known.entry(key).or_insert(model.meshes.len());
         if mesh == model.meshes.len() {
-            let pose = Pose {
-                weights,
-                skin: node.skin,
-                joints: node.skin.map(|skin| tree.joints(skin, &buffers)).transpose()?,
-            };
             companions.flaws.place = ("mesh", number as u64);
+            let skin = node.skin.map(|skin| tree.joints(skin, &buffers, &mut companions.flaws));
+            let (joints, defaults) = skin.transpose()?.unzip();
+            let pose = DefaultPose { weights, skin: node.skin, joints: defaults };
             let mut read =
                 meshes.read(source, &pose, companions).map_err(|fault| fault.at(format_args!("mesh {number}")))?;
+            if let Some((deformation, joints)) = read.deformation.as_mut().zip(joints) {
+                deformation.joints = joints;
+            }
+            let defaults: Vec<DAffine3> = pose.joints.into_iter().flatten().map(DAffine3::from_mat4).collect();
+            deformations::align_bind_pose(&mut read, &defaults);
             sides::separate(&mut read, &[], &mut model.materials);
             model.meshes.push(read);
         }
         let name = if model.nodes[place].name.is_empty() { source.name.clone() } else { String::new() };
+        let first_added = model.nodes.len();
         match &node.extensions.instancing {
             // Its joints have placed it in the model's space already.
             _ if node.skin.is_some() => model.add_placed_mesh(mesh, place, model_from_node[place], name),
@@ -80,7 +86,10 @@ pub(super) fn read(mut reader: impl Read, scene: Option<usize>, companions: &mut
                 model.nodes[place].name.push_str(&name);
             }
         }
+        showing[index].extend(model.nodes[place].mesh.map(|_| place).into_iter().chain(first_added..model.nodes.len()));
     }
+    model.clips =
+        clips::read(&buffers, &clips::Receivers { of_transforms: &tree.places, of_weights: &showing }, companions);
     let center = document.extensions.relative_to.center;
     if center != [0.0; 3] {
         model.transform(&DAffine3::from_translation(center.into()));

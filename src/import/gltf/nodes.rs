@@ -8,7 +8,7 @@ use crate::camera::{Camera, Projection};
 use crate::error::{Fault, ensure};
 use crate::import::flaws::Flaws;
 use crate::light::{Light, LightKind};
-use crate::mesh::{Node, in_model_space};
+use crate::mesh::{Joint, Node, in_model_space};
 
 /// A node with two parents is copied with all below it, and so a small file could stand for any number.
 const MOST_COPIED_NODES: usize = 1 << 18;
@@ -20,6 +20,8 @@ pub(super) struct Tree {
     pub sources: Vec<usize>,
     /// For each node of the file, its transform into the model's space.
     in_model: Vec<DAffine3>,
+    /// For each node of the file, its indices among `nodes`.
+    pub places: Vec<Vec<usize>>,
 }
 
 impl Tree {
@@ -66,20 +68,29 @@ impl Tree {
         }
         let mut in_model: Vec<DAffine3> = document.nodes.iter().map(transform).collect();
         in_model_space(&nodes).zip(&sources).for_each(|((_, transform), &index)| in_model[index] = transform);
-        Ok(Self { nodes, sources, in_model })
+        let mut places = vec![Vec::new(); document.nodes.len()];
+        sources.iter().enumerate().for_each(|(place, &index)| places[index].push(place));
+        Ok(Self { nodes, sources, in_model, places })
     }
 
-    /// For each joint of a skin, the transform from the mesh's space to the model's.
-    pub fn joints(&self, skin: usize, buffers: &Buffers) -> Result<Vec<DMat4>, Fault> {
+    /// Each joint of a skin, with the transform from the mesh's space to the model's.
+    pub fn joints(&self, skin: usize, buffers: &Buffers, flaws: &mut Flaws) -> Result<(Vec<Joint>, Vec<DMat4>), Fault> {
         let skin = entry(&buffers.document.skins, skin, "skin")?;
         let inverses =
             skin.inverse_bind_matrices.map(|index| buffers.read(index, 16, |columns| DMat4::from_cols_array(&columns)));
-        let inverses = inverses.transpose()?.unwrap_or_default().into_iter().chain(std::iter::repeat(DMat4::IDENTITY));
-        skin.joints
-            .iter()
-            .zip(inverses)
-            .map(|(&joint, inverse)| Ok(DMat4::from(*entry(&self.in_model, joint, "node")?) * inverse))
-            .collect()
+        let inverses = inverses.transpose()?;
+        if inverses.as_ref().is_some_and(|inverses| inverses.len() < skin.joints.len()) {
+            flaws.note("a joint without an inverse bind matrix");
+        }
+        let inverses = inverses.unwrap_or_default().into_iter().chain(std::iter::repeat(DMat4::IDENTITY));
+        let joints = skin.joints.iter().zip(inverses).map(|(&index, inverse)| {
+            let default = DMat4::from(*entry(&self.in_model, index, "node")?) * inverse;
+            // One that is not in the scene stays where it is.
+            let node = self.places[index].last().copied();
+            let joint_from_mesh = DAffine3::from_mat4(if node.is_some() { inverse } else { default });
+            Ok((Joint { node, joint_from_mesh }, default))
+        });
+        joints.collect()
     }
 }
 

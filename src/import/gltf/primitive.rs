@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::attributes::Reader;
 use super::buffers::Buffers;
 use super::document::{self, Index, Primitive};
-use super::pose::{Pose, PoseKey};
+use super::pose::{DefaultPose, PoseKey};
 use super::vertices;
 use crate::error::{Fault, ensure, fault};
 use crate::import::companions::Companions;
@@ -71,7 +71,7 @@ impl<'a> MeshReader<'a> {
     pub fn read(
         &mut self,
         source: &'a document::Mesh,
-        pose: &Pose,
+        pose: &DefaultPose,
         companions: &mut Companions,
     ) -> Result<Mesh, Fault> {
         let (mut mesh, mut shared) = (Mesh::default(), FxHashMap::default());
@@ -89,7 +89,7 @@ impl<'a> MeshReader<'a> {
     fn append(
         &mut self,
         primitive: &'a Primitive,
-        pose: &Pose,
+        pose: &DefaultPose,
         mesh: &mut Mesh,
         shared: &mut FxHashMap<VertexKey<'a>, Places>,
         flaws: &mut Flaws,

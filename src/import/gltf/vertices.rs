@@ -1,9 +1,10 @@
 //! The vertices of a glTF primitive.
 
 use super::attributes::{Reader, narrow};
-use super::pose::Pose;
+use super::pose::DefaultPose;
 use crate::error::Fault;
 use crate::import::builder::color_byte;
+use crate::import::deformations::{self, extend};
 use crate::import::flaws::{BAD_COLOR, BAD_NORMAL, BAD_TANGENT, BAD_UV, Flaws};
 use crate::mesh::Mesh;
 use crate::mesh::color::srgb_from_linear;
@@ -11,7 +12,7 @@ use crate::mesh::color::srgb_from_linear;
 const WHITE: [u8; 4] = [255; 4];
 
 /// As a mesh without triangles. None if the primitive has no positions.
-pub(super) fn read(reader: &Reader, pose: &Pose, flaws: &mut Flaws) -> Result<Option<Mesh>, Fault> {
+pub(super) fn read(reader: &Reader, pose: &DefaultPose, flaws: &mut Flaws) -> Result<Option<Mesh>, Fault> {
     let Some(positions) = reader.attribute("POSITION", 3, narrow::<3>)? else { return Ok(None) };
     let mut optional = Optional { reader, count: positions.len(), flaws };
     let normals = optional.read("NORMAL", 3, narrow::<3>, [0.0; 3], BAD_NORMAL)?;
@@ -33,12 +34,6 @@ pub(super) fn read(reader: &Reader, pose: &Pose, flaws: &mut Flaws) -> Result<Op
 
 /// Appends some of the vertices of `from`. An attribute that only one of the two has gets its default in the other.
 pub(super) fn append(mesh: &mut Mesh, from: &Mesh, chosen: &[u32]) {
-    fn extend<T: Copy>(all: &mut Vec<T>, first: usize, values: &[T], chosen: &[u32], absent: T) {
-        if !(all.is_empty() && values.is_empty()) {
-            all.resize(first, absent);
-            all.extend(chosen.iter().map(|&vertex| values.get(vertex as usize).copied().unwrap_or(absent)));
-        }
-    }
     let first = mesh.positions.len();
     extend(&mut mesh.positions, first, &from.positions, chosen, [0.0; 3]);
     extend(&mut mesh.normals, first, &from.normals, chosen, [0.0; 3]);
@@ -46,6 +41,9 @@ pub(super) fn append(mesh: &mut Mesh, from: &Mesh, chosen: &[u32]) {
     extend(&mut mesh.uvs, first, &from.uvs, chosen, [0.0; 2]);
     extend(&mut mesh.second_uvs, first, &from.second_uvs, chosen, [0.0; 2]);
     extend(&mut mesh.colors, first, &from.colors, chosen, WHITE);
+    if let Some(own) = &from.deformation {
+        deformations::append(mesh.deformation.get_or_insert_default(), first, own, chosen);
+    }
 }
 
 /// Reads the attributes that a model can do without.

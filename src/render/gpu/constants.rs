@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::layout::{SHARED, rows};
-use super::records::{GlossRecord, MapRecord, MaterialRecord, MaterialWithMaps};
+use super::records::{GlossRecord, MapRecord, MaterialRecord, MaterialWithMaps, PoseRecord};
 use crate::asset::cluster::{MAX_TRIANGLES, MAX_VERTICES, NORMAL_ZERO, UV_STEPS};
-use crate::asset::{self, fields, paint};
+use crate::asset::{self, binding, fields, paint};
 use crate::render::settings::DebugView;
 
 /// All constants, as WGSL.
@@ -15,6 +15,13 @@ pub(crate) fn wgsl_constants() -> String {
         ("MATERIAL_GLOSS", rows::<MaterialRecord>()),
         ("MATERIAL_MAPS", rows::<MaterialRecord>() + rows::<GlossRecord>()),
         ("MAP_SIZE", rows::<MapRecord>()),
+        ("POSE_SIZE", rows::<PoseRecord>()),
+        ("MOST_INFLUENCES", binding::MOST_INFLUENCES as u32),
+        ("MOST_SHARES", binding::MOST_SHARES as u32),
+        ("MASK_BITS", binding::MASK_BITS as u32),
+        ("WEIGHT_STEPS", binding::WEIGHT_STEPS.into()),
+        ("MOST_TARGETS", asset::MOST_TARGETS as u32),
+        ("OFFSET_NORMAL_STEPS", asset::Offset::NORMAL_STEPS as u32),
         ("MAX_TRIANGLES", MAX_TRIANGLES as u32),
         ("MAX_VERTICES", MAX_VERTICES as u32),
         ("NORMAL_ZERO", NORMAL_ZERO as u32),

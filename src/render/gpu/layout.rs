@@ -113,6 +113,15 @@ shared! {
     INSTANCE_TWO_SIDED = 1 << 31;
     SIDE_PREVIOUS = 3;
 
+    POSE_JOINTS_PER_BIT = (1 << 16) - 1;
+    /// It leaves its mesh as it was baked, which is then drawn like any other.
+    POSE_AT_REST = 1 << 16;
+    POSE_MIRRORS = 1 << 17;
+    /// Since the previous frame.
+    POSE_MOVED = 1 << 18;
+    /// The compute rasteriser's 32-bit edge functions hold 128 pixels, less room for snapping.
+    LONGEST_SOFTWARE_EDGE = 120;
+
     VISIBLE_MATERIALS_MASK = MAX_TABLE_ROWS - 1;
     /// The address is a style's.
     VISIBLE_STYLED = 1 << 26;

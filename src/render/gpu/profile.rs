@@ -11,8 +11,7 @@ const WIDE_ATOMICS: Features = Features::SHADER_INT64.union(Features::SHADER_INT
 pub(crate) const STORAGE_BUFFERS: u32 = 8;
 pub(crate) const MOST_POOL_BANKS: u32 = 8;
 
-/// The compute rasteriser's 32-bit edge functions hold 128 pixels, less room for snapping.
-const LONGEST_SOFTWARE_EDGE: f32 = 120.0;
+const LONGEST_SOFTWARE_EDGE: f32 = super::layout::LONGEST_SOFTWARE_EDGE as f32;
 
 impl RendererSettings {
     /// The features and limits that Scree would like from this adapter. Add your own, and request the device.

@@ -26,6 +26,8 @@ const COMMON: &[&str] = &[
     shader!("common/covered"),
     shader!("common/queue"),
     shader!("common/bounds"),
+    shader!("common/pose"),
+    shader!("common/pose_bounds"),
     shader!("common/sections"),
     shader!("common/surface"),
     shader!("common/color"),

@@ -308,7 +308,7 @@ pub(crate) struct ChunkRecord {
     pub style: u32,
 }
 
-/// In the tables: an appearance that is not the default one.
+/// In the tables: an appearance that is not the default one, or a pose.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct StyleRecord {
@@ -317,6 +317,32 @@ pub(crate) struct StyleRecord {
     pub material_step: u32,
     pub camera_layers: u32,
     pub shadow_layers: u32,
+    pub pose: u32,
+}
+
+/// In the tables: one mesh in one pose.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct PoseRecord {
+    pub motion: u32,
+    pub previous_motion: u32,
+    pub flags: u32,
+    pub offsets: u32,
+    pub center: [f32; 3],
+    pub stretch: f32,
+    pub half_size: [f32; 3],
+    pub rounding: f32,
+    pub reach: [f32; 3],
+    pub offset_step: f32,
+}
+
+/// In the tables, after a pose.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct JointBox {
+    pub low: [f32; 3],
+    pub slack: f32,
+    pub high: [f32; 3],
     pub padding: u32,
 }
 

@@ -30,6 +30,8 @@ switches! {
     /// A material is see-through.
     Layers "HAS_LAYERS",
     Sections "HAS_SECTIONS",
+    /// An instance has a pose.
+    Poses "HAS_POSES",
     /// Lines lie over the picture.
     Lines "HAS_LINES",
     /// Clay or a colour for the height stands in for the materials.

@@ -26,7 +26,7 @@ const fn program(entry: &'static str, slots: &'static [Slot]) -> Program {
         entry,
         sources: &[MAPS, shader!("common/material"), shader!("base_pass")],
         slots,
-        switches: &[Switch::Glow, Switch::Sections],
+        switches: &[Switch::Glow, Switch::Sections, Switch::Poses],
         stage: Stage::Render {
             vertex: "tile_vertex",
             cull: None,
@@ -39,7 +39,7 @@ const fn program(entry: &'static str, slots: &'static [Slot]) -> Program {
 pub(crate) static PLAIN: Program = program("base_plain", WITHOUT_MAPS);
 pub(crate) static ONLY_PLAIN: Program = Program {
     stage: Stage::COVERED_PART,
-    switches: &[Switch::Glow, Switch::Sections, Switch::Sparse],
+    switches: &[Switch::Glow, Switch::Sections, Switch::Poses, Switch::Sparse],
     ..program("base_only_plain", WITHOUT_MAPS)
 };
 pub(crate) static VERTEX_COLOR: Program = program("base_vertex_color", WITHOUT_MAPS);

@@ -17,7 +17,7 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::Tables,
         Slot::PixelCounts,
     ],
-    switches: &[Switch::Lines],
+    switches: &[Switch::Lines, Switch::Poses],
     stage: Stage::WHOLE_PICTURE,
 };
 

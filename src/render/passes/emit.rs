@@ -21,7 +21,10 @@ pub(crate) static PROGRAMS: [(ViewTexture, Program); 5] = [
     (ViewTexture::Output(Output::Stencil), program("emit_stencil", &[Slot::Visibility])),
     (
         ViewTexture::Output(Output::Velocity),
-        program("emit_velocity", &[Slot::Visibility, Slot::Visible, Slot::Instances, Slot::Tables]),
+        Program {
+            switches: &[Switch::Poses],
+            ..program("emit_velocity", &[Slot::Visibility, Slot::Visible, Slot::Instances, Slot::Tables, Slot::Pool])
+        },
     ),
     (ViewTexture::Output(Output::Instances), program("emit_instance", &[Slot::Visibility, Slot::Visible])),
     (ViewTexture::MaterialDepth, program("emit_material_depth", &[Slot::Visibility, Slot::Visible, Slot::TileBinsOut])),

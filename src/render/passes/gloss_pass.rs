@@ -16,7 +16,7 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::AtlasSampler,
         Slot::PageDemand,
     ],
-    switches: &[Switch::Gloss],
+    switches: &[Switch::Gloss, Switch::Poses],
     stage: Stage::WHOLE_PICTURE,
 };
 

@@ -23,7 +23,7 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::VisibleOut,
         Slot::Pyramid,
     ],
-    switches: &[Switch::ShadowPass, Switch::Sections],
+    switches: &[Switch::ShadowPass, Switch::Sections, Switch::Poses],
     stage: Stage::Compute,
 };
 
@@ -31,6 +31,7 @@ pub(crate) static HIERARCHY: Program = Program {
     entry: "hierarchy_cull",
     sources: &[shader!("hierarchy_cull")],
     slots: &[Slot::CullPass, Slot::Branches, Slot::Leaves, Slot::Tables, Slot::Counters, Slot::Lists, Slot::Pyramid],
+    switches: &[Switch::ShadowPass, Switch::Sections],
     ..PROGRAM
 };
 

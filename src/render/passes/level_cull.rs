@@ -5,6 +5,7 @@ use std::mem::offset_of;
 use super::plan;
 use super::shared::{BATCHES, CULL, CULL_SLOTS};
 use crate::asset::TREE_WIDTH;
+use crate::asset::binding::{MASK_BITS, MOST_SHARES};
 use crate::render::gpu::layout::{
     MOST_STEPS, PLAN_CLUSTERS, PLAN_FIRST_LEVEL, PLAN_LEFTOVER, PLAN_NEXT_LEVEL, SWEEP_LEVELS,
 };
@@ -15,7 +16,7 @@ const LEVEL: Program = Program {
     entry: "level_nodes",
     sources: &[CULL, BATCHES, shader!("level_cull")],
     slots: CULL_SLOTS,
-    switches: &[Switch::ShadowPass, Switch::Sections],
+    switches: &[Switch::ShadowPass, Switch::Sections, Switch::Poses],
     stage: Stage::Compute,
 };
 pub(crate) static NODES: Program = LEVEL;
@@ -23,9 +24,9 @@ pub(crate) static SWEEP: Program = Program { entry: "sweep_nodes", ..LEVEL };
 pub(crate) static CLUSTERS: Program = Program { entry: "level_clusters", ..LEVEL };
 
 const _: () = {
-    // Each batch of the sweep may push eight more, and its loops take up to 16 steps.
+    // Each batch of the sweep may push eight more, and its loops take up to 16 steps, and those of a pose.
     let batches = (TREE_WIDTH.pow(SWEEP_LEVELS) - 1) / (TREE_WIDTH - 1);
-    assert!(batches * 16 <= MOST_STEPS as usize);
+    assert!(batches * (16 + MASK_BITS + MOST_SHARES + 4) <= MOST_STEPS as usize);
 };
 
 /// The whole traversal: one dispatch for each level of the trees, and one for clusters.

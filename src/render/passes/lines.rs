@@ -3,14 +3,14 @@
 use std::mem::offset_of;
 
 use crate::render::gpu::records::Arguments;
-use crate::render::gpu::{Argument, Groups, Program, Recorder, Slot, Stage, shader};
+use crate::render::gpu::{Argument, Groups, Program, Recorder, Slot, Stage, Switch, shader};
 use crate::render::view::targets::{Targets, ViewTexture};
 
 pub(crate) static CUTS: Program = Program {
     entry: "mark_cuts",
     sources: &[shader!("lines_of_cuts")],
-    slots: &[Slot::Arguments, Slot::Visible, Slot::Pool, Slot::Visibility, Slot::PixelCountsOut],
-    switches: &[],
+    slots: &[Slot::Arguments, Slot::Visible, Slot::Pool, Slot::Tables, Slot::Visibility, Slot::PixelCountsOut],
+    switches: &[Switch::Poses],
     stage: Stage::Compute,
 };
 
@@ -26,7 +26,7 @@ pub(crate) static PROGRAM: Program = Program {
         Slot::Tables,
         Slot::PixelCounts,
     ],
-    switches: &[],
+    switches: &[Switch::Poses],
     stage: Stage::WHOLE_PICTURE,
 };
 

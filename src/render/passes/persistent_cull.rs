@@ -7,7 +7,7 @@ pub(crate) static PROGRAM: Program = Program {
     entry: "persistent_cull",
     sources: &[CULL, BATCHES, shader!("persistent_cull")],
     slots: CULL_SLOTS,
-    switches: &[Switch::ShadowPass, Switch::AbandonsSlots, Switch::CoherentQueues, Switch::Sections],
+    switches: &[Switch::ShadowPass, Switch::AbandonsSlots, Switch::CoherentQueues, Switch::Sections, Switch::Poses],
     stage: Stage::Compute,
 };
 

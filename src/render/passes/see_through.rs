@@ -45,6 +45,7 @@ pub(crate) static PROGRAM: Program = Program {
         Switch::Glow,
         Switch::Gloss,
         Switch::LinearLight,
+        Switch::Poses,
     ],
     stage: Stage::Render { vertex: "layer_vertex", cull: None, depth: None, adds: true },
 };

@@ -36,7 +36,7 @@ pub(super) const LIGHTING: &str = concat!(
 pub(super) const COMPOSE: &str = concat!(shader!("common/bloom"), shader!("common/compose"));
 
 /// What both rasterisers bind, without an alpha test and with one.
-pub(super) const RASTER_SLOTS: &[Slot] = MASKED_SLOTS.split_at(7).0;
+pub(super) const RASTER_SLOTS: &[Slot] = MASKED_SLOTS.split_at(8).0;
 pub(super) const MASKED_SLOTS: &[Slot] = &[
     Slot::RasterCall,
     Slot::Arguments,
@@ -50,5 +50,11 @@ pub(super) const MASKED_SLOTS: &[Slot] = &[
     Slot::AtlasSampler,
     Slot::PageDemand,
 ];
-pub(super) const RASTER_SWITCHES: &[Switch] =
-    &[Switch::WideAtomics, Switch::Orthographic, Switch::CountsOverdraw, Switch::ShadowPass, Switch::Sections];
+pub(super) const RASTER_SWITCHES: &[Switch] = &[
+    Switch::WideAtomics,
+    Switch::Orthographic,
+    Switch::CountsOverdraw,
+    Switch::ShadowPass,
+    Switch::Sections,
+    Switch::Poses,
+];

@@ -24,9 +24,11 @@ macro_rules! layouts {
 fn loaded() -> impl Iterator<Item = (Layout, &'static str)> {
     let layouts: Vec<Layout> = layouts! {
         ChunkRecord: origin_high mesh origin_low style;
-        StyleRecord: tint materials material_step camera_layers shadow_layers;
+        StyleRecord: tint materials material_step camera_layers shadow_layers pose;
+        PoseRecord: motion previous_motion flags offsets center stretch half_size rounding reach offset_step;
+        JointBox: low slack high;
         MeshRecord: center single_cluster_levels half_size changed_flags root page_table materials first_page steps_per_unit is_solid;
-        NodeChild: center error half_size link sphere distance page;
+        NodeChild: center error half_size link sphere distance page joint_mask sway;
         GeneralLinear: x_axis stretch y_axis handedness z_axis;
         PreviousTransform: x_axis x y_axis y z_axis z;
         MaterialRecord: base_color metallic roughness normal_scale occlusion_strength emissive flags solid_from transmission present_from;
@@ -38,6 +40,8 @@ fn loaded() -> impl Iterator<Item = (Layout, &'static str)> {
     let loaders = [
         "chunk",
         "style",
+        "pose",
+        "joint_box",
         "mesh",
         "child",
         "general_linear",

@@ -7,6 +7,7 @@ mod receivers;
 mod reports;
 mod selection;
 mod shading;
+mod sight;
 mod statistics;
 pub(crate) mod targets;
 mod temporal;

@@ -37,7 +37,7 @@ impl View {
             camera: self.selection.culling.setup(settings.error_px),
             shadows: shadows.setup,
             frozen: self.frozen.as_ref().map(|frozen| frozen.culling.setup(settings.error_px)),
-            has_converged: self.shading.temporal.has_converged(),
+            has_converged: self.shading.temporal.has_converged() && !world.poses.is_lagging,
             is_unmoved: self.shading.is_unmoved,
             residency_version: world.streamer.version(),
         };

@@ -10,6 +10,8 @@ pub struct Statistics {
     pub instances: u32,
     /// Their triangles before the bake.
     pub source_triangles: u64,
+    /// Poses that were worked out for it, of those that [follow a player](crate::Renderer::play).
+    pub poses_worked_out: u32,
     /// Compute dispatches that were recorded for the camera. Those of shadows and of a frozen camera do not count.
     pub dispatches: u32,
     /// Instances, and nodes of their hierarchy, whose bounds were tested for the camera, in both passes.

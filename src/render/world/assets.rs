@@ -7,7 +7,7 @@ use glam::DAffine3;
 
 use super::essentials::Essentials;
 use super::materials::{self, MaterialKinds};
-use crate::asset::{Asset, TreeNode};
+use crate::asset::{Asset, BakedMesh, TreeNode};
 use crate::error::{Result, ensure};
 use crate::mesh::{Map, Material};
 use crate::render::gpu::Tables;
@@ -39,7 +39,7 @@ impl AssetId {
 }
 
 pub(crate) struct LoadedAsset {
-    asset: Asset,
+    pub asset: Asset,
     rows: Range<u32>,
     pages: Range<u32>,
     pub meshes: Vec<LoadedMesh>,
@@ -64,6 +64,8 @@ pub(crate) struct LoadedMesh {
     pub address: Option<u32>,
     /// The address of its asset's first material.
     pub materials: u32,
+    /// That of its morph offsets.
+    pub offsets: u32,
     pub mesh_from_grid: DAffine3,
     /// These two are on the grid.
     pub diameter: f64,
@@ -87,21 +89,26 @@ impl LoadedAsset {
     ) -> Result<Self> {
         let directory = asset.directory();
         let tree_depth = directory.tree_depth()?;
-        let (nodes, subtrees) = directory.bounded_tree();
+        let (mut nodes, subtrees) = directory.bounded_tree();
+        let shares = directory.add_sways(&mut nodes);
+        let offsets_of = |mesh: &'_ BakedMesh| mesh.rig.as_ref().map_or(0, |rig| rig.offsets.len());
         let page_table = vec![Row::default(); directory.pages.len().div_ceil(4)];
         let sizes = [
             nodes.len() * rows::<TreeNode>() as usize,
+            shares.len(),
+            directory.meshes.iter().map(offsets_of).sum(),
             directory.materials.len() * rows::<MaterialWithMaps>() as usize,
             page_table.len(),
             directory.meshes.len() * rows::<MeshRecord>() as usize,
         ];
         let all_rows = tables.allocate(sizes.iter().sum::<usize>() + NODE_ALIGNMENT as usize)?;
         let mut end = all_rows.start.next_multiple_of(NODE_ALIGNMENT);
-        let [nodes_at, materials_at, page_table_at, meshes_at] = sizes.map(|size| {
+        let [nodes_at, shares_at, mut offsets_at, materials_at, page_table_at, meshes_at] = sizes.map(|size| {
             end += size as u32;
             end - size as u32
         });
         tables.write(nodes_at, &nodes);
+        tables.write(shares_at, &shares);
         tables.write(page_table_at, &page_table);
         let added = streamer.add_geometry(asset, page_table_at, size_of_val(nodes.as_slice()) as u64, tables);
         let pages = added.inspect_err(|_| tables.free(all_rows.clone()))?;
@@ -109,10 +116,14 @@ impl LoadedAsset {
         let mut mesh_records = Vec::new();
         let addresses = (meshes_at..).step_by(rows::<MeshRecord>() as usize);
         let meshes = directory.meshes.iter().zip(addresses).map(|(mesh, address)| {
-            let mut bounds = Bounds::EMPTY;
+            let (mut bounds, offsets) = (Bounds::EMPTY, offsets_at);
+            if let Some(rig) = &mesh.rig {
+                tables.write(offsets, &rig.offsets);
+                offsets_at += rig.offsets.len() as u32;
+            }
             if let Some(root) = mesh.root {
                 let on_grid = subtrees[root as usize].bounds;
-                bounds = Bounds { min: on_grid.min.as_dvec3(), max: on_grid.max.as_dvec3() };
+                bounds = on_grid.widened();
                 let record = MeshRecord {
                     center: on_grid.center().into(),
                     single_cluster_levels: directory.single_cluster_levels(mesh),
@@ -131,6 +142,7 @@ impl LoadedAsset {
             LoadedMesh {
                 address: mesh.root.map(|_| address),
                 materials: materials_at,
+                offsets,
                 mesh_from_grid: mesh.grid.mesh_from_grid(),
                 diameter: mesh.grid.span,
                 bounds,

@@ -68,13 +68,13 @@ struct Slot {
 }
 
 /// A transform that has been checked, from a mesh's grid to the world.
-pub(crate) struct Pose {
-    world_from_grid: DAffine3,
+pub(crate) struct CheckedTransform {
+    pub world_from_grid: DAffine3,
     linear: Linear,
     stretch: f64,
 }
 
-impl Pose {
+impl CheckedTransform {
     pub fn of(mesh: &LoadedMesh, transform: &DAffine3) -> Result<Self> {
         let world_from_grid = *transform * mesh.mesh_from_grid;
         ensure!(world_from_grid.is_finite(), "an instance's transform is not finite");
@@ -142,12 +142,43 @@ impl Instances {
         live.take(self.counts.get(&asset).map_or(0, |&count| count as usize)).collect()
     }
 
+    /// The address of a slot's pose, or zero.
+    pub fn pose_of(&self, index: u32, tables: &Tables) -> u32 {
+        styles::pose_in(self.slots[index as usize].style, tables)
+    }
+
+    /// The handle of a slot's instance.
+    pub fn id_of(&self, index: u32) -> InstanceId {
+        InstanceId { index, serial: self.slots[index as usize].serial }
+    }
+
+    /// None for a slot that draws nothing.
+    pub fn world_from_grid(&self, index: u32, tables: &Tables) -> Option<DAffine3> {
+        let record = Some(&self.records.values()[index as usize]).filter(|record| record.chunk != 0)?;
+        Some(world_from_grid(record, &self.chunks, tables))
+    }
+
+    /// Something has changed within a box of an instance's grid.
+    pub fn note_change(&mut self, index: u32, on_grid: Bounds, tables: &Tables) {
+        let is_shown = !styles::is_hidden(self.slots[index as usize].style, tables);
+        if let Some(world_from_grid) = self.world_from_grid(index, tables).filter(|_| is_shown) {
+            self.changes.note(on_grid, &world_from_grid);
+        }
+    }
+
+    /// The box around an instance's mesh is another.
+    pub fn note_new_bounds(&mut self, index: u32) {
+        self.hierarchy.touch(index, self.slots.len());
+    }
+
+    /// `pose` is an address, or zero.
     pub fn add(
         &mut self,
         name: (AssetId, u32),
         mesh: &LoadedMesh,
-        pose: &Pose,
+        checked: &CheckedTransform,
         sides: Sides,
+        pose: u32,
         tables: &mut Tables,
     ) -> Result<InstanceId> {
         let index = self.free.last().copied().unwrap_or(self.slots.len() as u32);
@@ -155,8 +186,11 @@ impl Instances {
             return Err(Error::Device(format!("this device holds {} instances at most", self.records.limit())));
         }
         static NEXT_SERIAL: AtomicU32 = AtomicU32::new(1);
-        let slot = Slot { serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed), sides, style: 0, mesh: Some(name) };
-        self.records.edit(index as usize, 1)[0] = self.record(mesh, pose, slot, None, tables)?;
+        let style = self.styles.join(&Appearance::default(), mesh.materials, pose, tables)?;
+        let slot = Slot { serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed), sides, style, mesh: Some(name) };
+        let record =
+            self.record(mesh, checked, slot, None, tables).inspect_err(|_| self.styles.leave(style, tables))?;
+        self.records.edit(index as usize, 1)[0] = record;
         if self.free.pop().is_some() {
             self.moving.insert(index, None);
             self.slots[index as usize] = slot;
@@ -169,7 +203,13 @@ impl Instances {
         Ok(InstanceId { index, serial: slot.serial })
     }
 
-    pub fn set_transform(&mut self, id: InstanceId, mesh: &LoadedMesh, pose: &Pose, tables: &mut Tables) -> Result<()> {
+    pub fn set_transform(
+        &mut self,
+        id: InstanceId,
+        mesh: &LoadedMesh,
+        checked: &CheckedTransform,
+        tables: &mut Tables,
+    ) -> Result<()> {
         let old = self.records.values()[id.index as usize];
         let was_drawn = (id.index as usize) < self.drawn_slots && old.chunk != 0;
         let previous = self
@@ -177,7 +217,7 @@ impl Instances {
             .get(&id.index)
             .copied()
             .unwrap_or_else(|| was_drawn.then(|| world_from_grid(&old, &self.chunks, tables)));
-        let record = self.record(mesh, pose, self.slots[id.index as usize], previous, tables)?;
+        let record = self.record(mesh, checked, self.slots[id.index as usize], previous, tables)?;
         self.replace(id.index, record, mesh, tables);
         self.moving.insert(id.index, previous);
         Ok(())
@@ -190,7 +230,7 @@ impl Instances {
         appearance: &Appearance,
         tables: &mut Tables,
     ) -> Result<()> {
-        let style = self.styles.join(appearance, mesh.materials, tables)?;
+        let style = self.styles.join(appearance, mesh.materials, self.pose_of(id.index, tables), tables)?;
         let record = self.records.values()[id.index as usize];
         if let Some(address) =
             mesh.address.filter(|_| record.chunk != 0 && style != self.slots[id.index as usize].style)
@@ -242,12 +282,17 @@ impl Instances {
     }
 
     /// Updates the hierarchy. Also tightens the box around all instances, once there have been enough changes to pay for that.
-    pub fn refit(&mut self, tables: &Tables, mesh_bounds: impl Fn(AssetId, u32) -> Option<Bounds>) {
+    ///
+    /// `mesh_bounds` is given an asset, a mesh, and the address of a pose or zero.
+    pub fn refit(&mut self, tables: &Tables, mesh_bounds: impl Fn(AssetId, u32, u32) -> Option<Bounds>) {
         let Self { records, hierarchy, slots, chunks, changes, .. } = self;
         let placed = |index: usize| {
             let record = Some(&records.values()[index]).filter(|record| record.chunk != 0)?;
             let (asset, mesh) = slots[index].mesh?;
-            Some((mesh_bounds(asset, mesh)?, world_from_grid(record, chunks, tables)))
+            Some((
+                mesh_bounds(asset, mesh, styles::pose_in(slots[index].style, tables))?,
+                world_from_grid(record, chunks, tables),
+            ))
         };
         hierarchy.update(slots.len(), |index| {
             placed(index as usize).map_or(Bounds::EMPTY, |(on_grid, transform)| as_drawn(on_grid, &transform))
@@ -264,12 +309,12 @@ impl Instances {
     fn record(
         &mut self,
         mesh: &LoadedMesh,
-        pose: &Pose,
+        checked: &CheckedTransform,
         slot: Slot,
         previous: Option<DAffine3>,
         tables: &mut Tables,
     ) -> Result<Instance> {
-        let Pose { world_from_grid, linear, stretch } = *pose;
+        let CheckedTransform { world_from_grid, linear, stretch } = *checked;
         // Scaled to nothing, it covers no pixel.
         let Some(address) = mesh.address.filter(|_| stretch > 1e-30) else { return Ok(Instance::zeroed()) };
 

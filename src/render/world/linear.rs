@@ -22,9 +22,7 @@ impl Linear {
             let rotation = DVec4::from(DQuat::from_mat3(&(matrix / scale))).normalize();
             return (Self::Similarity((rotation * scale.sqrt()).as_vec4().into()), scale);
         }
-        // No eigenvalue passes the largest sum of a row's magnitudes (Gershgorin), nor the trace.
-        let rows = gram.x_axis.abs() + gram.y_axis.abs() + gram.z_axis.abs();
-        let stretch = rows.max_element().min(3.0 * mean).sqrt();
+        let stretch = crate::spatial::most_stretch(matrix);
         let [x_axis, y_axis, z_axis] = matrix.as_mat3().to_cols_array_2d();
         let handedness = determinant.signum() as f32;
         (

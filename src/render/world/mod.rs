@@ -1,4 +1,4 @@
-//! What a renderer holds for all its views: assets, instances and materials.
+//! What a renderer holds for all its views: assets, instances, poses and materials.
 
 mod assets;
 mod changes;
@@ -8,6 +8,7 @@ mod hierarchy;
 mod instances;
 pub(crate) mod linear;
 mod materials;
+mod poses;
 mod styles;
 
 use std::sync::OnceLock;
@@ -17,17 +18,21 @@ use rustc_hash::FxHashMap;
 
 use crate::asset::Asset;
 use crate::error::{Error, Result};
-use crate::mesh::Material;
+use crate::mesh::{Material, Pose};
+use crate::player::Player;
 use crate::render::gpu::{AtomicLoads, Bindings, Profile, Slot, Switch, Tables, Uploader, Variant};
 use crate::render::settings::RendererSettings;
 use crate::render::streaming::Streamer;
+use crate::spatial::Bounds;
 pub use assets::AssetId;
 use assets::{LoadedAsset, LoadedMesh};
 pub(crate) use changes::Changes;
 use essentials::{Arrival, Essentials};
+use instances::{CheckedTransform, Instances};
 pub use instances::{InstanceId, Sides};
-use instances::{Instances, Pose};
 pub(crate) use materials::MaterialKinds;
+pub use poses::PoseId;
+use poses::Poses;
 pub use styles::{Appearance, Visibility};
 
 pub(crate) struct World {
@@ -40,6 +45,7 @@ pub(crate) struct World {
     /// The assets that do not show yet.
     arrivals: Vec<(AssetId, Arrival)>,
     pub instances: Instances,
+    pub poses: Poses,
     pub streamer: Streamer,
     /// How often an encoder was found to have been dropped. A view that sees this change distrusts all that it has kept.
     pub dropped_encoders: u64,
@@ -64,6 +70,7 @@ impl World {
             summary: OnceLock::new(),
             arrivals: Vec::new(),
             instances: Instances::new(device, profile.binding_bytes),
+            poses: Poses::default(),
             streamer: Streamer::new(device, &profile, settings)?,
             dropped_encoders: 0,
             frame: 0,
@@ -93,6 +100,7 @@ impl World {
         let asset = self.assets.remove(&id).ok_or_else(|| Error::stale("asset"))?;
         self.summary.take();
         self.arrivals.retain(|(arriving, _)| *arriving != id);
+        self.poses.of_asset(id).into_iter().try_for_each(|pose| self.remove_pose(pose))?;
         for (instance, mesh) in self.instances.of_asset(id) {
             self.instances.remove(instance, &asset.meshes[mesh as usize], &mut self.tables);
         }
@@ -116,7 +124,58 @@ impl World {
         sides: Sides,
     ) -> Result<InstanceId> {
         let loaded = loaded_mesh(&self.assets, asset, mesh)?;
-        self.instances.add((asset, mesh as u32), loaded, &Pose::of(loaded, transform)?, sides, &mut self.tables)
+        self.instances.add(
+            (asset, mesh as u32),
+            loaded,
+            &CheckedTransform::of(loaded, transform)?,
+            sides,
+            0,
+            &mut self.tables,
+        )
+    }
+
+    pub fn add_pose(&mut self, asset: AssetId) -> Result<PoseId> {
+        Ok(self.poses.add(asset, &self.assets.get(&asset).ok_or_else(|| Error::stale("asset"))?.asset))
+    }
+
+    pub fn set_pose(&mut self, id: PoseId, pose: &Pose) -> Result<()> {
+        self.poses.set(id, pose, &mut self.tables)
+    }
+
+    pub fn play(&mut self, id: PoseId, player: &Player) -> Result<()> {
+        self.poses.play(id, player)
+    }
+
+    pub fn remove_pose(&mut self, id: PoseId) -> Result<()> {
+        self.poses.remove(id, &mut self.instances, &mut self.tables)
+    }
+
+    pub fn add_posed_instance(
+        &mut self,
+        pose: PoseId,
+        node: usize,
+        transform: &DAffine3,
+        sides: Sides,
+    ) -> Result<InstanceId> {
+        let Self { assets, poses, instances, tables, .. } = self;
+        let asset = poses.asset_of(pose)?;
+        let (address, drawn) = poses.block_for(pose, node, &assets[&asset], tables)?;
+        let mesh = poses.mesh_at(address).ok_or_else(|| Error::stale("pose"))?;
+        let id = instances.add(
+            (asset, drawn as u32),
+            mesh,
+            &CheckedTransform::of(mesh, transform)?,
+            sides,
+            address,
+            tables,
+        )?;
+        poses.note_member(address, id.index(), instances, tables);
+        Ok(id)
+    }
+
+    /// See [`Poses::work_out`].
+    pub fn work_out_poses(&mut self, errors_per_unit: impl Fn(Bounds) -> Option<f64>) -> u32 {
+        self.poses.work_out(errors_per_unit, &mut self.tables)
     }
 
     pub fn check_mesh(&self, asset: AssetId, mesh: usize) -> Result<()> {
@@ -124,23 +183,36 @@ impl World {
     }
 
     pub fn check_move(&self, instance: InstanceId, transform: &DAffine3) -> Result<()> {
-        Pose::of(mesh_of(&self.assets, &self.instances, instance)?, transform).map(drop)
+        CheckedTransform::of(&self.mesh_of(instance)?.0, transform).map(drop)
     }
 
     pub fn set_transform(&mut self, instance: InstanceId, transform: &DAffine3) -> Result<()> {
-        let mesh = mesh_of(&self.assets, &self.instances, instance)?;
-        self.instances.set_transform(instance, mesh, &Pose::of(mesh, transform)?, &mut self.tables)
+        let (mesh, pose) = self.mesh_of(instance)?;
+        let checked = CheckedTransform::of(&mesh, transform)?;
+        let Self { instances, poses, tables, .. } = self;
+        poses.note_leaving(pose, instance.index(), instances, tables);
+        let outcome = instances.set_transform(instance, &mesh, &checked, tables);
+        poses.note_member(pose, instance.index(), instances, tables);
+        outcome
     }
 
     pub fn set_appearance(&mut self, instance: InstanceId, appearance: &Appearance) -> Result<()> {
-        let mesh = mesh_of(&self.assets, &self.instances, instance)?;
-        self.instances.set_appearance(instance, mesh, appearance, &mut self.tables)
+        let (mesh, _) = self.mesh_of(instance)?;
+        self.instances.set_appearance(instance, &mesh, appearance, &mut self.tables)
     }
 
     pub fn remove_instance(&mut self, instance: InstanceId) -> Result<()> {
-        let mesh = mesh_of(&self.assets, &self.instances, instance)?;
-        self.instances.remove(instance, mesh, &mut self.tables);
+        let (mesh, pose) = self.mesh_of(instance)?;
+        self.poses.note_leaving(pose, instance.index(), &mut self.instances, &self.tables);
+        self.instances.remove(instance, &mesh, &mut self.tables);
         Ok(())
+    }
+
+    /// Also gives the address of its pose, or zero.
+    fn mesh_of(&self, instance: InstanceId) -> Result<(LoadedMesh, u32)> {
+        let (asset, mesh) = self.instances.mesh_of(instance)?;
+        let pose = self.instances.pose_of(instance.index(), &self.tables);
+        Ok((*self.poses.mesh_at(pose).map_or_else(|| loaded_mesh(&self.assets, asset, mesh as usize), Ok)?, pose))
     }
 
     /// Slots that are free count too.
@@ -184,7 +256,7 @@ impl World {
 
     /// Shows the assets that have arrived, and brings the boxes around instances up to date.
     pub fn prepare(&mut self) {
-        let Self { arrivals, assets, instances, tables, streamer, .. } = self;
+        let Self { arrivals, assets, instances, poses, tables, streamer, .. } = self;
         if streamer.retry_failed() {
             // Shadows that were finished without those pages must be drawn again, and so ask for them.
             instances.changes.note_everything();
@@ -195,13 +267,17 @@ impl World {
             instances.changes.note_everything();
             false
         });
-        instances.refit(tables, |asset, mesh| Some(assets.get(&asset)?.meshes.get(mesh as usize)?.bounds));
+        poses.pass_on_news(instances, tables);
+        instances.refit(tables, |asset, mesh, pose| {
+            Some(poses.mesh_at(pose).or_else(|| assets.get(&asset)?.meshes.get(mesh as usize))?.bounds)
+        });
     }
 
     /// Uploads all that has changed. `drawn_in` is the frame that the view was last drawn in, and becomes this one.
     pub fn upload(&mut self, uploader: &mut Uploader, drawn_in: &mut Option<u64>) {
-        if self.instances.records.has_changes() || *drawn_in == Some(self.frame) {
+        if self.instances.records.has_changes() || self.poses.has_changes() || *drawn_in == Some(self.frame) {
             self.instances.begin_frame(&mut self.tables);
+            self.poses.begin_frame(&mut self.tables);
             self.frame += 1;
         }
         *drawn_in = Some(self.frame);
@@ -232,17 +308,9 @@ impl World {
         };
         plain
             .with(Switch::WideAtomics, self.profile.wide_atomics)
+            .with(Switch::Poses, !self.poses.is_empty())
             .with(Switch::CoherentQueues, self.profile.atomic_loads == AtomicLoads::FreshIfDeclared)
     }
-}
-
-fn mesh_of<'a>(
-    assets: &'a FxHashMap<AssetId, LoadedAsset>,
-    instances: &Instances,
-    instance: InstanceId,
-) -> Result<&'a LoadedMesh> {
-    let (asset, mesh) = instances.mesh_of(instance)?;
-    loaded_mesh(assets, asset, mesh as usize)
 }
 
 fn loaded_mesh(assets: &FxHashMap<AssetId, LoadedAsset>, asset: AssetId, mesh: usize) -> Result<&LoadedMesh> {

@@ -1,4 +1,4 @@
-//! Appearances. Those that are not the default are records in the tables, which instances that look alike share.
+//! Appearances. Those that are not the default, or that come with a pose, are records in the tables, which instances that look alike share.
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
@@ -52,6 +52,11 @@ pub(super) fn is_hidden(address: u32, tables: &Tables) -> bool {
     address != 0 && layers(tables.read(address)) == 0
 }
 
+/// The address of the pose in the style at this address, or zero.
+pub(super) fn pose_in(address: u32, tables: &Tables) -> u32 {
+    if address == 0 { 0 } else { tables.read::<StyleRecord>(address).pose }
+}
+
 struct Style {
     /// Its record, without the address of a material of its own; and then that material's.
     key: Vec<Row>,
@@ -72,9 +77,15 @@ impl Styles {
         self.counts.keys().copied().fold(MaterialKinds::default(), MaterialKinds::union)
     }
 
-    /// Adds an instance to a style, and gives the style's address: zero for the default appearance.
-    pub fn join(&mut self, appearance: &Appearance, assets_materials: u32, tables: &mut Tables) -> Result<u32> {
-        if *appearance == Appearance::default() {
+    /// Adds an instance to a style, and gives the style's address: zero for the default appearance without a pose.
+    pub fn join(
+        &mut self,
+        appearance: &Appearance,
+        assets_materials: u32,
+        pose: u32,
+        tables: &mut Tables,
+    ) -> Result<u32> {
+        if *appearance == Appearance::default() && pose == 0 {
             return Ok(0);
         }
         let Appearance { visibility, layers, tint, ref material } = *appearance;
@@ -86,7 +97,7 @@ impl Styles {
             material_step: if material.is_some() { 0 } else { rows::<MaterialWithMaps>() },
             camera_layers: if matches!(visibility, Visibility::Shown | Visibility::WithoutShadow) { layers } else { 0 },
             shadow_layers: if matches!(visibility, Visibility::Shown | Visibility::OnlyShadow) { layers } else { 0 },
-            padding: 0,
+            pose,
         };
         let own = material.as_ref().map(|material| materials::record(material, MATERIAL_OVERRIDES, &[]));
         let own = own.as_ref().map_or(&[][..], MaterialWithMaps::without_maps);

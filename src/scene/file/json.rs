@@ -125,6 +125,8 @@ pub(in crate::scene) struct Node {
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "distinct")]
     pub sockets: BTreeMap<String, Socket>,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub animation: Option<Box<Animation>>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub spring_arm: Option<Box<SpringArm>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub ik: Option<Box<Ik>>,
@@ -201,6 +203,39 @@ pub(in crate::scene) struct Socket {
 pub(in crate::scene) struct Repeat {
     pub count: [Whole; 3],
     pub step: [f64; 3],
+}
+
+/// Plays a clip of the node's mesh, and bends its limbs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields, expecting = "an animation object")]
+pub(in crate::scene) struct Animation {
+    #[serde(skip_serializing_if = "is_default")]
+    pub clip: Option<ClipName>,
+    /// Where it starts, in seconds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub time: f64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub speed: Option<f64>,
+    #[serde(rename = "loop", skip_serializing_if = "is_default")]
+    pub is_looping: Option<bool>,
+    /// The seconds over which it blends in, when it takes the place of another clip.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fade: f64,
+    /// The node's copies take turns at this many places in the clip.
+    #[serde(skip_serializing_if = "is_default")]
+    pub phases: Option<Whole>,
+    /// By the name of a bone.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "distinct")]
+    pub limbs: BTreeMap<String, Ik>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "expected a clip's name, or its number from 0")]
+pub(in crate::scene) enum ClipName {
+    Name(String),
+    Number(Whole),
 }
 
 /// Two-bone IK, which turns the node's parent and grandparent.

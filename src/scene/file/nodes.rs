@@ -6,6 +6,7 @@ use glam::{DQuat, DVec3, UVec3};
 
 use super::json;
 use crate::error::{Fault, fault};
+use crate::scene::animation::settings::Animation;
 use crate::scene::core::id::NodeId;
 use crate::scene::core::transform::Transform;
 use crate::scene::ik::solver::{Target, TwoBoneIk};
@@ -58,6 +59,7 @@ pub(in crate::scene) fn record(source: json::Node, resolve: Resolve) -> Result<R
             .into_iter()
             .map(|(name, socket)| (name, transform(socket.translation, socket.rotation, socket.scale)))
             .collect(),
+        animation: source.animation.map(|source| animation(*source, resolve)).transpose()?,
         spring_arm: source.spring_arm,
         ik: source.ik.map(|source| ik(&source, resolve).map_err(|fault| fault.at("ik"))).transpose()?,
         terrain: None,
@@ -109,6 +111,53 @@ fn ik(source: &json::Ik, resolve: Resolve) -> Result<Box<TwoBoneIk>, Fault> {
     }))
 }
 
+fn animation(source: json::Animation, resolve: Resolve) -> Result<Box<Animation>, Fault> {
+    let limbs = source.limbs.into_iter().map(|(bone, own)| {
+        let own = ik(&own, resolve).map_err(|fault| fault.at(format_args!("limb {bone:?}")))?;
+        Ok((bone, *own))
+    });
+    let plain = Animation::default();
+    Ok(Box::new(Animation {
+        clip: source.clip.map(|clip| match clip {
+            json::ClipName::Name(name) => name,
+            json::ClipName::Number(Whole(number)) => number.to_string(),
+        }),
+        time: source.time,
+        speed: source.speed.unwrap_or(plain.speed),
+        is_looping: source.is_looping.unwrap_or(plain.is_looping),
+        fade: source.fade,
+        phases: source.phases.map_or(plain.phases, |Whole(phases)| u32::try_from(phases).unwrap_or(u32::MAX)),
+        limbs: limbs.collect::<Result<_, Fault>>()?,
+    }))
+}
+
+fn animation_json(animation: &Animation) -> json::Animation {
+    let plain = Animation::default();
+    json::Animation {
+        clip: animation.clip.clone().map(json::ClipName::Name),
+        time: animation.time,
+        speed: Some(animation.speed).filter(|&speed| speed != plain.speed),
+        is_looping: Some(animation.is_looping).filter(|&is_looping| is_looping != plain.is_looping),
+        fade: animation.fade,
+        phases: (animation.phases != plain.phases).then_some(Whole(animation.phases.into())),
+        limbs: animation.limbs.iter().map(|(bone, ik)| (bone.clone(), ik_json(ik))).collect(),
+    }
+}
+
+fn ik_json(ik: &TwoBoneIk) -> json::Ik {
+    let target = |target: Target| match target {
+        Target::Point(point) => json::Target::Point(point.into()),
+        Target::Node(node) => json::Target::Node(node.into()),
+        Target::Offset(node, offset) => json::Target::Offset { node: node.into(), offset: offset.into() },
+    };
+    json::Ik {
+        effector: target(ik.effector),
+        joint_target: ik.joint_target.map(target),
+        weight: Some(ik.weight),
+        max_stretch: Some(ik.max_stretch),
+    }
+}
+
 fn behavior(source: json::Behavior, resolve: Resolve) -> Result<Box<Behavior>, Fault> {
     let data = source.data.into_iter().map(|(name, literal)| {
         let value = literal.value(resolve).map_err(|fault| fault.at(format_args!("datum {name:?}")))?;
@@ -120,17 +169,6 @@ fn behavior(source: json::Behavior, resolve: Resolve) -> Result<Box<Behavior>, F
 /// Without its id, parent, terrain and prefab.
 pub(in crate::scene) fn node_json(Record { node, socket, .. }: &Record) -> json::Node {
     let json::Socket { translation, rotation, scale } = socket_json(&node.transform);
-    let target = |target: Target| match target {
-        Target::Point(point) => json::Target::Point(point.into()),
-        Target::Node(node) => json::Target::Node(node.into()),
-        Target::Offset(node, offset) => json::Target::Offset { node: node.into(), offset: offset.into() },
-    };
-    let ik = node.ik.as_ref().map(|ik| json::Ik {
-        effector: target(ik.effector),
-        joint_target: ik.joint_target.map(target),
-        weight: Some(ik.weight),
-        max_stretch: Some(ik.max_stretch),
-    });
     let behavior = node.behavior.as_ref().map(|behavior| json::Behavior {
         tree: behavior.tree.clone(),
         data: behavior.data.iter().map(|(name, value)| (name.clone(), value.into())).collect(),
@@ -157,7 +195,8 @@ pub(in crate::scene) fn node_json(Record { node, socket, .. }: &Record) -> json:
         volume: node.volume,
         sockets: node.sockets.iter().map(|(name, socket)| (name.clone(), socket_json(socket))).collect(),
         spring_arm: node.spring_arm.clone(),
-        ik: ik.map(Box::new),
+        animation: node.animation.as_deref().map(|own| animation_json(own).into()),
+        ik: node.ik.as_deref().map(|ik| ik_json(ik).into()),
         behavior: behavior.map(Box::new),
         ..json::Node::default()
     }

@@ -9,7 +9,7 @@ pub use solver::{Target, TwoBoneIk};
 
 use super::core::id::NodeId;
 use super::core::transform::Transform;
-use super::node::Mobility;
+use super::node::{Mobility, Node};
 use super::store::Scene;
 
 impl Target {
@@ -22,6 +22,9 @@ impl Target {
 impl Scene {
     /// Solves all IK, and leaves spring arms as they are.
     pub(super) fn pose_without_sweeps(&mut self) {
+        for id in self.top_down(Node::has_limbs) {
+            self.solve_limbs(id);
+        }
         let ends = self.top_down(|node| node.ik.is_some());
         let solved: FxHashSet<NodeId> = ends.into_iter().filter(|&end| self.solve_ik(end).is_some()).collect();
         self.release_poses(|_, [.., end]| solved.contains(end));

@@ -85,7 +85,7 @@ impl TwoBoneIk {
     }
 
     /// The world transforms of the root, the joint and the end, from those at rest.
-    pub(super) fn solve(
+    pub(in crate::scene) fn solve(
         &self,
         [root, joint, end]: [Transform; 3],
         effector: DVec3,

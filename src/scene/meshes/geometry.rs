@@ -37,8 +37,9 @@ pub(in crate::scene) struct Overridden {
     pub overrides: Vec<PartOverride>,
     /// In place of the mesh's, since they move with their parts.
     pub sockets: BTreeMap<String, Transform>,
-    /// For each part.
+    /// These two have one for each part.
     looks: Vec<Look>,
+    moves: Vec<Option<DAffine3>>,
     bounds: OnceLock<Bounds>,
 }
 
@@ -67,6 +68,7 @@ impl Geometry {
                 overrides: overrides.to_vec(),
                 sockets: sockets(self.asset.nodes().iter().zip(transforms())),
                 looks: arranged.iter().map(|part| part.look).collect(),
+                moves: arranged.iter().map(|part| part.moved).collect(),
                 bounds: OnceLock::new(),
             }),
             triangles: self.triangles.clone(),
@@ -83,6 +85,33 @@ impl Geometry {
         self.has_same_source(other) && self.asset.identity() == other.asset.identity()
     }
 
+    /// For a part that follows a pose.
+    pub fn node_from_model(&self, part: usize) -> DAffine3 {
+        self.overridden
+            .as_ref()
+            .and_then(|overridden| *overridden.moves.get(part)?)
+            .map_or(self.turn, |moved| moved * self.turn)
+    }
+
+    fn nodes_named(&self, name: &str) -> impl Iterator<Item = usize> {
+        let found = self.asset.parts().find(name).into_iter();
+        found.filter(move |&number| {
+            !name.is_empty() && self.asset.nodes().get(number).is_some_and(|node| node.name == name)
+        })
+    }
+
+    /// The model's node that is this socket.
+    pub fn socket_node(&self, name: &str) -> Option<usize> {
+        self.nodes_named(name).find(|&number| self.asset.nodes()[number].mesh.is_none())
+    }
+
+    /// The model's nodes that are a bone's grandparent, its parent and itself.
+    pub fn limb(&self, bone: &str) -> Option<[usize; 3]> {
+        let (nodes, end) = (self.asset.nodes(), self.nodes_named(bone).next()?);
+        let joint = nodes[end].parent?;
+        Some([nodes[joint].parent?, joint, end])
+    }
+
     pub fn look_of(&self, part: usize) -> Look {
         self.overridden.as_ref().and_then(|overridden| overridden.looks.get(part).copied()).unwrap_or(Look::PLAIN)
     }
@@ -93,8 +122,9 @@ impl Geometry {
         let Some(overridden) = self.overridden.as_ref().filter(has_moves) else { return self.asset.directory().bounds };
         *overridden.bounds.get_or_init(|| {
             let model_from_node = self.turn.inverse();
-            let around =
-                |placed: &Placement| self.triangles().bounds(placed.mesh, &(model_from_node * placed.transform));
+            let around = |placed: &Placement| {
+                self.triangles().bounds(&self.triangles().place(placed.mesh, &(model_from_node * placed.transform)))
+            };
             self.placements.iter().map(around).fold(Bounds::EMPTY, Bounds::union)
         })
     }

@@ -52,6 +52,8 @@ impl Look {
 #[derive(Clone, Copy)]
 pub(in crate::scene) struct Arranged {
     pub node_from_part: DAffine3,
+    /// From where it is at rest, in the node's space.
+    pub moved: Option<DAffine3>,
     pub look: Look,
 }
 
@@ -95,7 +97,7 @@ pub(in crate::scene) fn arrange(parts: &Parts, turn: DAffine3, overrides: &[Part
             is_ghost: ghosting.and_then(|number| overrides[number].is_ghost).unwrap_or(false),
             tint: tint.and_then(|number| overrides[number].tint).unwrap_or(Vec3::ONE),
         };
-        arranged.push(Arranged { node_from_part: moved.map_or(at_rest, |moved| moved * at_rest), look });
+        arranged.push(Arranged { node_from_part: moved.map_or(at_rest, |moved| moved * at_rest), moved, look });
     }
     arranged
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::scene::batch::{Batch, BatchKey};
+use crate::scene::batch::{Batch, BatchKey, Layout};
 use crate::scene::core::id::NodeId;
 use crate::scene::meshes::geometry::Geometry;
 use crate::scene::store::Scene;
@@ -45,10 +45,9 @@ impl Scene {
         let (batch, geometry) = self.batch_by_parts(node)?;
         let parts = geometry.asset.parts();
         let around = |copy: &glam::DAffine3| {
-            let placed = geometry.placements.iter().filter(|placed| parts.is_within(placed.node, part));
-            placed
-                .map(|placed| geometry.triangles().bounds(placed.mesh, &(*copy * placed.transform)))
-                .fold(Bounds::EMPTY, Bounds::union)
+            let alone = Batch { geometry: &geometry, world: *copy, layout: Layout::ONE, ..batch };
+            let within = (0..alone.instance_count()).filter(|&number| parts.is_within(alone.placed(number).node, part));
+            within.map(|number| geometry.triangles().bounds(&alone.as_posed(number))).fold(Bounds::EMPTY, Bounds::union)
         };
         (part < parts.nodes().len()).then(|| batch.layout.bounds(&batch.world, around))
     }

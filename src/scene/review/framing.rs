@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
 use crate::camera::Camera;
 use crate::error::Result;
@@ -11,6 +11,7 @@ use crate::scene::batch::{Batch, BatchKey};
 use crate::scene::core::id::NodeId;
 use crate::scene::meshes::geometry::Geometry;
 use crate::scene::store::Scene;
+use crate::scene::trace::triangles::PlacedMesh;
 use crate::spatial::Bounds;
 
 /// More are framed by their nodes' boxes.
@@ -21,8 +22,7 @@ const TOLERANCE: f64 = 0.003;
 /// An instance that is to be framed.
 struct Framed {
     geometry: Arc<Geometry>,
-    mesh: usize,
-    world_from_mesh: DAffine3,
+    placed: PlacedMesh,
     bounds: Bounds,
 }
 
@@ -96,9 +96,8 @@ impl Scene {
                 return false;
             }
             instances.extend((0..batch.instance_count()).filter(|&number| is_wanted(number)).map(|number| {
-                let (mesh, world_from_mesh) = batch.instance(number);
-                let bounds = batch.geometry.triangles().bounds(mesh, &world_from_mesh);
-                Framed { geometry: batch.geometry.clone(), mesh, world_from_mesh, bounds }
+                let placed = batch.as_posed(number);
+                Framed { geometry: batch.geometry.clone(), bounds: batch.geometry.triangles().bounds(&placed), placed }
             }));
             true
         };
@@ -141,14 +140,14 @@ fn reach(instances: &[Framed], boxed: Bounds, direction: DVec3, tolerance: f64) 
     let best = Cell::new(reach_of_box(&boxed, direction));
     for (_, framed) in ranked.into_iter().take_while(|(most, _)| *most > best.get() + tolerance) {
         let triangles = framed.geometry.triangles();
-        let world_from_grid = triangles.world_from_grid(framed.mesh, &framed.world_from_mesh);
-        let (on_grid, offset) =
-            (world_from_grid.matrix3.transpose() * direction, direction.dot(world_from_grid.translation));
+        let world_from_own = framed.placed.world_from_own;
+        let (in_own, offset) =
+            (world_from_own.matrix3.transpose() * direction, direction.dot(world_from_own.translation));
         triangles.visit(
-            framed.mesh,
-            |bounds| Some(reach_of_box(bounds, on_grid) + offset).filter(|&most| most > best.get() + tolerance),
+            &framed.placed,
+            |bounds| Some(reach_of_box(bounds, in_own) + offset).filter(|&most| most > best.get() + tolerance),
             |corners| {
-                corners.iter().for_each(|corner| best.set(best.get().max(on_grid.dot(corner.as_dvec3()) + offset)))
+                corners.iter().for_each(|corner| best.set(best.get().max(in_own.dot(corner.as_dvec3()) + offset)))
             },
         )?;
     }

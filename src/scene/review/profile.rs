@@ -1,6 +1,6 @@
 //! The lines along which a plane cuts the triangles at full detail.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::Result;
@@ -50,21 +50,21 @@ impl Scene {
 
 /// One for each triangle of an instance that the plane cuts. Neighbours agree on their common end to the last bit.
 fn cuts(batch: &Batch, number: usize, plane: Section) -> Result<Vec<[DVec3; 2]>> {
-    let ((mesh, world_from_mesh), triangles) = (batch.instance(number), batch.geometry.triangles());
-    let world_from_grid: DAffine3 = triangles.world_from_grid(mesh, &world_from_mesh);
+    let (placed, triangles) = (batch.as_posed(number), batch.geometry.triangles());
+    let world_from_own = placed.world_from_own;
     let (normal, offset) =
-        (world_from_grid.matrix3.transpose() * plane.normal(), plane.beyond(world_from_grid.translation));
+        (world_from_own.matrix3.transpose() * plane.normal(), plane.beyond(world_from_own.translation));
     let beyond = |corner: Vec3| normal.dot(corner.as_dvec3()) + offset;
     let is_crossed = |bounds: &Bounds| {
         (normal.dot(bounds.center()) + offset).abs() <= normal.abs().dot(bounds.size()) / 2.0 + normal.length()
     };
     let crossing = |kept: Vec3, cut_away: Vec3| {
         let share = beyond(kept) / (beyond(kept) - beyond(cut_away));
-        world_from_grid.transform_point3(kept.as_dvec3() + (cut_away - kept).as_dvec3() * share)
+        world_from_own.transform_point3(kept.as_dvec3() + (cut_away - kept).as_dvec3() * share)
     };
     let mut cuts = Vec::new();
     triangles.visit(
-        mesh,
+        &placed,
         |bounds| is_crossed(bounds).then_some(0.0),
         |&[a, b, c]| {
             let edges = [(a, b), (b, c), (c, a)];

@@ -2,6 +2,7 @@
 
 use glam::{DVec3, FloatExt};
 
+use super::motion::{Play, Stand};
 use super::signature::{Fallback, Signatures, Status};
 use super::task::{StateTask, TaskContext, TaskKind};
 use super::value::{Value, ValueType};
@@ -48,6 +49,13 @@ pub(in crate::scene) fn signatures() -> Signatures {
             .input("target", ValueType::Place)
             .input_or("seconds", 0.0)
             .input_or("keep", false),
+        on_node(TaskKind::task("play", Play::default))
+            .input("clip", ValueType::Text)
+            .input_or("speed", 1.0)
+            .input_or("loop", false)
+            .input_or("fade", 0.0)
+            .output("time", ValueType::Number),
+        on_node(TaskKind::task("stand", Stand::default)).input("feet", ValueType::Text),
         on_node(TaskKind::task("send_event", || timed(send_event))).input("event", ValueType::Text),
     ];
     all.into_iter().for_each(|kind| kinds.add(kind.0));
@@ -59,16 +67,8 @@ fn timed(work: fn(&mut TaskContext, f64) -> Option<bool>) -> impl StateTask {
     let mut seconds = 0.0;
     move |context: &mut TaskContext| {
         seconds += context.time_step;
-        status(work(context, seconds))
+        Status::of(work(context, seconds))
     }
-}
-
-fn status(is_done: Option<bool>) -> Status {
-    is_done.map_or(Status::Failed, |is_done| if is_done { Status::Succeeded } else { Status::Running })
-}
-
-fn is_set(context: &TaskContext, name: &str) -> bool {
-    context.input(name) == Some(&Value::Bool(true))
 }
 
 /// The task's node and where it is, if it may move.
@@ -112,12 +112,12 @@ fn look_at(context: &mut TaskContext, _: f64) -> Option<bool> {
     let arrives = speed <= 0.0 || angle <= speed * context.time_step + SLACK;
     let rotation = if arrives { wanted } else { world.rotation.slerp(wanted, speed * context.time_step / angle) };
     context.scene.set_world_transform(node, world.with_rotation(rotation)).ok()?;
-    Some(arrives && !is_set(context, "keep"))
+    Some(arrives && !context.is_set("keep"))
 }
 
 fn attach(context: &mut TaskContext, _: f64) -> Option<bool> {
     let (node, parent, socket) = (movable(context)?.0, context.node("to")?, context.text("socket")?.to_owned());
-    let rule = if is_set(context, "snap") { AttachRule::SnapToTarget } else { AttachRule::KeepWorld };
+    let rule = if context.is_set("snap") { AttachRule::SnapToTarget } else { AttachRule::KeepWorld };
     let rules = AttachRules { scale: AttachRule::KeepWorld, ..rule.into() };
     context.scene.attach(node, parent, &socket, rules).ok().map(|()| true)
 }
@@ -138,13 +138,13 @@ struct FollowPath {
 
 impl StateTask for FollowPath {
     fn tick(&mut self, context: &mut TaskContext) -> Status {
-        status(self.advance(context))
+        Status::of(self.advance(context))
     }
 }
 
 impl FollowPath {
     fn advance(&mut self, context: &mut TaskContext) -> Option<bool> {
-        let (Value::Path(points), loops) = (context.input("path")?, is_set(context, "loop")) else { return None };
+        let (Value::Path(points), loops) = (context.input("path")?, context.is_set("loop")) else { return None };
         let first = *points.first()?;
         let legs =
             || points.iter().zip(points[1..].iter().chain(loops.then_some(&points[0]))).filter(|(from, to)| from != to);
@@ -178,7 +178,7 @@ struct Reach {
 
 impl StateTask for Reach {
     fn tick(&mut self, context: &mut TaskContext) -> Status {
-        status(self.advance(context))
+        Status::of(self.advance(context))
     }
 
     fn exit(&mut self, context: &mut TaskContext) {
@@ -216,6 +216,6 @@ impl Reach {
         let chain = context.scene.solve_ik(node)?;
         let [root, joint, end] = chain.map(|node| context.scene.graph.entries[&node].world.translation);
         let is_there = end.distance(target) <= 1e-6 * (root.distance(joint) + joint.distance(end));
-        if share < 1.0 || is_set(context, "keep") { Some(false) } else { is_there.then_some(true) }
+        if share < 1.0 || context.is_set("keep") { Some(false) } else { is_there.then_some(true) }
     }
 }

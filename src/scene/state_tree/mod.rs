@@ -3,6 +3,7 @@
 pub(super) mod behavior;
 pub(super) mod built_in;
 pub(super) mod definition;
+mod motion;
 mod runner;
 pub(super) mod signature;
 mod task;

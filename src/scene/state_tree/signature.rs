@@ -47,3 +47,10 @@ impl Signatures {
         self.0.insert((kind.is_evaluator, kind.name.clone()), kind.into());
     }
 }
+
+impl Status {
+    /// Of a task that tells whether it is done. `None` is a failure.
+    pub(super) fn of(is_done: Option<bool>) -> Self {
+        is_done.map_or(Self::Failed, |is_done| if is_done { Self::Succeeded } else { Self::Running })
+    }
+}

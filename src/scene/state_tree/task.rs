@@ -115,6 +115,10 @@ impl TaskContext<'_> {
         self.inputs.get(self.kind.inputs.iter().position(|input| input.name == name)?)
     }
 
+    pub(super) fn is_set(&self, name: &str) -> bool {
+        self.input(name) == Some(&Value::Bool(true))
+    }
+
     /// An input that is a number.
     pub fn number(&self, name: &str) -> Option<f64> {
         if let Value::Number(number) = self.input(name)? { Some(*number) } else { None }

@@ -32,6 +32,7 @@ impl Scene {
             world: entry.world.into(),
             placement: entry.placement,
             layout: Layout::ONE,
+            playback: None,
         };
         Some(match key {
             BatchKey::Mesh => Batch {
@@ -39,6 +40,7 @@ impl Scene {
                 is_drawn: node.volume.is_none(),
                 whole: if node.volume.is_none() { Look::of(node) } else { Look::PLAIN },
                 layout: self.layout_of(entry),
+                playback: self.playbacks.of(entry.id),
                 ..plain(self.geometry_of(entry)?)
             },
             // Traces go by the heights, which the tiles may lag behind.

@@ -41,6 +41,16 @@ impl Scene {
             !is_static(&id) || parent.is_none_or(holds_still),
             "it is static, so it cannot hang on a node that moves"
         );
+        let moves_bones = |node: &Node| node.animation.is_some();
+        ensure!(
+            !is_static(&id) || entry.record.socket.is_empty() || !parent.is_some_and(moves_bones),
+            "it is static, so it cannot hang on a socket of a node that has an animation"
+        );
+        if moves_bones(node) && before.is_some_and(|before| !moves_bones(&before.node)) {
+            let mut on_sockets =
+                entry.children.iter().filter(|child| !self.graph.entries[child].record.socket.is_empty());
+            ensure!(!on_sockets.any(is_static), "it has a static child on a socket, so it cannot have an animation");
+        }
         if !holds_still(node) && before.is_some_and(|before| holds_still(&before.node)) {
             ensure!(!entry.children.iter().any(is_static), "it has a static child, so it cannot move");
         }
@@ -72,6 +82,7 @@ impl Scene {
         }
         node.spring_arm.iter().try_for_each(|arm| arm.check())?;
         node.ik.iter().try_for_each(|ik| ik.check(|node| self.world_transform(node)))?;
+        node.animation.iter().try_for_each(|animation| animation.check(|node| self.world_transform(node)))?;
         ensure!(node.terrain.is_none() || !entry.record.role.is_component(), "a component cannot have a terrain");
         node.terrain.iter().try_for_each(|terrain| terrain.check())?;
         node.behavior.iter().try_for_each(|behavior| {

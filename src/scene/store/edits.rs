@@ -227,7 +227,10 @@ impl Scene {
     }
 
     fn bring_up_to_date(&mut self, nodes: &FxHashSet<NodeId>) {
-        nodes.iter().for_each(|&id| self.arrange_parts(id));
+        for &id in nodes {
+            self.arrange_parts(id);
+            self.follow_animation(id);
+        }
         for &id in nodes {
             let record = self.graph.entries.get(&id).map(|entry| &entry.record);
             let is_top = record.is_some_and(|record| record.parent.is_none_or(|parent| !nodes.contains(&parent)));
@@ -249,6 +252,7 @@ impl Scene {
         let has_lights = || self.catalog.geometry_of(node).is_some_and(|geometry| !geometry.lights.is_empty());
         node.spring_arm.is_some()
             || node.ik.is_some()
+            || node.has_limbs()
             || node.terrain.is_some()
             || node.behavior.is_some()
             || has_lights()

@@ -6,6 +6,7 @@ mod batches;
 mod by_parts;
 mod checks;
 mod edits;
+mod playbacks;
 mod sockets;
 
 use std::any::Any;
@@ -18,6 +19,7 @@ pub(super) use checks::normalize;
 pub use edits::Edit;
 use sockets::SceneSockets;
 
+use super::animation::playback::Playbacks;
 use super::catalog::Catalog;
 use super::core::graph::Graph;
 use super::core::id::NodeId;
@@ -39,12 +41,13 @@ pub struct Scene {
     pub(super) graph: Graph<Record>,
     pub(super) catalog: Catalog,
     pub(super) journal: Journal<Record, Catalog>,
-    /// Those with an arm, IK, a terrain, a behaviour or lights: all that is looked at in each frame.
+    /// Those with an arm, IK, limbs, a terrain, a behaviour or lights: all that is looked at in each frame.
     pub(super) active: BTreeSet<NodeId>,
     /// Those that have foliage, or have had.
     pub(super) bases: BTreeSet<NodeId>,
     /// The chains that IK has given a pose, by their ends.
     pub(super) posed: BTreeMap<NodeId, [NodeId; 3]>,
+    pub(super) playbacks: Playbacks,
     pub(super) arms: FxHashMap<NodeId, ArmState>,
     pub(super) tiles: FxHashMap<NodeId, Tiles>,
     pub(super) tile_cache: Option<TileCache>,
@@ -77,6 +80,7 @@ impl Scene {
             active: BTreeSet::new(),
             bases: BTreeSet::new(),
             posed: BTreeMap::new(),
+            playbacks: Playbacks::default(),
             arms: FxHashMap::default(),
             tiles: FxHashMap::default(),
             tile_cache: None,
@@ -100,6 +104,7 @@ impl Scene {
             active: self.active.clone(),
             bases: self.bases.clone(),
             posed: self.posed.clone(),
+            playbacks: self.playbacks.clone(),
             arms: self.arms.clone(),
             tiles: self.tiles.clone(),
             tile_cache: self.tile_cache.clone(),
@@ -177,8 +182,15 @@ impl Scene {
 
     /// Works out the world transforms of a node and its descendants again.
     pub(super) fn refresh(&mut self, top: NodeId) {
-        let (sockets, mut to_index) =
-            (SceneSockets { catalog: &self.catalog, arms: &self.arms, by_parts: &self.by_parts }, Vec::new());
+        let (sockets, mut to_index) = (
+            SceneSockets {
+                catalog: &self.catalog,
+                arms: &self.arms,
+                by_parts: &self.by_parts,
+                playbacks: &self.playbacks,
+            },
+            Vec::new(),
+        );
         self.graph.refresh(top, &sockets, |id| {
             if let Some((_, nodes)) = &mut self.unseen {
                 nodes.insert(id);
@@ -204,7 +216,7 @@ impl Scene {
         })
     }
 
-    fn update_index(&mut self, id: NodeId) {
+    pub(super) fn update_index(&mut self, id: NodeId) {
         if let Some(mut index) = self.index.take() {
             self.enter(id, &mut index);
             self.index = index.into();

@@ -1,10 +1,11 @@
-//! Where sockets are: on a node itself, on its mesh, or at the end of its spring arm.
+//! Where sockets are: on a node itself, on its mesh in its pose, or at the end of its spring arm.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::Scene;
+use crate::scene::animation::playback::Playbacks;
 use crate::scene::catalog::Catalog;
 use crate::scene::core::graph::Sockets;
 use crate::scene::core::id::NodeId;
@@ -17,6 +18,7 @@ pub(super) struct SceneSockets<'a> {
     pub catalog: &'a Catalog,
     pub arms: &'a FxHashMap<NodeId, ArmState>,
     pub by_parts: &'a FxHashMap<NodeId, Arc<Geometry>>,
+    pub playbacks: &'a Playbacks,
 }
 
 impl Sockets<Record> for SceneSockets<'_> {
@@ -27,13 +29,20 @@ impl Sockets<Record> for SceneSockets<'_> {
         }
         let of_parts = || self.by_parts.get(&entry.id)?.overridden.as_ref()?.sockets.get(socket);
         let of_mesh = || self.catalog.meshes.get(node.mesh.as_ref()?)?.sockets.get(socket);
-        node.sockets.get(socket).or_else(of_parts).or_else(of_mesh).copied().unwrap_or_default()
+        let of_pose = || {
+            let playback = self.playbacks.of(entry.id)?;
+            let geometry = self.by_parts.get(&entry.id).or_else(|| self.catalog.geometry_of(node))?;
+            let bone = geometry.socket_node(socket)?;
+            Some(Transform::from(geometry.node_from_model(bone) * playback.posed(0).placed[bone]))
+        };
+        let at_rest = || of_parts().or_else(of_mesh).copied();
+        node.sockets.get(socket).copied().or_else(of_pose).or_else(at_rest).unwrap_or_default()
     }
 }
 
 impl Scene {
     fn all_sockets(&self) -> SceneSockets<'_> {
-        SceneSockets { catalog: &self.catalog, arms: &self.arms, by_parts: &self.by_parts }
+        SceneSockets { catalog: &self.catalog, arms: &self.arms, by_parts: &self.by_parts, playbacks: &self.playbacks }
     }
 
     /// The world transform of the socket that a node hangs on.

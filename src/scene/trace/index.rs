@@ -45,8 +45,10 @@ fn usable(bounds: Bounds) -> Bounds {
 }
 
 fn bounds_of(batch: &Batch, number: usize) -> Bounds {
-    let (mesh, transform) = batch.instance(number);
-    usable(batch.geometry.triangles().bounds(mesh, &transform))
+    usable(match batch.playback {
+        Some(playback) => playback.reach().transformed(&batch.world_from_model(number)),
+        None => batch.geometry.triangles().bounds(&batch.as_posed(number)),
+    })
 }
 
 impl Sink for Octree<Element> {
@@ -54,6 +56,11 @@ impl Sink for Octree<Element> {
 
     fn wants(batch: &Batch) -> bool {
         batch.is_solid
+    }
+
+    fn placement(batch: &Batch) -> u64 {
+        // Both come from one count.
+        batch.placement.max(batch.playback.map_or(0, |playback| playback.reach_version))
     }
 
     fn add(&mut self, node: NodeId, batch: &Batch, number: usize) -> Result<ElementId> {

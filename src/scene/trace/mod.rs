@@ -96,8 +96,8 @@ impl Scene {
             let (triangle, in_asset, copy) = match instance {
                 Some((key, number)) => {
                     let batch = self.batch(entry, key).filter(|batch| batch.look(number).is_hit())?;
-                    let ((mesh, transform), placements) = (batch.instance(number), batch.geometry.placements.len());
-                    let searched = batch.geometry.triangles().search(mesh, &transform, &mut search);
+                    let (mesh, placements) = (batch.placed(number).mesh, batch.geometry.placements.len());
+                    let searched = batch.geometry.triangles().search(&batch.as_posed(number), &mut search);
                     let found = searched.map_err(|error| outcome = Err(error)).ok()??;
                     let in_asset = AssetHit { placement: number % placements, mesh, material: found.material.into() };
                     (found.triangle, Some(in_asset), number / placements)
@@ -161,7 +161,8 @@ impl Scene {
             let step = grid_step(asset.by_parts(), of_part.mesh, world_from_mesh).max(step_of_whole);
             let probe = Ray::between(middle + 3.0 * step * hit.normal, middle - step * hit.normal).with_radius(step);
             let mut search = Search::new(&probe, f64::INFINITY);
-            batch.geometry.triangles_by_parts().search(of_part.mesh, &world_from_mesh, &mut search)?;
+            let triangles = batch.geometry.triangles_by_parts();
+            triangles.search(&triangles.place(of_part.mesh, &world_from_mesh), &mut search)?;
             let gap = search.found.map_or(f64::INFINITY, |contact| contact.point.distance(middle));
             if gap < least_gap {
                 part = of_part.node;

@@ -1,6 +1,7 @@
 //! Version 2 of the file: the sections of version 1 with textures in tiles, and more that say what its records have no room for.
 
 mod gloss;
+mod motion;
 #[cfg(feature = "bake")]
 pub(super) mod write;
 
@@ -18,11 +19,13 @@ const PAINT: Tag = *b"PANT";
 const WARNINGS: Tag = *b"WARN";
 const PARTS: Tag = *b"PART";
 const GLOSS: Tag = *b"GLOS";
-pub(super) const TAGS: [Tag; 15] = {
+const CLIPS: Tag = *b"CLIP";
+const RIGS: Tag = *b"RIGS";
+pub(super) const TAGS: [Tag; 17] = {
     use v1::*;
     [
         SOURCE, BOUNDS, MATERIALS, TEXTURES, NODES, MESHES, GROUPS, TREE, PAGE_TABLE, LEVELS, PAINT, WARNINGS, PARTS,
-        GLOSS, PAGES,
+        GLOSS, CLIPS, RIGS, PAGES,
     ]
 };
 
@@ -69,6 +72,14 @@ pub(super) fn read(sections: &Sections) -> Result<Directory, Fault> {
     if sections.has(GLOSS) {
         for gloss in sections.value::<Vec<gloss::Gloss>>(GLOSS)? {
             gloss.apply(&mut directory.materials).map_err(|fault| fault.at("the section GLOS"))?;
+        }
+    }
+    if sections.has(CLIPS) {
+        directory.clips = sections.list(CLIPS, motion::Clip::load)?.into();
+    }
+    if sections.has(RIGS) {
+        for rig in sections.value::<Vec<motion::Rig>>(RIGS)? {
+            rig.apply(&mut directory).map_err(|fault| fault.at("the section RIGS"))?;
         }
     }
     let parts = sections.has(PARTS).then(|| sections.value::<Parts>(PARTS)).transpose()?;

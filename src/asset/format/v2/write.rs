@@ -1,7 +1,8 @@
 //! From a directory to the records of the latest version.
 
 use super::gloss::Gloss;
-use super::{GLOSS, Geometry, LEVELS, Levels, PAINT, PARTS, Parts, Texture, Tile, VERSION, WARNINGS};
+use super::motion::{Clip, Rig};
+use super::{CLIPS, GLOSS, Geometry, LEVELS, Levels, PAINT, PARTS, Parts, RIGS, Texture, Tile, VERSION, WARNINGS};
 use crate::asset::format::bytes::{Index, Short, Stored};
 use crate::asset::format::{sections, v1};
 use crate::asset::{self, Child, Directory};
@@ -31,12 +32,17 @@ pub(in crate::asset) fn write_front(directory: &Directory, preview: Option<Vec<u
     contents.splice(..0, preview.map(|file| (sections::PREVIEW, file)));
     contents.extend(directory.parts.as_ref().map(|own| (PARTS, parts(own).to_bytes())));
     let gloss = directory.materials.iter().enumerate().filter_map(|(number, material)| self::gloss(number, material));
-    contents
-        .extend(Some(Vec::from_iter(gloss)).filter(|gloss| !gloss.is_empty()).map(|gloss| (GLOSS, gloss.to_bytes())));
+    contents.extend(unless_empty(GLOSS, gloss));
+    contents.extend(unless_empty(CLIPS, directory.clips.iter().map(Clip::of)));
+    contents.extend(unless_empty(RIGS, (0..directory.meshes.len()).filter_map(|mesh| Rig::of(directory, mesh))));
     let of_parts = directory.parts.iter().flat_map(|parts| &parts.geometry).flat_map(|geometry| &geometry.pages);
     let page_ends = directory.pages.iter().chain(of_parts).map(|page| page.bytes.end);
     let page_bytes = page_ends.chain(directory.textures.iter().map(|texture| texture.bytes.end)).max().unwrap_or(0);
     sections::write(VERSION, &contents, v1::PAGES, page_bytes)
+}
+
+fn unless_empty<R: Stored>(tag: sections::Tag, records: impl Iterator<Item = R>) -> Option<(sections::Tag, Vec<u8>)> {
+    Some(Vec::from_iter(records)).filter(|records| !records.is_empty()).map(|records| (tag, records.to_bytes()))
 }
 
 fn levels(root_pages: u32, meshes: &[asset::BakedMesh], groups: &[asset::Group]) -> Levels {

@@ -11,6 +11,7 @@ use scree::{
 use super::Baking;
 use super::aiming::Aiming;
 use super::lighting::Lights;
+use super::playing::Playing;
 use super::values::{self, choice};
 use crate::staging::ANTI_ALIASING;
 use crate::survey::axes::Up;
@@ -97,6 +98,8 @@ pub struct Drawing {
     #[arg(skip)]
     pub spares_cache: bool,
     #[command(flatten)]
+    pub playing: Playing,
+    #[command(flatten)]
     pub aiming: Aiming,
     #[command(flatten)]
     pub lights: Lights,
@@ -112,13 +115,18 @@ impl Drawing {
     /// Whether the flags make a scene differ from its file.
     pub fn alters_scene(&self) -> bool {
         let has_names = [&self.hide, &self.isolate, &self.ghost].iter().any(|names| !names.is_empty());
-        has_names || !self.section.is_empty() || self.section_box.is_some() || self.baking.up != Up::Y
+        has_names
+            || self.playing.is_asked_for()
+            || !self.section.is_empty()
+            || self.section_box.is_some()
+            || self.baking.up != Up::Y
     }
 
     /// Drops the flags that were meant for one file.
     pub fn forget_file(&mut self) {
         (self.grid, self.hide, self.isolate, self.ghost, self.section, self.section_box, self.unit) =
             Default::default();
+        self.playing = Playing::default();
         self.aiming.forget_file();
         self.lights.heights = None;
         self.baking = Baking::default();

@@ -4,6 +4,7 @@ mod aiming;
 mod dataset;
 mod drawing;
 mod lighting;
+mod playing;
 mod values;
 
 use std::ffi::OsString;
@@ -137,7 +138,7 @@ pub struct Render {
     /// Also write the scene's measurements and notes
     #[arg(long, value_name = "F.csv")]
     pub measurements: Option<PathBuf>,
-    /// Play the camera's path and the scene's behaviours for N frames, and keep the last
+    /// Play the camera's path and the scene's clips and behaviours for N frames, and keep the last
     #[arg(long, value_name = "N", value_parser = values::count)]
     pub frames: Option<u32>,
     /// Also write each pixel's distance along the camera's axis
@@ -176,7 +177,7 @@ pub struct Bench {
     /// Print JSON instead of a table
     #[arg(long)]
     pub json: bool,
-    /// Time six generated scenes, from one scan to a million instances; they need no data
+    /// Time eight generated scenes, from one scan to a million instances and a walking herd; they need no data
     #[arg(long)]
     pub suite: bool,
     /// Also write the results as CSV

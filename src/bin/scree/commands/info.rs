@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 
 use crate::arguments::Info;
 use crate::inputs::Kind;
-use crate::reports::grouped;
+use crate::reports::{grouped, rounded};
 use crate::{content, demo, terminal};
 
 enum Source {
-    Baked(AssetInfo),
+    Baked(Asset, AssetInfo),
     Imported(Model),
 }
 
@@ -28,7 +28,8 @@ pub fn run(arguments: &Info) -> Result<()> {
         if Kind::of(path) == Some(Kind::Baked) {
             let asset = Asset::open(path)?;
             scene.load_sockets(path, asset.nodes());
-            return Ok(Source::Baked(asset.info()));
+            let info = asset.info();
+            return Ok(Source::Baked(asset, info));
         }
         let model = scree::import_with_progress(path, &recipe.import, &Default::default())?;
         scene.load_sockets(path, &model.nodes);
@@ -51,7 +52,7 @@ pub fn run(arguments: &Info) -> Result<()> {
         ("bbox_min", json!(corner(bounds.min))),
         ("bbox_max", json!(corner(bounds.max))),
     ];
-    if let Some(Source::Baked(info)) = arguments.file.as_ref().and_then(|file| sources.get(file)) {
+    if let Some(Source::Baked(_, info)) = arguments.file.as_ref().and_then(|file| sources.get(file)) {
         let counts = [
             ("file_bytes", info.file_bytes),
             ("gpu_bytes", info.gpu_bytes),
@@ -65,11 +66,21 @@ pub fn run(arguments: &Info) -> Result<()> {
         ];
         rows.extend(counts.map(|(key, count)| (key, json!(count))));
     }
+    let clips = match arguments.file.as_ref().and_then(|file| sources.get(file)) {
+        Some(Source::Baked(asset, _)) => asset.clips(),
+        Some(Source::Imported(model)) => &model.clips,
+        None => &[],
+    };
     if arguments.json {
+        let listed = clips.iter().map(|clip| json!({ "name": clip.name, "seconds": rounded(clip.duration()) }));
+        rows.extend((!clips.is_empty()).then(|| ("clips", listed.collect())));
         return terminal::print(&format!("{:#}", Value::from_iter(rows)));
     }
     rows.iter().try_for_each(|(key, value)| {
         terminal::print(&format!("{key:<18} {}", value.as_u64().map_or(value.to_string(), grouped)))
+    })?;
+    clips.iter().enumerate().try_for_each(|(number, clip)| {
+        terminal::print(&format!("{:<18} {:?}, {} s", format!("clip {number}"), clip.name, rounded(clip.duration())))
     })
 }
 
@@ -77,7 +88,7 @@ fn totals(scene: &Scene, sources: &HashMap<PathBuf, Source>) -> (u64, Bounds) {
     let own = scene.meshes().filter_map(|name| {
         let source = sources.get(scene.mesh_file(name)?)?;
         Some(match source {
-            Source::Baked(info) => (name, (source, info.triangles, info.bounds)),
+            Source::Baked(_, info) => (name, (source, info.triangles, info.bounds)),
             Source::Imported(model) => (name, (source, model.triangle_count(), model.bounds())),
         })
     });

@@ -1,7 +1,10 @@
-//! The built-in demo: a generated valley with rocks, trees and grass, a rover on its round, and an arm that follows a light.
+//! The built-in demo: a generated valley with rocks, trees and grass, a rover on its round, an arm that follows a light, and a
+//! creature out for a walk.
 
+pub mod creature;
 mod machines;
 mod plants;
+mod skin;
 
 use anyhow::Result;
 use scree::glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
@@ -14,6 +17,8 @@ const ROCKS: [(&str, [f32; 3]); 2] = [("boulder", [0.33, 0.31, 0.28]), ("stone",
 const SAMPLES: u32 = 385;
 const CELL_SIZE: f64 = 0.75;
 const HEIGHT: f64 = 80.0;
+/// Some 25,000 triangles.
+const CREATURE_CELL: f64 = 0.03;
 const TRACK_RADII: DVec2 = DVec2::new(13.0, 19.0);
 
 /// The model that one of the scene's meshes stands for.
@@ -28,6 +33,7 @@ pub fn model(name: &str) -> Model {
     match name {
         "tree" => plants::tree(),
         "grass" => plants::grass(),
+        creature::MESH => creature::model(CREATURE_CELL),
         _ => machines::model(name),
     }
 }
@@ -46,7 +52,7 @@ pub fn load(recipe: &Recipe, progress: &Progress) -> Result<Scene> {
 /// Its meshes are not loaded, and have their names for files.
 pub fn scene() -> Result<Scene> {
     let mut scene = Scene::new();
-    for name in ["boulder", "stone", "tree", "grass"].iter().chain(&machines::MESHES) {
+    for name in ["boulder", "stone", "tree", "grass", creature::MESH].iter().chain(&machines::MESHES) {
         scene.add_mesh_file(name, name)?;
     }
     let place = |sample: UVec2| (sample.as_dvec2() - f64::from(SAMPLES / 2)) * CELL_SIZE;
@@ -60,7 +66,15 @@ pub fn scene() -> Result<Scene> {
         .map(|step| on_ground(DVec2::from_angle(0.9 + f64::from(step) / 96.0 * std::f64::consts::TAU) * TRACK_RADII))
         .collect();
     let (eye, crane) = (on_ground(DVec2::new(5.0, 27.0)) + DVec3::Y * 2.6, on_ground(DVec2::new(1.0, 21.5)));
-    plant(&mut scene, &track, [eye, crane])?;
+    let stroll: Vec<DVec3> = (0..48)
+        .map(|step| {
+            on_ground(
+                DVec2::new(7.5, 17.0) + DVec2::from_angle(1.2 + f64::from(step) / 48.0 * std::f64::consts::TAU) * 3.0,
+            )
+        })
+        .collect();
+    plant(&mut scene, &[&track[..], &stroll].concat(), [eye, crane])?;
+    creature::add(&mut scene, stroll)?;
     machines::add(&mut scene, &track, crane)?;
 
     // Low and from the side, so that the shadows show.

@@ -4,19 +4,22 @@ use std::f64::consts::FRAC_PI_2;
 
 use anyhow::Result;
 use scree::glam::{DAffine3, DVec3, UVec3, Vec3};
-use scree::scene::{CameraPath, Node, Repeat, Scene};
+use scree::scene::{Animation, CameraPath, Node, Repeat, Scene};
 use scree::{Asset, BakeSettings, Camera, Mesh, Shape};
 
 use crate::content::Content;
+use crate::demo::creature;
 
-/// Of the meshes at their full size: a rock of 871,200 triangles, and a machine of about a million.
+/// Of the meshes at their full size: a rock of 871,200 triangles, and a machine and a creature of about a million.
 const ROCK_RESOLUTION: u32 = 330;
 const MACHINE_CELLS: u32 = 9;
+const CREATURE_CELL: f64 = 0.0047;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Subject {
     Rock,
     Machine,
+    Creature,
 }
 
 /// Copies of a mesh of about unit radius, in a grid that starts at the origin.
@@ -24,16 +27,35 @@ pub struct Sample {
     pub name: &'static str,
     subject: Subject,
     copies: [u32; 3],
+    /// The poses that they share as they play the mesh's clip. Zero if they stand still.
+    phases: u32,
     eye: [f64; 3],
     target: [f64; 3],
 }
 
-pub const SAMPLES: [Sample; 6] = [
-    Sample { name: "hero", subject: Subject::Rock, copies: [1, 1, 1], eye: [0.0, 0.2, 1.9], target: [0.0; 3] },
+const HERD: Sample = Sample {
+    name: "herd",
+    subject: Subject::Creature,
+    copies: [100, 1, 100],
+    phases: 100,
+    eye: [-3.0, 7.0, -5.0],
+    target: [20.0, 0.0, 18.0],
+};
+
+pub const SAMPLES: [Sample; 8] = [
+    Sample {
+        name: "hero",
+        subject: Subject::Rock,
+        copies: [1, 1, 1],
+        phases: 0,
+        eye: [0.0, 0.2, 1.9],
+        target: [0.0; 3],
+    },
     Sample {
         name: "field",
         subject: Subject::Rock,
         copies: [32, 1, 32],
+        phases: 0,
         eye: [-2.0, 4.0, -2.0],
         target: [20.0, -1.0, 18.0],
     },
@@ -41,6 +63,7 @@ pub const SAMPLES: [Sample; 6] = [
         name: "machines",
         subject: Subject::Machine,
         copies: [8, 1, 8],
+        phases: 0,
         eye: [-2.0, 2.5, -2.0],
         target: [5.0, -1.0, 6.0],
     },
@@ -48,6 +71,7 @@ pub const SAMPLES: [Sample; 6] = [
         name: "block",
         subject: Subject::Rock,
         copies: [16, 16, 16],
+        phases: 0,
         eye: [14.0, 17.0, 47.0],
         target: [15.0, 16.0, 33.0],
     },
@@ -55,6 +79,7 @@ pub const SAMPLES: [Sample; 6] = [
         name: "horde",
         subject: Subject::Rock,
         copies: [316, 1, 316],
+        phases: 0,
         eye: [-2.0, 15.0, -2.0],
         target: [40.0, 0.0, 36.0],
     },
@@ -62,9 +87,12 @@ pub const SAMPLES: [Sample; 6] = [
         name: "million",
         subject: Subject::Rock,
         copies: [1000, 1, 1000],
+        phases: 0,
         eye: [-2.0, 15.0, -2.0],
         target: [40.0, 0.0, 36.0],
     },
+    HERD,
+    Sample { name: "statues", phases: 0, ..HERD },
 ];
 
 /// Bakes each mesh once.
@@ -72,12 +100,19 @@ pub struct Suite {
     settings: BakeSettings,
     rock_resolution: u32,
     machine_cells: u32,
+    creature_cell: f64,
     baked: Vec<(Subject, Asset)>,
 }
 
 impl Suite {
     pub fn new(settings: BakeSettings) -> Self {
-        Self { settings, rock_resolution: ROCK_RESOLUTION, machine_cells: MACHINE_CELLS, baked: Vec::new() }
+        Self {
+            settings,
+            rock_resolution: ROCK_RESOLUTION,
+            machine_cells: MACHINE_CELLS,
+            creature_cell: CREATURE_CELL,
+            baked: Vec::new(),
+        }
     }
 
     pub fn content(&mut self, sample: &Sample) -> Result<Content> {
@@ -85,7 +120,11 @@ impl Suite {
         scene.add_mesh("subject", self.asset(sample.subject)?)?;
         let mut node = Node::of_mesh("subject");
         node.double_sided = Some(false);
-        node.repeat = Some(Repeat::new(UVec3::from(sample.copies), DVec3::splat(2.2)).into());
+        let step = DVec3::new(2.2, 2.2, if sample.subject == Subject::Creature { 4.0 } else { 2.2 });
+        node.repeat = Some(Repeat::new(UVec3::from(sample.copies), step).into());
+        let mut animation = Animation::of_clip("0");
+        animation.phases = sample.phases;
+        node.animation = (sample.phases > 0).then(|| animation.into());
         scene.add(node)?;
 
         let (eye, target) = (DVec3::from(sample.eye), DVec3::from(sample.target));
@@ -100,11 +139,12 @@ impl Suite {
         if let Some((_, asset)) = self.baked.iter().find(|(own, _)| *own == subject) {
             return Ok(asset.clone());
         }
-        let mesh = match subject {
-            Subject::Rock => Mesh::rock(1, self.rock_resolution),
-            Subject::Machine => machine(self.machine_cells),
+        let model = match subject {
+            Subject::Rock => Mesh::rock(1, self.rock_resolution).into(),
+            Subject::Machine => machine(self.machine_cells).into(),
+            Subject::Creature => creature::model(self.creature_cell),
         };
-        let asset = scree::bake(&mesh.into(), &self.settings)?;
+        let asset = scree::bake(&model, &self.settings)?;
         self.baked.push((subject, asset.clone()));
         Ok(asset)
     }
@@ -135,7 +175,8 @@ fn machine(cells: u32) -> Mesh {
 #[cfg(test)]
 #[test]
 fn each_scene_has_its_copies_and_a_camera_that_sees_them_from_outside() {
-    let mut suite = Suite { rock_resolution: 4, machine_cells: 1, ..Suite::new(BakeSettings::default()) };
+    let mut suite =
+        Suite { rock_resolution: 4, machine_cells: 1, creature_cell: 0.1, ..Suite::new(BakeSettings::default()) };
     let counts = SAMPLES.each_ref().map(|sample| {
         let scene = suite.content(sample).unwrap().scene;
         let (bounds, path) = (scene.bounds(), scene.settings().camera.as_ref().unwrap());
@@ -146,5 +187,5 @@ fn each_scene_has_its_copies_and_a_camera_that_sees_them_from_outside() {
         }
         scene.nodes().flat_map(|node| scene.copies(node)).map(|copies| copies.transforms().count()).sum::<usize>()
     });
-    assert_eq!(counts, [1, 1024, 64, 4096, 99_856, 1_000_000]);
+    assert_eq!(counts, [1, 1024, 64, 4096, 99_856, 1_000_000, 10_000, 10_000]);
 }

@@ -13,7 +13,8 @@ use crate::viewer::core::sight::Sight;
 use crate::viewer::panels::inspector::{Inspector, part};
 use crate::viewer::panels::outliner::Listing;
 use crate::viewer::panels::{
-    self, Tab, brushes, dialogs, display, measurements, menus, modelling, rendering, sections, statistics, widgets,
+    self, Tab, brushes, dialogs, display, measurements, menus, modelling, rendering, sections, statistics, timeline,
+    widgets,
 };
 use crate::viewer::tools::pointer::Hand;
 use crate::viewer::tools::{axis_widget, marks, overlay, sun};
@@ -50,12 +51,16 @@ impl Editor {
             requests,
         };
         let (numbers, world_from_files, eye_height) = (self.numbers(), self.world_from_files(), self.eye_height());
-        let mut chosen_height = eye_height;
+        let (mut chosen_height, node_of_timeline) = (eye_height, self.node_of_timeline());
         let Self { document, panels, settings, screen, draft, .. } = self;
         Panel::top("menus").show(ui, |ui| menus::show(ui, &self.config.recent, commands));
         Panel::bottom("status").show(ui, |ui| {
             statistics::status_bar(ui, screen, settings, &document.scene, self.awaited, self.saving.is_some())
         });
+        if let Some(id) = node_of_timeline.filter(|_| draft.is_none()) {
+            let shown = Panel::bottom("timeline").show(ui, |ui| timeline::show(ui, &mut document.scene, id, commands));
+            self.notices.report(shown.inner);
+        }
         Panel::left("outliner").default_size(200.0).show(ui, |ui| {
             let listing = Listing {
                 document,

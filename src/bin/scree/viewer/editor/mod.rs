@@ -19,7 +19,7 @@ use std::time::Duration;
 use anyhow::Result;
 use egui::{Context, Key, Rect, Ui};
 use scree::glam::{DAffine3, DVec3};
-use scree::scene::{AttachRule, PartFacts, Scene, Target};
+use scree::scene::{AttachRule, NodeId, PartFacts, Scene, Target};
 use scree::{Bounds, Camera, ViewSettings};
 
 use jobs::Job;
@@ -34,7 +34,7 @@ use super::core::notices::{Notices, Weight};
 use super::core::rig::{self, Recording, Rig};
 use super::core::screen::{Picker, Screen};
 use super::core::selection::{Item, Selection};
-use super::panels::{Dialog, Panels};
+use super::panels::{Dialog, Panels, timeline};
 use super::tools::brush::Brushes;
 use super::tools::gizmo::Gizmo;
 use super::tools::measuring::Measuring;
@@ -55,6 +55,7 @@ struct Derived {
     revision: u64,
     bounds: OnceCell<Bounds>,
     world_from_files: OnceCell<DAffine3>,
+    first_with_clips: OnceCell<Option<NodeId>>,
     /// Of the latest part that was selected.
     facts: Option<(Item, Option<PartFacts>)>,
 }
@@ -165,6 +166,14 @@ impl Editor {
 
     fn world_from_files(&self) -> DAffine3 {
         *self.derived.world_from_files.get_or_init(|| axes::world_from_files(&self.document.scene))
+    }
+
+    /// The node that the timeline is of: the selected one, or else the first whose mesh has clips.
+    fn node_of_timeline(&self) -> Option<NodeId> {
+        let scene = &self.document.scene;
+        let has_clips = |id: &NodeId| timeline::asset_with_clips(scene, *id).is_some();
+        let first = || *self.derived.first_with_clips.get_or_init(|| scene.nodes().find(has_clips));
+        self.selection.latest().map(|item| item.node).filter(has_clips).or_else(first)
     }
 
     fn numbers(&self) -> Numbers {

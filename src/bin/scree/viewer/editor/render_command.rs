@@ -46,6 +46,10 @@ impl CommandLine {
         if up != Up::Y {
             self.flag("up", up.name());
         }
+        if let Some((player, clip)) = scene.player(id).zip(node.animation.as_ref().and_then(|own| own.clip.as_ref())) {
+            self.flag("animation", clip);
+            self.flag("time", player.time());
+        }
         self.lacks_edits |= scene.nodes().nth(1).is_some()
             || !world_from_file.abs_diff_eq(DAffine3::from_quat(up.turn()), 1e-12)
             || !self.add_overrides(node);

@@ -14,6 +14,7 @@ mod picture_form;
 pub mod rendering;
 pub mod sections;
 pub mod statistics;
+pub mod timeline;
 pub mod widgets;
 
 use egui::Ui;

@@ -1,0 +1,157 @@
+//! An asset's clips and poses.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::DAffine3;
+
+use super::Asset;
+use super::cluster::GridBox;
+use super::directory::Directory;
+use super::rig::{PosedMesh, Rig};
+use crate::error::{Error, Result};
+use crate::mesh::{Clip, Pose};
+use crate::spatial::Bounds;
+
+/// A clip is looked at this often in a second, and at most this often in all.
+const SAMPLE_RATE: f64 = 30.0;
+const MOST_SAMPLES: usize = 512;
+/// How much faster than between two samples anything is taken to move.
+const SPEED_MARGIN: f64 = 2.0;
+const MOST_NAMED_CLIPS: usize = 12;
+
+/// What is worked out of an asset's motion when it is first needed.
+#[derive(Default)]
+pub(super) struct Motion {
+    /// For each mesh. One that does not bend gets a rig of one joint.
+    rigs: OnceLock<Vec<Arc<Rig>>>,
+    sweeps: Vec<OnceLock<Sweep>>,
+}
+
+/// Where a whole clip takes a model.
+#[derive(Clone, Copy)]
+pub(crate) struct Sweep {
+    /// Around the poses that were looked at.
+    pub sampled: Bounds,
+    /// With room for what may lie between those.
+    pub bounds: Bounds,
+    /// Of any vertex, in the model's units a second. Infinite for a clip that is too long to tell.
+    pub top_speed: f64,
+}
+
+impl Motion {
+    pub fn of(directory: &Directory) -> Self {
+        Self { sweeps: vec![OnceLock::new(); directory.clips.len()], ..Self::default() }
+    }
+}
+
+impl Asset {
+    /// The model's clips.
+    pub fn clips(&self) -> &[Clip] {
+        &self.directory().clips
+    }
+
+    /// The number of the first clip of this name; or else the number that the name spells, counted from 0.
+    pub fn find_clip(&self, name: &str) -> Result<usize> {
+        let clips = self.clips();
+        let by_number = || name.parse().ok().filter(|&number: &usize| number < clips.len());
+        clips.iter().position(|clip| clip.name == name).or_else(by_number).ok_or_else(|| {
+            let named = clips.iter().enumerate().map(|(number, clip)| format!("{number} {:?}", clip.name));
+            let known = named.take(MOST_NAMED_CLIPS).collect::<Vec<_>>().join(", ");
+            Error::Invalid(match clips.len() {
+                0 => format!("there is no clip {name:?}: the model has none"),
+                1..=MOST_NAMED_CLIPS => format!("there is no clip {name:?}; the model has {known}"),
+                count => {
+                    format!("there is no clip {name:?}; the model has {known}, and {} more", count - MOST_NAMED_CLIPS)
+                }
+            })
+        })
+    }
+
+    /// Its file's default pose, in which it is drawn unless it is given another.
+    pub fn rest_pose(&self) -> Pose {
+        let Directory { nodes, meshes, .. } = self.directory();
+        let weights = |mesh: usize| Some(meshes[self.posed_as(mesh)].rig.as_ref()?.rest_weights.clone());
+        Pose {
+            transforms: nodes.iter().map(|node| node.transform).collect(),
+            weights: nodes.iter().map(|node| node.mesh.and_then(weights).unwrap_or_default()).collect(),
+        }
+    }
+
+    /// A box around the model in a pose. It goes by its joints' boxes, and so is not the tightest.
+    pub fn bounds_in(&self, pose: &Pose) -> Bounds {
+        self.around(&self.posed_meshes(pose))
+    }
+
+    /// Likewise, around the model all through a clip. Empty if there is no such clip.
+    pub fn bounds_of_clip(&self, clip: usize) -> Bounds {
+        if clip < self.clips().len() { self.sweep(clip).sampled } else { Bounds::EMPTY }
+    }
+
+    /// The mesh that is drawn for this one when it has a pose.
+    pub(crate) fn posed_as(&self, mesh: usize) -> usize {
+        self.directory().meshes[mesh].in_bind_pose.map_or(mesh, |twin| twin as usize)
+    }
+
+    pub(crate) fn rig(&self, mesh: usize) -> &Arc<Rig> {
+        let directory = self.directory();
+        &self.0.motion.rigs.get_or_init(|| {
+            let rigs = directory.meshes.iter().map(|mesh| {
+                let boxes =
+                    || directory.groups_of(mesh).into_iter().map(|group| directory.groups[group as usize].bounds);
+                mesh.rig.clone().unwrap_or_else(|| Rig::rigid(boxes().fold(GridBox::EMPTY, GridBox::union)).into())
+            });
+            rigs.collect()
+        })[mesh]
+    }
+
+    /// What a node shows in a pose, in the model's space, with the number of the mesh that is drawn. `placed` is the pose in that space.
+    pub(crate) fn posed_mesh(&self, node: usize, pose: &Pose, placed: &[DAffine3]) -> Option<(usize, PosedMesh)> {
+        let mesh = self.posed_as(self.nodes().get(node)?.mesh?);
+        let weights = pose.weights.get(node).map_or(&[][..], Vec::as_slice);
+        Some((mesh, self.rig(mesh).posed(&self.directory().meshes[mesh].grid.mesh_from_grid(), node, placed, weights)))
+    }
+
+    /// For each placement.
+    pub(crate) fn posed_meshes(&self, pose: &Pose) -> Vec<(usize, PosedMesh)> {
+        let placed = pose.in_model_space(self.nodes());
+        (0..placed.len()).filter_map(|node| self.posed_mesh(node, pose, &placed)).collect()
+    }
+
+    fn around(&self, meshes: &[(usize, PosedMesh)]) -> Bounds {
+        meshes.iter().map(|(mesh, posed)| self.rig(*mesh).bounds(posed)).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    pub(crate) fn sweep(&self, clip: usize) -> Sweep {
+        *self.0.motion.sweeps[clip].get_or_init(|| {
+            let clip = &self.clips()[clip];
+            let wanted = (clip.duration() * SAMPLE_RATE).ceil().max(8.0);
+            let steps = (wanted as usize).min(MOST_SAMPLES);
+            let (mut sampled, mut stride, mut before) = (Bounds::EMPTY, 0.0f64, Vec::new());
+            for step in 0..=steps {
+                let mut pose = self.rest_pose();
+                pose.apply(clip, clip.duration() * step as f64 / steps as f64, self.nodes());
+                let meshes = self.posed_meshes(&pose);
+                sampled = sampled.union(self.around(&meshes));
+                let strides = meshes
+                    .iter()
+                    .zip(&before)
+                    .map(|((mesh, now), (_, then))| furthest_move(self.rig(*mesh), then, now));
+                stride = strides.fold(stride, f64::max);
+                before = meshes;
+            }
+            let speed = SPEED_MARGIN * stride * steps as f64 / clip.duration().max(1e-9);
+            let top_speed = if wanted > steps as f64 { f64::INFINITY } else { speed };
+            Sweep { sampled, bounds: sampled.grown(stride), top_speed }
+        })
+    }
+}
+
+/// Of any vertex.
+fn furthest_move(rig: &Rig, from: &PosedMesh, to: &PosedMesh) -> f64 {
+    let changes = from.weights.iter().zip(&to.weights).map(|(from, to)| f64::from((to - from).abs()));
+    let morphing = changes.zip(&rig.reaches).map(|(change, reach)| *reach * change).sum::<glam::DVec3>();
+    let of_joint = |(bounds, (from, to)): (Bounds, (&DAffine3, &DAffine3))| {
+        if bounds.is_empty() { 0.0 } else { bounds.furthest_apart(from, to) + (to.matrix3.abs() * morphing).length() }
+    };
+    rig.morphed_boxes(from).zip(from.joints.iter().zip(&to.joints)).map(of_joint).fold(0.0, f64::max)
+}
