@@ -16,6 +16,11 @@ fn test_cluster(entry: Entry) -> ClusterVerdict {
     let instance = instances[entry_instance(entry)];
     let lens = lens_of(entry_view(entry));
     let placement = place(instance, lens);
+    // A posed box takes many loads, so it comes after the test that most clusters fail.
+    let has_pose = HAS_POSES && placement.pose != 0u;
+    if has_pose && is_replaced(entry, mesh_of(instance), placement, lens) {
+        return ClusterVerdict();
+    }
     let box = posed_cluster_box(header_address(entry), placement.pose);
     let cut = cut_of(box, instance, placement, lens);
     if cut.is_gone {
@@ -26,7 +31,7 @@ fn test_cluster(entry: Entry) -> ClusterVerdict {
         return ClusterVerdict();
     }
     let area = footprint(box, placement.view_from_grid, lens);
-    if !area.on_screen || is_replaced(entry, mesh_of(instance), placement, lens) {
+    if !area.on_screen || (!has_pose && is_replaced(entry, mesh_of(instance), placement, lens)) {
         return ClusterVerdict();
     }
     if !cut.is_capped && is_hidden(box, area, instance, placement, lens, entry_view(entry), cull_pass) {

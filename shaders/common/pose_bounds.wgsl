@@ -5,6 +5,8 @@
 
 // A mesh that is this many of its radii away is taken to be at one depth.
 const FAR_RADII = 8.0;
+// A box that more joints move spans most of theirs, and their matrices are not worth loading.
+const FEW_SHARES = 8u;
 // The loop iterations of one test.
 const POSE_STEPS = select(0u, MASK_BITS + MOST_SHARES + 4u, HAS_POSES);
 
@@ -74,19 +76,24 @@ fn posed_box(box: Box, shares: Shares, address: u32) -> Box {
     var high = box_of_joint(address, strongest).high;
     for (var place = 1u; place < min(count, MOST_SHARES); place++) {
         let share = share_at(shares, place);
+        let own = box_of_joint(address, share & 0xffffu);
+        low = min(low, own.low);
+        high = max(high, own.high);
+        if count > FEW_SHARES {
+            continue;
+        }
         let ends = vec2f(vec2i(bytes_of(share).zw));
         let difference = plus_joint(load_joint(pose.motion, share & 0xffffu), base, -1.0);
         middle = plus_joint(middle, difference, pin((ends.y + ends.x) * (0.5 / 255.0)));
         let furthest = pin3(abs(moved_by(difference, box.center)) + spread_by(difference, half_size));
         doubt = pin3(doubt + pin3(furthest * pin((ends.y - ends.x) * (0.5 / 255.0))));
-        let own = box_of_joint(address, share & 0xffffu);
-        low = min(low, own.low);
-        high = max(high, own.high);
     }
-    let center = moved_by(middle, box.center);
-    let reach = pin3(spread_by(middle, half_size) + doubt);
-    low = max(low, pin3(center - reach));
-    high = min(high, pin3(center + reach));
+    if count <= FEW_SHARES {
+        let center = moved_by(middle, box.center);
+        let reach = pin3(spread_by(middle, half_size) + doubt);
+        low = max(low, pin3(center - reach));
+        high = min(high, pin3(center + reach));
+    }
     return Box(pin3(0.5 * pin3(low + high)), pin3(pin3(0.5 * pin3(abs(high - low))) + pose.rounding));
 }
 

@@ -26,6 +26,20 @@ impl Binding {
         &self.influences[..self.influences.iter().take_while(|[_, weight]| *weight > 0).count()]
     }
 
+    /// The others' weight goes to those, in proportion.
+    #[cfg(feature = "bake")]
+    pub fn with_strongest(mut self, count: usize) -> Self {
+        self.influences.sort_by_key(|&[_, weight]| std::cmp::Reverse(weight));
+        let (kept, dropped) = self.influences.split_at_mut(count.min(MOST_INFLUENCES));
+        dropped.fill([0; 2]);
+        let sum = |kept: &[[u16; 2]]| kept.iter().map(|&[_, weight]| u32::from(weight)).sum::<u32>();
+        let before = sum(kept);
+        kept.iter_mut().for_each(|[_, own]| *own = (u32::from(*own) * u32::from(WEIGHT_STEPS) / before) as u16);
+        kept[0][1] += WEIGHT_STEPS - sum(kept) as u16;
+        kept.sort_by_key(|&[joint, weight]| (weight == 0, joint));
+        self
+    }
+
     pub fn is_sound(&self) -> bool {
         let used = self.used();
         used.is_sorted_by(|a, b| a[0] < b[0])

@@ -71,6 +71,12 @@ impl Directory {
         Some(Self { meshes, groups, tree, pages, root_pages, ..named })
     }
 
+    /// The group of each of a page's clusters.
+    pub fn owners_in(&self, page: usize) -> impl Iterator<Item = u32> {
+        let groups = self.pages[page].groups.clone();
+        groups.flat_map(|group| std::iter::repeat_n(group, self.groups[group as usize].cluster_count.into()))
+    }
+
     /// Of all its levels.
     pub fn groups_of(&self, mesh: &BakedMesh) -> Vec<u32> {
         let mut pending: Vec<Child> = mesh.root.map(Child::Node).into_iter().collect();

@@ -3,9 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::DAffine3;
+use rustc_hash::FxHashMap;
 
 use super::Asset;
-use super::cluster::GridBox;
+use super::cluster::{Cluster, GridBox};
 use super::directory::Directory;
 use super::rig::{PosedMesh, Rig};
 use crate::error::{Error, Result};
@@ -17,6 +18,9 @@ const SAMPLE_RATE: f64 = 30.0;
 const MOST_SAMPLES: usize = 512;
 /// How much faster than between two samples anything is taken to move.
 const SPEED_MARGIN: f64 = 2.0;
+/// A clip's outline is taken from so many poses, of the vertices in so many pages after the roots'.
+const OUTLINE_POSES: u32 = 48;
+const OUTLINE_PAGES: usize = 2;
 const MOST_NAMED_CLIPS: usize = 12;
 
 /// What is worked out of an asset's motion when it is first needed.
@@ -24,15 +28,15 @@ const MOST_NAMED_CLIPS: usize = 12;
 pub(super) struct Motion {
     /// For each mesh. One that does not bend gets a rig of one joint.
     rigs: OnceLock<Vec<Arc<Rig>>>,
+    /// These two have one for each clip.
     sweeps: Vec<OnceLock<Sweep>>,
+    outlines: Vec<OnceLock<Bounds>>,
 }
 
 /// Where a whole clip takes a model.
 #[derive(Clone, Copy)]
 pub(crate) struct Sweep {
-    /// Around the poses that were looked at.
-    pub sampled: Bounds,
-    /// With room for what may lie between those.
+    /// Around the poses that were looked at, with room for what may lie between those.
     pub bounds: Bounds,
     /// Of any vertex, in the model's units a second. Infinite for a clip that is too long to tell.
     pub top_speed: f64,
@@ -40,7 +44,8 @@ pub(crate) struct Sweep {
 
 impl Motion {
     pub fn of(directory: &Directory) -> Self {
-        Self { sweeps: vec![OnceLock::new(); directory.clips.len()], ..Self::default() }
+        let clips = directory.clips.len();
+        Self { rigs: OnceLock::new(), sweeps: vec![OnceLock::new(); clips], outlines: vec![OnceLock::new(); clips] }
     }
 }
 
@@ -82,9 +87,48 @@ impl Asset {
         self.around(&self.posed_meshes(pose))
     }
 
-    /// Likewise, around the model all through a clip. Empty if there is no such clip.
+    /// About where the model is all through a clip, for a camera to frame. Empty if there is no such clip.
+    ///
+    /// It goes by some of the clip's poses and the coarsest levels of detail, so it is tight, but a little may stick out.
     pub fn bounds_of_clip(&self, clip: usize) -> Bounds {
-        if clip < self.clips().len() { self.sweep(clip).sampled } else { Bounds::EMPTY }
+        let Some(known) = self.0.motion.outlines.get(clip) else { return Bounds::EMPTY };
+        *known.get_or_init(|| {
+            let (clip, coarse) = (&self.clips()[clip], self.coarse_clusters());
+            let corners = |clusters: &Vec<Cluster>| {
+                clusters.iter().flat_map(|cluster| &cluster.vertices).map(|vertex| vertex.point().as_dvec3()).collect()
+            };
+            let boxes: Vec<Bounds> = coarse.iter().map(corners).collect();
+            let around = |(mesh, posed): (usize, PosedMesh)| match &coarse[mesh][..] {
+                [] => self.rig(mesh).bounds(&posed),
+                [first, ..] if first.bindings.is_empty() => boxes[mesh].transformed(&posed.joints[0]),
+                clusters => clusters.iter().flat_map(|cluster| self.rig(mesh).points_of(&posed, cluster)).collect(),
+            };
+            let poses = (0..=OUTLINE_POSES).flat_map(|step| {
+                let mut pose = self.rest_pose();
+                pose.apply(clip, clip.duration() * f64::from(step) / f64::from(OUTLINE_POSES), self.nodes());
+                self.posed_meshes(&pose)
+            });
+            poses.map(around).fold(Bounds::EMPTY, Bounds::union)
+        })
+    }
+
+    /// For each mesh, the finest cut that the first pages hold, if those can be had without a wait. Whatever draws it reports
+    /// a page that cannot be read.
+    fn coarse_clusters(&self) -> Vec<Vec<Cluster>> {
+        let directory = self.directory();
+        let mesh_of_group: FxHashMap<u32, usize> = (directory.meshes.iter().enumerate())
+            .flat_map(|(number, mesh)| directory.groups_of(mesh).into_iter().map(move |group| (group, number)))
+            .collect();
+        let pages = if self.is_local() { directory.pages.len().min(self.root_pages() + OUTLINE_PAGES) } else { 0 };
+        let is_read = |group: u32| (directory.groups[group as usize].page as usize) < pages;
+        let mut coarse = vec![Vec::new(); directory.meshes.len()];
+        for page in 0..pages {
+            let owned = self.read_page(page).unwrap_or_default().into_iter().zip(directory.owners_in(page));
+            for (cluster, group) in owned.filter(|(cluster, _)| !cluster.finer_group.is_some_and(is_read)) {
+                mesh_of_group.get(&group).into_iter().for_each(|&mesh| coarse[mesh].push(cluster.clone()));
+            }
+        }
+        coarse
     }
 
     /// The mesh that is drawn for this one when it has a pose.
@@ -141,7 +185,7 @@ impl Asset {
             }
             let speed = SPEED_MARGIN * stride * steps as f64 / clip.duration().max(1e-9);
             let top_speed = if wanted > steps as f64 { f64::INFINITY } else { speed };
-            Sweep { sampled, bounds: sampled.grown(stride), top_speed }
+            Sweep { bounds: sampled.grown(stride), top_speed }
         })
     }
 }

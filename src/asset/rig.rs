@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, I16Vec3};
 
-use super::binding::{Binding, WEIGHT_STEPS};
-use super::cluster::{GRID_LIMIT, GridBox};
+use super::binding::{Binding, Sway, WEIGHT_STEPS};
+use super::cluster::{Cluster, GRID_LIMIT, GridBox};
 use crate::error::{Fault, ensure};
 use crate::mesh::Joint;
 use crate::spatial::Bounds;
@@ -133,6 +133,22 @@ impl Rig {
     /// For each joint, on the grid: around what it moves, once that has morphed.
     pub fn morphed_boxes(&self, posed: &PosedMesh) -> impl Iterator<Item = Bounds> {
         self.boxes.iter().map(|own| posed.morphed(own.widened()))
+    }
+
+    /// Around wherever the vertices in a box of the grid go, given their sway.
+    pub fn around(&self, posed: &PosedMesh, at_rest: Bounds, sway: Option<&Sway>) -> Bounds {
+        let Some(sway) = sway.filter(|sway| !sway.shares.is_empty()) else { return self.bounds(posed) };
+        let morphed = if sway.morphs { posed.morphed(at_rest) } else { at_rest };
+        let joints = sway.shares.iter().filter_map(|share| posed.joints.get(usize::from(share.joint)));
+        let bounds = joints.map(|joint| morphed.transformed(joint)).fold(Bounds::EMPTY, Bounds::union);
+        // Posed corners may be rounded to single precision.
+        bounds.grown(1e-6 * (bounds.center().abs() + bounds.size()).max_element())
+    }
+
+    /// Where each vertex of one of its clusters goes.
+    pub fn points_of<'a>(&'a self, posed: &'a PosedMesh, cluster: &'a Cluster) -> impl Iterator<Item = DVec3> + 'a {
+        let bound = cluster.vertices.iter().zip(&cluster.bindings);
+        bound.map(|(vertex, binding)| self.place(posed, binding, vertex.point().into()))
     }
 
     /// Around all vertices of all levels. Each lies between the places that its joints alone would take it to.

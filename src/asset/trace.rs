@@ -4,7 +4,9 @@ use futures_util::future::try_join_all;
 use glam::{DAffine3, DVec3};
 
 use super::Asset;
-use crate::error::{Result, ensure};
+use super::rig::PosedMesh;
+use crate::error::{Error, Result, ensure};
+use crate::mesh::Pose;
 use crate::spatial::{Contact, Ray, Search};
 
 /// Enough for all levels around one point of a large scan.
@@ -31,13 +33,43 @@ impl Asset {
         let directory = self.directory();
         ensure!(mesh < directory.meshes.len(), "mesh {mesh} does not exist; the asset has {}", directory.meshes.len());
         let world_from_grid = world_from_mesh * directory.meshes[mesh].grid.mesh_from_grid();
-        let mut search = Search::new(ray, f64::INFINITY);
-        search.is_mirrored = world_from_grid.matrix3.determinant() < 0.0;
+        self.trace_in(mesh, world_from_grid, None, ray).await
+    }
+
+    /// Like [`Asset::trace`], against the mesh of one of its nodes in a pose.
+    pub async fn trace_posed(
+        &self,
+        node: usize,
+        pose: &Pose,
+        world_from_model: DAffine3,
+        ray: &Ray,
+    ) -> Result<Option<MeshHit>> {
+        let posed = self.posed_mesh(node, pose, &pose.in_model_space(self.nodes()));
+        let (mesh, posed) = posed.ok_or_else(|| Error::Invalid(format!("the asset has no node {node} with a mesh")))?;
+        match self.directory().meshes[mesh].rig {
+            Some(_) => self.trace_in(mesh, world_from_model, Some(&posed), ray).await,
+            None => self.trace_in(mesh, world_from_model * posed.joints[0], None, ray).await,
+        }
+    }
+
+    /// A mesh's own space is the model's if it is `bent`, and else its grid.
+    async fn trace_in(
+        &self,
+        mesh: usize,
+        world_from_own: DAffine3,
+        bent: Option<&PosedMesh>,
+        ray: &Ray,
+    ) -> Result<Option<MeshHit>> {
+        let (directory, mut search) = (self.directory(), Search::new(ray, f64::INFINITY));
+        let first_joint = bent.map_or(DAffine3::IDENTITY, |posed| posed.joints[0]);
+        search.is_mirrored = (world_from_own * first_joint).matrix3.determinant() < 0.0;
 
         // A group of any level may hold clusters at full detail.
-        let entered = directory.groups_of(&directory.meshes[mesh]).into_iter().filter_map(|group| {
-            let bounds = directory.groups[group as usize].bounds.widened();
-            Some((search.enters(&bounds.transformed(&world_from_grid))?, group))
+        let entered = directory.groups_of(&directory.meshes[mesh]).into_iter().filter_map(|number| {
+            let group = &directory.groups[number as usize];
+            let at_rest = group.bounds.widened();
+            let bounds = bent.map_or(at_rest, |posed| self.rig(mesh).around(posed, at_rest, group.sway.as_deref()));
+            Some((search.enters(&bounds.transformed(&world_from_own))?, number))
         });
         let mut entered: Vec<(f64, u32)> = entered.collect();
         entered.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -49,14 +81,16 @@ impl Asset {
             pages.dedup();
             let contents = try_join_all(pages.iter().map(|&page| self.clusters_of_page(page as usize))).await?;
             for (page, clusters) in pages.into_iter().zip(contents) {
-                let of_page = directory.pages[page as usize].groups.clone();
-                let owners = of_page.flat_map(|group| {
-                    std::iter::repeat_n(group, directory.groups[group as usize].cluster_count.into())
-                });
-                let finest = clusters.iter().zip(owners).filter(|(cluster, _)| cluster.finer_group.is_none());
-                for corners in finest.filter(|(_, group)| groups.contains(group)).flat_map(|own| own.0.corner_points())
-                {
-                    search.try_triangle(corners.map(|corner| world_from_grid.transform_point3(corner.as_dvec3())));
+                let owned = clusters.iter().zip(directory.owners_in(page as usize));
+                for (cluster, _) in owned.filter(|(own, group)| own.finer_group.is_none() && groups.contains(group)) {
+                    let points: Vec<DVec3> = match bent {
+                        Some(posed) => self.rig(mesh).points_of(posed, cluster).collect(),
+                        None => cluster.vertices.iter().map(|vertex| vertex.point().into()).collect(),
+                    };
+                    for corners in &cluster.triangles {
+                        search
+                            .try_triangle(corners.map(|own| world_from_own.transform_point3(points[usize::from(own)])));
+                    }
                 }
             }
         }

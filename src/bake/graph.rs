@@ -276,7 +276,11 @@ impl Graph {
         let above = |of: fn(&Errors) -> f32| {
             self.finer_groups(members).map(|finer| of(&finer.errors) * LOD_MARGIN).fold(LEAST_ERROR, f32::max)
         };
-        Errors { distance: above(|errors| errors.distance), error: above(|errors| errors.error) }
+        Errors {
+            distance: above(|errors| errors.distance),
+            at_rest: above(|errors| errors.at_rest),
+            error: above(|errors| errors.error),
+        }
     }
 
     fn replace(&self, builder: Builder, members: Vec<Pending>, border: &[[i32; 3]], level: u8) -> Result<Outcome> {

@@ -26,11 +26,13 @@ const STRAND_MARGIN: f32 = 4.0;
 #[cfg_attr(feature = "cache", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Errors {
     pub distance: f32,
+    /// That without the allowance for bending. The next level starts from this, since it adds an allowance of its own.
+    pub at_rest: f32,
     pub error: f32,
 }
 
 impl Errors {
-    pub const OF_ROOT: Self = Self { distance: f32::INFINITY, error: f32::INFINITY };
+    pub const OF_ROOT: Self = Self { distance: f32::INFINITY, at_rest: f32::INFINITY, error: f32::INFINITY };
 }
 
 pub(super) struct Reduction {
@@ -71,7 +73,7 @@ impl Job<'_> {
             locked: &self.locked,
             witnesses: &self.witnesses,
             triangles: target(count),
-            least_distance: self.least.distance,
+            least_distance: self.least.at_rest,
         };
         let is_worthwhile = |simplified: &Simplified| {
             (1..=(MOST_KEPT * count as f32) as usize).contains(&simplified.patch.triangles.len())
@@ -85,15 +87,17 @@ impl Job<'_> {
     fn measured(&self, simplified: &Simplified, triangle_area: f32) -> Reduction {
         let drafts = split::into_clusters(&simplified.patch, &self.materials.materials, self.skin);
         let measurement =
-            measure(&self.patch, &self.witnesses, &drafts, self.source, self.least.distance.max(simplified.estimate));
+            measure(&self.patch, &self.witnesses, &drafts, self.source, self.least.at_rest.max(simplified.estimate));
         let clusters: Vec<&Cluster> = drafts.iter().map(|draft| &draft.cluster).collect();
-        let distance =
-            measurement.distance + self.skin.map_or(0.0, |skin| bending::allowance(skin, &self.clusters, &clusters));
+        let at_rest = measurement.distance;
+        let allowance = self.skin.map_or(0.0, |skin| bending::allowance(skin, &self.clusters, &clusters));
+        let distance = self.least.distance.max(at_rest + allowance);
         let visibilities = [
-            self.budget.outline_visibility(distance),
-            if simplified.is_settled { SETTLED_MARGIN * distance } else { 0.0 },
+            distance,
+            self.budget.outline_visibility(at_rest),
+            if simplified.is_settled { SETTLED_MARGIN * at_rest } else { 0.0 },
             if simplified.is_mostly_thin {
-                (STRAND_MARGIN * distance).min(self.budget.widest_pixel_for_strands(triangle_area))
+                (STRAND_MARGIN * at_rest).min(self.budget.widest_pixel_for_strands(triangle_area))
             } else {
                 0.0
             },
@@ -101,7 +105,7 @@ impl Job<'_> {
             simplified.visibility.of_paint.min(self.budget.widest_pixel_for_paint(triangle_area)),
         ];
         let error = visibilities.into_iter().fold(self.least.error, f32::max);
-        Reduction { drafts, measurement, errors: Errors { distance, error } }
+        Reduction { drafts, measurement, errors: Errors { distance, at_rest, error } }
     }
 }
 

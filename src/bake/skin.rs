@@ -16,8 +16,14 @@ use crate::spatial::most_stretch;
 /// An anchor is the number of a *site*, and below that a variant. The vertices of a site stay together in every pose. Its
 /// variants differ only in how their normals morph.
 const VARIANT_BITS: u32 = 4;
-pub(super) const MOST_VERTICES: usize = 1 << (32 - VARIANT_BITS);
+/// The bits from here up tell how many of the site's strongest joints it keeps. With zero, it keeps all.
+const KEPT_SHIFT: u32 = 30;
+const WITH_ALL_JOINTS: u32 = (1 << KEPT_SHIFT) - 1;
+pub(super) const MOST_VERTICES: usize = 1 << (KEPT_SHIFT - VARIANT_BITS);
+/// A vertex drops joints that move it by less than this share of its level's distance. Each costs a matrix wherever it is fetched.
+const DROPPED_SHARE: f64 = 0.5;
 
+/// It tells apart anchors that keep other joints.
 pub(super) fn site_of(anchor: u32) -> u32 {
     anchor >> VARIANT_BITS
 }
@@ -84,14 +90,16 @@ impl<'a> Skin<'a> {
         Some(Self { rigging, anchors, sites, variants, edges, stretches: stretches.collect() })
     }
 
-    pub fn binding(&self, anchor: u32) -> &Binding {
+    pub fn binding(&self, anchor: u32) -> Binding {
+        let (kept, anchor) = (anchor >> KEPT_SHIFT, anchor & WITH_ALL_JOINTS);
         let vertex = self.variants.get(&anchor).copied().unwrap_or(self.sites[site_of(anchor) as usize].vertex);
-        &self.rigging.bindings[vertex as usize]
+        let whole = self.rigging.bindings[vertex as usize];
+        if kept == 0 { whole } else { whole.with_strongest(kept as usize) }
     }
 
     /// Fills in a cluster's bindings.
     pub fn bind(&self, cluster: &mut Cluster) {
-        cluster.bindings = cluster.vertices.iter().map(|vertex| *self.binding(vertex.anchor)).collect();
+        cluster.bindings = cluster.vertices.iter().map(|vertex| self.binding(vertex.anchor)).collect();
     }
 
     /// The bits of a cluster's joints in a [mask](crate::asset::binding::Sway::mask).
@@ -101,8 +109,18 @@ impl<'a> Skin<'a> {
         influences.fold(0, |mask, &[joint, _]| mask | 1 << (usize::from(joint) / per_bit))
     }
 
-    /// The anchor of a vertex that has moved here.
-    pub fn follow(&self, anchor: u32, position: [i32; 3]) -> u32 {
+    /// The anchor of a vertex that has moved here, in a level that is this far from the source.
+    pub fn follow(&self, anchor: u32, position: [i32; 3], distance: f32) -> u32 {
+        let nearest = self.walk(anchor & WITH_ALL_JOINTS, position);
+        let (probes, counts) = (self.probes_of(&self.binding(nearest)), 1..self.binding(nearest).used().len().min(4));
+        let is_near = |fewer: &u32| {
+            let apart = |probe: &Probe| probe.place(position, *fewer).distance(probe.place(position, nearest));
+            probes.iter().all(|probe| apart(probe) <= DROPPED_SHARE * f64::from(distance))
+        };
+        counts.map(|kept| nearest | (kept as u32) << KEPT_SHIFT).find(is_near).unwrap_or(nearest)
+    }
+
+    fn walk(&self, anchor: u32, position: [i32; 3]) -> u32 {
         let distance =
             |site: u32| (self.sites[site as usize].position - IVec3::from(position)).as_i64vec3().length_squared();
         let mut site = site_of(anchor);
@@ -123,9 +141,18 @@ impl<'a> Skin<'a> {
         if bindings.clone().all(|binding| binding == first) {
             return Vec::new();
         }
-        let mut joints: Vec<usize> = bindings.flat_map(Binding::used).map(|&[joint, _]| joint.into()).collect();
+        let mut joints = Vec::new();
+        bindings.for_each(|binding| joints.extend(binding.used().iter().map(|&[joint, _]| usize::from(joint))));
         joints.sort_unstable();
         joints.dedup();
+        self.probes_for(&joints)
+    }
+
+    fn probes_of(&self, binding: &Binding) -> Vec<Probe<'_>> {
+        self.probes_for(&Vec::from_iter(binding.used().iter().map(|&[joint, _]| usize::from(joint))))
+    }
+
+    fn probes_for(&self, joints: &[usize]) -> Vec<Probe<'_>> {
         let probes = self.rigging.probes.iter().zip(&self.stretches).filter_map(|(posed, stretches)| {
             let stretch = joints.iter().map(|&joint| stretches[joint]).fold(0.0, f64::max);
             stretch.is_normal().then_some(Probe { skin: self, posed, shrinking: stretch.recip() })
@@ -145,7 +172,7 @@ pub(super) struct Probe<'a> {
 impl Probe<'_> {
     /// In grid steps, from any origin.
     pub fn place(&self, position: [i32; 3], anchor: u32) -> DVec3 {
-        self.skin.rigging.rig.place(self.posed, self.skin.binding(anchor), IVec3::from(position).as_dvec3())
+        self.skin.rigging.rig.place(self.posed, &self.skin.binding(anchor), IVec3::from(position).as_dvec3())
             * self.shrinking
     }
 }

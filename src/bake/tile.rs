@@ -92,7 +92,7 @@ impl Switch {
     fn on(&self, grid: &Grid) -> (Sphere, Errors) {
         let center = ((self.center - grid.origin) / grid.step).as_vec3();
         let error = (self.error / grid.step) as f32;
-        (Sphere { center, radius: (self.radius / grid.step) as f32 }, Errors { distance: error, error })
+        (Sphere { center, radius: (self.radius / grid.step) as f32 }, Errors { distance: error, at_rest: error, error })
     }
 }
 

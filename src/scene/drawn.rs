@@ -24,6 +24,8 @@ pub struct Drawn {
     pub appearance: Appearance,
     /// For each instance, from the mesh's space to the world's.
     pub transforms: Vec<DAffine3>,
+    /// For each instance, from the whole model's space to the world's. With a pose, this places it: `transforms` are at rest.
+    pub model_transforms: Vec<DAffine3>,
 }
 
 impl Scene {
@@ -40,6 +42,10 @@ impl Scene {
                 transforms: (first..batch.instance_count())
                     .step_by(placements)
                     .map(|own| batch.instance(own).1)
+                    .collect(),
+                model_transforms: (first..batch.instance_count())
+                    .step_by(placements)
+                    .map(|own| batch.world_from_model(own))
                     .collect(),
             })
         })

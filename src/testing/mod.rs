@@ -1,6 +1,7 @@
 //! What the tests of several modules share: seeded numbers, meshes, and cuts of the LOD graph.
 
 pub mod cases;
+pub mod worm;
 
 use std::sync::LazyLock;
 

@@ -6,7 +6,9 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::animation::{DEPTH_ONLY, write_posed};
 use crate::program::{Folder, Run};
+use crate::worm::Worm;
 
 fn data(name: &str) -> PathBuf {
     std::path::absolute(std::env::var_os("SCREE_TEST_DATA").expect("SCREE_TEST_DATA is not set")).unwrap().join(name)
@@ -219,4 +221,36 @@ fn the_terrain_in_one_mebibyte_is_coarser_and_has_no_holes() {
         oracle.arg(scene("terrain")).arg(folder.path("d.npy")).args(["--error", &error.to_string()]).prints_json()["holes"],
         0
     );
+}
+
+#[test]
+#[ignore = "needs SCREE_TEST_DATA"]
+fn clips_match_the_oracle_on_meshes_posed_by_the_cpu() {
+    let folder = Folder::with_shared_cache();
+    folder.write("worm.glb", Worm::new(354).glb());
+    let names = ["Fox", "Knight", "RecursiveSkeletons", "InterpolationTest", "MorphStressTest", "BoxAnimated"];
+    let real = names.iter().map(|name| data(&format!("extra/gltf/{name}/{name}.glb")));
+    let mut failures = Vec::new();
+    for file in real.chain([data("extra/fbx/maya_kenney_character_7700_binary.fbx"), folder.path("worm.glb")]) {
+        let clips = folder.scree_on("info --json", &file).prints_json()["clips"].take();
+        let clips = clips.as_array().unwrap();
+        assert!(!clips.is_empty(), "{}", file.display());
+        for ((number, clip), (share, distance)) in
+            clips.iter().enumerate().flat_map(|clip| [(0.13, 0.9), (0.52, 0.55), (0.87, 2.0)].map(|view| (clip, view)))
+        {
+            let time = share * clip["seconds"].as_f64().unwrap();
+            let camera = write_posed(&folder, &file, number, time, distance);
+            for error in ["0", "1"] {
+                let flags = format!("{DEPTH_ONLY} --animation {number} --time {time} --error {error}");
+                folder.scree_on(&format!("render -o a.png --size 480x360 {flags}"), &file).args(&camera).succeeds();
+                let mut oracle = folder.command(data("../oracle/check"));
+                let output = oracle.args(["posed.ply", "d.npy", "--error", error]).args(&camera).output().unwrap();
+                let report =
+                    format!("{} {flags} {camera:?}: {}", file.display(), String::from_utf8_lossy(&output.stdout));
+                println!("{report}");
+                failures.extend((!output.status.success()).then_some(report));
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{failures:#?}");
 }

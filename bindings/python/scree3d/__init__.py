@@ -6,7 +6,7 @@
 """
 
 from .cameras import Camera
-from .models import Hits, Instance, Model, Scene, load
+from .models import Clip, Hits, Instance, Model, Scene, load
 from .rendering import Batch, Picture, Renderer
 
-__all__ = ["Batch", "Camera", "Hits", "Instance", "Model", "Picture", "Renderer", "Scene", "load"]
+__all__ = ["Batch", "Camera", "Clip", "Hits", "Instance", "Model", "Picture", "Renderer", "Scene", "load"]

@@ -30,6 +30,16 @@ class Hits:
     instances: NDArray[np.int64]
 
 
+@dataclass(frozen=True)
+class Clip:
+    """One of a model's animations."""
+
+    #: It may be empty, and need not be unique.
+    name: str
+    #: In seconds.
+    duration: float
+
+
 class _Shown:
     """What a renderer can draw."""
 
@@ -111,6 +121,11 @@ class Model(_Shown):
         """At full detail."""
         return self._asset.triangles()
 
+    @property
+    def clips(self) -> list[Clip]:
+        """To play one, add the model to a Scene and use `Instance.play`."""
+        return [Clip(*clip) for clip in self._asset.clips()]
+
     def save(self, path: Path) -> None:
         """Writes a .scree file, which opens without a bake."""
         if not os.fspath(path).lower().endswith(".scree"):
@@ -137,6 +152,24 @@ class Instance:
     @transform.setter
     def transform(self, transform: ArrayLike) -> None:
         self._scene.set_transform(self.number, matrix("transform", transform).tolist())
+
+    def play(
+        self, clip: str | int | None, *, time: float = 0.0, speed: float = 1.0, loop: bool = True, fade: float = 0.0
+    ) -> None:
+        """Starts a clip, by its name or its number, at `time`. None goes back to rest.
+
+        It moves on with `Scene.advance`, and blends in over the first `fade` seconds.
+        """
+        self._scene.play(self.number, None if clip is None else str(clip), (time, speed, loop, fade))
+
+    @property
+    def time(self) -> float:
+        """Where it is in its clip, in seconds. Assign to it to seek."""
+        return self._scene.time(self.number)
+
+    @time.setter
+    def time(self, time: float) -> None:
+        self._scene.seek(self.number, time)
 
     def remove(self) -> None:
         """Takes it out of its scene."""
@@ -169,6 +202,10 @@ class Scene(_Shown):
         if number is None:
             raise KeyError(name)
         return Instance(self._scene, number)
+
+    def advance(self, seconds: float) -> None:
+        """Plays its clips, and a scene file's behaviours, for this long."""
+        self._scene.advance(seconds)
 
     def save(self, path: Path) -> None:
         """Writes a scene file. Models that were added go into a folder beside it."""

@@ -122,6 +122,11 @@ impl Asset {
         self.alone.info().triangles
     }
 
+    /// Each one's name and seconds.
+    fn clips(&self) -> Vec<(String, f64)> {
+        self.alone.clips().iter().map(|clip| (clip.name.clone(), clip.duration())).collect()
+    }
+
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
         long(py, |progress| Ok(self.with_levels(progress)?.save(path)?))
     }

@@ -11,7 +11,7 @@ use pyo3::types::PyByteArray;
 use rayon::prelude::*;
 use scree::Ray;
 use scree::glam::{DAffine3, DMat4, DVec3};
-use scree::scene::{Node, NodeId, Transform};
+use scree::scene::{Animation, Node, NodeId, Transform};
 
 use crate::arguments::drawing_with;
 use crate::assets::Asset;
@@ -113,6 +113,32 @@ impl Scene {
 
     fn set_transform(&self, py: Python, node: u64, matrix: Rows) -> PyResult<()> {
         short(py, || Ok(locked(&self.scene).set_world_transform(NodeId::from_bits(node), transform(matrix)?)?))
+    }
+
+    /// `manner` is the time, the speed, whether it loops, and the seconds of its fade.
+    fn play(&self, py: Python, node: u64, clip: Option<String>, manner: (f64, f64, bool, f64)) -> PyResult<()> {
+        short(py, || {
+            let (mut scene, id) = (locked(&self.scene), NodeId::from_bits(node));
+            let mut animation: Animation =
+                scene.node(id).and_then(|node| node.animation.as_deref()).cloned().unwrap_or_default();
+            animation.clip = clip;
+            (animation.time, animation.speed, animation.is_looping, animation.fade) = manner;
+            scene.change(id, |node| node.animation = Some(animation.into()))?;
+            // The same clip starts again too.
+            Ok(scene.seek(id, manner.0)?)
+        })
+    }
+
+    fn time(&self, py: Python, node: u64) -> PyResult<f64> {
+        short(py, || Ok(locked(&self.scene).player(NodeId::from_bits(node)).map_or(0.0, scree::Player::time)))
+    }
+
+    fn seek(&self, py: Python, node: u64, time: f64) -> PyResult<()> {
+        short(py, || Ok(locked(&self.scene).seek(NodeId::from_bits(node), time)?))
+    }
+
+    fn advance(&self, py: Python, seconds: f64) -> PyResult<()> {
+        long(py, |_| Ok(locked(&self.scene).tick(seconds)?))
     }
 
     fn bounds(&self, py: Python) -> PyResult<Corners> {

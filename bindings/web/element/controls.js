@@ -10,6 +10,7 @@ const PANELS = [
   ['Measure', panels.measuring, () => true],
   ['Section', panels.section, () => true],
   ['Parts', panels.parts, (viewer) => viewer.parts.filter((part) => part.name).length > 1],
+  ['Clips', panels.clips, (viewer) => viewer.clips.length > 0],
   ['Views', panels.bookmarks, (viewer) => viewer.bookmarks.length > 0],
   ['Notes', panels.notes, (viewer) => viewer.notes.length > 0],
 ];

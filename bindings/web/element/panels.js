@@ -126,6 +126,36 @@ function outline(all) {
   return rows;
 }
 
+/** The list, and a timeline of the one that is chosen. @type {Panel} */
+export function clips(viewer, refresh) {
+  const all = viewer.clips;
+  const chosen = all.find(({ name }) => name === viewer.animation) ?? all[Number(viewer.animation ?? NaN)];
+  const choose = (/** @type {string | null} */ name) => () => {
+    viewer.animation = name;
+    viewer.paused = false;
+    refresh();
+  };
+  const choices = all.slice(0, MOST_ROWS).map((clip) => button(clip.name, choose(clip.name), clip === chosen));
+  const list = make('div', { className: 'list' }, button('None', choose(null), !chosen), ...choices);
+  const toggle = () => {
+    viewer.paused = !viewer.paused;
+    refresh();
+  };
+  const pause = row(button('Pause', toggle, viewer.paused));
+  if (!chosen?.duration) return [list, pause];
+
+  const { duration } = chosen;
+  const slider = make('input', { type: 'range', min: '0', max: String(duration), step: 'any', ariaLabel: 'Time' });
+  const follow = () => {
+    if (!slider.isConnected) viewer.removeEventListener('timeupdate', follow);
+    slider.value = String(viewer.time === duration ? duration : viewer.time - duration * Math.floor(viewer.time / duration));
+  };
+  follow();
+  viewer.addEventListener('timeupdate', follow);
+  slider.oninput = () => (viewer.time = slider.valueAsNumber);
+  return [list, pause, slider];
+}
+
 /** @type {Panel} */
 export function bookmarks(viewer) {
   const rows = viewer.bookmarks.map(({ name, camera }) => button(name, () => (viewer.camera = camera)));

@@ -12,6 +12,7 @@ import { STYLE } from './style.js';
 /** @typedef {import('./types.js').Bookmark} Bookmark */
 /** @typedef {import('./types.js').Bounds} Bounds */
 /** @typedef {import('./types.js').Camera} Camera */
+/** @typedef {import('./types.js').Clip} Clip */
 /** @typedef {import('./types.js').Measurement} Measurement */
 /** @typedef {import('./types.js').Part} Part */
 /** @typedef {import('./types.js').Picked} Picked */
@@ -31,6 +32,8 @@ import { STYLE } from './style.js';
  * @property {number} edition
  * @property {number} receivedBytes
  */
+
+/** @typedef {{ animation: string | null, time: number, speed: number, paused: boolean }} Playback */
 
 const POOL_MB = 256;
 /** A phone's three would take over twice the memory and time, and hardly show. */
@@ -59,10 +62,10 @@ function whyNoWebGpu() {
 const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /**
- * Its events are `statechange`, `camerachange`, and `pick` and `measure`, whose `detail` is a `Picked` and a `Measurement`.
+ * Its events are `statechange`, `camerachange`, `timeupdate`, and `pick` and `measure`, whose `detail` is a `Picked` and a `Measurement`.
  */
 export class ScreeViewer extends HTMLElement {
-  static observedAttributes = ['src', 'poster', 'aa', 'no-controls'];
+  static observedAttributes = ['src', 'poster', 'aa', 'no-controls', 'animation', 'paused'];
 
   #canvas = make('canvas', { tabIndex: 0, role: 'img', ariaLabel: 'A 3D model. Arrows turn it, with Shift they move it, and + and - zoom.' });
   #poster = make('img', { className: 'poster', alt: '', hidden: true });
@@ -103,6 +106,7 @@ export class ScreeViewer extends HTMLElement {
   #isSliding = false;
   #edition = -1;
   #cameraText = 'null';
+  #announcedTime = 0;
   #isAwake = false;
   #frameTimer = 0;
   #linkTimer = 0;
@@ -201,6 +205,59 @@ export class ScreeViewer extends HTMLElement {
     return this.#summary?.notes ?? [];
   }
 
+  /** Those of its models. @returns {Clip[]} */
+  get clips() {
+    /** @type {[string, number][]} */
+    const rows = JSON.parse(this.#engine?.clips() ?? '[]');
+    return rows.map(([name, duration]) => ({ name, duration }));
+  }
+
+  /** The name or number of the clip that loops in every model that has it. With null, a scene plays its own. */
+  get animation() {
+    return this.getAttribute('animation');
+  }
+
+  set animation(name) {
+    if (name === null) this.removeAttribute('animation');
+    else this.setAttribute('animation', name);
+  }
+
+  get paused() {
+    return this.hasAttribute('paused');
+  }
+
+  set paused(paused) {
+    this.toggleAttribute('paused', paused);
+  }
+
+  /** The seconds that have been played since the clip was chosen. Set it to seek. */
+  get time() {
+    return this.#playback?.time ?? 0;
+  }
+
+  set time(time) {
+    this.#changePlayback({ time });
+  }
+
+  /** A negative one plays backward. */
+  get speed() {
+    return this.#playback?.speed ?? 1;
+  }
+
+  set speed(speed) {
+    this.#changePlayback({ speed });
+  }
+
+  /** @returns {Playback | null} */
+  get #playback() {
+    return JSON.parse(this.#engine?.playback() ?? 'null');
+  }
+
+  /** @param {Partial<Playback>} change */
+  #changePlayback(change) {
+    this.#change((engine) => engine.setPlayback(JSON.stringify({ ...JSON.parse(engine.playback()), ...change })));
+  }
+
   /** A scene's nodes, and the parts of its models. Each is known by its place in this list. @returns {Part[]} */
   get parts() {
     /** @type {[string, number | null, boolean][]} */
@@ -282,6 +339,8 @@ export class ScreeViewer extends HTMLElement {
     }
     if (name === 'poster' && value) this.#poster.src = value;
     if (name === 'aa') this.#engine?.setAntiAliasing(value ?? '');
+    if (name === 'animation' && value !== before) this.#changePlayback({ animation: value, time: 0 });
+    if (name === 'paused') this.#changePlayback({ paused: value !== null });
     this.#showPicture(this.#hasPicture);
     this.#wake();
   }
@@ -335,6 +394,7 @@ export class ScreeViewer extends HTMLElement {
     // A link resolves an address, and leaves one that is none for the engine to refuse.
     engine.open(this.src && make('a', { href: this.src }).href);
     engine.setTool(this.#tool);
+    this.#changePlayback({ animation: this.animation, paused: this.paused });
   }
 
   /** @param {(engine: Viewer) => void} change */
@@ -403,6 +463,10 @@ export class ScreeViewer extends HTMLElement {
       this.#cameraText = cameraText;
       this.#updateLinkSoon();
       this.dispatchEvent(new Event('camerachange'));
+    }
+    if (this.time !== this.#announcedTime) {
+      this.#announcedTime = this.time;
+      this.dispatchEvent(new Event('timeupdate'));
     }
     this.#show(report.state, report.message, report);
   }

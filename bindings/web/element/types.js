@@ -56,6 +56,12 @@
  */
 
 /**
+ * @typedef {object} Clip
+ * @property {string} name What chooses it. For one without a name of its own, that is its number.
+ * @property {number} duration In seconds.
+ */
+
+/**
  * @typedef {object} Bounds
  * @property {Vector} min
  * @property {Vector} max

@@ -1,5 +1,6 @@
 //! What an address shows: one baked model, or a published scene.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{RequestCache, RequestInit, Response, Url};
 
-use crate::manifest::{self, COPY_BYTES, Look, Manifest, Part, Run};
+use crate::manifest::{self, COPY_BYTES, Look, Manifest, Motion, Part, Run};
 use crate::staging;
 
 const MODELS_AT_ONCE: usize = 24;
@@ -104,6 +105,7 @@ impl Content {
             double_sided: None,
             tint: Vec3::ONE,
             ghost_color: None,
+            motion: Some(Motion { node: placement.node, world_from_model: DAffine3::IDENTITY, playing: None }),
         });
         let manifest =
             Manifest { parts: parts.collect(), runs: runs.collect(), ..Manifest::empty(bounds, Look::of(&settings)) };
@@ -141,6 +143,25 @@ impl Content {
         let first = self.manifest.runs[run].transform;
         let copy = |copy: usize| manifest::decode_copy(&self.copies.as_chunks().0[self.first_copies[run] + copy]);
         number.checked_sub(1).map_or(first, |number| first * copy(number))
+    }
+
+    /// Likewise, for a pose: the node of its model, and where that model stands.
+    pub fn posed_place(&self, run: usize, number: usize) -> Option<(usize, DAffine3)> {
+        let Run { motion, transform: first, .. } = &self.manifest.runs[run];
+        let from_first = if number == 0 { DAffine3::IDENTITY } else { self.transform(run, number) * first.inverse() };
+        motion.map(|motion| (motion.node, from_first * motion.world_from_model))
+    }
+
+    /// Of all its models, each name once: what chooses it, and its seconds.
+    pub fn clips(&self) -> Vec<(String, f64)> {
+        let mut named = HashSet::new();
+        let of_models = self.models.iter().flat_map(|Model { asset, .. }| {
+            asset.clips().iter().enumerate().map(|(number, clip)| {
+                let is_known_by_name = !clip.name.is_empty() && asset.find_clip(&clip.name).ok() == Some(number);
+                (if is_known_by_name { clip.name.clone() } else { number.to_string() }, clip.duration())
+            })
+        });
+        of_models.filter(|(name, _)| named.insert(name.clone())).collect()
     }
 }
 

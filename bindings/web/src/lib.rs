@@ -6,6 +6,7 @@
 mod content;
 mod instances;
 mod notices;
+mod playback;
 mod review;
 mod screen;
 mod session;

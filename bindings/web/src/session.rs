@@ -16,8 +16,10 @@ use web_time::{Duration, Instant};
 use crate::content::Content;
 use crate::handling::projector::Projector;
 use crate::handling::rig::{NEAR_SHARE, Rig};
+use crate::instances::Instances;
 use crate::manifest::Manifest;
 use crate::notices;
+use crate::playback::Playback;
 use crate::review::Review;
 use crate::screen::{End, Screen};
 use crate::stage::{Shot, Stage};
@@ -54,6 +56,7 @@ pub struct Session {
     /// None until the visitor or a script has chosen a camera. Until then it follows the content and the element's shape.
     pub rig: Option<Rig<()>>,
     pub review: Review,
+    pub playback: Playback,
     /// In CSS pixels.
     pub size: DVec2,
     pub anti_aliasing: Option<AntiAliasing>,
@@ -90,6 +93,7 @@ impl Session {
             content: None,
             rig: None,
             review: Review::default(),
+            playback: Playback::default(),
             size: DVec2::ONE,
             anti_aliasing: None,
             url: String::new(),
@@ -151,8 +155,18 @@ impl Session {
     fn take(&mut self, content: Rc<Content>) -> Result<()> {
         self.content = Some(content.clone());
         self.edition += 1;
+        self.warn_of_missing_clip();
         self.stage.as_mut().map_or(Ok(()), |stage| stage.take(content))?;
         self.hide_parts()
+    }
+
+    pub fn warn_of_missing_clip(&self) {
+        let whole = self.content.as_ref().filter(|content| !content.is_rough());
+        if let Some((name, content)) = self.playback.animation.as_ref().zip(whole)
+            && content.models.iter().all(|model| model.asset.find_clip(name).is_err())
+        {
+            log::warn!("There is no clip {name:?}.");
+        }
     }
 
     fn fail(&mut self, error: &Error) {
@@ -173,6 +187,7 @@ pub fn open(session: &Shared, url: String) -> Result<()> {
     own.url = url;
     own.rig = None;
     own.review = Review::default();
+    own.playback.time = 0.0;
     own.start_opening(session.clone())
 }
 
@@ -272,7 +287,18 @@ impl Session {
         settings.sections = self.review.sections(Some(&manifest));
         let pixel_ratio = (f64::from(pixels.x) / self.size.x) as f32;
         let awaits_retries = !self.content.as_ref().is_some_and(|content| content.has_given_up());
-        let again = stage.update(Shot { camera, size: pixels, pixel_ratio, settings, is_dragging, awaits_retries })?;
+        let is_playing = self.playback.advance(stage.has_picture && stage.shown().is_some_and(Instances::has_poses));
+        let (size, playback) = (pixels, self.playback.clone());
+        let again = stage.update(Shot {
+            camera,
+            size,
+            pixel_ratio,
+            settings,
+            is_dragging,
+            awaits_retries,
+            playback,
+            is_playing,
+        })?;
         if let Some(listener) = self.on_picture.take_if(|_| stage.has_picture) {
             _ = listener.send(());
         }

@@ -13,6 +13,7 @@ use crate::content::Content;
 use crate::handling::pace::{self, Pace};
 use crate::handling::probe::Probe;
 use crate::instances::Instances;
+use crate::playback::Playback;
 use crate::screen::Screen;
 
 /// The longer side of the hidden picture in which a content streams in before it shows. A preview has about that much detail.
@@ -21,6 +22,8 @@ const REHEARSAL_SIDE: u32 = 256;
 /// waited for with a pause between frames.
 const TIME_WITHOUT_NEWS: Duration = Duration::from_secs(2);
 const FRAMES_WITHOUT_NEWS: u32 = 32;
+/// While a clip plays, the picture counts as settled once nothing has arrived for this many frames.
+const FRAMES_TO_SETTLE_IN_PLAY: u32 = 8;
 const WAITING_PAUSE: Duration = Duration::from_millis(250);
 
 /// What the picture is to be.
@@ -33,6 +36,9 @@ pub struct Shot {
     pub is_dragging: bool,
     /// Whether a read that has failed may yet succeed.
     pub awaits_retries: bool,
+    pub playback: Playback,
+    /// Whether its time runs.
+    pub is_playing: bool,
 }
 
 /// A content that is to take the place of the one that shows, once it looks no worse.
@@ -165,6 +171,10 @@ impl Stage {
     pub fn update(&mut self, mut shot: Shot) -> Result<Option<Duration>> {
         self.receive_news(shot.pixel_ratio)?;
         let Some(shown) = &mut self.shown else { return Ok(None) };
+        if shown.choose(shot.playback.animation.as_deref(), &mut self.renderer)? {
+            self.note_change();
+            return Ok(Some(Duration::ZERO));
+        }
         if !shown.add_some(&mut self.renderer)? {
             return Ok(Some(Duration::ZERO));
         }
@@ -174,10 +184,15 @@ impl Stage {
         let has_moved = self.drawn.is_some_and(|drawn| drawn != (shot.camera, shot.size)) || is_adjusted;
         let is_busy = self.backlog.borrow().frames >= if self.screen.is_software { 1 } else { 2 };
         if is_busy {
-            self.is_settled &= !has_moved && shot.settings.sections == self.view.settings.sections;
+            let is_sought = !shot.is_playing && shown.has_poses() && shown.time != shot.playback.time;
+            self.is_settled &= !has_moved && !is_sought && shot.settings.sections == self.view.settings.sections;
             return Ok(None);
         }
-        let for_motion = self.pace.reduction(has_moved, shot.is_dragging, Instant::now());
+        let has_played = shown.go_to(shot.playback.time, &mut self.renderer)?;
+        if has_played {
+            self.changed_in = self.view.frames();
+        }
+        let for_motion = self.pace.reduction(has_moved || has_played, shot.is_dragging, Instant::now());
         let reduction = for_motion.max(pace::least_reduction(shot.size, &self.screen.device.limits()));
         let size = (shot.size / reduction).max(UVec2::ONE);
         let mut settings = shot.settings.clone();
@@ -192,15 +207,18 @@ impl Stage {
         let awaits_retry = self.statistics.retries_pending && shot.awaits_retries;
         let is_complete = self.statistics.settled && self.statistics.frame >= self.changed_in && !awaits_retry;
         let is_done = is_complete && (self.rehearsal.is_none() || !shot.awaits_retries);
-        self.is_settled = is_done && for_motion == 1;
-        if is_done {
+        let is_steady = self.frames_without_news >= FRAMES_TO_SETTLE_IN_PLAY && self.rehearsal.is_none();
+        self.is_settled = if shot.is_playing { is_steady && !awaits_retry } else { is_done && for_motion == 1 };
+        if shot.is_playing || has_played {
+            self.news_at = Instant::now();
+        } else if is_done {
             return Ok((for_motion > 1 && !shot.is_dragging).then_some(pace::REST / 3));
         }
         let is_waiting = self.frames_without_news >= FRAMES_WITHOUT_NEWS && self.news_at.elapsed() >= TIME_WITHOUT_NEWS;
         if let Some(pause) = WAITING_PAUSE.checked_sub(self.drawn_at.elapsed()).filter(|_| is_waiting) {
             return Ok(Some(pause));
         }
-        self.draw(&shot, !is_complete, has_moved)?;
+        self.draw(&shot, !is_complete, has_moved || has_played)?;
         Ok(Some(Duration::ZERO))
     }
 
@@ -243,6 +261,11 @@ impl Stage {
 
     fn rehearse(&mut self, encoder: &mut wgpu::CommandEncoder, shot: &Shot) -> Result<()> {
         let Some(Rehearsal { instances, view, setup }) = &mut self.rehearsal else { return Ok(()) };
+        // It stays in one pose, as its camera stays.
+        if setup.is_none() {
+            instances.choose(shot.playback.animation.as_deref(), &mut self.renderer)?;
+            instances.go_to(shot.playback.time, &mut self.renderer)?;
+        }
         if !instances.add_some(&mut self.renderer)? {
             self.note_news();
             return Ok(());

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result, ensure};
 use glam::{DVec2, DVec3, UVec2};
 use js_sys::{Function, Promise};
-use scree::RendererSettings;
+use scree::{Player, RendererSettings};
 use serde::Serialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
@@ -142,6 +142,26 @@ impl Viewer {
         text(summary)
     }
 
+    pub fn clips(&self) -> String {
+        text(self.session.borrow().content.as_ref().map(|content| content.clips()).unwrap_or_default())
+    }
+
+    pub fn playback(&self) -> String {
+        text(&self.session.borrow().playback)
+    }
+
+    #[wasm_bindgen(js_name = setPlayback)]
+    pub fn set_playback(&self, playback: &str) -> Result<(), JsError> {
+        thrown(|| {
+            let mut session = self.session.borrow_mut();
+            let playback = serde_json::from_str(playback).context("a time or a speed must be a finite number")?;
+            if std::mem::replace(&mut session.playback, playback).animation != session.playback.animation {
+                session.warn_of_missing_clip();
+            }
+            Ok(())
+        })
+    }
+
     pub fn parts(&self) -> String {
         let session = self.session.borrow();
         let Some(manifest) = session.manifest() else { return "[]".to_owned() };
@@ -180,7 +200,7 @@ impl Viewer {
     pub fn pick(&self, x: f64, y: f64) -> Promise {
         let session = self.session.clone();
         promised(async move {
-            let found = aim_at(&session, DVec2::new(x, y)).await?.map(|Shown { content, owner, point }| {
+            let found = aim_at(&session, DVec2::new(x, y)).await?.map(|Shown { content, owner, point, .. }| {
                 let manifest = &content.manifest;
                 let in_file = manifest.file_from_world.transform_point3(point);
                 let (part, parts) = (manifest.runs[owner.run].part, &manifest.parts);
@@ -266,27 +286,36 @@ struct Shown {
     content: Rc<Content>,
     owner: Owner,
     point: DVec3,
+    /// What posed it in the picture.
+    player: Option<Player>,
 }
 
 /// By the picture, and so to within its error.
 async fn shown_at(session: &Shared, place: DVec2) -> Option<Shown> {
     let size = session.borrow().size;
     let picking = session.borrow().stage.as_ref().filter(|stage| stage.has_picture)?.pick(place / size);
+    let time = session.borrow().stage.as_ref()?.shown()?.time;
     let (instance, point) = picking.await?;
     let own = session.borrow();
     let instances = own.stage.as_ref()?.shown()?;
-    Some(Shown { content: instances.content.clone(), owner: instances.owner_of(instance)?, point })
+    let owner = instances.owner_of(instance)?;
+    Some(Shown { content: instances.content.clone(), owner, point, player: instances.player_of(owner, time) })
 }
 
 /// At full detail.
 async fn aim_at(session: &Shared, place: DVec2) -> Result<Option<Shown>> {
     let projector = session.borrow().projector();
     let Some((shown, projector)) = shown_at(session, place).await.zip(projector) else { return Ok(None) };
-    let Shown { content, owner, point } = &shown;
+    let Shown { content, owner, point, player } = &shown;
     ensure!(!content.is_rough(), "The model is still loading. Try again in a moment.");
     let (run, transform) = (&content.manifest.runs[owner.run], content.transform(owner.run, owner.number));
+    let posed = player.as_ref().map(Player::pose).zip(content.posed_place(owner.run, owner.number));
+    let asset = &content.models[run.model].asset;
     let trace = async |ray| {
-        let hit = content.models[run.model].asset.trace(run.mesh, transform, &ray).await?;
+        let hit = match &posed {
+            Some((pose, (node, world_from_model))) => asset.trace_posed(*node, pose, *world_from_model, &ray).await?,
+            None => asset.trace(run.mesh, transform, &ray).await?,
+        };
         Ok(hit.map(|hit| Face { node: (), point: hit.point, is_back: hit.is_back, corners: hit.corners }))
     };
     let sections = session.borrow().review.sections(Some(&content.manifest));

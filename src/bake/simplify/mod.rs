@@ -128,7 +128,7 @@ fn collapse(start: Start, goal: Goal) -> Simplified {
     let rounded: Vec<[i32; 3]> = (0..positions.len()).map(position).collect();
     if let Some(skin) = goal.skin {
         for point in (0..positions.len()).filter(|&point| rounded[point] != positions[point]) {
-            anchors[point] = skin.follow(anchors[point], rounded[point]);
+            anchors[point] = skin.follow(anchors[point], rounded[point], distance);
         }
     }
     let corners_of = |triangle: usize| {

@@ -3,6 +3,7 @@ mod large;
 mod normals;
 mod parts;
 mod revision;
+mod skins;
 mod textures;
 
 use glam::{DVec3, IVec3, Vec3};

@@ -14,6 +14,7 @@ mod look;
 mod materials;
 mod outputs;
 mod pictures;
+mod poses;
 mod queue;
 mod raster;
 mod records;

@@ -1,3 +1,4 @@
+mod animation;
 mod catalog;
 mod faults;
 mod files;

@@ -149,25 +149,14 @@ impl Triangles {
 
     /// In the mesh's own space: around what is in a box of its grid.
     fn around(&self, placed: &PlacedMesh, at_rest: Bounds, sway: Option<&Sway>) -> Bounds {
-        let Some(posed) = &placed.bent else { return at_rest };
-        let Some(sway) = sway.filter(|sway| !sway.shares.is_empty()) else {
-            return self.asset.rig(placed.mesh).bounds(posed);
-        };
-        let morphed = if sway.morphs { posed.morphed(at_rest) } else { at_rest };
-        let joints = sway.shares.iter().filter_map(|share| posed.joints.get(usize::from(share.joint)));
-        let bounds = joints.map(|joint| morphed.transformed(joint)).fold(Bounds::EMPTY, Bounds::union);
-        // Posed corners are rounded to single precision.
-        bounds.grown(1e-6 * (bounds.center().abs() + bounds.size()).max_element())
+        placed.bent.as_ref().map_or(at_rest, |posed| self.asset.rig(placed.mesh).around(posed, at_rest, sway))
     }
 
     fn as_posed<'a>(&self, placed: &PlacedMesh, cluster: &'a Cluster) -> Cow<'a, Cluster> {
         let Some((posed, (source, _))) = placed.bent.as_ref().zip(cluster.source.as_ref()) else {
             return Cow::Borrowed(cluster);
         };
-        let rig = self.asset.rig(placed.mesh);
-        let bound = source.vertices.iter().zip(&source.bindings);
-        let points: Vec<Vec3> =
-            bound.map(|(vertex, binding)| rig.place(posed, binding, vertex.point().into()).as_vec3()).collect();
+        let points: Vec<Vec3> = self.asset.rig(placed.mesh).points_of(posed, source).map(|own| own.as_vec3()).collect();
         let triangles = source.triangles.iter().map(|corners| corners.map(|corner| points[usize::from(corner)]));
         Cow::Owned(Cluster::of_triangles(triangles.collect()))
     }

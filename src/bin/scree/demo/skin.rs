@@ -1,7 +1,8 @@
 //! One smooth, closed skin around a skeleton, with its weights: a surface net (Gibson, 1998) of the distance to its limbs.
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use scree::glam::{DAffine3, DVec3, IVec3};
 use scree::{Bounds, Deformation, Influence, Joint, Mesh};
 
@@ -62,7 +63,7 @@ pub fn around(limbs: &[Limb], cell: f64) -> Mesh {
     };
     let crossings: Vec<_> = (0..counts.x * counts.y).into_par_iter().flat_map_iter(of_row).collect();
 
-    let (mut numbers, mut sums, mut triangles) = (FxHashMap::default(), Vec::<(DVec3, f64)>::new(), Vec::new());
+    let (mut numbers, mut sums, mut triangles) = (HashMap::new(), Vec::<(DVec3, f64)>::new(), Vec::new());
     for (corner, axis, point, leads_out) in crossings {
         let (u, v) = (IVec3::AXES[(axis + 1) % 3], IVec3::AXES[(axis + 2) % 3]);
         let [a, b, c, d] = [corner - u - v, corner - v, corner, corner - u].map(|cell| {

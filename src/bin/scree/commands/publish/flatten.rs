@@ -5,7 +5,7 @@ use scree::scene::{Drawn, NodeId, Scene};
 use scree::{Asset, Sides};
 
 use super::folder::COPIES;
-use super::manifest::{self, Bookmark, Look, Manifest, Mark, Model, Part, Plane, Run, Viewpoint};
+use super::manifest::{self, Bookmark, Look, Manifest, Mark, Model, Motion, Part, Plane, Playing, Run, Viewpoint};
 use crate::arguments::Drawing;
 use crate::player::Player;
 use crate::survey::numbers::{Numbers, name_of_measure};
@@ -71,6 +71,10 @@ impl Flat {
             is_hidden,
         });
         let whole = node.and_then(|node| scene.mesh_asset(node.mesh.as_ref()?));
+        let playing = scene.player(id).and_then(|player| {
+            let (speed, is_looping, phases) = (player.speed, player.is_looping, node?.animation.as_ref()?.phases);
+            Some(Playing { clip: player.clip()?, time: player.time(), speed, is_looping, phases })
+        });
         for drawn in scene.drawn(id) {
             if drawn.part.is_some() && self.manifest.parts.len() == own + 1 {
                 self.manifest.parts.extend(drawn.asset.nodes().iter().enumerate().map(|(number, part)| Part {
@@ -80,7 +84,7 @@ impl Flat {
                 }));
             }
             let model = self.model_of(&drawn.asset, drawn.part.is_some() && whole != Some(&drawn.asset));
-            self.add_run(model, drawn.part.map_or(own, |part| own + 1 + part), drawn);
+            self.add_run(model, drawn.part.map_or(own, |part| own + 1 + part), drawn, playing);
         }
         own
     }
@@ -93,8 +97,10 @@ impl Flat {
         })
     }
 
-    fn add_run(&mut self, model: usize, part: usize, drawn: Drawn) {
-        let Drawn { mesh, sides, appearance, transforms, .. } = drawn;
+    fn add_run(&mut self, model: usize, part: usize, drawn: Drawn, playing: Option<Playing>) {
+        let node = drawn.part.filter(|_| !drawn.asset.clips().is_empty());
+        let Drawn { mesh, sides, appearance, transforms, model_transforms, .. } = drawn;
+        let mut first = 0;
         // One that is flattened cannot lead the others.
         let runs = transforms.chunk_by(|a, b| [a, b].iter().all(|own| own.inverse().is_finite()));
         for (transform, others) in runs.filter_map(<[_]>::split_first) {
@@ -109,7 +115,9 @@ impl Flat {
                 double_sided: (sides != Sides::ByMaterial).then_some(sides == Sides::Both),
                 tint: appearance.tint,
                 ghost_color: appearance.material.as_ref().map(|material| material.base_color),
+                motion: node.map(|node| Motion { node, world_from_model: model_transforms[first], playing }),
             });
+            first += 1 + others.len();
         }
     }
 }

@@ -1,4 +1,4 @@
-//! `site.json`: a scene that stands still, as the web's viewer takes it. That has no scenes, since they need the bake.
+//! `site.json`: a scene without its behaviours, as the web's viewer takes it. That has no scenes, since they need the bake.
 
 use scree::glam::{DAffine3, DVec3, Vec3};
 use scree::{Bounds, Camera, DebugView, Floor, Light, LightKind, Lighting, Projection, Section, Sky, ViewSettings};
@@ -57,6 +57,30 @@ pub struct Run {
     pub double_sided: Option<bool>,
     pub tint: Vec3,
     pub ghost_color: Option<[f32; 4]>,
+    /// If its model has clips.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub motion: Option<Motion>,
+}
+
+/// What it takes to pose a run.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Motion {
+    /// Of the model. It shows the run's mesh.
+    pub node: usize,
+    /// Of the first instance.
+    pub world_from_model: DAffine3,
+    pub playing: Option<Playing>,
+}
+
+/// A clip that plays when the scene opens.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Playing {
+    pub clip: usize,
+    pub time: f64,
+    pub speed: f64,
+    pub is_looping: bool,
+    /// The run's instances take turns at this many places in the clip.
+    pub phases: u32,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ use std::path::Path;
 use anyhow::Result;
 use scree::glam::UVec2;
 use scree::headless::{Gpu, PictureFormat, Shot};
+use scree::scene::Node;
 
 use crate::arguments::Publish;
 use crate::content::Content;
@@ -74,8 +75,17 @@ pub fn run(arguments: &Publish) -> Result<()> {
 
 fn warn_of_losses(player: &Player) {
     let (name, settings) = (&player.content.name, &player.view.settings);
+    let is_driven = |node: &Node| {
+        let has_limbs = node.animation.as_ref().is_some_and(|animation| !animation.limbs.is_empty());
+        node.behavior.is_some() || node.ik.is_some() || node.spring_arm.is_some() || has_limbs
+    };
+    let scene = &player.content.scene;
+    let rides = |id| scene.parent(id).is_some_and(|(parent, _)| scene.player(parent).is_some());
     let losses = [
-        (player.content.scene.is_animated(), "on the web it stands still, as it is in its first frame"),
+        (
+            scene.nodes().any(|id| rides(id) || scene.node(id).is_some_and(is_driven)),
+            "on the web it stands still, as it is in its first frame, but for its models' clips",
+        ),
         (settings.lighting.environment.is_some(), "on the web the sky and the sun light it, and not its panorama"),
         (settings.transparent_background, "on the web its background is not transparent"),
     ];
