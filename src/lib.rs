@@ -109,6 +109,7 @@ pub use {glam, wgpu};
 /// The manual's examples are compiled too.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/animation.md")]
 #[doc = include_str!("../docs/modelling.md")]
 struct Manual;
 

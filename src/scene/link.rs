@@ -210,8 +210,8 @@ impl Sink for Handover<'_> {
         let id = match batch.playback {
             Some(playback) => {
                 let key = (playback.id, playback.phase_of(batch.copy_of(number)));
-                if !poses.contains_key(&key) {
-                    poses.insert(key, HeldPose { id: self.renderer.add_pose(*asset)?, instances: 0, version: 0 });
+                if let std::collections::btree_map::Entry::Vacant(place) = poses.entry(key) {
+                    place.insert(HeldPose { id: self.renderer.add_pose(*asset)?, instances: 0, version: 0 });
                 }
                 let (node, transform) = (batch.placed(number).node, batch.world_from_model(number));
                 let id = self.renderer.add_posed_instance(poses[&key].id, node, transform, batch.sides())?;

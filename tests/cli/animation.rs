@@ -73,7 +73,7 @@ fn a_data_set_shows_the_clip_at_its_time() {
 fn bad_joints_weights_and_times_are_named() {
     type Spoil = fn(&mut Worm);
     let flaws: [(Spoil, i32, &str); 8] = [
-        (|worm| worm.joints[5][1] = 99, 0, "joint"),
+        (|worm| worm.joints[5][1] = 99, 1, "joint 99"),
         (|worm| worm.weights[5][1] = f32::NAN, 0, "weight"),
         (|worm| worm.weights[5][1] = -0.5, 0, "weight"),
         (|worm| worm.weights[5] = [0.0; 4], 0, "weight"),

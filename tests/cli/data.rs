@@ -235,9 +235,11 @@ fn clips_match_the_oracle_on_meshes_posed_by_the_cpu() {
         let clips = folder.scree_on("info --json", &file).prints_json()["clips"].take();
         let clips = clips.as_array().unwrap();
         assert!(!clips.is_empty(), "{}", file.display());
-        for ((number, clip), (share, distance)) in
-            clips.iter().enumerate().flat_map(|clip| [(0.13, 0.9), (0.52, 0.55), (0.87, 2.0)].map(|view| (clip, view)))
-        {
+        let views = [(0.13, 0.9), (0.52, 0.55), (0.87, 2.0)];
+        let cases = Vec::from_iter(clips.iter().enumerate().flat_map(|clip| views.map(|view| (clip, view))));
+        // All of them take a quarter of an hour.
+        let step = if std::env::var_os("SCREE_TEST_ALL_CLIPS").is_some() { 1 } else { cases.len() / 2 + 1 };
+        for ((number, clip), (share, distance)) in cases.into_iter().step_by(step) {
             let time = share * clip["seconds"].as_f64().unwrap();
             let camera = write_posed(&folder, &file, number, time, distance);
             for error in ["0", "1"] {

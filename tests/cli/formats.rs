@@ -63,3 +63,31 @@ fn every_version_of_the_scene_file_opens_and_draws() {
         assert_draws_as_stored(&folder, &file, "--frames 3 --time-step 1", &stored(version, "scene.png"));
     }
 }
+
+#[test]
+fn version_2_keeps_clips_skins_morph_targets_and_gloss() {
+    let (folder, asset) = (Folder::new(), Asset::open(stored(2, "animated.scree")).unwrap());
+    asset.verify().unwrap();
+    assert_eq!(
+        Vec::from_iter(asset.clips().iter().map(|clip| (&*clip.name, clip.duration()))),
+        [("bend", 2.0), ("swell", 1.5)]
+    );
+    assert_ne!(asset.materials()[0].clearcoat, scree::Material::default().clearcoat);
+    // Both clips, phases and a limb all show in the picture.
+    assert_draws_as_stored(
+        &folder,
+        &stored(2, "animated.json"),
+        "--frames 2 --time-step 0.2",
+        &stored(2, "animated.png"),
+    );
+}
+
+#[test]
+fn version_2_keeps_parts_and_a_preview() {
+    let (folder, file) = (Folder::new(), stored(2, "previewed.scree"));
+    let asset = Asset::open(&file).unwrap();
+    let preview = pollster::block_on(Asset::preview_from_source(std::fs::read(&file).unwrap())).unwrap().unwrap();
+    asset.verify().and(preview.verify()).unwrap();
+    assert!(preview.info().bounds == asset.info().bounds && preview.info().file_bytes < asset.info().file_bytes / 10);
+    assert_draws_as_stored(&folder, &file, "--from front --hide third", &stored(2, "previewed.png"));
+}

@@ -98,7 +98,8 @@ impl Glb {
             "MAT4" => 16,
             vector => vector[3..].parse().unwrap(),
         };
-        let (size, largest, read): (usize, f64, fn(&[u8]) -> f64) = match index(&accessor["componentType"]).unwrap() {
+        type Read = fn(&[u8]) -> f64;
+        let (size, largest, read): (usize, f64, Read) = match index(&accessor["componentType"]).unwrap() {
             5121 => (1, 255.0, |bytes| bytes[0].into()),
             5123 => (2, 65535.0, |bytes| bytemuck::pod_read_unaligned::<u16>(bytes).into()),
             5125 => (4, 1.0, |bytes| bytemuck::pod_read_unaligned::<u32>(bytes).into()),

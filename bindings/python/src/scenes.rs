@@ -119,8 +119,10 @@ impl Scene {
     fn play(&self, py: Python, node: u64, clip: Option<String>, manner: (f64, f64, bool, f64)) -> PyResult<()> {
         short(py, || {
             let (mut scene, id) = (locked(&self.scene), NodeId::from_bits(node));
-            let mut animation: Animation =
-                scene.node(id).and_then(|node| node.animation.as_deref()).cloned().unwrap_or_default();
+            let node = scene.node(id).context("the instance has been removed")?;
+            let asset = node.mesh.as_ref().and_then(|mesh| scene.mesh_asset(mesh)).context("it shows no model")?;
+            clip.as_ref().map(|name| asset.find_clip(name)).transpose()?;
+            let mut animation: Animation = node.animation.as_deref().cloned().unwrap_or_default();
             animation.clip = clip;
             (animation.time, animation.speed, animation.is_looping, animation.fade) = manner;
             scene.change(id, |node| node.animation = Some(animation.into()))?;

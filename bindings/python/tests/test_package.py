@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -169,3 +170,28 @@ def test_a_forked_process_is_told_why_it_cannot_go_on():
         finally:
             os._exit(2)
     assert os.waitpid(child, 0)[1] == 0
+
+
+def test_an_instance_plays_a_clip(renderer):
+    model = scree3d.load(Path(__file__).parents[3] / "tests/formats/2/animated.scree")
+    assert model.clips == [scree3d.Clip("bend", 2.0), scree3d.Clip("swell", 1.5)]
+    scene, camera = Scene(), Camera.look_at([0, 3, 12], [0, 3, 0], (32, 32), ortho_height=12)
+    worm = scene.add(model)
+
+    def depth():
+        return renderer.render(scene, camera, outputs=["depth"]).depth
+
+    at_rest = depth()
+    worm.play("bend", speed=2)
+    scene.advance(0.4)
+    played = depth()
+    assert worm.time == 0.8 and (np.isfinite(played) != np.isfinite(at_rest)).sum() > 20
+    assert np.isfinite(scene.trace([[0, 5, 9], [-1.7, 2.1, 9]], [0, 0, -1]).distances).tolist() == [False, True]
+    worm.play(0)
+    assert worm.time == 0
+    worm.time = 0.8
+    assert np.array_equal(depth(), played)
+    worm.play(None)
+    assert np.allclose(depth(), at_rest, atol=0.02)
+    with pytest.raises(ValueError, match="no clip .run.*bend"):
+        worm.play("run")

@@ -28,6 +28,8 @@ const run = (program, ...words) => execFileSync(program, words, { cwd: folder, e
 const scree = (...words) => run(process.env.SCREE ?? join(scripts, 'run'), ...words);
 /** Shaders for shadows and occlusion take most of the time to compile, and the model's tests have those. */
 const PLAIN_LIGHT = ['--no-shadows', '--no-ao', '--aa', 'none'];
+const WORM = join(scripts, '../tests/formats/2/animated.scree');
+const FACING_WORM = ['--eye', '0,3,9', '--target', '0,3,0'];
 
 let browser, nginx, proxy;
 
@@ -37,6 +39,7 @@ before(async () => {
   const publish = (...words) => run(join(scripts, 'publish'), '--size', '64x48', ...words);
   publish('ball.obj', '-o', 'www/model', '--title', MARKUP);
   publish('scene.json', '-o', 'www/scene', '--background', '#ff00ff', ...PLAIN_LIGHT);
+  publish(WORM, '-o', 'www/worm', '--animation', 'bend', ...FACING_WORM, ...PLAIN_LIGHT);
   nginx = await startNginx(inFolder('www'), folder);
   [proxy, browser] = await Promise.all([startProxy(nginx.origin), launch()]);
 });
@@ -383,6 +386,31 @@ describe('a published scene', () => {
     assert.match(await view.run((viewer) => viewer.message), /The graphics device cannot draw this/);
     assert.ok(await view.page.locator('.poster').isVisible());
   });
+});
+
+test('a published clip plays, pauses and seeks, and picks hit its pose', async () => {
+  const view = await newPage(browser, { viewport: SIZE });
+  await view.page.goto(`${nginx.origin}/worm/`);
+  await view.settle();
+  await view.page.waitForFunction(() => document.querySelector('scree-viewer').time > 0);
+  assert.deepEqual(await view.run((viewer) => viewer.clips), [{ name: 'bend', duration: 2 }, { name: 'swell', duration: 1.5 }]);
+
+  const flags = [...FACING_WORM, ...PLAIN_LIGHT, '--animation', 'bend', '--time'];
+  await view.run((viewer) => Object.assign(viewer, { paused: true, time: 0.8 }).time);
+  const bent = await pictureOf(view);
+  near(differing(bent, nativePicture(WORM, ...flags, '0.8'), 8), 0, 0.002);
+  assert.ok(differing(bent, nativePicture(WORM, ...flags, '0'), 8) > 0.02);
+  const { point } = await view.run((viewer) => viewer.pick(105, 145));
+  assert.ok(point[0] < -1.5, String(point));
+
+  await view.page.getByRole('button', { name: 'Clips' }).click();
+  await view.page.getByRole('button', { name: 'swell' }).click();
+  await view.page.getByRole('button', { name: 'Pause' }).click();
+  await view.page.getByRole('slider', { name: 'Time' }).fill('1');
+  assert.deepEqual(await view.run(({ animation, paused, time }) => [animation, paused, time]), ['swell', true, 1]);
+  assert.ok(differing(await pictureOf(view), bent, 8) > 0.02);
+  assert.deepEqual(view.complaints, []);
+  await view.page.close();
 });
 
 test('without WebGPU it shows the poster, and says why', async () => {

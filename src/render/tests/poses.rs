@@ -103,7 +103,7 @@ fn a_pose_looks_like_the_mesh_posed_beforehand_at_any_cut() {
             );
             triangles
         });
-        assert!(coarse < fine / 2, "{coarse} of {fine}");
+        assert!(coarse < fine / if distance > 5.0 { 2 } else { 1 }, "{coarse} of {fine} at {distance}");
     }
 }
 

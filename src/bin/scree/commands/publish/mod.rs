@@ -99,3 +99,14 @@ fn preload(file: &str) -> String {
         false => format!("<link rel=\"preload\" href=\"{}\" as=\"fetch\" crossorigin>\n", xml_text(file)),
     }
 }
+
+#[cfg(test)]
+#[test]
+fn a_stored_manifest_is_read_whole() {
+    let text = include_str!("../../../../../tests/formats/2/site.json");
+    let manifest: manifest::Manifest = serde_json::from_str(text).unwrap();
+    assert!(manifest.runs.iter().any(|run| run.motion.is_some_and(|motion| motion.playing.is_some())));
+    // By way of text, as single precision would otherwise be widened.
+    let read = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    assert_eq!(read(&serde_json::to_string(&manifest).unwrap()), read(text));
+}

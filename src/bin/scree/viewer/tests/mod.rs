@@ -2,6 +2,7 @@
 
 mod bindings;
 mod cameras;
+mod clips;
 mod files;
 mod history;
 mod picture;
