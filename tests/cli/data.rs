@@ -235,6 +235,9 @@ fn clips_match_the_oracle_on_meshes_posed_by_the_cpu() {
         let clips = folder.scree_on("info --json", &file).prints_json()["clips"].take();
         let clips = clips.as_array().unwrap();
         assert!(!clips.is_empty(), "{}", file.display());
+        // The posed mesh has no materials, and so shows both sides.
+        let nodes = json!([{ "mesh": "model", "double_sided": true }]);
+        folder.write("scene.json", json!({ "version": 1, "meshes": { "model": file }, "nodes": nodes }).to_string());
         let views = [(0.13, 0.9), (0.52, 0.55), (0.87, 2.0)];
         let cases = Vec::from_iter(clips.iter().enumerate().flat_map(|clip| views.map(|view| (clip, view))));
         // All of them take a quarter of an hour.
@@ -244,7 +247,7 @@ fn clips_match_the_oracle_on_meshes_posed_by_the_cpu() {
             let camera = write_posed(&folder, &file, number, time, distance);
             for error in ["0", "1"] {
                 let flags = format!("{DEPTH_ONLY} --animation {number} --time {time} --error {error}");
-                folder.scree_on(&format!("render -o a.png --size 480x360 {flags}"), &file).args(&camera).succeeds();
+                folder.scree(&format!("render scene.json -o a.png --size 480x360 {flags}")).args(&camera).succeeds();
                 let mut oracle = folder.command(data("../oracle/check"));
                 let output = oracle.args(["posed.ply", "d.npy", "--error", error]).args(&camera).output().unwrap();
                 let report =

@@ -287,7 +287,7 @@ impl Session {
         settings.sections = self.review.sections(Some(&manifest));
         let pixel_ratio = (f64::from(pixels.x) / self.size.x) as f32;
         let awaits_retries = !self.content.as_ref().is_some_and(|content| content.has_given_up());
-        let is_playing = self.playback.advance(stage.has_picture && stage.shown().is_some_and(Instances::has_poses));
+        let is_playing = self.playback.advance(stage.shown().is_some_and(Instances::has_poses));
         let (size, playback) = (pixels, self.playback.clone());
         let again = stage.update(Shot {
             camera,

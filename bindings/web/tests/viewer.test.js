@@ -116,10 +116,10 @@ describe('a published model', () => {
 
   test('picks the surface at full detail, and names its part', async () => {
     await faceOn();
-    const picked = view.run((viewer) => new Promise((done) => viewer.addEventListener('pick', (event) => done(event.detail))));
+    await view.run((viewer) => viewer.addEventListener('pick', (event) => (window.picked = event.detail)));
     const [x, y] = [244, 159];
     await view.page.mouse.click(x, y);
-    const { point, names } = await picked;
+    const { point, names } = await (await view.page.waitForFunction(() => window.picked)).jsonValue();
     const perPixel = ((4 - BLOCK.max[2]) * Math.tan(Math.PI / 6)) / 120;
     assert.ok(distance(point, [(x - 160) * perPixel, (120 - y) * perPixel, BLOCK.max[2]]) < 1e-3, String(point));
     assert.equal(names[0], 'block');
