@@ -241,7 +241,9 @@ fn clips_match_the_oracle_on_meshes_posed_by_the_cpu() {
         let views = [(0.13, 0.9), (0.52, 0.55), (0.87, 2.0)];
         let cases = Vec::from_iter(clips.iter().enumerate().flat_map(|clip| views.map(|view| (clip, view))));
         // All of them take a quarter of an hour.
-        let step = if std::env::var_os("SCREE_TEST_ALL_CLIPS").is_some() { 1 } else { cases.len() / 2 + 1 };
+        let wanted = std::env::var("SCREE_TEST_ALL_CLIPS").unwrap_or_default();
+        let is_wanted = wanted.split_terminator(',').any(|name| file.to_string_lossy().contains(name));
+        let step = if is_wanted { 1 } else { (cases.len() - 1) / 2 };
         for ((number, clip), (share, distance)) in cases.into_iter().step_by(step) {
             let time = share * clip["seconds"].as_f64().unwrap();
             let camera = write_posed(&folder, &file, number, time, distance);

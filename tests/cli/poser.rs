@@ -41,19 +41,18 @@ fn pose_fbx(file: &Path, clip: usize, time: f64) -> Posed {
     let options = ufbx::LoadOpts {
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,
+        evaluate_skinning: true,
         ..Default::default()
     };
-    let scene = ufbx::load_file(file.to_str().unwrap(), options).unwrap();
+    let at_rest = ufbx::load_file(file.to_str().unwrap(), options).unwrap();
     let (stack, options) =
-        (&scene.anim_stacks[clip], ufbx::EvaluateOpts { evaluate_skinning: true, ..Default::default() });
-    let scene = ufbx::evaluate_scene(&scene, &stack.anim, stack.time_begin + time, options).unwrap();
+        (&at_rest.anim_stacks[clip], ufbx::EvaluateOpts { evaluate_skinning: true, ..Default::default() });
+    let scene = ufbx::evaluate_scene(&at_rest, &stack.anim, stack.time_begin + time, options).unwrap();
     let mut posed = Posed::default();
     for (node, mesh) in scene.nodes.iter().filter_map(|node| Some((node, node.mesh.as_ref()?))) {
-        let mut corners = Vec::new();
         for &face in &mesh.faces {
-            ufbx::triangulate_face_vec(&mut corners, mesh, face);
-            for &corner in &corners {
-                let own = mesh.skinned_position[corner as usize];
+            for corner in fan(&at_rest.meshes[mesh.element.typed_id as usize], face) {
+                let own = mesh.skinned_position[corner];
                 let point =
                     if mesh.skinned_is_local { ufbx::transform_position(&node.geometry_to_world, own) } else { own };
                 posed.corners.push(posed.points.len() as u32);
@@ -62,6 +61,19 @@ fn pose_fbx(file: &Path, clip: usize, time: f64) -> Posed {
         }
     }
     posed
+}
+
+/// FBX leaves open how a quad that is not flat splits. Scree's manual says: from its first corner, unless only the other diagonal lies within it.
+fn fan(mesh: &ufbx::Mesh, face: ufbx::Face) -> impl Iterator<Item = usize> {
+    let (first, count) = (face.index_begin as usize, face.num_indices as usize);
+    assert!(count <= 4);
+    let corner = move |place: usize| first + place % count;
+    let [a, b, c, d] =
+        [0, 1, 2, 3].map(|place| mesh.skinned_position[corner(place)]).map(|own| DVec3::new(own.x, own.y, own.z));
+    let axis = (c - a).cross(d - b).abs().max_position();
+    let lies_within = |[a, b, c, d]: [DVec3; 4]| (b - a).cross(c - a)[axis] * (c - a).cross(d - a)[axis] >= 0.0;
+    let hub = usize::from(!lies_within([a, b, c, d]) && lies_within([b, c, d, a]));
+    (1..count - 1).flat_map(move |place| [hub, hub + place, hub + place + 1].map(corner))
 }
 
 struct Glb {

@@ -9,8 +9,11 @@ use crate::import::deformations;
 use crate::import::flaws::{BAD_TARGET, BAD_WEIGHT};
 use crate::mesh::{BindPose, Channel, Clip, Deformation, Influence, Joint, Mesh, MorphOffset, MorphTarget, Property};
 
-/// Keys a second, where curves cannot be kept as they are.
-const RESAMPLE_RATE: f64 = 60.0;
+/// Keys a second, where curves cannot be kept as they are. FBX turns by Euler angles, so a fast limb leaves the shortest arc even
+/// between keys that are a frame apart. A take that is too long for one rate gets the next.
+const RESAMPLE_RATES: [f64; 2] = [240.0, 24.0];
+/// A key is dropped if its neighbours tell it to within this.
+const KEY_TOLERANCE: f64 = 2e-5;
 
 /// From a node's `typed_id` to its index in the model.
 pub(super) type Places = FxHashMap<u32, usize>;
@@ -119,22 +122,27 @@ pub(super) fn clips(
     let (mut clips, mut bytes_left) = (Vec::new(), memory_limit);
     for (number, stack) in scene.anim_stacks.iter().enumerate() {
         let limited = || ufbx::AllocatorOpts { memory_limit: bytes_left.max(1), ..Default::default() };
-        let options = ufbx::BakeOpts {
+        let options = |rate: f64| ufbx::BakeOpts {
             temp_allocator: limited(),
             result_allocator: limited(),
             trim_start_time: true,
-            resample_rate: RESAMPLE_RATE,
+            resample_rate: rate,
+            minimum_sample_rate: rate,
+            max_keyframe_segments: rate as usize,
+            key_reduction_enabled: true,
+            key_reduction_rotation: true,
+            key_reduction_threshold: KEY_TOLERANCE,
             ..Default::default()
         };
         let mut channels = Vec::new();
-        match ufbx::bake_anim(scene, &stack.anim, options) {
-            Ok(baked) => {
+        match RESAMPLE_RATES.iter().find_map(|&rate| ufbx::bake_anim(scene, &stack.anim, options(rate)).ok()) {
+            Some(baked) => {
                 let of_nodes = baked.nodes.iter().filter_map(|node| Some(of_node(node, *places.get(&node.typed_id)?)));
                 let of_meshes = showing.iter().filter_map(|&(node, mesh)| of_mesh(&baked, node, mesh));
                 let all = of_nodes.flatten().chain(of_meshes).filter(|channel| !channel.times.is_empty());
                 channels.extend(all.filter_map(|channel| deformations::checked(channel, number, companions)));
             }
-            Err(_) => {
+            None => {
                 companions.omit(format!("the channels of clip {number}, which are damaged or take too much memory"))
             }
         }
