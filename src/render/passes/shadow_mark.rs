@@ -19,6 +19,7 @@ const SLOTS: &[Slot] = &[
     Slot::FinishedLists,
     Slot::Visible,
     Slot::Pool,
+    Slot::Tables,
 ];
 
 const MARK: Program = Program {
@@ -34,6 +35,7 @@ pub(crate) static RECEIVERS: Program =
 pub(crate) static LAYERS: Program = Program {
     entry: "mark_layers",
     slots: SLOTS.split_at(1).1,
+    switches: &[Switch::Lamps, Switch::Poses],
     stage: Stage::Render { vertex: "cluster_vertex", cull: None, depth: None, adds: false },
     ..MARK
 };

@@ -163,6 +163,39 @@ fn no_stage_binds_more_than_the_default_limits_allow() {
     }
 }
 
+/// Else it fails only once a frame needs its pipeline, or silently sees a posed mesh at rest.
+#[test]
+fn each_program_binds_what_it_uses_and_knows_of_the_poses_that_it_asks_for() {
+    use wgpu::ShaderStages;
+    let faults = Vec::from_iter(named_programs()).into_par_iter().flat_map_iter(|(name, program)| {
+        let variant = *variants(program).last().unwrap();
+        let vertex = if let Stage::Render { vertex, .. } = program.stage { vertex } else { "" };
+        let mut module = naga::front::wgsl::parse_str(&program.source(variant)).unwrap();
+        module.entry_points.retain(|entry| [program.entry, vertex].contains(&&*entry.name));
+        naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+        let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&module).unwrap();
+
+        let (bound, mut faults) = (layout_entries(program.slots, variant, vertex.is_empty()), Vec::new());
+        for (number, entry) in module.entry_points.iter().enumerate() {
+            let stage = match entry.stage {
+                naga::ShaderStage::Vertex => ShaderStages::VERTEX,
+                naga::ShaderStage::Fragment => ShaderStages::FRAGMENT,
+                _ => ShaderStages::COMPUTE,
+            };
+            let used = module.global_variables.iter().filter(|(own, _)| !info.get_entry_point(number)[*own].is_empty());
+            for (global, place) in used.filter_map(|(_, global)| Some((global, global.binding?.binding))) {
+                if !bound.iter().any(|own| own.binding == place && own.visibility.contains(stage)) {
+                    faults.push(format!("{name} lacks {:?} in {stage:?}", global.name));
+                }
+            }
+        }
+        let asks = module.functions.iter().any(|(_, function)| function.name.as_deref() == Some("pose_in"));
+        faults.extend((asks && !variant.has(Switch::Poses)).then(|| format!("{name} lacks the switch for poses")));
+        faults
+    });
+    assert_eq!(faults.collect::<Vec<_>>(), [""; 0]);
+}
+
 /// For `scripts/check-tint` and the benchmark `registers`, which give them to other compilers.
 fn write_shader(folder: &Path, name: &str, program: &Program, variant: Variant) {
     let is_portable = !variant.has(Switch::WideAtomics) && !variant.has(Switch::CoherentQueues);
