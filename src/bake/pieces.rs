@@ -11,9 +11,9 @@ use rayon::prelude::*;
 
 use super::contacts::{self, Contact, Contacts};
 use super::partition::Positions;
+use super::skin::Rigging;
 use super::{grid, motion};
-use crate::asset::binding::Binding;
-use crate::asset::{Grid, PosedMesh, Rig};
+use crate::asset::Grid;
 use crate::mesh::{self, Mesh, Model};
 use crate::spatial::Bounds;
 
@@ -33,14 +33,6 @@ pub(super) struct Piece<'a> {
     pub paint: Vec<[u8; 4]>,
     /// If it bends. Then it is one mesh.
     pub rigging: Option<Rigging>,
-}
-
-pub(super) struct Rigging {
-    pub rig: Rig,
-    /// For each vertex.
-    pub bindings: Vec<Binding>,
-    /// The [poses that it is measured in](super::probes).
-    pub probes: Vec<PosedMesh>,
 }
 
 /// One of the model's meshes in a piece.

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use glam::{DAffine3, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::pieces::{Piece, Rigging};
+use super::pieces::Piece;
+use super::skin::Rigging;
 use super::{grid, probes};
 use crate::asset::binding::{Binding, MOST_INFLUENCES, WEIGHT_STEPS};
 use crate::asset::cluster::GridBox;

@@ -6,11 +6,9 @@
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
 
-use super::grid;
-use super::pieces::{Piece, Rigging};
-use crate::asset::PosedMesh;
 use crate::asset::binding::{Binding, joints_per_bit};
 use crate::asset::cluster::Cluster;
+use crate::asset::{PosedMesh, Rig};
 use crate::spatial::most_stretch;
 
 /// An anchor is the number of a *site*, and below that a variant. The vertices of a site stay together in every pose. Its
@@ -26,6 +24,15 @@ const DROPPED_SHARE: f64 = 0.5;
 /// It tells apart anchors that keep other joints.
 pub(super) fn site_of(anchor: u32) -> u32 {
     anchor >> VARIANT_BITS
+}
+
+/// What makes a mesh bend.
+pub(super) struct Rigging {
+    pub rig: Rig,
+    /// For each vertex.
+    pub bindings: Vec<Binding>,
+    /// The [poses that it is measured in](super::probes).
+    pub probes: Vec<PosedMesh>,
 }
 
 pub(super) struct Skin<'a> {
@@ -49,15 +56,20 @@ struct Site {
 }
 
 impl<'a> Skin<'a> {
-    /// `welded` has for each vertex the one whose position it takes. None if the piece does not bend.
-    pub fn new(piece: &'a Piece, welded: &[u32]) -> Option<Self> {
-        let rigging @ Rigging { rig, bindings, probes } = piece.rigging.as_ref()?;
+    /// `welded` has for each vertex the one whose position it takes, and `snapped` gives a vertex's on the grid.
+    pub fn new(
+        rigging: &'a Rigging,
+        triangles: &[[u32; 3]],
+        welded: &[u32],
+        snapped: impl Fn(u32) -> [i32; 3],
+    ) -> Self {
+        let Rigging { rig, bindings, probes } = rigging;
         let (mut sites, mut variants, mut known) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
         let anchor_of = |(vertex, binding): (u32, &Binding)| {
             let moves = rig.offsets_of(binding).iter().filter(|offset| offset.position != [0; 3]);
             let moves: Vec<_> = moves.map(|offset| (offset.target, offset.position)).collect();
             let site = *known.entry((welded[vertex as usize], binding.influences, moves)).or_insert_with(|| {
-                let position = grid::snap(&piece.mesh, &piece.grid, welded[vertex as usize]).into();
+                let position = snapped(welded[vertex as usize]).into();
                 sites.push(Site { position, vertex, first_edge: 0 });
                 sites.len() as u32 - 1
             });
@@ -75,8 +87,7 @@ impl<'a> Skin<'a> {
         let anchors: Vec<u32> = (0..).zip(bindings).map(anchor_of).collect();
         drop(known);
 
-        let triangles =
-            piece.mesh.triangles.iter().map(|corners| corners.map(|corner| site_of(anchors[corner as usize])));
+        let triangles = triangles.iter().map(|corners| corners.map(|corner| site_of(anchors[corner as usize])));
         let mut edges: Vec<[u32; 2]> =
             triangles.flat_map(|[a, b, c]| [[a, b], [b, a], [b, c], [c, b], [c, a], [a, c]]).collect();
         rayon::slice::ParallelSliceMut::par_sort_unstable(&mut edges[..]);
@@ -87,7 +98,7 @@ impl<'a> Skin<'a> {
         }
         let stretches =
             probes.iter().map(|probe| probe.joints.iter().map(|joint| most_stretch(joint.matrix3)).collect());
-        Some(Self { rigging, anchors, sites, variants, edges, stretches: stretches.collect() })
+        Self { rigging, anchors, sites, variants, edges, stretches: stretches.collect() }
     }
 
     pub fn binding(&self, anchor: u32) -> Binding {

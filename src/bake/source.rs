@@ -43,7 +43,8 @@ impl<'a> Source<'a> {
     pub fn new(piece: &'a Piece, materials: &'a Materials) -> (Self, Vec<u32>) {
         let (mesh, grid) = (&*piece.mesh, &piece.grid);
         let (welded, widest_gap) = stitch::welded(piece);
-        let skin = Skin::new(piece, &welded);
+        let snapped = |vertex| grid::snap(&piece.mesh, &piece.grid, vertex);
+        let skin = piece.rigging.as_ref().map(|rigging| Skin::new(rigging, &piece.mesh.triangles, &welded, snapped));
         let source = Self {
             piece,
             mesh,
