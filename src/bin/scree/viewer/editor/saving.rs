@@ -65,8 +65,11 @@ impl Editor {
         self.document.note_saved(&file, work);
         self.document.is_altered_by_flags = false;
         self.remember(&file);
-        // It asks again if there have been edits since.
-        then.into_iter().for_each(|leave| self.leave(leave));
+        if let Some(leave) = then {
+            // It asks again if there have been edits since, also in this very frame.
+            self.document.commit(false)?;
+            self.leave(leave);
+        }
         self.tell_saved(&file)
     }
 

@@ -6,11 +6,10 @@ use super::*;
 fn a_clip_is_chosen_played_paused_and_sought() {
     let mut desk = Desk::new();
     assert!(desk.harness.query_by_label("Clip").is_none());
-    let mut scene = Scene::new();
+    let scene = &mut desk.editor().document.scene;
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/2/animated.scree");
     scene.add_mesh("worm", scree::Asset::open(file).unwrap()).unwrap();
     let worm = scene.add(Node::of_mesh("worm")).unwrap();
-    desk.editor().document = Document::new(scene, "worm".to_owned(), None);
     desk.frames();
     let place = |desk: &Desk| desk.scene().player(worm).map(|player| (player.clip(), player.time()));
 
