@@ -21,7 +21,7 @@ fn test_cluster(entry: Entry) -> ClusterVerdict {
     if has_pose && is_replaced(entry, mesh_of(instance), placement, lens) {
         return ClusterVerdict();
     }
-    let box = posed_cluster_box(header_address(entry), placement.pose);
+    let box = posed_cluster_box(header_address(entry), placement.pose, placement.is_rough);
     let cut = cut_of(box, instance, placement, lens);
     if cut.is_gone {
         return ClusterVerdict();
@@ -130,7 +130,9 @@ fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: 
     let two_sided = is_two_sided(finish, instance, lens);
     // Off the axis, a change of depth also moves a point across the picture.
     var edge = pin(pin(upper_halves(header.size_z_edge).y * placement.scale) * pin(lens.focal * pin(lens.stretch + area.slope)));
+    var nearest = area.nearest;
     if HAS_POSES && placement.pose != 0u {
+        nearest = with_rough_bit(nearest, placement.is_rough);
         // Joints that part can lengthen an edge by any amount. Then only the box shows that the compute rasteriser can hold it.
         let may_be_too_long = has_bindings(address) && area.extent > f32(LONGEST_SOFTWARE_EDGE);
         edge = select(pin(edge * load_pose(placement.pose).stretch), 3e38, may_be_too_long);
@@ -152,6 +154,6 @@ fn binned_cluster(entry: Entry, area: Footprint, instance: Instance, placement: 
         | select(0u, VISIBLE_SOFTWARE, bin < SOFTWARE_BINS);
     let m = placement.view_from_grid;
     verdict.list = BINNED + bin;
-    verdict.visible = VisibleCluster(m[0], entry.owner & ~WRITTEN, m[1], address, m[2], finish.materials | flags, m[3], with_capped_bit(area.nearest, is_capped));
+    verdict.visible = VisibleCluster(m[0], entry.owner & ~WRITTEN, m[1], address, m[2], finish.materials | flags, m[3], with_capped_bit(nearest, is_capped));
     return verdict;
 }

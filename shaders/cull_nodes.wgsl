@@ -29,7 +29,7 @@ fn test_child(entry: Entry, slot: u32) -> ChildVerdict {
         return verdict;
     }
     let child = load_child(address);
-    let box = posed_child_box(child, node, placement.pose);
+    let box = posed_child_box(child, node, placement);
     let cut = cut_of(box, instance, placement, lens);
     let area = footprint(box, placement.view_from_grid, lens);
     if !area.on_screen || cut.is_gone {

@@ -16,7 +16,7 @@ var<workgroup> firsts: array<u32, 2>;
 fn place_node(center_high: vec3f, center_low: vec3f, lens: Lens) -> Placement {
     let from_eye = pin3(center_high - lens.eye_high) + pin3(center_low - lens.eye_low);
     let axes = lens.view_from_world;
-    return Placement(mat4x3f(axes[0], axes[1], axes[2], exact_product(axes, from_eye)), 1.0, false, 0u);
+    return Placement(mat4x3f(axes[0], axes[1], axes[2], exact_product(axes, from_eye)), 1.0, false, 0u, false);
 }
 
 // The lane's leaf and view, as in a queue's entry, or zero.

@@ -30,7 +30,7 @@ fn is_in_layers(instance: Instance) -> bool {
 // The pixels within the octagon around a cluster's snapped vertices. For a speck (see `SPECK_CLUSTER`) that is much less than its box covers.
 fn tightened(area: Footprint, address: u32, placement: Placement, lens: Lens) -> Footprint {
     let cluster = load_cluster(address);
-    let skin = skin_in(placement.pose, address);
+    let skin = skin_in(placement.pose, address, placement.is_rough);
     var low = vec4f(1e30);
     var high = vec4f(-1e30);
     for (var vertex = 0u; vertex < cluster.vertex_count; vertex++) {
@@ -128,7 +128,7 @@ fn instance_cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
             let is_cluster = entry.item != 0u;
             if is_cluster {
                 atomicAdd(&tallies[TAKEN], 1u);
-                box = posed_cluster_box(header_address(entry), placement.pose);
+                box = posed_cluster_box(header_address(entry), placement.pose, placement.is_rough);
             } else {
                 entry.item = node_item(mesh.root, ALL_CHILDREN);
             }

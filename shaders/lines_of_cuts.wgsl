@@ -79,7 +79,7 @@ fn mark_cuts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
     let visible = visible_clusters[folded_index(group)];
     let transform = transform_of(visible);
     let skin = skin_of(visible);
-    if (lie_of(posed_cluster_box(visible.address, skin.pose), transform, frame.lens) & ON_SECTION) == 0u {
+    if (lie_of(posed_cluster_box(visible.address, skin.pose, skin.is_rough), transform, frame.lens) & ON_SECTION) == 0u {
         return;
     }
     let cluster = load_cluster(visible.address);

@@ -27,6 +27,8 @@ struct Placement {
     mirrored: bool,
     // Its address, or zero if the mesh is as it was baked.
     pose: u32,
+    // Whether it takes the pose's rough joints.
+    is_rough: bool,
 }
 
 fn chunk_of(instance: Instance) -> ChunkRecord {
@@ -87,10 +89,11 @@ fn linear_of(instance: Instance) -> Linear {
 fn place(instance: Instance, lens: Lens) -> Placement {
     let linear = linear_of(instance);
     let from_eye = chunk_from_eye(instance, lens) + instance.translation;
-    var placement = Placement(to_view(lens, linear.matrix, from_eye), linear.scale, linear.mirrored, 0u);
+    var placement = Placement(to_view(lens, linear.matrix, from_eye), linear.scale, linear.mirrored, 0u, false);
     if HAS_POSES {
         placement.pose = pose_in(chunk_of(instance).style);
         placement.mirrored = linear.mirrored != (placement.pose != 0u && (load_pose(placement.pose).flags & POSE_MIRRORS) != 0u);
+        placement.is_rough = placement.pose != 0u && takes_rough_joints(placement.pose, placement.view_from_grid, linear.scale, lens);
     }
     return placement;
 }

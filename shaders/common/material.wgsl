@@ -17,19 +17,16 @@ struct Draft {
     spread: f32,
 }
 
-fn posed_normal(at_rest: vec3f, skin: Skin, vertex: u32, joints: JointMatrix) -> vec3f {
-    let normal = cofactors(turn_of(joints, skin)) * (at_rest + morphing(skin, vertex).normal);
+fn posed_normal(morphed: vec3f, skin: Skin, joints: JointMatrix) -> vec3f {
+    let normal = cofactors(turn_of(joints, skin)) * morphed;
     return normal * inverseSqrt(max(dot(normal, normal), 1e-30));
 }
 
 fn corner_normals(hit: Hit, coding: AttributeCoding) -> mat3x3f {
     let normals = mat3x3f(cluster_normal(coding, hit.corners.x), cluster_normal(coding, hit.corners.y), cluster_normal(coding, hit.corners.z));
     if is_posed(hit.skin) {
-        return mat3x3f(
-            posed_normal(normals[0], hit.skin, hit.corners.x, hit.joints[0]),
-            posed_normal(normals[1], hit.skin, hit.corners.y, hit.joints[1]),
-            posed_normal(normals[2], hit.skin, hit.corners.z, hit.joints[2]),
-        );
+        let morphed = normals + hit.normal_offsets;
+        return mat3x3f(posed_normal(morphed[0], hit.skin, hit.joints[0]), posed_normal(morphed[1], hit.skin, hit.joints[1]), posed_normal(morphed[2], hit.skin, hit.joints[2]));
     }
     return normals;
 }

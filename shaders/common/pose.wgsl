@@ -5,7 +5,7 @@
 
 // One mesh in one pose. Its joints' boxes follow it.
 struct PoseRecord {
-    // The address of the joints' matrices, of three rows each. The morph weights come before those, in rows that count down.
+    // The address of the joints, of JOINT_SIZE rows each. Before them stand a `Rough`, and the morph weights in rows that count down.
     motion: u32,
     // The same for the previous frame.
     previous_motion: u32,
@@ -47,12 +47,57 @@ fn style_of(visible: VisibleCluster) -> u32 {
     return select(0u, visible.materials & VISIBLE_MATERIALS_MASK, (visible.materials & VISIBLE_STYLED) != 0u);
 }
 
+// Rough joints may take a vertex from its place by the view's error over this.
+const ROUGH_MARGIN = 4.0;
+
 // An affine transform, by rows.
 alias JointMatrix = mat3x4f;
 
 fn load_joint(motion: u32, joint: u32) -> JointMatrix {
-    let address = motion + 3u * joint;
+    let address = motion + JOINT_SIZE * joint;
     return JointMatrix(table_floats(address), table_floats(address + 1u), table_floats(address + 2u));
+}
+
+// Each joint has a rough twin of one row, for instances that are too far to show the difference. See `poses/rough.rs`.
+struct Rough {
+    // What one step of a twin's numbers stands for.
+    linear_step: f32,
+    shift_step: f32,
+    // The most that the twins move a vertex from its place.
+    @size(8) error: f32,
+}
+
+fn load_rough(address: u32) -> Rough {
+    let row = table_floats(address);
+    return Rough(row.x, row.y, row.z);
+}
+
+// `shift` has the upper ten bits of the translation at its top.
+fn rough_row(word: u32, shift: u32) -> vec4f {
+    let at_top = vec4u(word << 22u, word << 12u, word << 2u, (shift & 0xffc00000u) | ((word >> 30u) << 20u));
+    return vec4f(bitcast<vec4i>(at_top) >> vec4u(22u, 22u, 22u, 20u));
+}
+
+// The clusters of an instance must agree on it, so it depends on none of them.
+fn takes_rough_joints(address: u32, view_from_grid: mat4x3f, scale: f32, lens: Lens) -> bool {
+    let pose = load_pose(address);
+    let size = pin(load_rough(pose.motion - 1u).error * pin(scale * ROUGH_MARGIN));
+    let nearest = pin(exact_transform(view_from_grid, pose.center).z - depth_radius(pose, view_from_grid));
+    return (pose.flags & POSE_BENDS) != 0u && size < pin(lens.error_per_depth * divisor(lens, max(nearest, lens.near)));
+}
+
+// Half the depth of a pose's box.
+fn depth_radius(pose: PoseRecord, view_from_grid: mat4x3f) -> f32 {
+    return exact_dot(abs(vec3f(view_from_grid[0].z, view_from_grid[1].z, view_from_grid[2].z)), pose.half_size);
+}
+
+// A posed cluster's box has a wide margin, so the last bit but one of its `nearest` is free.
+fn with_rough_bit(nearest: f32, is_rough: bool) -> f32 {
+    return bitcast<f32>((bitcast<u32>(nearest) & ~2u) | select(0u, 2u, is_rough));
+}
+
+fn has_rough_bit(visible: VisibleCluster) -> bool {
+    return (bitcast<u32>(visible.nearest) & 2u) != 0u;
 }
 
 fn plus_joint(sum: JointMatrix, joint: JointMatrix, weight: f32) -> JointMatrix {
@@ -77,6 +122,7 @@ struct Skin {
     // Zero if they stay as they are.
     pose: u32,
     motion: u32,
+    is_rough: bool,
     // The first vertex's first word, and the words of each.
     first: u32,
     stride: u32,
@@ -84,11 +130,11 @@ struct Skin {
     influences: u32,
 }
 
-fn skin_in(pose: u32, address: u32) -> Skin {
+fn skin_in(pose: u32, address: u32, is_rough: bool) -> Skin {
     if !HAS_POSES || pose == 0u {
         return Skin();
     }
-    var skin = Skin(pose, load_pose(pose).motion, 0u, 0u, 0u);
+    var skin = Skin(pose, load_pose(pose).motion, is_rough, 0u, 0u, 0u);
     if has_bindings(address) {
         let start = bindings_of(address);
         let sway = pool_word(start);
@@ -100,7 +146,7 @@ fn skin_in(pose: u32, address: u32) -> Skin {
 }
 
 fn skin_of(visible: VisibleCluster) -> Skin {
-    return skin_in(pose_in(style_of(visible)), visible.address);
+    return skin_in(pose_in(style_of(visible)), visible.address, has_rough_bit(visible));
 }
 
 fn is_posed(skin: Skin) -> bool {
@@ -119,20 +165,42 @@ fn weight_of(influence: u32) -> f32 {
     return f32(i32(influence >> 16u)) * (1.0 / f32(WEIGHT_STEPS));
 }
 
-fn blended_joints(skin: Skin, vertex: u32) -> JointMatrix {
+// A rough joint comes in its steps.
+fn joint_of(motion: u32, joint: u32, is_rough: bool) -> JointMatrix {
+    if is_rough {
+        let words = tables[motion + JOINT_SIZE * joint + 3u];
+        return JointMatrix(rough_row(words.x, words.w << 22u), rough_row(words.y, words.w << 12u), rough_row(words.z, words.w << 2u));
+    }
+    return load_joint(motion, joint);
+}
+
+fn from_steps(sum: JointMatrix, rough: Rough) -> JointMatrix {
+    let steps = vec4f(vec3f(rough.linear_step), rough.shift_step);
+    return JointMatrix(pin4(sum[0] * steps), pin4(sum[1] * steps), pin4(sum[2] * steps));
+}
+
+fn sum_of_joints(skin: Skin, vertex: u32, is_rough: bool) -> JointMatrix {
     var sum = JointMatrix();
     // Weights add up exactly, which tells the last without another load.
     var left = i32(WEIGHT_STEPS);
     for (var place = 0u; left > 0 && place < MOST_INFLUENCES; place++) {
         let own = influence(skin, vertex, place);
-        sum = plus_joint(sum, load_joint(skin.motion, own & 0xffffu), weight_of(own));
+        sum = plus_joint(sum, joint_of(skin.motion, own & 0xffffu, is_rough), weight_of(own));
         left -= i32(own >> 16u);
     }
     return sum;
 }
 
+// The choice stands outside the loops, so that each is compiled for one kind of joint.
+fn blended_joints(skin: Skin, vertex: u32) -> JointMatrix {
+    if skin.is_rough {
+        return from_steps(sum_of_joints(skin, vertex, true), load_rough(skin.motion - 1u));
+    }
+    return sum_of_joints(skin, vertex, false);
+}
+
 // The same for a triangle's corners. They mostly have the same joints, and each is loaded once.
-fn blended_corners(skin: Skin, corners: vec3u) -> array<JointMatrix, 3> {
+fn sums_of_joints(skin: Skin, corners: vec3u, is_rough: bool) -> array<JointMatrix, 3> {
     var a = JointMatrix();
     var b = JointMatrix();
     var c = JointMatrix();
@@ -143,7 +211,7 @@ fn blended_corners(skin: Skin, corners: vec3u) -> array<JointMatrix, 3> {
         let joints = select(vec3u(0xffffu), own & vec3u(0xffffu), left > vec3i(0));
         let lowest = min(joints.x, min(joints.y, joints.z));
         let taken = select(vec3u(0u), own, joints == vec3u(lowest));
-        let joint = load_joint(skin.motion, lowest);
+        let joint = joint_of(skin.motion, lowest, is_rough);
         a += joint * weight_of(taken.x);
         b += joint * weight_of(taken.y);
         c += joint * weight_of(taken.z);
@@ -151,6 +219,15 @@ fn blended_corners(skin: Skin, corners: vec3u) -> array<JointMatrix, 3> {
         left -= vec3i(taken >> vec3u(16u));
     }
     return array(a, b, c);
+}
+
+fn blended_corners(skin: Skin, corners: vec3u) -> array<JointMatrix, 3> {
+    if skin.is_rough {
+        let sums = sums_of_joints(skin, corners, true);
+        let rough = load_rough(skin.motion - 1u);
+        return array(from_steps(sums[0], rough), from_steps(sums[1], rough), from_steps(sums[2], rough));
+    }
+    return sums_of_joints(skin, corners, false);
 }
 
 fn signed_halves(word: u32) -> vec2f {
@@ -163,11 +240,13 @@ struct Morphing {
     normal: vec3f,
 }
 
+fn has_morphs(skin: Skin) -> bool {
+    return skin.stride != skin.influences;
+}
+
+// For a skin that has morphs.
 fn morphing(skin: Skin, vertex: u32) -> Morphing {
     var sum = Morphing();
-    if skin.stride == skin.influences {
-        return sum;
-    }
     let first = pool_word(skin.first - vertex * skin.stride - skin.influences);
     let pose = load_pose(skin.pose);
     var is_done = first == 0u;
@@ -175,7 +254,7 @@ fn morphing(skin: Skin, vertex: u32) -> Morphing {
         // An `Offset` of `asset/rig.rs`.
         let row = tables[pose.offsets + first - 1u + place];
         let morph_target = row.y >> 16u;
-        let weight = table_floats(skin.motion - 1u - morph_target / 4u)[morph_target % 4u];
+        let weight = table_floats(skin.motion - 2u - morph_target / 4u)[morph_target % 4u];
         sum.position = pin3(sum.position + pin3(vec3f(signed_halves(row.x), signed_halves(row.y).x) * weight));
         sum.normal += vec3f(signed_halves(row.z), signed_halves(row.w).x) * weight;
         is_done = (row.w >> 16u) != 0u;
@@ -183,11 +262,30 @@ fn morphing(skin: Skin, vertex: u32) -> Morphing {
     return Morphing(pin3(sum.position * pose.offset_step), sum.normal / f32(OFFSET_NORMAL_STEPS));
 }
 
+// The same for a triangle's corners.
+struct CornerMorphing {
+    positions: mat3x3f,
+    normals: mat3x3f,
+}
+
+fn morphing_of_corners(skin: Skin, corners: vec3u) -> CornerMorphing {
+    if has_morphs(skin) {
+        let a = morphing(skin, corners.x);
+        let b = morphing(skin, corners.y);
+        let c = morphing(skin, corners.z);
+        return CornerMorphing(mat3x3f(a.position, b.position, c.position), mat3x3f(a.normal, b.normal, c.normal));
+    }
+    return CornerMorphing();
+}
+
 // On the mesh's grid.
 fn posed_position(cluster: Cluster, skin: Skin, vertex: u32) -> vec3f {
-    let position = cluster_position(cluster, vertex);
+    var position = cluster_position(cluster, vertex);
     if is_posed(skin) {
-        return moved_by(blended_joints(skin, vertex), pin3(position + morphing(skin, vertex).position));
+        if has_morphs(skin) {
+            position = pin3(position + morphing(skin, vertex).position);
+        }
+        position = moved_by(blended_joints(skin, vertex), position);
     }
     return position;
 }

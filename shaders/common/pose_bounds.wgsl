@@ -5,7 +5,7 @@
 
 // A mesh that is this many of its radii away is taken to be at one depth.
 const FAR_RADII = 8.0;
-// A box that more joints move spans most of theirs, and their matrices are not worth loading.
+// A box that more joints move spans most of theirs, so their matrices are not worth loading. From afar, nor are their boxes.
 const FEW_SHARES = 8u;
 // The loop iterations of one test.
 const POSE_STEPS = select(0u, MASK_BITS + MOST_SHARES + 4u, HAS_POSES);
@@ -56,14 +56,14 @@ fn share_at(shares: Shares, place: u32) -> u32 {
 }
 
 // Exact, since the box also chooses the rasteriser. No sway at all is that of a mesh that moves as a whole.
-fn posed_box(box: Box, shares: Shares, address: u32) -> Box {
+fn posed_box(box: Box, shares: Shares, address: u32, is_rough: bool) -> Box {
     let pose = load_pose(address);
     if shares.sway == 0u {
         let joint = load_joint(pose.motion, 0u);
         return Box(moved_by(joint, box.center), pin3(spread_by(joint, box.half_size) + pose.rounding));
     }
     let count = field(shares.sway, SWAY_SHARES);
-    if count == 0u {
+    if count == 0u || (count > FEW_SHARES && is_rough) {
         return Box(pose.center, pose.half_size);
     }
     let half_size = pin3(box.half_size + select(vec3f(0.0), pose.reach, field(shares.sway, SWAY_MORPHS) != 0u));
@@ -97,7 +97,7 @@ fn posed_box(box: Box, shares: Shares, address: u32) -> Box {
     return Box(pin3(0.5 * pin3(low + high)), pin3(pin3(0.5 * pin3(abs(high - low))) + pose.rounding));
 }
 
-fn posed_cluster_box(address: u32, pose: u32) -> Box {
+fn posed_cluster_box(address: u32, pose: u32, is_rough: bool) -> Box {
     if !HAS_POSES || pose == 0u {
         return cluster_box(address);
     }
@@ -105,15 +105,15 @@ fn posed_cluster_box(address: u32, pose: u32) -> Box {
     if has_bindings(address) {
         shares.sway = pool_word(bindings_of(address));
     }
-    return posed_box(cluster_box(address), shares, pose);
+    return posed_box(cluster_box(address), shares, pose, is_rough);
 }
 
-fn posed_child_box(child: NodeChild, node: u32, pose: u32) -> Box {
+fn posed_child_box(child: NodeChild, node: u32, placement: Placement) -> Box {
     let box = Box(child.center, child.half_size);
-    if !HAS_POSES || pose == 0u {
+    if !HAS_POSES || placement.pose == 0u {
         return box;
     }
-    return posed_box(box, Shares(false, node + field(child.sway, SWAY_ROWS), child.sway), pose);
+    return posed_box(box, Shares(false, node + field(child.sway, SWAY_ROWS), child.sway), placement.pose, placement.is_rough);
 }
 
 // Of the group that a cluster was simplified from.
@@ -132,7 +132,7 @@ fn posed_deviation(sphere: vec4f, error: f32, joint_mask: u32, placement: Placem
     let pose = load_pose(placement.pose);
     let scale = pin(placement.scale * pose.stretch);
     let view = placement.view_from_grid;
-    let radius = exact_dot(abs(vec3f(view[0].z, view[1].z, view[2].z)), pose.half_size);
+    let radius = depth_radius(pose, view);
     var nearest = pin(exact_transform(view, pose.center).z - radius);
     if lens.perspective != 0u && nearest < FAR_RADII * radius {
         var least = 3e38;

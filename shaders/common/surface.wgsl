@@ -63,10 +63,10 @@ fn back_to_previous_pose(pixel: vec2f, id: u32) -> vec3f {
         return vec3f(0.0);
     }
     let hit = hit_at(pixel, id);
-    var skin = skin_in(pose, visible.address);
+    var skin = skin_in(pose, visible.address, hit.skin.is_rough);
     skin.motion = load_pose(pose).previous_motion;
-    let before = posed_corners(corners_at_rest(hit.cluster, hit.corners), skin, hit.corners, blended_corners(skin, hit.corners));
-    return (before - hit.points) * hit.weights;
+    let morphed = corners_at_rest(hit.cluster, hit.corners) + morphing_of_corners(skin, hit.corners).positions;
+    return (moved_corners(morphed, blended_corners(skin, hit.corners)) - hit.points) * hit.weights;
 }
 
 // How far the point at a pixel has moved across the picture since the previous frame, in pixels.
@@ -100,6 +100,7 @@ struct Hit {
     skin: Skin,
     // What has moved each corner, if it is posed.
     joints: array<JointMatrix, 3>,
+    normal_offsets: mat3x3f,
     // Barycentric, and their changes to the next pixel in x and in y.
     weights: vec3f,
     weights_dx: vec3f,
@@ -115,12 +116,8 @@ fn corners_at_rest(cluster: Cluster, corners: vec3u) -> mat3x3f {
     return mat3x3f(cluster_position(cluster, corners.x), cluster_position(cluster, corners.y), cluster_position(cluster, corners.z));
 }
 
-fn posed_corners(at_rest: mat3x3f, skin: Skin, corners: vec3u, joints: array<JointMatrix, 3>) -> mat3x3f {
-    return mat3x3f(
-        vec4f(at_rest[0] + morphing(skin, corners.x).position, 1.0) * joints[0],
-        vec4f(at_rest[1] + morphing(skin, corners.y).position, 1.0) * joints[1],
-        vec4f(at_rest[2] + morphing(skin, corners.z).position, 1.0) * joints[2],
-    );
+fn moved_corners(points: mat3x3f, joints: array<JointMatrix, 3>) -> mat3x3f {
+    return mat3x3f(vec4f(points[0], 1.0) * joints[0], vec4f(points[1], 1.0) * joints[1], vec4f(points[2], 1.0) * joints[2]);
 }
 
 // Meets the pixel's ray with the triangle in view space, which also holds where it crosses the near plane.
@@ -133,8 +130,10 @@ fn hit_at(pixel: vec2f, id: u32) -> Hit {
     hit.points = corners_at_rest(hit.cluster, hit.corners);
     hit.skin = skin_of(hit.visible);
     if is_posed(hit.skin) {
+        let morphed = morphing_of_corners(hit.skin, hit.corners);
+        hit.normal_offsets = morphed.normals;
         hit.joints = blended_corners(hit.skin, hit.corners);
-        hit.points = posed_corners(hit.points, hit.skin, hit.corners, hit.joints);
+        hit.points = moved_corners(hit.points + morphed.positions, hit.joints);
     }
     let on_grid = hit.points[0];
     // In grid steps, so that the world's unit cannot push products out of a float's range.

@@ -119,6 +119,10 @@ shared! {
     POSE_MIRRORS = 1 << 17;
     /// Since the previous frame.
     POSE_MOVED = 1 << 18;
+    /// Its mesh has bindings.
+    POSE_BENDS = 1 << 19;
+    /// The rows of a matrix, and its rough twin.
+    JOINT_SIZE = 4;
     /// The compute rasteriser's 32-bit edge functions hold 128 pixels, less room for snapping.
     LONGEST_SOFTWARE_EDGE = 120;
 

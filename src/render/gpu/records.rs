@@ -346,6 +346,16 @@ pub(crate) struct JointBox {
     pub padding: u32,
 }
 
+/// In the tables, before a pose's joints.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Rough {
+    pub linear_step: f32,
+    pub shift_step: f32,
+    pub error: f32,
+    pub padding: u32,
+}
+
 /// In the tables, at the start of an instance's side entry.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]

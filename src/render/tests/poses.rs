@@ -108,6 +108,34 @@ fn a_pose_looks_like_the_mesh_posed_beforehand_at_any_cut() {
 }
 
 #[test]
+fn rough_joints_stay_within_a_quarter_of_the_error() {
+    let (asset, mut random) = (baked(worm(2)), Random(5));
+    let mut stage = Stage::new(64, 64);
+    let id = stage.renderer.add_asset(&asset).and_then(|id| stage.renderer.add_pose(id)).unwrap();
+    stage.renderer.add_posed_instance(id, BODY, DAffine3::IDENTITY, Sides::Both).unwrap();
+    for _ in 0..6 {
+        let pose = any_pose(&mut random, 0.9);
+        stage.renderer.set_pose(id, &pose).unwrap();
+        let middle = pose.in_model_space(asset.nodes())[2].translation;
+        // A pixel is a tenth of a unit.
+        let projection = Projection::Orthographic { height: 6.4 };
+        let camera = Camera { projection, ..Camera::looking_at(middle + DVec3::new(6.0, 0.0, 8.0), middle) };
+        let [exact, too_near, rough] = [0.0, 0.01, 0.5].map(|error_px| {
+            stage.view.settings.error_px = error_px;
+            // At full detail, so that only the joints differ.
+            assert_eq!(u64::from(stage.settle(&camera).triangles_rasterized), asset.info().triangles);
+            stage.floats(Output::Depth)
+        });
+        assert_eq!(too_near, exact);
+        let both = exact.iter().zip(&rough).filter(|(a, b)| a.is_normal() && b.is_normal());
+        let mut gaps = Vec::from_iter(both.map(|(a, b)| (a - b).abs()));
+        gaps.sort_by(f32::total_cmp);
+        // Depth changes by more where the surface is seen from the side.
+        assert!((1e-5..0.1 * 0.5 / 4.0).contains(&gaps[gaps.len() * 3 / 4]), "{gaps:?}");
+    }
+}
+
+#[test]
 fn velocity_follows_the_bones() {
     let mut stage = Stage::new(60, 60);
     stage.view.settings.outputs.velocity = true;

@@ -27,6 +27,7 @@ fn loaded() -> impl Iterator<Item = (Layout, &'static str)> {
         StyleRecord: tint materials material_step camera_layers shadow_layers pose;
         PoseRecord: motion previous_motion flags offsets center stretch half_size rounding reach offset_step;
         JointBox: low slack high;
+        Rough: linear_step shift_step error;
         MeshRecord: center single_cluster_levels half_size changed_flags root page_table materials first_page steps_per_unit is_solid;
         NodeChild: center error half_size link sphere distance page joint_mask sway;
         GeneralLinear: x_axis stretch y_axis handedness z_axis;
@@ -42,6 +43,7 @@ fn loaded() -> impl Iterator<Item = (Layout, &'static str)> {
         "style",
         "pose",
         "joint_box",
+        "rough",
         "mesh",
         "child",
         "general_linear",

@@ -7,12 +7,13 @@ use bytemuck::Zeroable;
 use glam::{DAffine3, DMat4};
 use rustc_hash::FxHashSet;
 
+use super::rough::RoughJoints;
 use crate::asset::binding::joints_per_bit;
 use crate::asset::{PosedMesh, Rig};
 use crate::error::{Result, ensure};
 use crate::render::gpu::Tables;
-use crate::render::gpu::layout::{POSE_AT_REST, POSE_MIRRORS, POSE_MOVED, rows};
-use crate::render::gpu::records::{JointBox, PoseRecord};
+use crate::render::gpu::layout::{JOINT_SIZE, POSE_AT_REST, POSE_BENDS, POSE_MIRRORS, POSE_MOVED, rows};
+use crate::render::gpu::records::{JointBox, PoseRecord, Rough};
 use crate::render::world::assets::LoadedMesh;
 use crate::spatial::{Bounds, most_stretch};
 
@@ -79,11 +80,12 @@ impl Whereabouts {
 impl Block {
     /// `mesh` is in the model's space. It has no pose until [`Block::set`].
     pub fn new(mesh: LoadedMesh, rig: Arc<Rig>, bends: bool, tables: &mut Tables) -> Result<Self> {
-        let (joints, weight_rows) = (rig.joints.len() as u32, rig.rest_weights.len().div_ceil(4) as u32);
+        let joints = rig.joints.len() as u32;
+        let before_joints = rig.rest_weights.len().div_ceil(4) as u32 + rows::<Rough>();
         let (before_motion, motion_rows) =
-            (rows::<PoseRecord>() + joints * rows::<JointBox>(), weight_rows + 3 * joints);
+            (rows::<PoseRecord>() + joints * rows::<JointBox>(), before_joints + JOINT_SIZE * joints);
         let all_rows = tables.allocate((before_motion + 2 * motion_rows) as usize)?;
-        let motion = all_rows.start + before_motion + weight_rows;
+        let motion = all_rows.start + before_motion + before_joints;
         let record = PoseRecord {
             motion,
             previous_motion: motion + motion_rows,
@@ -157,7 +159,9 @@ impl Block {
         let stretch = joints.iter().map(|joint| most_stretch(joint.matrix3)).fold(0.0, f64::max);
         let on_grid = at_rest.iter().copied().fold(Bounds::EMPTY, Bounds::union);
         let shift = joints.iter().map(|joint| joint.translation.length()).fold(0.0, f64::max);
-        let rounding = ROUNDING * (shift + stretch * (on_grid.center().abs() + on_grid.size()).length());
+        let rough = RoughJoints::of(joints, &at_rest);
+        let rounding = ROUNDING * (shift + stretch * (on_grid.center().abs() + on_grid.size()).length())
+            + if self.bends { f64::from(rough.record.error) } else { 0.0 };
         let moved = || at_rest.iter().zip(joints).map(|(own, joint)| own.transformed(joint).grown(rounding));
         self.bounds = moved().fold(Bounds::EMPTY, Bounds::union);
 
@@ -176,11 +180,13 @@ impl Block {
 
         let weights =
             posed.weights.chunks(4).rev().map(|four| std::array::from_fn(|i| four.get(i).copied().unwrap_or(0.0)));
-        let mut motion: Vec<[f32; 4]> = weights.collect();
+        let mut motion: Vec<[u32; 4]> = weights.map(bytemuck::cast::<[f32; 4], _>).collect();
+        motion.push(bytemuck::cast(rough.record));
         let first_row = self.record.motion - motion.len() as u32;
-        motion.extend(
-            joints.iter().flat_map(|&joint| [0, 1, 2].map(|row| DMat4::from(joint).row(row).as_vec4().to_array())),
-        );
+        for (&joint, twin) in joints.iter().zip(rough.rows) {
+            motion.extend([0, 1, 2].map(|row| DMat4::from(joint).row(row).as_vec4().to_array().map(f32::to_bits)));
+            motion.push(twin);
+        }
         tables.write(first_row, &motion);
 
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
@@ -188,6 +194,7 @@ impl Block {
         self.record = PoseRecord {
             flags: per_bit as u32
                 | self.record.flags & POSE_MOVED
+                | flag(self.bends, POSE_BENDS)
                 | flag(is_at_rest, POSE_AT_REST)
                 | flag(2 * mirroring > joints.len(), POSE_MIRRORS),
             center: self.bounds.center().as_vec3().into(),

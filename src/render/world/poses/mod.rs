@@ -2,6 +2,7 @@
 
 mod block;
 mod pacing;
+mod rough;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
