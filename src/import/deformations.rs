@@ -57,7 +57,6 @@ pub(super) fn align_bind_pose(mesh: &mut Mesh, defaults: &[DAffine3]) {
     joints.iter_mut().for_each(|joint| joint.joint_from_mesh *= file_from_mesh);
 
     let for_normals = file_from_mesh.matrix3.transpose() * mesh_from_file.matrix3.determinant().abs().cbrt();
-    let turn = |matrix: glam::DMat3, vector: [f32; 3]| (matrix * Vec3::from(vector).as_dvec3()).as_vec3().to_array();
     let mut is_bound = vec![false; mesh.positions.len()];
     influences.iter().for_each(|influence| is_bound[influence.vertex as usize] = true);
     for (vertex, position) in bound.positions.iter_mut().enumerate() {
@@ -85,6 +84,10 @@ pub(super) fn align_bind_pose(mesh: &mut Mesh, defaults: &[DAffine3]) {
     if own.iter().zip(&others).all(|(own, other)| own.abs_diff_eq(*other, tolerance)) {
         *bind_pose = None;
     }
+}
+
+pub(super) fn turn(matrix: glam::DMat3, vector: [f32; 3]) -> [f32; 3] {
+    (matrix * Vec3::from(vector).as_dvec3()).as_vec3().to_array()
 }
 
 /// None, with a warning, if its keys cannot be played.

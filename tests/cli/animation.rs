@@ -55,6 +55,16 @@ fn a_clip_draws_what_the_cpu_poses() {
 }
 
 #[test]
+fn an_fbx_take_turns_by_euler_angles_and_morphs_vertices_without_weights() {
+    let folder = Folder::new();
+    folder.write("a.fbx", include_str!("half_skinned.fbx"));
+    let camera = write_posed(&folder, &folder.path("a.fbx"), 0, 0.45, 1.2).join(" ");
+    let expected = depth(&folder, &format!("posed.ply {camera}"));
+    assert!(differing(&depth(&folder, &format!("a.fbx {camera} --animation wave --time 0.45")), &expected) < 8);
+    assert!(differing(&depth(&folder, &format!("a.fbx {camera}")), &expected) > 200);
+}
+
+#[test]
 fn a_data_set_shows_the_clip_at_its_time() {
     let folder = Folder::new();
     folder.write("in/worm.glb", Worm::new(6).glb());
