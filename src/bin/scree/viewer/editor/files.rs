@@ -129,7 +129,7 @@ impl Editor {
                 editor.document.is_altered_by_flags = drawing.alters_scene();
                 editor.document.gltf_scene = drawing.baking.gltf_scene;
                 // On the CPU, motion and anti-aliasing would keep the picture coarse or the window slow.
-                editor.document.is_playing = (is_demo && !is_software) || editor.drawing.playing.animation.is_some();
+                editor.document.is_playing = (is_demo && !is_software) || drawing.playing.animation.is_some();
                 if is_software {
                     settings.anti_aliasing = drawing.aa.unwrap_or(AntiAliasing::None);
                 }

@@ -2,13 +2,14 @@
 
 use super::*;
 
+const WORM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/2/animated.scree");
+
 #[test]
 fn a_clip_is_chosen_played_paused_and_sought() {
     let mut desk = Desk::new();
     assert!(desk.harness.query_by_label("Clip").is_none());
     let scene = &mut desk.editor().document.scene;
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/2/animated.scree");
-    scene.add_mesh("worm", scree::Asset::open(file).unwrap()).unwrap();
+    scene.add_mesh("worm", scree::Asset::open(WORM).unwrap()).unwrap();
     let worm = scene.add(Node::of_mesh("worm")).unwrap();
     desk.frames();
     let place = |desk: &Desk| desk.scene().player(worm).map(|player| (player.clip(), player.time()));
@@ -25,4 +26,14 @@ fn a_clip_is_chosen_played_paused_and_sought() {
     assert!(place(&desk).is_some_and(|(_, time)| (time - 0.75).abs() < 0.05), "{:?}", place(&desk));
     desk.choose("Clip", "At rest");
     assert_eq!((place(&desk), desk.errors()), (None, Vec::new()));
+}
+
+#[test]
+fn a_clip_that_is_named_on_the_command_line_plays_at_once() {
+    let mut desk = Desk::new();
+    desk.editor().drawing = crate::arguments::drawing_with(&["--animation", "swell"]);
+    desk.editor().open(Some(WORM.into()));
+    desk.wait();
+    let player = desk.scene().nodes().find_map(|node| desk.scene().player(node)).unwrap();
+    assert!(player.clip() == Some(1) && player.time() > 0.0);
 }
