@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::directory::{BakedMesh, Child, Directory, Group, Page};
 use super::spool::Spool;
 use super::texture::{Form, MipChain, Texture};
-use super::{codec, format, page};
+use super::{Rig, codec, format, page};
 use crate::error::Result;
 
 /// A file needs none if its directory and its roots end within this, and it has no more textures than can be asked for at once.
@@ -45,7 +45,8 @@ pub(super) fn within(whole: &Directory, budget: u64, stored: &mut Spool) -> Resu
     let (mut contents, mut pages, mut groups) = (Vec::new(), Vec::new(), Vec::new());
     for (number, page) in whole.pages.iter().enumerate().filter(|&(number, _)| has_page[number]) {
         let (first_byte, first_group) = (contents.len(), groups.len() as u32);
-        for cluster in page::decode(&stored.read(page.bytes.clone())?, number, whole)? {
+        for mut cluster in page::decode(&stored.read(page.bytes.clone())?, number, whole)? {
+            cluster.bindings.iter_mut().for_each(|binding| binding.offsets = 0);
             // One whose finer group is left out counts as full detail.
             let finer_group = cluster.finer_group.and_then(|group| group_numbers[group as usize]);
             page::append_cluster(&mut contents, finer_group, &codec::encode(&cluster));
@@ -65,8 +66,13 @@ pub(super) fn within(whole: &Directory, budget: u64, stored: &mut Spool) -> Resu
         contents.extend(stored.read(texture.bytes.clone())?);
         texture.bytes = start..contents.len() as u64;
     }
-    let with_new_root =
-        |mesh: &BakedMesh| BakedMesh { root: mesh.root.and_then(|root| node_numbers[root as usize]), ..mesh.clone() };
+    // It has no clips, and morph offsets could outweigh all else.
+    let without_offsets = |rig: &Rig| Rig { offsets: Vec::new(), ..rig.clone() }.into();
+    let with_new_root = |mesh: &BakedMesh| BakedMesh {
+        root: mesh.root.and_then(|root| node_numbers[root as usize]),
+        rig: mesh.rig.as_deref().map(without_offsets),
+        ..mesh.clone()
+    };
     let directory = Directory {
         source_tag: String::new(),
         warnings: Vec::new(),

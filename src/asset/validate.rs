@@ -58,7 +58,15 @@ impl Directory {
         let mut maps = self.materials.iter().flat_map(Material::maps).flatten();
         ensure!(maps.all(|map| map.image < self.textures.len()), "a material's texture does not exist");
         self.validate_pages(page_bytes)?;
-        self.tree_depth().map(drop)
+        self.tree_depth()?;
+        for (number, mesh) in self.meshes.iter().enumerate() {
+            let agrees = |&group: &u32| self.groups[group as usize].sway.is_some() == mesh.rig.is_some();
+            ensure!(
+                self.groups_of(mesh).iter().all(agrees),
+                "mesh {number} bends and its groups do not, or the other way round"
+            );
+        }
+        Ok(())
     }
 
     fn validate_pages(&self, page_bytes: u64) -> Result<(), Fault> {

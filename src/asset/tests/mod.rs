@@ -169,6 +169,13 @@ fn a_wrong_directory_with_right_checksums_is_refused() {
 }
 
 #[test]
+fn a_rig_for_a_mesh_without_bindings_is_refused() {
+    let mut directory = ROCK.directory().clone();
+    directory.meshes[0].rig = Some(Rig::rigid(directory.groups[0].bounds).into());
+    assert_fails(directory.validate(u64::MAX).map_err(Error::from), "mesh 0 bends and its groups do not");
+}
+
+#[test]
 fn a_failed_write_leaves_the_earlier_file_whole() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("rock.scree");

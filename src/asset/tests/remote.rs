@@ -30,6 +30,14 @@ fn noisy_cards(count: usize) -> Model {
 }
 
 #[test]
+fn a_preview_leaves_out_morph_offsets() {
+    let (whole, preview) = (&*worm::WORM, preview_within(&worm::WORM, 0));
+    preview.verify().unwrap();
+    assert!(preview.rig(0).offsets.is_empty() && !whole.rig(0).offsets.is_empty());
+    assert!(clusters_of(&preview).iter().flat_map(|(_, own)| &own.bindings).all(|binding| binding.offsets == 0));
+}
+
+#[test]
 fn a_preview_of_any_size_is_a_closed_cut() {
     let counts = [0, 90_000, 200_000, u64::MAX].map(|budget| {
         let preview = preview_within(&ROCK, budget);
