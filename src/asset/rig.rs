@@ -159,6 +159,11 @@ impl Rig {
 }
 
 impl PosedMesh {
+    /// Whether most of its joints do. Then the whole mesh counts as mirrored.
+    pub fn mirrors(&self) -> bool {
+        2 * self.joints.iter().filter(|joint| joint.matrix3.determinant() < 0.0).count() > self.joints.len()
+    }
+
     /// Around wherever the morph targets take what is in a box of the grid.
     pub fn morphed(&self, bounds: Bounds) -> Bounds {
         if bounds.is_empty() {

@@ -61,8 +61,7 @@ impl Asset {
         ray: &Ray,
     ) -> Result<Option<MeshHit>> {
         let (directory, mut search) = (self.directory(), Search::new(ray, f64::INFINITY));
-        let first_joint = bent.map_or(DAffine3::IDENTITY, |posed| posed.joints[0]);
-        search.is_mirrored = (world_from_own * first_joint).matrix3.determinant() < 0.0;
+        search.is_mirrored = (world_from_own.matrix3.determinant() < 0.0) != bent.is_some_and(PosedMesh::mirrors);
 
         // A group of any level may hold clusters at full detail.
         let entered = directory.groups_of(&directory.meshes[mesh]).into_iter().filter_map(|number| {

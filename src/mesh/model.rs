@@ -186,12 +186,17 @@ impl From<Mesh> for Model {
 
 /// Each node, with the transform from its space to the model's.
 pub(crate) fn in_model_space(nodes: &[Node]) -> impl Iterator<Item = (&Node, DAffine3)> {
-    let mut model_from_node: Vec<DAffine3> = Vec::with_capacity(nodes.len());
-    for node in nodes {
-        let parent = node.parent.and_then(|parent| model_from_node.get(parent));
-        model_from_node.push(parent.map_or(node.transform, |parent| *parent * node.transform));
+    nodes.iter().zip(placed(nodes, &[]))
+}
+
+/// For each node, from its space to the model's. `transforms` stand in for those of the first nodes.
+pub(super) fn placed(nodes: &[Node], transforms: &[DAffine3]) -> Vec<DAffine3> {
+    let mut placed: Vec<DAffine3> = Vec::with_capacity(nodes.len());
+    for (number, node) in nodes.iter().enumerate() {
+        let own = transforms.get(number).copied().unwrap_or(node.transform);
+        placed.push(node.parent.and_then(|parent| placed.get(parent)).map_or(own, |parent| *parent * own));
     }
-    nodes.iter().zip(model_from_node)
+    placed
 }
 
 pub(crate) fn placements(nodes: &[Node]) -> Vec<Placement> {

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DQuat, DVec3, DVec4, FloatExt, Vec3, Vec4};
 
 use super::clip::{Clip, Property};
-use super::model::Node;
+use super::model::{Node, placed};
 
 /// A transform and morph weights for each of a model's nodes. Start from [`Asset::rest_pose`](crate::Asset::rest_pose).
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,12 +79,7 @@ impl Pose {
 
     /// For each of its model's nodes, from its space to the model's. Nodes that it lacks are at rest.
     pub fn in_model_space(&self, nodes: &[Node]) -> Vec<DAffine3> {
-        let mut placed: Vec<DAffine3> = Vec::with_capacity(nodes.len());
-        for (number, node) in nodes.iter().enumerate() {
-            let own = self.transforms.get(number).copied().unwrap_or(node.transform);
-            placed.push(node.parent.and_then(|parent| placed.get(parent)).map_or(own, |parent| *parent * own));
-        }
-        placed
+        placed(nodes, &self.transforms)
     }
 }
 

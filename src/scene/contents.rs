@@ -122,7 +122,11 @@ impl Scene {
         let of_mesh = self.own_copies(entry).zip(self.geometry_of(entry));
         let of_mesh = of_mesh.map(|(copies, geometry)| {
             let of_clip = self.player(id).and_then(|player| Some(player.asset().bounds_of_clip(player.clip()?)));
-            let in_model = of_clip.unwrap_or_else(|| geometry.bounds());
+            let has_moved_parts = entry.record.node.parts.iter().flatten().any(|part| part.transform.is_some());
+            let in_model = match of_clip {
+                Some(of_clip) if !has_moved_parts => of_clip,
+                _ => geometry.bounds().union(of_clip.unwrap_or(Bounds::EMPTY)),
+            };
             copies.bounds(|copy| in_model.transformed(copy))
         });
         of_terrain.chain(of_mesh).fold(Bounds::EMPTY, Bounds::union)

@@ -105,7 +105,12 @@ impl Content {
             double_sided: None,
             tint: Vec3::ONE,
             ghost_color: None,
-            motion: Some(Motion { node: placement.node, world_from_model: DAffine3::IDENTITY, playing: None }),
+            motion: Some(Motion {
+                node: placement.node,
+                world_from_model: DAffine3::IDENTITY,
+                first_copy: 0,
+                playing: None,
+            }),
         });
         let manifest =
             Manifest { parts: parts.collect(), runs: runs.collect(), ..Manifest::empty(bounds, Look::of(&settings)) };

@@ -60,7 +60,8 @@ impl Role {
         let chosen = animation.and_then(|name| asset.find_clip(name).ok());
         let chosen = chosen.map(|clip| Playing { clip, time: 0.0, speed: 1.0, is_looping: true, phases });
         let Playing { clip, time, speed, is_looping, .. } = chosen.or(own)?;
-        let lead = asset.clips().get(clip)?.duration() * (number % phases as usize) as f64 / f64::from(phases);
+        let phase = run.motion?.first_copy.wrapping_add(number) % phases as usize;
+        let lead = asset.clips().get(clip)?.duration() * phase as f64 / f64::from(phases);
         Some(Self { model: run.model, clip, start_and_speed: [time + lead, speed].map(f64::to_bits), is_looping })
     }
 

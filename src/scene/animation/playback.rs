@@ -155,6 +155,11 @@ impl Playback {
 /// An asset's identity, a clip, and the bits of a time and a speed; whether it loops, and its phases.
 type Start = (usize, Option<usize>, [u64; 2], bool, u32);
 
+fn start_of(Playback { player, animation, .. }: &Playback) -> Start {
+    let numbers = [player.time(), player.speed].map(f64::to_bits);
+    (player.asset().identity(), player.clip(), numbers, player.is_looping, animation.phases)
+}
+
 #[derive(Clone, Default)]
 pub(in crate::scene) struct Playbacks {
     pub all: BTreeMap<u64, Playback>,
@@ -201,6 +206,9 @@ impl Playbacks {
         let playback = self.all.get_mut(&id)?;
         playback.users.remove(&node);
         if playback.users.is_empty() {
+            if self.just_started.get(&start_of(playback)) == Some(&id) {
+                self.just_started.remove(&start_of(playback));
+            }
             return self.all.remove(&id);
         }
         let users = std::mem::take(&mut playback.users);
@@ -211,8 +219,7 @@ impl Playbacks {
 
     fn join(&mut self, node: NodeId, playback: Playback) {
         let Playback { player, animation, .. } = &playback;
-        let numbers = [player.time(), player.speed].map(f64::to_bits);
-        let start = (player.asset().identity(), player.clip(), numbers, player.is_looping, animation.phases);
+        let start = start_of(&playback);
         let is_alike =
             |other: &&Playback| other.player == *player && other.animation == *animation && animation.limbs.is_empty();
         let id = self

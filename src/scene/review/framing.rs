@@ -102,6 +102,12 @@ impl Scene {
             true
         };
         for id in whole {
+            // So that a clip stays in the picture, and all its times get one camera. Its box knows nothing of parts.
+            let has_overrides = self.node(id).is_some_and(|node| node.parts.iter().flatten().next().is_some());
+            if !has_overrides && self.player(id).is_some_and(|player| player.clip().is_some()) {
+                boxed = boxed.union(self.bounds_of(id));
+                continue;
+            }
             let mut batches = self.batches(id).filter(|batch| !matches!(batch.key, BatchKey::Plants(..))).peekable();
             let has_all = batches.peek().is_some()
                 && batches.all(|batch| add(batch, &|number| !only.is_empty() || !batch.look(number).is_hidden));

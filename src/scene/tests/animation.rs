@@ -61,6 +61,29 @@ fn what_hangs_on_a_bone_follows_it_and_traces_hit_the_pose() {
 }
 
 #[test]
+fn a_clip_is_framed_whole_and_with_its_moved_parts() {
+    let (mut scene, worm) = with_worm(Animation::of_clip("slide"));
+    let at_first = scene.tight_bounds().unwrap();
+    scene.tick(1.0).unwrap();
+    assert!(scene.tight_bounds().unwrap() == at_first && at_first.size().x > 3.0, "{at_first:?}");
+    let moved = Some(Transform::at(20.0 * DVec3::Z));
+    let parts = vec![PartOverride { name: "*".into(), transform: moved, ..Default::default() }];
+    scene.change(worm, |node| node.parts = Some(parts)).unwrap();
+    assert!(scene.bounds().max.z > 20.0);
+}
+
+#[test]
+fn a_trace_knows_the_front_of_a_mesh_that_its_pose_mirrors() {
+    let mut model = crate::testing::worm::worm(4);
+    model.clips[1].model_from_roots = DAffine3::from_scale(DVec3::new(1.0, 1.0, -1.0));
+    let (mut scene, _) = with_worm(Animation::of_clip("slide"));
+    scene.add_mesh("worm", crate::testing::baked(model)).unwrap();
+    for (z, is_back) in [(9.0, false), (0.0, true)] {
+        assert_eq!(scene.trace(&Ray::new(point(10.0, 2.0, z), DVec3::NEG_Z)).unwrap().unwrap().is_back, is_back);
+    }
+}
+
+#[test]
 fn a_limb_reaches_over_a_playing_clip_and_is_saved() {
     let (target, mut animation) = (point(10.5, 2.5, 1.0), Animation::of_clip("slide"));
     animation.limbs.insert("bone 3".to_owned(), TwoBoneIk::new(Target::Point(target)));

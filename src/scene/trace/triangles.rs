@@ -189,7 +189,8 @@ impl Triangles {
     pub fn search(&self, placed: &PlacedMesh, search: &mut Search) -> Result<Option<Found>> {
         let directory = self.asset.directory();
         let (mesh, world_from_own) = (&directory.meshes[placed.mesh], placed.world_from_own);
-        search.is_mirrored = world_from_own.matrix3.determinant() < 0.0;
+        search.is_mirrored =
+            (world_from_own.matrix3.determinant() < 0.0) != placed.bent.as_ref().is_some_and(|posed| posed.mirrors());
         let mut found = None;
         let mut pending: Vec<(f64, Child)> = mesh.root.map(|root| (0.0, Child::Node(root))).into_iter().collect();
         while let Some((distance, child)) = pending.pop() {

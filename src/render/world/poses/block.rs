@@ -190,13 +190,12 @@ impl Block {
         tables.write(first_row, &motion);
 
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
-        let mirroring = joints.iter().filter(|joint| joint.matrix3.determinant() < 0.0).count();
         self.record = PoseRecord {
             flags: per_bit as u32
                 | self.record.flags & POSE_MOVED
                 | flag(self.bends, POSE_BENDS)
                 | flag(is_at_rest, POSE_AT_REST)
-                | flag(2 * mirroring > joints.len(), POSE_MIRRORS),
+                | flag(posed.mirrors(), POSE_MIRRORS),
             center: self.bounds.center().as_vec3().into(),
             stretch: stretch as f32,
             half_size: (self.bounds.size() / 2.0).as_vec3().into(),

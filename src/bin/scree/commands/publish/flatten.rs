@@ -115,7 +115,12 @@ impl Flat {
                 double_sided: (sides != Sides::ByMaterial).then_some(sides == Sides::Both),
                 tint: appearance.tint,
                 ghost_color: appearance.material.as_ref().map(|material| material.base_color),
-                motion: node.map(|node| Motion { node, world_from_model: model_transforms[first], playing }),
+                motion: node.map(|node| Motion {
+                    node,
+                    world_from_model: model_transforms[first],
+                    first_copy: first,
+                    playing,
+                }),
             });
             first += 1 + others.len();
         }

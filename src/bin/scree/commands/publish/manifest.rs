@@ -69,6 +69,9 @@ pub struct Motion {
     pub node: usize,
     /// Of the first instance.
     pub world_from_model: DAffine3,
+    /// Which of its node's copies that is.
+    #[serde(default)]
+    pub first_copy: usize,
     pub playing: Option<Playing>,
 }
 
