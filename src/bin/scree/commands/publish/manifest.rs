@@ -70,7 +70,6 @@ pub struct Motion {
     /// Of the first instance.
     pub world_from_model: DAffine3,
     /// Which of its node's copies that is.
-    #[serde(default)]
     pub first_copy: usize,
     pub playing: Option<Playing>,
 }
