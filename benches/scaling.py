@@ -75,6 +75,12 @@ def tiles(path, materials):
     return [path, "--eye", "0,20,0", "--target", "0,0,0", *PLAIN]
 
 
+def corner_view(info: dict[str, list[float]]) -> list[str]:
+    """Over a grid of copies of a model, from twice its length above the first."""
+    length = max(high - low for low, high in zip(info["bbox_min"], info["bbox_max"]))
+    return [f"--eye={-length},{2 * length},{-1.5 * length}", f"--target={6 * length},0,{5.5 * length}"]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mesh", type=Path, help="a mesh of about a million triangles")
@@ -83,6 +89,7 @@ def main():
     parser.add_argument("--pairs", type=int, default=5)
     parser.add_argument("--close-up", type=Path, help="a scene of one model that fills the picture, for ambient occlusion")
     parser.add_argument("--lamps", type=Path, nargs=2, metavar=("MANY", "FEW"), help="one scene with a thousand lamps, and with ten")
+    parser.add_argument("--crowd", type=Path, help="a skinned model with a clip")
     parser.add_argument("--only", default="", metavar="PATTERN", help="just the rows whose names match")
     arguments = parser.parse_args()
 
@@ -128,6 +135,12 @@ def main():
             ratio("Ambient occlusion, none; without shadows and anti-aliasing", ["frame"], with_ao, [arguments.close_up, *PLAIN])
         if arguments.lamps:
             ratio("A thousand lamps, ten", ["frame"], *([path] for path in arguments.lamps))
+        if arguments.crowd:
+            crowd, playing = [arguments.crowd, "--grid", 100], ["--animation", 0, "--phases", 100]
+            for view, camera in [("from afar", []), ("from its corner", corner_view(json.loads(scree("info", arguments.crowd, "--json"))))]:
+                for look, flags in [("", PLAIN), (", with shadows", ["--no-ao", "--aa", "none"])]:
+                    still = [*crowd, *camera, *flags]
+                    ratio(f"A crowd that moves, that stands; {view}{look}", ["frame"], [*still, *playing], still)
         ratio("1,000 materials, one", ["frame"], tiles(folder / "many.gltf", 1000), tiles(folder / "one.gltf", 1))
         ratio("First picture of the cached mesh, of an empty scene", ["process"], [mesh], [folder / "empty.json"], first_picture)
 
