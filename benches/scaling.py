@@ -75,9 +75,14 @@ def tiles(path, materials):
     return [path, "--eye", "0,20,0", "--target", "0,0,0", *PLAIN]
 
 
+def length_of(info: dict[str, list[float]]) -> float:
+    """The longest side of a model's box."""
+    return max(high - low for low, high in zip(info["bbox_min"], info["bbox_max"]))
+
+
 def corner_view(info: dict[str, list[float]]) -> list[str]:
     """Over a grid of copies of a model, from twice its length above the first."""
-    length = max(high - low for low, high in zip(info["bbox_min"], info["bbox_max"]))
+    length = length_of(info)
     return [f"--eye={-length},{2 * length},{-1.5 * length}", f"--target={6 * length},0,{5.5 * length}"]
 
 
@@ -120,7 +125,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder, mesh, given = Path(name), arguments.mesh.resolve(), [arguments.scene, *PLAIN]
         info = json.loads(scree("info", mesh, "--json"))
-        length = max(high - low for low, high in zip(info["bbox_min"], info["bbox_max"]))
+        length = length_of(info)
         million, thousand = ([field(folder / f"{count}.json", mesh, length, count), *PLAIN] for count in (10**6, 1000))
         (folder / "empty.json").write_text("{}")
         print("| First against second | Time of | First ms | Second ms | Ratio |\n|---|---|---|---|---|")

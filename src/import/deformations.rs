@@ -1,6 +1,6 @@
 //! What all formats do with skins, morph targets and clips.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 use super::companions::Companions;
 use crate::error::Error;
@@ -56,9 +56,7 @@ pub(super) fn align_bind_pose(mesh: &mut Mesh, defaults: &[DAffine3]) {
     let file_from_mesh = mesh_from_file.inverse();
     joints.iter_mut().for_each(|joint| joint.joint_from_mesh *= file_from_mesh);
 
-    let for_normals = file_from_mesh.matrix3.transpose() * mesh_from_file.matrix3.determinant().abs().cbrt();
-    let mut is_bound = vec![false; mesh.positions.len()];
-    influences.iter().for_each(|influence| is_bound[influence.vertex as usize] = true);
+    let (for_normals, is_bound) = (for_normals(mesh_from_file.matrix3), have_weights(influences, mesh.positions.len()));
     for (vertex, position) in bound.positions.iter_mut().enumerate() {
         if !is_bound[vertex] {
             *position = mesh.positions[vertex];
@@ -72,11 +70,7 @@ pub(super) fn align_bind_pose(mesh: &mut Mesh, defaults: &[DAffine3]) {
             .into_iter()
             .for_each(|tangent| *tangent = moved_tangent(*tangent, &mesh_from_file));
     }
-    for offset in targets.iter_mut().flat_map(|target| &mut target.offsets).filter(|own| is_bound[own.vertex as usize])
-    {
-        offset.position = turn(mesh_from_file.matrix3, offset.position);
-        offset.normal = turn(for_normals, offset.normal);
-    }
+    turn_offsets(targets, mesh_from_file.matrix3, |vertex| is_bound[vertex]);
 
     let points = |positions: &[[f32; 3]]| positions.iter().map(|&own| DVec3::from(Vec3::from(own))).collect::<Vec<_>>();
     let (own, others) = (points(&mesh.positions), points(&bound.positions));
@@ -86,7 +80,28 @@ pub(super) fn align_bind_pose(mesh: &mut Mesh, defaults: &[DAffine3]) {
     }
 }
 
-pub(super) fn turn(matrix: glam::DMat3, vector: [f32; 3]) -> [f32; 3] {
+/// For each of so many vertices, whether a joint moves it.
+pub(super) fn have_weights(influences: &[Influence], vertex_count: usize) -> Vec<bool> {
+    let mut are_moved = vec![false; vertex_count];
+    influences.iter().for_each(|influence| are_moved[influence.vertex as usize] = true);
+    are_moved
+}
+
+/// Takes the offsets of some vertices into another space, unless that is flat.
+pub(super) fn turn_offsets(targets: &mut [MorphTarget], linear: DMat3, is_chosen: impl Fn(usize) -> bool) {
+    let (for_normals, offsets) = (for_normals(linear), targets.iter_mut().flat_map(|target| &mut target.offsets));
+    for offset in offsets.filter(|own| for_normals.is_finite() && is_chosen(own.vertex as usize)) {
+        offset.position = turn(linear, offset.position);
+        offset.normal = turn(for_normals, offset.normal);
+    }
+}
+
+/// It leaves out the scale that all axes share, since a normal and its offsets are added before they are made unit vectors.
+fn for_normals(linear: DMat3) -> DMat3 {
+    linear.inverse().transpose() * linear.determinant().abs().cbrt()
+}
+
+fn turn(matrix: DMat3, vector: [f32; 3]) -> [f32; 3] {
     (matrix * Vec3::from(vector).as_dvec3()).as_vec3().to_array()
 }
 

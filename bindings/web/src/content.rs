@@ -14,6 +14,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{RequestCache, RequestInit, Response, Url};
 
+use crate::handling::clips;
 use crate::manifest::{self, COPY_BYTES, Look, Manifest, Motion, Part, Run};
 use crate::staging;
 
@@ -161,10 +162,7 @@ impl Content {
     pub fn clips(&self) -> Vec<(String, f64)> {
         let mut named = HashSet::new();
         let of_models = self.models.iter().flat_map(|Model { asset, .. }| {
-            asset.clips().iter().enumerate().map(|(number, clip)| {
-                let is_known_by_name = !clip.name.is_empty() && asset.find_clip(&clip.name).ok() == Some(number);
-                (if is_known_by_name { clip.name.clone() } else { number.to_string() }, clip.duration())
-            })
+            asset.clips().iter().enumerate().map(|(number, clip)| (clips::choice_of(asset, number), clip.duration()))
         });
         of_models.filter(|(name, _)| named.insert(name.clone())).collect()
     }

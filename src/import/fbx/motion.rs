@@ -63,7 +63,12 @@ pub(super) fn deform(
             Joint { node, joint_from_mesh: if node.is_some() { affine(&cluster.geometry_to_bone) } else { default } }
         }));
         deformation.influences = influences(skin, corners, companions);
-        move_unweighted_offsets(&mut deformation, source, corners.len());
+        // ufbx has put the vertices that no joint moves into the world.
+        if let Some(node) = source.element.instances.first() {
+            let is_bound = deformations::have_weights(&deformation.influences, corners.len());
+            let linear = affine(&node.geometry_to_world).matrix3;
+            deformations::turn_offsets(&mut deformation.targets, linear, |vertex| !is_bound[vertex]);
+        }
         let normal = |corner: &Corner| {
             let index = *source.vertex_normal.indices.get(corner.index)? as usize;
             Some(vector(source.vertex_normal.values.get(index)?).as_vec3().to_array())
@@ -76,20 +81,6 @@ pub(super) fn deform(
     }
     mesh.deformation = (deformation != Deformation::default()).then(|| deformation.into());
     deformations::align_bind_pose(mesh, &defaults);
-}
-
-/// Into the world, where ufbx has put the vertices that no joint moves.
-fn move_unweighted_offsets(deformation: &mut Deformation, source: &ufbx::Mesh, vertex_count: usize) {
-    let Some(node) = source.element.instances.first() else { return };
-    let linear = affine(&node.geometry_to_world).matrix3;
-    let for_normals = linear.inverse().transpose() * linear.determinant().abs().cbrt();
-    let mut has_weights = vec![false; vertex_count];
-    deformation.influences.iter().for_each(|influence| has_weights[influence.vertex as usize] = true);
-    let offsets = deformation.targets.iter_mut().flat_map(|target| &mut target.offsets);
-    for offset in offsets.filter(|own| for_normals.is_finite() && !has_weights[own.vertex as usize]) {
-        offset.position = deformations::turn(linear, offset.position);
-        offset.normal = deformations::turn(for_normals, offset.normal);
-    }
 }
 
 fn offsets(shape: &ufbx::BlendShape, corners: &[Corner], companions: &mut Companions) -> Vec<MorphOffset> {

@@ -1,6 +1,7 @@
-//! Steering the camera, and pointing at things. It knows no window and no scene, since the web's viewer compiles it too.
+//! Steering the camera, pointing at things and choosing clips. It knows no window and no scene, since the web's viewer compiles it too.
 
 pub mod aim;
+pub mod clips;
 pub mod color_pass;
 pub mod cover;
 pub mod figure;

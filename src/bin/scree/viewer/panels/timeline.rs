@@ -8,6 +8,7 @@ use scree::{Asset, Clip};
 use super::widgets;
 use crate::viewer::core::command::Command;
 use crate::viewer::core::requests::Commands;
+use crate::viewer::handling::clips;
 
 /// From one clip to the next while the scene plays, in seconds.
 const FADE: f64 = 0.2;
@@ -63,9 +64,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, id: NodeId, commands: &mut Commands)
         });
     });
     if chosen != playing {
-        // By its name, which still holds after another export, unless that means an earlier clip.
-        let is_named = |own: usize| !clips[own].name.is_empty() && asset.find_clip(&clips[own].name).ok() == Some(own);
-        animation.clip = chosen.map(|own| if is_named(own) { clips[own].name.clone() } else { own.to_string() });
+        animation.clip = chosen.map(|own| clips::choice_of(&asset, own));
         animation.time = 0.0;
         animation.fade = if commands.is_on(Command::Play) { FADE } else { 0.0 };
         if playing.is_none() && !commands.is_on(Command::Play) {
