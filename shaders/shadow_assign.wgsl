@@ -50,6 +50,8 @@ fn start_drawing(entry: u32, slot: u32, view: u32) {
     var source = entry;
     if atomicLoad(&shadow_table.entries[entry].page) == 0u {
         source = coarser_entry(name);
+    } else {
+        page.slow_frames = shadow_pages[slot].slow_frames;
     }
     if source != NO_ENTRY {
         page.guess = atomicLoad(&shadow_table.entries[source].page);
@@ -73,8 +75,11 @@ fn start_drawing(entry: u32, slot: u32, view: u32) {
 fn provide(entry: u32) {
     // One more than it, or zero.
     let own = atomicLoad(&shadow_table.entries[entry].page);
-    if own != 0u && shadow_pages[own - 1u].state != PAGE_STALE {
-        atomicAdd(&counters.pages_unconfirmed, u32(shadow_pages[own - 1u].state != PAGE_COMPLETE));
+    let is_kept = own != 0u && shadow_pages[own - 1u].state != PAGE_STALE;
+    if (is_kept && shadow_pages[own - 1u].state != PAGE_COMPLETE) || (atomicLoad(&shadow_table.entries[entry].flags) & ENTRY_MAY_LAG) != 0u {
+        atomicAdd(&counters.pages_unconfirmed, 1u);
+    }
+    if is_kept {
         return;
     }
     var slot = own - 1u;

@@ -20,14 +20,16 @@ fn meets_across(hull: Hull, direction: vec2f, half_side: f32) -> bool {
     return abs(dot(hull.center.xy, across)) <= half_side + dot(abs(across * mat3x2f(hull.x.xy, hull.y.xy, hull.z.xy)), vec3f(1.0));
 }
 
-// `to_camera` leads from the page's eye to the camera's. What lies behind all that the page holds changes nothing in it.
-fn is_touched(lens: Lens, to_camera: vec3f, farthest: u32) -> bool {
+// The furthest, in texels, that anything in a page has moved; or any distance from `enough` on. `to_camera` leads from the page's eye
+// to the camera's. What lies behind all that the page holds changes nothing in it.
+fn shift_in(lens: Lens, to_camera: vec3f, farthest: u32, enough: f32) -> f32 {
     if shadows.change_count == EVERYTHING_CHANGED {
-        return true;
+        return enough;
     }
+    var shift = 0.0;
     let axes = lens.view_from_world;
     let edge = f32(SHADOW_PAGE_SIDE / 2u + 1u) / lens.focal;
-    for (var number = 0u; number < shadows.change_count; number++) {
+    for (var number = 0u; number < shadows.change_count && shift < enough; number++) {
         let box = changed_boxes[number];
         let rounding = 2.0 * (box.rounding + ROUNDING * largest(abs(to_camera)));
         let hull = Hull(axes * (box.center + to_camera), axes * box.axes[0], axes * box.axes[1], axes * box.axes[2]);
@@ -39,10 +41,18 @@ fn is_touched(lens: Lens, to_camera: vec3f, farthest: u32) -> bool {
             is_within = within_sides(hull, vec2f(edge), rounding);
         }
         if is_within && ordered(most_depth_from(hull.center.z - reach.z, lens)) >= farthest {
-            return true;
+            // A lamp's texels have no one width.
+            shift = max(shift, select(min(box.shift, enough / lens.focal) * lens.focal, enough, lens.perspective != 0u));
         }
     }
-    return false;
+    return shift;
+}
+
+// Pages that need not be drawn in every frame take turns, so that frames take equally long.
+fn has_turn(page: ShadowPage, frames_of_patience: f32) -> bool {
+    const LONGEST_WAIT = 7.0;
+    let period = u32(min(frames_of_patience, LONGEST_WAIT)) + 1u;
+    return (page.slow_frames + bitcast<u32>(page.place.x + 3 * page.place.y)) % period == 0u;
 }
 
 // Zero if this view has no use for it.
@@ -74,9 +84,20 @@ fn shadow_review(@builtin(global_invocation_id) id: vec3u) {
     }
     let camera = shadows.lights[SUN];
     let to_camera = pin3(camera.eye_high - page.lens.eye_high) + pin3(camera.eye_low - page.lens.eye_low);
-    if state != PAGE_STALE && is_touched(page.lens, to_camera, shadow_map[slot * SHADOW_PAGE_WORDS + FARTHEST_IN_PAGE]) {
+    let most_lag = LAG_OF_ERROR * shadows.error_texels;
+    var shift = 0.0;
+    if state != PAGE_STALE {
+        shift = shift_in(page.lens, to_camera, shadow_map[slot * SHADOW_PAGE_WORDS + FARTHEST_IN_PAGE], most_lag + 1e-3);
+    }
+    let slow_frames = select(0u, page.slow_frames + 1u, shift > 0.0 && shift < most_lag);
+    // A single change shows at once, and a pose that has stopped shows exactly.
+    let may_lag = slow_frames > 1u;
+    let lag = page.lag + shift;
+    if lag > 0.0 && (!may_lag || lag > most_lag || has_turn(page, most_lag / shift)) {
         state = PAGE_STALE;
     }
+    shadow_pages[slot].lag = lag;
+    shadow_pages[slot].slow_frames = slow_frames;
     shadow_pages[slot].state = state;
 
     let key = key_in_frame(page);
@@ -87,6 +108,7 @@ fn shadow_review(@builtin(global_invocation_id) id: vec3u) {
     shadow_pages[slot].entry = entry + 1u;
     if entry != NO_ENTRY {
         atomicStore(&shadow_table.entries[entry].page, slot + 1u);
+        atomicStore(&shadow_table.entries[entry].flags, select(0u, ENTRY_MAY_LAG, may_lag));
         shadow_table.entries[entry].depth_offset = select(-(page.lens.view_from_world * to_camera).z, 0.0, page.lens.perspective != 0u);
     }
 }

@@ -152,7 +152,8 @@ fn shade_in_level(point: Lighted, normal: vec3f, toward: vec3f, z: f32, own_erro
     let across = normal - dot(normal, toward) * toward;
     let cosine = max(dot(normal, toward), 0.1);
     let sine = max(length(across), 1e-3);
-    let lift = own_error / texel_width + shadows.error_texels + 0.25;
+    let caster_error = shadows.error_texels * select(1.0, 1.0 + LAG_OF_ERROR, (entry.w & ENTRY_MAY_LAG) != 0u);
+    let lift = own_error / texel_width + caster_error + 0.25;
     let aside = min(clamp(lift * (1.0 - 2.0 * cosine), 0.5, lift), MOST_SIDESTEP / sine);
     let rise = (lift - aside * sine * sine) / cosine;
     let lifted_z = point.position.z + (aside * across.z + rise * toward.z) * texel_width;

@@ -59,6 +59,8 @@ struct ChangedBox {
     axes: mat3x3f,
     center: vec3f,
     rounding: f32,
+    // The furthest that anything in it has moved. Huge unless a pose did that.
+    @size(16) shift: f32,
 }
 
 // A slot of the pool.
@@ -80,7 +82,14 @@ struct ShadowPage {
     // One more than the slot whose depths guess what this one hides, and what must be added to those.
     guess: u32,
     guess_offset: f32,
+    // In texels: how far poses may have moved its casters since it was drawn.
+    lag: f32,
+    // For how many frames in a row they have moved them by less than it may lag.
+    @size(12) slow_frames: u32,
 }
+
+// A page may lag behind its casters by this share of their error.
+const LAG_OF_ERROR = 0.5;
 
 const PAGE_EMPTY = 0u;
 const PAGE_STALE = 1u;
@@ -96,8 +105,12 @@ struct ShadowEntry {
     page: atomic<u32>,
     // From a depth before the camera's eye to the page's.
     depth_offset: f32,
-    is_wanted: atomic<u32>,
+    flags: atomic<u32>,
 }
+
+const ENTRY_WANTED = 1u;
+// Its page is not drawn in every frame, although poses change in it.
+const ENTRY_MAY_LAG = 2u;
 
 // Finds one view's pages, by a hash of their keys. Each frame fills it anew.
 struct ShadowTable {

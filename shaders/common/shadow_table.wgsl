@@ -25,8 +25,8 @@ fn entry_for(key: u32) -> u32 {
 // Whoever is first to want a page lists it.
 fn want_shadow_page(key: u32) {
     let entry = entry_for(key);
-    if entry != NO_ENTRY && atomicLoad(&shadow_table.entries[entry].is_wanted) == 0u {
-        if atomicExchange(&shadow_table.entries[entry].is_wanted, 1u) == 0u {
+    if entry != NO_ENTRY && (atomicLoad(&shadow_table.entries[entry].flags) & ENTRY_WANTED) == 0u {
+        if (atomicOr(&shadow_table.entries[entry].flags, ENTRY_WANTED) & ENTRY_WANTED) == 0u {
             shadow_table.wanted[atomicAdd(&shadow_table.wanted_count, 1u)] = entry;
         }
     }

@@ -176,10 +176,8 @@ impl Asset {
                 pose.apply(clip, clip.duration() * step as f64 / steps as f64, self.nodes());
                 let meshes = self.posed_meshes(&pose);
                 sampled = sampled.union(self.around(&meshes));
-                let strides = meshes
-                    .iter()
-                    .zip(&before)
-                    .map(|((mesh, now), (_, then))| furthest_move(self.rig(*mesh), then, now));
+                let strides =
+                    meshes.iter().zip(&before).map(|((mesh, now), (_, then))| self.rig(*mesh).furthest_move(then, now));
                 stride = strides.fold(stride, f64::max);
                 before = meshes;
             }
@@ -188,14 +186,4 @@ impl Asset {
             Sweep { bounds: sampled.grown(stride), top_speed }
         })
     }
-}
-
-/// Of any vertex.
-fn furthest_move(rig: &Rig, from: &PosedMesh, to: &PosedMesh) -> f64 {
-    let changes = from.weights.iter().zip(&to.weights).map(|(from, to)| f64::from((to - from).abs()));
-    let morphing = changes.zip(&rig.reaches).map(|(change, reach)| *reach * change).sum::<glam::DVec3>();
-    let of_joint = |(bounds, (from, to)): (Bounds, (&DAffine3, &DAffine3))| {
-        if bounds.is_empty() { 0.0 } else { bounds.furthest_apart(from, to) + (to.matrix3.abs() * morphing).length() }
-    };
-    rig.morphed_boxes(from).zip(from.joints.iter().zip(&to.joints)).map(of_joint).fold(0.0, f64::max)
 }

@@ -72,6 +72,20 @@ impl Rig {
         self
     }
 
+    /// Of any vertex, between two poses.
+    pub fn furthest_move(&self, from: &PosedMesh, to: &PosedMesh) -> f64 {
+        let changes = from.weights.iter().zip(&to.weights).map(|(from, to)| f64::from((to - from).abs()));
+        let morphing = changes.zip(&self.reaches).map(|(change, reach)| *reach * change).sum::<DVec3>();
+        let of_joint = |(bounds, (from, to)): (Bounds, (&DAffine3, &DAffine3))| {
+            if bounds.is_empty() {
+                0.0
+            } else {
+                bounds.furthest_apart(from, to) + (to.matrix3.abs() * morphing).length()
+            }
+        };
+        self.morphed_boxes(from).zip(from.joints.iter().zip(&to.joints)).map(of_joint).fold(0.0, f64::max)
+    }
+
     pub fn validate(&self, node_count: usize) -> Result<(), Fault> {
         let is_usable =
             |joint: &Joint| joint.node.is_none_or(|node| node < node_count) && joint.joint_from_mesh.is_finite();

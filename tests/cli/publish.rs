@@ -1,6 +1,9 @@
 //! The files that `scree publish` writes. The tests in `bindings/web` open them in a browser.
 
+use serde_json::json;
+
 use crate::program::{Folder, Run, rock_obj};
+use crate::worm::Worm;
 
 const PUBLISH: &str = "publish --viewer dist -o site --size 16x12 --no-shadows --no-ao --aa none";
 
@@ -31,4 +34,25 @@ fn a_site_replaces_an_earlier_one_and_no_other_file() {
     assert!(String::from_utf8(folder.read("site/index.html")).unwrap().contains("<title>&lt;b&gt;</title>"));
     folder.write("site/index.html", "edited");
     folder.scree(&format!("{PUBLISH} rock.obj")).fails(&["index.html", "edited"]);
+}
+
+#[test]
+fn copies_keep_their_phases_when_they_are_published_one_by_one() {
+    let folder = Folder::new();
+    folder.write("worm.glb", Worm::new(4).glb());
+    ["dist/scree-viewer.js", "dist/engine_bg.wasm"].into_iter().for_each(|file| folder.write(file, ""));
+    // A flattened copy cannot lead the others.
+    for (thickness, expected) in [(1, &[0][..]), (0, &[0, 1, 2])] {
+        let node = json!({
+            "mesh": "a",
+            "scale": [1, 1, thickness],
+            "repeat": { "count": [3, 1, 1], "step": [2, 0, 0] },
+            "animation": { "clip": "bend", "phases": 3 },
+        });
+        folder.write("scene.json", json!({ "version": 1, "meshes": { "a": "worm.glb" }, "nodes": [node] }).to_string());
+        folder.scree(&format!("{PUBLISH} scene.json")).succeeds();
+        let runs = folder.json("site/site.json")["runs"].as_array().unwrap().clone();
+        let of_one_mesh = runs.iter().filter(|run| run["part"] == runs[0]["part"]);
+        assert_eq!(Vec::from_iter(of_one_mesh.map(|run| run["motion"]["first_copy"].as_u64().unwrap())), expected);
+    }
 }

@@ -154,6 +154,8 @@ pub(crate) struct ChangedBox {
     pub axes: [[f32; 4]; 3],
     pub center: [f32; 3],
     pub rounding: f32,
+    pub shift: f32,
+    pub padding: [u32; 3],
 }
 
 #[repr(C)]
@@ -170,6 +172,9 @@ pub(crate) struct ShadowPage {
     pub entry: u32,
     pub guess: u32,
     pub guess_offset: f32,
+    pub lag: f32,
+    pub slow_frames: u32,
+    pub padding: [u32; 2],
 }
 
 #[repr(C)]
@@ -178,7 +183,7 @@ pub(crate) struct ShadowEntry {
     pub key: u32,
     pub page: u32,
     pub depth_offset: f32,
-    pub is_wanted: u32,
+    pub flags: u32,
 }
 
 #[repr(C)]

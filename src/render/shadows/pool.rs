@@ -3,14 +3,14 @@
 use std::mem::offset_of;
 use std::sync::{Arc, Weak};
 
-use glam::{DAffine3, DVec3, UVec2};
+use glam::{DVec3, UVec2};
 use wgpu::BufferUsages;
 
 use crate::render::culling::Canvas;
 use crate::render::gpu::layout::{EVERYTHING_CHANGED, MOST_SHADOW_PAGES, SHADOW_PAGE_SIDE, SHADOW_PAGE_WORDS};
 use crate::render::gpu::records::{ChangedBox, DrawnPage, ShadowFrame, ShadowPage, ShadowTable, columns};
 use crate::render::gpu::{self, Bindings, Profile, Slot, Uploader};
-use crate::render::world::Changes;
+use crate::render::world::{Change, Changes};
 use crate::spatial::Bounds;
 
 const PAGE_BYTES: u64 = 4 * SHADOW_PAGE_WORDS as u64;
@@ -46,6 +46,7 @@ pub(crate) struct ShadowPool {
     /// Of the latest frame with shadows, of any view.
     pub number: u32,
     changes_seen: u64,
+    rounds_seen: u64,
     /// See the fields of these names in [`ShadowFrame`], for the frame after the latest.
     reported: u32,
     were_whole: u32,
@@ -71,6 +72,7 @@ impl ShadowPool {
             most_pages: (profile.binding_bytes / PAGE_BYTES).min(MOST_SHADOW_PAGES.into()) as u32,
             number: 0,
             changes_seen: 0,
+            rounds_seen: 0,
             reported: 0,
             were_whole: 0,
             were_final: 0,
@@ -125,19 +127,30 @@ impl ShadowPool {
 
     /// Uploads the boxes of the changes since the last time, and gives their count.
     pub fn upload_changes(&mut self, uploader: &mut Uploader, changes: &Changes, eye: DVec3) -> u32 {
+        // A view without shadows may have been drawn meanwhile, and an instance's shifts add up.
+        let rounds = changes.rounds - std::mem::replace(&mut self.rounds_seen, changes.rounds);
         let Some(boxes) = changes.since(std::mem::replace(&mut self.changes_seen, changes.count)) else {
             return EVERYTHING_CHANGED;
         };
-        let boxes: Vec<DAffine3> = boxes.copied().collect();
-        let record = |joined: &[DAffine3]| {
-            let around = |own: &DAffine3| Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE }.transformed(own);
+        let boxes: Vec<Change> = boxes.copied().collect();
+        let record = |joined: &[Change]| {
+            let around = |own| Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE }.transformed(&own);
             let own = match joined {
-                [only] => *only,
-                _ => Changes::box_from_cube(joined.iter().map(around).fold(Bounds::EMPTY, Bounds::union)),
+                [only] => only.box_from_cube,
+                _ => Changes::box_from_cube(
+                    joined.iter().map(|own| around(own.box_from_cube)).fold(Bounds::EMPTY, Bounds::union),
+                ),
             };
             let center = own.translation - eye;
-            let rounding = 2e-6 * (center.abs() + around(&own).size()).max_element();
-            ChangedBox { axes: columns(own.matrix3), center: center.as_vec3().into(), rounding: rounding as f32 }
+            let shift = joined.iter().map(|own| own.shift).fold(0.0, f64::max) * rounds.max(1) as f64;
+            ChangedBox {
+                axes: columns(own.matrix3),
+                center: center.as_vec3().into(),
+                rounding: (2e-6 * (center.abs() + around(own).size()).max_element()) as f32,
+                // Shaders need not have infinities, nor numbers near zero.
+                shift: shift.clamp(1e-20, 1e20) as f32,
+                padding: [0; 3],
+            }
         };
         let records: Vec<ChangedBox> = boxes.chunks(boxes.len().div_ceil(MOST_BOXES).max(1)).map(record).collect();
         uploader.write(&self.boxes, 0, &records);

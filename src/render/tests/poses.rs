@@ -186,6 +186,56 @@ fn shadows_follow_a_pose_and_are_redrawn_only_near_it() {
 }
 
 #[test]
+fn far_shadows_of_a_pose_are_drawn_less_often_and_exactly_once_it_stops() {
+    const FRAMES: u32 = 12;
+    const WIDTH: usize = 256;
+    let camera = looking([0.0, 6.0, 9.0], [0.0, 0.0, -12.0]);
+    let mut stage = Stage::new(WIDTH as u32, 128).with_picture(wgpu::TextureFormat::Rgba8UnormSrgb);
+    stage.view.settings.shadows.enabled = true;
+    let places = Vec::from_iter((0..60).map(|n| DVec3::new(f64::from(n % 5 - 2), 0.0, -f64::from(n / 5)) * 9.0));
+    let id = add_worms(&mut stage, &Vec::from_iter(places.into_iter().map(DAffine3::from_translation)), 1)[0];
+    // So that no later frame streams.
+    let error_px = std::mem::take(&mut stage.view.settings.error_px);
+    stage.settle(&camera);
+    stage.view.settings.error_px = error_px;
+    stage.add(&baked(terrain(2, [-0.5; 2], |_, _| 0.0)), &[DAffine3::from_scale(DVec3::splat(400.0))], Sides::Both);
+    // The pages that are drawn, and each frame's colours.
+    let play = |stage: &mut Stage, has_pauses: bool| {
+        stage.renderer.set_pose(id, &playing(1, 0.0).pose()).unwrap();
+        stage.settle(&camera);
+        assert_eq!(stage.draw(&camera).shadow_pages_drawn, 0);
+        let frames = (1..=FRAMES).map(|frame| {
+            stage.renderer.set_pose(id, &playing(1, 0.04 * f64::from(frame)).pose()).unwrap();
+            let drawn = stage.draw(&camera).shadow_pages_drawn;
+            assert!(!has_pauses || stage.draw(&camera).shadow_pages_drawn == 0, "a single change shows at once");
+            (drawn, stage.colors())
+        });
+        frames.unzip::<_, _, Vec<_>, Vec<_>>()
+    };
+    let ((all, exact), (some, lagging)) = (play(&mut stage, true), play(&mut stage, false));
+    assert!(all[0] == some[0] && 3 * some.iter().sum::<u32>() < 2 * all.iter().sum::<u32>(), "{some:?} of {all:?}");
+    // The pixels whose green is like that of no pixel around them in another picture.
+    let strays = |found: &[[u8; 4]], expected: &[[u8; 4]]| {
+        let is_stray = |&pixel: &usize| {
+            let around = || (0..9).map(|other| expected[pixel + other / 3 * WIDTH + other % 3 - WIDTH - 1][1]);
+            let own = found[pixel][1];
+            around().all(|other| other > own.saturating_add(24)) || around().all(|other| other < own.saturating_sub(24))
+        };
+        (WIDTH + 1..found.len() - WIDTH - 1).filter(is_stray).count()
+    };
+    let worst = lagging.iter().zip(&exact).map(|(lagging, exact)| strays(lagging, exact)).max().unwrap();
+    let of_whole_way = strays(&exact[0], exact.last().unwrap());
+    assert!(lagging != exact && 20 * worst < of_whole_way, "{worst} of {of_whole_way}");
+
+    assert!(!stage.renderer.statistics(&mut stage.view).unwrap().settled);
+    assert!(stage.draw(&camera).shadow_pages_drawn > 0 && stage.colors() == *exact.last().unwrap());
+    assert_eq!(stage.draw(&camera).shadow_pages_drawn, 0);
+
+    stage.view.settings.shadows.error_texels = 0.0;
+    assert!(play(&mut stage, true) == play(&mut stage, false));
+}
+
+#[test]
 fn poses_are_worked_out_only_for_what_is_seen_and_less_often_when_far() {
     let camera = looking([0.0, 2.0, 8.0], [0.0, 2.0, 0.0]);
     let [near, far, behind] = [0.0, -600.0, 50.0].map(|z| {

@@ -81,9 +81,9 @@ fn structs_are_laid_out_like_their_wgsl_twins() {
         SunLevel: eye_page eye_texel;
         ShadowFrame: unchanging sun_from_world lights sun_levels receiver_depth first_exponent has_sun lamp_count error_texels
             widest_texel distance number capacity most_drawn change_count reported were_whole were_final;
-        ChangedBox: axes center rounding;
-        ShadowPage: lens light place level face state drawn_in wanted_in entry guess guess_offset;
-        ShadowEntry: key page depth_offset is_wanted;
+        ChangedBox: axes center rounding shift;
+        ShadowPage: lens light place level face state drawn_in wanted_in entry guess guess_offset lag slow_frames;
+        ShadowEntry: key page depth_offset flags;
         ShadowTable: entries wanted_count is_full wanted spare;
         DrawnPage: center focal owner;
         Lamp: position inverse_squared_range color cone_scale direction cone_offset;

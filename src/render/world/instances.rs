@@ -158,11 +158,11 @@ impl Instances {
         Some(world_from_grid(record, &self.chunks, tables))
     }
 
-    /// Something has changed within a box of an instance's grid.
-    pub fn note_change(&mut self, index: u32, on_grid: Bounds, tables: &Tables) {
+    /// A pose has moved an instance's vertices within a box of its grid, by at most `shift` steps.
+    pub fn note_change(&mut self, index: u32, on_grid: Bounds, shift: f64, tables: &Tables) {
         let is_shown = !styles::is_hidden(self.slots[index as usize].style, tables);
         if let Some(world_from_grid) = self.world_from_grid(index, tables).filter(|_| is_shown) {
-            self.changes.note(on_grid, &world_from_grid);
+            self.changes.note_shift(on_grid, shift, &world_from_grid);
         }
     }
 

@@ -26,7 +26,7 @@ use crate::render::streaming::Streamer;
 use crate::spatial::Bounds;
 pub use assets::AssetId;
 use assets::{LoadedAsset, LoadedMesh};
-pub(crate) use changes::Changes;
+pub(crate) use changes::{Change, Changes};
 use essentials::{Arrival, Essentials};
 use instances::{CheckedTransform, Instances};
 pub use instances::{InstanceId, Sides};

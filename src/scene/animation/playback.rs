@@ -177,6 +177,11 @@ impl Playbacks {
         self.all.get_mut(self.of_nodes.get(&node)?)
     }
 
+    #[cfg(test)]
+    pub fn open_to_others(&self) -> usize {
+        self.just_started.len()
+    }
+
     /// Whether a node plays just this already.
     pub fn has(&self, node: NodeId, asset: &Asset, animation: &Animation) -> bool {
         self.of(node).is_some_and(|playback| playback.player.asset() == asset && playback.animation == *animation)

@@ -45,6 +45,21 @@ fn a_player_loops_seeks_turns_back_and_fades() {
 }
 
 #[test]
+fn nodes_share_their_poses_for_as_long_as_they_play_in_step() {
+    let (mut scene, first) = with_worm(Animation::of_clip("slide"));
+    let second = scene.add(scene.node(first).unwrap().clone()).unwrap();
+    assert_eq!(scene.playbacks.all.len(), 1);
+    // As dragging a timeline does, with no tick between.
+    for step in 1..=50 {
+        scene.seek(second, f64::from(step) / 50.0).unwrap();
+    }
+    assert_eq!((scene.playbacks.all.len(), scene.playbacks.open_to_others()), (2, 2));
+    assert_eq!([first, second].map(|node| slid(scene.player(node).unwrap())), [0.0, 1.0]);
+    scene.seek(first, 1.0).unwrap();
+    assert_eq!((scene.playbacks.all.len(), scene.playbacks.open_to_others()), (1, 1));
+}
+
+#[test]
 fn what_hangs_on_a_bone_follows_it_and_traces_hit_the_pose() {
     let (mut scene, worm) = with_worm(Animation { is_looping: false, ..Animation::of_clip("curl") });
     let lamp = scene.add_child(worm, "bone 2", Node::default()).unwrap();

@@ -47,6 +47,8 @@ pub(in crate::render::world) struct Block {
 pub(in crate::render::world) struct News {
     /// On the grid: around the poses since the instances were last told.
     pub swept: Bounds,
+    /// The furthest that a vertex has moved since then.
+    pub shift: f64,
     /// Whether the mesh's box is another.
     pub has_new_bounds: bool,
 }
@@ -124,8 +126,10 @@ impl Block {
             return false;
         }
         let is_at_rest = !self.bends && in_model.joints[0] == self.mesh.mesh_from_grid;
-        let posed = in_model.clone().transformed(&self.mesh.mesh_from_grid.inverse());
-        let is_new = std::mem::replace(&mut self.posed, in_model).joints.is_empty();
+        let grid_from_model = self.mesh.mesh_from_grid.inverse();
+        let posed = in_model.clone().transformed(&grid_from_model);
+        let earlier = std::mem::replace(&mut self.posed, in_model).transformed(&grid_from_model);
+        let is_new = earlier.joints.is_empty();
         let is_first_change = self.news.is_none();
         if is_first_change && !is_new {
             std::mem::swap(&mut self.record.motion, &mut self.record.previous_motion);
@@ -134,8 +138,9 @@ impl Block {
         let before = self.bounds;
         self.write(&posed, is_at_rest, tables);
 
-        let news = self.news.get_or_insert(News { swept: Bounds::EMPTY, has_new_bounds: false });
+        let news = self.news.get_or_insert(News { swept: Bounds::EMPTY, shift: 0.0, has_new_bounds: false });
         news.swept = news.swept.union(before).union(self.bounds);
+        news.shift += if is_new { f64::INFINITY } else { self.rig.furthest_move(&earlier, &posed) };
         let (size, both) = (self.bounds.size().max_element(), self.mesh.bounds.union(self.bounds));
         if both != self.mesh.bounds {
             let roomy = self.bounds.grown(ROOM * size);

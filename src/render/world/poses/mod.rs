@@ -100,7 +100,7 @@ impl Poses {
             members.sort_unstable();
             for member in members {
                 if let Some(news) = block.news {
-                    instances.note_change(member, news.swept, tables);
+                    instances.note_change(member, news.swept, news.shift, tables);
                 }
                 instances.remove(instances.id_of(member), &block.mesh, tables);
             }
@@ -207,7 +207,7 @@ impl Poses {
         let Some(block) = self.blocks.get_mut(&address) else { return };
         block.members.remove(&index);
         if let Some(news) = block.news.filter(|news| news.has_new_bounds) {
-            instances.note_change(index, news.swept, tables);
+            instances.note_change(index, news.swept, news.shift, tables);
         }
     }
 
@@ -245,6 +245,7 @@ impl Poses {
 
     /// Tells the hierarchy and the shadows of the changes since the latest frame.
     pub(super) fn pass_on_news(&mut self, instances: &mut Instances, tables: &Tables) {
+        instances.changes.rounds += 1;
         let changed = || self.changed.iter().filter_map(|address| self.blocks.get(address));
         let are_few = changed().map(|block| block.members.len()).sum::<usize>() <= MOST_NOTED_INSTANCES;
         for block in changed().filter(|block| !block.members.is_empty()) {
@@ -253,9 +254,14 @@ impl Poses {
                 block.members.iter().for_each(|&member| instances.note_new_bounds(member));
             }
             if are_few {
-                block.members.iter().for_each(|&member| instances.note_change(member, news.swept, tables));
+                block.members.iter().for_each(|&member| instances.note_change(member, news.swept, news.shift, tables));
             } else {
-                instances.changes.note(block.whereabouts.around(news.swept), &DAffine3::IDENTITY);
+                let all = block.whereabouts;
+                instances.changes.note_shift(
+                    all.around(news.swept),
+                    news.shift * all.most_stretch,
+                    &DAffine3::IDENTITY,
+                );
             }
         }
     }
