@@ -20,16 +20,18 @@ fn meets_across(hull: Hull, direction: vec2f, half_side: f32) -> bool {
     return abs(dot(hull.center.xy, across)) <= half_side + dot(abs(across * mat3x2f(hull.x.xy, hull.y.xy, hull.z.xy)), vec3f(1.0));
 }
 
-// The furthest, in texels, that anything in a page has moved; or any distance from `enough` on. `to_camera` leads from the page's eye
-// to the camera's. What lies behind all that the page holds changes nothing in it.
+const ANY_SHIFT = 1e20;
+
+// The furthest that anything in a page has moved; or any distance over `enough`. `to_camera` leads from the page's eye to the
+// camera's. What lies behind all that the page holds changes nothing in it.
 fn shift_in(lens: Lens, to_camera: vec3f, farthest: u32, enough: f32) -> f32 {
     if shadows.change_count == EVERYTHING_CHANGED {
-        return enough;
+        return ANY_SHIFT;
     }
     var shift = 0.0;
     let axes = lens.view_from_world;
     let edge = f32(SHADOW_PAGE_SIDE / 2u + 1u) / lens.focal;
-    for (var number = 0u; number < shadows.change_count && shift < enough; number++) {
+    for (var number = 0u; number < shadows.change_count && shift <= enough; number++) {
         let box = changed_boxes[number];
         let rounding = 2.0 * (box.rounding + ROUNDING * largest(abs(to_camera)));
         let hull = Hull(axes * (box.center + to_camera), axes * box.axes[0], axes * box.axes[1], axes * box.axes[2]);
@@ -41,8 +43,7 @@ fn shift_in(lens: Lens, to_camera: vec3f, farthest: u32, enough: f32) -> f32 {
             is_within = within_sides(hull, vec2f(edge), rounding);
         }
         if is_within && ordered(most_depth_from(hull.center.z - reach.z, lens)) >= farthest {
-            // A lamp's texels have no one width.
-            shift = max(shift, select(min(box.shift, enough / lens.focal) * lens.focal, enough, lens.perspective != 0u));
+            shift = max(shift, box.shift);
         }
     }
     return shift;
@@ -84,10 +85,11 @@ fn shadow_review(@builtin(global_invocation_id) id: vec3u) {
     }
     let camera = shadows.lights[SUN];
     let to_camera = pin3(camera.eye_high - page.lens.eye_high) + pin3(camera.eye_low - page.lens.eye_low);
-    let most_lag = LAG_OF_ERROR * shadows.error_texels;
+    // A lamp's texels have no one width.
+    let most_lag = select(LAG_OF_ERROR * shadows.error_texels / page.lens.focal, 0.0, page.lens.perspective != 0u);
     var shift = 0.0;
     if state != PAGE_STALE {
-        shift = shift_in(page.lens, to_camera, shadow_map[slot * SHADOW_PAGE_WORDS + FARTHEST_IN_PAGE], most_lag + 1e-3);
+        shift = shift_in(page.lens, to_camera, shadow_map[slot * SHADOW_PAGE_WORDS + FARTHEST_IN_PAGE], most_lag);
     }
     let slow_frames = select(0u, page.slow_frames + 1u, shift > 0.0 && shift < most_lag);
     // A single change shows at once, and a pose that has stopped shows exactly.

@@ -82,7 +82,7 @@ struct ShadowPage {
     // One more than the slot whose depths guess what this one hides, and what must be added to those.
     guess: u32,
     guess_offset: f32,
-    // In texels: how far poses may have moved its casters since it was drawn.
+    // How far poses may have moved its casters since it was drawn.
     lag: f32,
     // For how many frames in a row they have moved them by less than it may lag.
     @size(12) slow_frames: u32,

@@ -114,7 +114,7 @@ impl Default for Lighting {
 pub struct Shadows {
     /// Whether there are any. A frame without a colour target keeps them up to date too, so turn them off in a view that is never lit.
     pub enabled: bool,
-    /// The largest geometric error of what casts them, in texels.
+    /// The largest geometric error of what casts them, in texels. While a pose keeps moving, its shadows may lag by half as much.
     pub error_texels: f32,
     /// About the most texels across the picture's longer side, from 64 on. `None` is one for each pixel, and more are never used.
     pub resolution: Option<u32>,
